@@ -1,0 +1,3 @@
+//! The `okami` command.
+
+fn main() {}

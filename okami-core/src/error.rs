@@ -1,0 +1,82 @@
+//! The one error type.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+/// The result of any Okami operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation was refused or failed: a code for programs and a message for people.
+///
+/// It serializes as the `error` object of the JSON tools.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    code: ErrorCode,
+    message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    written: Option<usize>,
+}
+
+/// The kind of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// An argument is missing, unknown or has a bad value.
+    InvalidArgument,
+    /// A settings file cannot be read or holds a bad value.
+    InvalidConfig,
+    /// There is no such process, workspace or tool.
+    NotFound,
+    /// The request is past a stated limit.
+    LimitExceeded,
+    /// The process has ended.
+    NotRunning,
+    /// The process has no terminal to write to.
+    NotInteractive,
+    /// An agent tried to change something that it did not start.
+    NotOwner,
+    /// The operating system refused, or a record is damaged.
+    #[serde(other)]
+    Io,
+}
+
+impl Error {
+    pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Error {
+        Error { code, message: message.into(), written: None }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Error {
+        Error::new(ErrorCode::InvalidArgument, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Error {
+        Error::new(ErrorCode::LimitExceeded, message)
+    }
+
+    /// An `io` error that reads "cannot `action`: `cause`".
+    pub(crate) fn io(action: impl Display, cause: impl Display) -> Error {
+        Error::new(ErrorCode::Io, format!("cannot {action}: {cause}"))
+    }
+
+    pub(crate) fn after_writing(self, written: usize) -> Error {
+        Error { written: Some(written), ..self }
+    }
+
+    /// The kind of error.
+    pub fn code(&self) -> ErrorCode {
+        self.code
+    }
+
+    /// The cause and the way out.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// For a write that failed part of the way, the bytes that were delivered.
+    pub fn written(&self) -> Option<usize> {
+        self.written
+    }
+}
