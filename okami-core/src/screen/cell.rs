@@ -1,0 +1,102 @@
+//! One character on the screen, and how many columns it takes.
+
+use std::fmt;
+
+use unicode_width::UnicodeWidthChar;
+
+use super::style::Style;
+
+// No control character is ever printed, so stored text uses a few for columns that show nothing.
+
+/// A column that was erased or never written.
+pub(super) const BLANK: u8 = 0;
+/// The first column that a tab skipped.
+pub(super) const TAB: u8 = b'\t';
+/// Each further column that a tab skipped.
+pub(super) const TAB_FILL: u8 = 1;
+
+/// The most combining marks that one cell keeps. The longest emoji tag sequences have six.
+pub(super) const MAX_MARKS: usize = 8;
+
+/// The columns that `c` takes: 0 for a combining mark, and `None` for a control character.
+#[inline(always)]
+pub(super) fn char_width(c: char) -> Option<usize> {
+    // Programs lay text out by wcwidth(3), which gives the soft hyphen a column.
+    c.width().map(|width| width.min(2) + usize::from(c == '\u{ad}'))
+}
+
+/// A character with its combining marks and its style.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    bytes: [u8; 4 * (1 + MAX_MARKS)],
+    len: u8,
+    width: u8,
+    style: Style,
+}
+
+impl Cell {
+    pub(super) fn new(c: char, width: usize, style: Style) -> Cell {
+        let mut cell = Cell { bytes: [0; _], len: 0, width: width as u8, style };
+        cell.push(c);
+        cell
+    }
+
+    pub(super) fn blank() -> Cell {
+        Cell::new(BLANK.into(), 1, Style::PLAIN)
+    }
+
+    pub(super) fn push(&mut self, c: char) {
+        self.len += c.encode_utf8(&mut self.bytes[usize::from(self.len)..]).len() as u8;
+    }
+
+    /// The character and its combining marks. A cell with nothing in it gives a space.
+    pub fn text(&self) -> &str {
+        match self.is_gap() {
+            true => " ",
+            false => str::from_utf8(self.stored()).expect("a cell is built from chars"),
+        }
+    }
+
+    /// The columns that the cell covers: 1, or 2 for a wide character.
+    pub fn width(&self) -> u16 {
+        self.width.into()
+    }
+
+    /// The colours and attributes.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    pub(super) fn columns(&self) -> usize {
+        self.width.into()
+    }
+
+    /// The bytes as a row stores them.
+    pub(super) fn stored(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.len)]
+    }
+
+    /// Whether the cell is blank or was skipped by a tab.
+    pub(super) fn is_gap(&self) -> bool {
+        self.bytes[0] < b' '
+    }
+
+    pub(super) fn is(&self, gap: u8) -> bool {
+        self.bytes[0] == gap
+    }
+}
+
+/// Cells are equal when they look the same.
+impl PartialEq for Cell {
+    fn eq(&self, other: &Cell) -> bool {
+        (self.text(), self.width, self.style) == (other.text(), other.width, other.style)
+    }
+}
+
+impl Eq for Cell {}
+
+impl fmt::Debug for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Cell").field(&self.text()).field(&self.width).field(&self.style).finish()
+    }
+}

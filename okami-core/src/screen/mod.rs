@@ -1,0 +1,223 @@
+//! An xterm-compatible screen: bytes in, views out. It has no threads, no clock and no I/O.
+//!
+//! Imports point one way: `parser`, `view` and `dump` use `terminal`, which uses `storage`, and
+//! all of them use the values in `cell`, `style`, `modes` and `scan`.
+
+mod cell;
+mod dump;
+mod modes;
+mod parser;
+mod scan;
+mod storage;
+mod style;
+mod terminal;
+mod view;
+
+use std::fmt;
+
+pub use cell::Cell;
+pub use modes::{Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking};
+use parser::Parser;
+use storage::Scrollback;
+pub use style::{Color, Style, Underline};
+use terminal::Terminal;
+pub use view::BufferPage;
+
+use crate::{Error, Result};
+
+const MAX_SIZE: u16 = 1000;
+const DEFAULT_HISTORY: usize = 10_000;
+
+/// What a terminal would show for the bytes that a program wrote.
+///
+/// No input makes it panic, hang or grow without bound, and how the input is cut into chunks
+/// makes no difference.
+///
+/// ```
+/// use okami_core::{Color, Screen};
+///
+/// let mut screen = Screen::new(10, 3)?;
+/// screen.feed(b"10%\r\x1b[K\x1b[32mok\x1b[m\r\na line that wraps");
+///
+/// assert_eq!(screen.text(), "ok\na line tha\nt wraps");
+/// assert_eq!(screen.tail(1), "a line that wraps");
+/// assert_eq!(screen.row_cells(0).unwrap()[0].style().foreground(), Color::Indexed(2));
+/// # Ok::<(), okami_core::Error>(())
+/// ```
+pub struct Screen {
+    parser: Parser,
+    terminal: Terminal,
+}
+
+impl Screen {
+    /// A blank screen with 10,000 lines of history.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a size of 0, and `limit_exceeded` for one above 1,000.
+    pub fn new(cols: u16, rows: u16) -> Result<Screen> {
+        Screen::with_history(cols, rows, DEFAULT_HISTORY)
+    }
+
+    /// A blank screen with `lines` lines of history, which may be 0. A line that wrapped counts
+    /// once for each row that it took.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Screen::new`].
+    pub fn with_history(cols: u16, rows: u16, lines: usize) -> Result<Screen> {
+        check_size(cols, rows)?;
+        let terminal = Terminal::new(cols.into(), rows.into(), Scrollback::new(lines));
+        Ok(Screen { parser: Parser::default(), terminal })
+    }
+
+    /// Takes a program's output. A chunk may end anywhere, even within a character.
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            bytes = &bytes[self.parser.advance(&mut self.terminal, bytes).0..];
+        }
+    }
+
+    /// Changes the size. The lines of the primary screen wrap again at the new width, and rows
+    /// that no longer fit go to history. Growing never brings rows back.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Screen::new`]. The screen is then unchanged.
+    pub fn resize(&mut self, cols: u16, rows: u16) -> Result<()> {
+        check_size(cols, rows)?;
+        self.terminal.resize(cols.into(), rows.into());
+        Ok(())
+    }
+
+    /// The width.
+    pub fn cols(&self) -> u16 {
+        self.terminal.cols as u16
+    }
+
+    /// The height.
+    pub fn rows(&self) -> u16 {
+        self.terminal.rows as u16
+    }
+
+    /// What shows now: one line a row, joined by `\n`, with trailing blanks trimmed.
+    pub fn text(&self) -> String {
+        view::screen_text(&self.terminal)
+    }
+
+    /// The last `lines` lines of [`Screen::buffer`].
+    pub fn tail(&self, lines: usize) -> String {
+        self.buffer(view::total_lines(&self.terminal).saturating_sub(lines as u64), lines).text
+    }
+
+    /// Up to `limit` lines of history and the primary screen, from the line numbered `offset`.
+    ///
+    /// The lines are as they were printed: wrapped rows are joined and tabs are tabs. Empty lines
+    /// at the end are left out. Numbers count from 0, and neither dropping old lines, clearing,
+    /// resizing nor a reset changes them.
+    pub fn buffer(&self, offset: u64, limit: usize) -> BufferPage {
+        view::page(&self.terminal, offset, limit)
+    }
+
+    /// The cells of a row that shows now, from 0 at the top, or `None` below the last.
+    ///
+    /// They cover the whole width. A wide character is one cell of width 2.
+    pub fn row_cells(&self, row: u16) -> Option<Vec<Cell>> {
+        (row < self.rows()).then(|| self.terminal.shown.grid[row.into()].cells(self.terminal.cols))
+    }
+
+    /// The cells of a line as [`Screen::buffer`] numbers it, for the host to wrap at its own
+    /// width, or `None` if the line is dropped or below the screen.
+    pub fn line_cells(&self, line: u64) -> Option<Vec<Cell>> {
+        view::line_cells(&self.terminal, line)
+    }
+
+    /// Where the cursor is and how it looks.
+    pub fn cursor(&self) -> Cursor {
+        Cursor {
+            row: self.terminal.cursor.y as u16,
+            col: self.terminal.column() as u16,
+            visible: self.terminal.modes.cursor_visible,
+            style: self.terminal.modes.cursor_style,
+        }
+    }
+
+    /// The window title that the program set, with no control characters. Empty at first.
+    pub fn title(&self) -> &str {
+        &self.terminal.title
+    }
+
+    /// The modes that the program set.
+    pub fn modes(&self) -> Modes {
+        self.terminal.modes
+    }
+
+    /// Takes the answers to the program's queries, for the host to write to its input.
+    ///
+    /// Up to 16 KiB wait to be taken. Answers past that are dropped whole.
+    pub fn take_replies(&mut self) -> Vec<u8> {
+        self.terminal.replies.take()
+    }
+
+    /// Bytes that bring a terminal of the same size to this state, whatever state it was in.
+    ///
+    /// They cover both screens, the cursor, the pen, the scroll region, tab stops, character sets,
+    /// modes and the title, but not history. They end with the start of any sequence that is half
+    /// received, so the program's further output can follow them directly.
+    pub fn dump(&self) -> Vec<u8> {
+        [dump::dump(&self.terminal).as_bytes(), self.parser.unfinished()].concat()
+    }
+
+    /// From now on, also keeps each row that leaves the top of the primary screen as plain text,
+    /// followed by `\n` unless it wrapped. The spool grows until it is drained.
+    #[allow(dead_code)]
+    pub(crate) fn start_spool(&mut self) {
+        self.terminal.scrollback.start_spool();
+    }
+
+    /// Hands over the spool, which may be empty, and empties it.
+    #[allow(dead_code)]
+    pub(crate) fn drain_spool(&mut self, take: impl FnOnce(&str)) {
+        self.terminal.scrollback.drain_spool(take);
+    }
+
+    /// Appends the part of the transcript that the spool has not had yet: the primary screen
+    /// through the cursor's line or the last with text, with no `\n` at the end. Returns the byte
+    /// offset of the primary screen's cursor in what it appended.
+    #[allow(dead_code)]
+    pub(crate) fn live_text(&self, out: &mut String) -> usize {
+        let (text, cursor) = view::live_text(&self.terminal);
+        out.push_str(&text);
+        cursor
+    }
+
+    /// As [`Screen::feed`], but stops just after an OSC 133 shell mark. Returns the number of
+    /// bytes used and, if it stopped at a mark, what followed `133;` in it.
+    #[allow(dead_code)]
+    pub(crate) fn feed_until_mark(&mut self, bytes: &[u8]) -> (usize, Option<Vec<u8>>) {
+        let (used, mark) = self.parser.advance(&mut self.terminal, bytes);
+        (used, mark.map(<[u8]>::to_vec))
+    }
+}
+
+/// Leaves out the text, which may be long and may hold secrets.
+impl fmt::Debug for Screen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Screen")
+            .field("cols", &self.cols())
+            .field("rows", &self.rows())
+            .field("cursor", &self.cursor())
+            .finish_non_exhaustive()
+    }
+}
+
+fn check_size(cols: u16, rows: u16) -> Result<()> {
+    let message = || format!("a screen cannot be {cols} by {rows}; use sizes from 1 to {MAX_SIZE}");
+    if cols == 0 || rows == 0 {
+        Err(Error::invalid(message()))
+    } else if cols > MAX_SIZE || rows > MAX_SIZE {
+        Err(Error::limit(message()))
+    } else {
+        Ok(())
+    }
+}

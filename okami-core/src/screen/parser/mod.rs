@@ -1,0 +1,85 @@
+//! Splits a byte stream into text and control functions.
+//!
+//! Text, and a simple control sequence that is whole in the chunk, go straight to the terminal.
+//! Every other sequence goes through `vte`.
+
+mod sequence;
+mod utf8;
+
+use sequence::Sequence;
+use utf8::Utf8;
+
+use super::scan;
+use super::terminal::{Params, Terminal};
+
+const ESC: u8 = 0x1b;
+
+#[derive(Default)]
+pub(super) struct Parser {
+    sequence: Sequence,
+    utf8: Utf8,
+    params: Params,
+}
+
+impl Parser {
+    /// Feeds `bytes` up to the end of the first shell mark. Returns the number of bytes used, and
+    /// the mark's payload.
+    pub(super) fn advance(
+        &mut self,
+        terminal: &mut Terminal,
+        bytes: &[u8],
+    ) -> (usize, Option<&[u8]>) {
+        let mut at = self.utf8.resume(terminal, bytes);
+        while at < bytes.len() {
+            if !self.sequence.is_open() {
+                at = self.ground(terminal, bytes, at);
+            }
+            let (used, marked) = self.sequence.advance(terminal, &bytes[at..]);
+            at += used;
+            if marked {
+                return (at, Some(self.sequence.mark()));
+            }
+        }
+        (at, None)
+    }
+
+    /// The start of a sequence or a character whose end has not yet come.
+    pub(super) fn unfinished(&self) -> &[u8] {
+        if self.sequence.is_open() { self.sequence.so_far() } else { self.utf8.so_far() }
+    }
+
+    /// Goes on from `at` to the end, or to an ESC that needs `vte`, and returns where that is.
+    fn ground(&mut self, terminal: &mut Terminal, bytes: &[u8], at: usize) -> usize {
+        let mut rest = &bytes[at..];
+        while let Some(&byte) = rest.first() {
+            if let 0x20..=0x7e = byte {
+                let len = scan::ascii_len(rest);
+                terminal.print_ascii(rest, len);
+                rest = &rest[len..];
+            } else if byte == ESC {
+                let Some(len) = self.simple_sequence(terminal, rest) else { break };
+                rest = &rest[len..];
+            } else if let Some(after) = rest.strip_prefix(b"\r\n") {
+                terminal.next_line();
+                rest = after;
+            } else if byte < 0x80 {
+                terminal.control(byte);
+                rest = &rest[1..];
+            } else {
+                rest = &rest[self.utf8.print(terminal, bytes, bytes.len() - rest.len())..];
+            }
+        }
+        bytes.len() - rest.len()
+    }
+
+    /// Carries out `CSI params action` or `CSI ? params action`, and returns its length.
+    #[inline(always)]
+    fn simple_sequence(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> Option<usize> {
+        let &[_, b'[', first, ..] = bytes else { return None };
+        let private = usize::from(first == b'?');
+        let end = self.params.parse(bytes, 2 + private)?;
+        let action @ 0x40..=0x7e = bytes[end] else { return None };
+        terminal.csi(&b"?"[..private], &self.params, action);
+        Some(end + 1)
+    }
+}

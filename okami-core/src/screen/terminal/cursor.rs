@@ -1,0 +1,88 @@
+//! Moves, saves and restores the cursor.
+
+use std::ops::Range;
+
+use super::{Charsets, Terminal};
+use crate::screen::storage::Position;
+use crate::screen::style::Style;
+
+/// What DECSC keeps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::screen) struct SavedCursor {
+    pub(in crate::screen) position: Position,
+    pub(in crate::screen) pen: Style,
+    pub(in crate::screen) charsets: Charsets,
+    pub(in crate::screen) origin: bool,
+}
+
+impl Terminal {
+    /// The rows that the cursor can be sent to.
+    #[inline]
+    fn addressable(&self) -> Range<usize> {
+        if self.modes.origin { self.region.clone() } else { 0..self.rows }
+    }
+
+    /// The cursor's row as a program counts it: in origin mode, from the top of the region.
+    pub(super) fn relative_row(&self) -> usize {
+        self.cursor.y - self.addressable().start
+    }
+
+    #[inline]
+    pub(super) fn move_to(&mut self, x: usize, relative_row: usize) {
+        let rows = self.addressable();
+        self.cursor.y = (rows.start + relative_row).min(rows.end - 1);
+        self.move_to_column(x);
+    }
+
+    #[inline]
+    pub(super) fn move_to_column(&mut self, x: usize) {
+        self.cursor.x = x.min(self.cols - 1);
+    }
+
+    pub(super) fn move_up(&mut self, count: usize) {
+        let top = if self.cursor.y >= self.region.start { self.region.start } else { 0 };
+        self.cursor =
+            Position { x: self.column(), y: self.cursor.y.saturating_sub(count).max(top) };
+    }
+
+    pub(super) fn move_down(&mut self, count: usize) {
+        let end = if self.cursor.y < self.region.end { self.region.end } else { self.rows };
+        self.cursor = Position { x: self.column(), y: (self.cursor.y + count).min(end - 1) };
+    }
+
+    /// BS and CUB. With reverse wrap they follow a wrapped line back into the rows above.
+    pub(super) fn move_left(&mut self, mut count: usize) {
+        if !(self.modes.reverse_wrap && self.modes.autowrap) {
+            self.cursor.x = self.column().saturating_sub(count);
+            return;
+        }
+        let top = self.addressable().start;
+        let Position { mut x, mut y } = self.cursor;
+        while count > x && y > top && self.shown.grid[y - 1].wrapped {
+            count -= x;
+            (x, y) = (self.cols, y - 1);
+        }
+        self.cursor = Position { x: x.saturating_sub(count), y };
+    }
+
+    /// The cursor with all that DECSC would keep of it.
+    pub(in crate::screen) fn cursor_state(&self) -> SavedCursor {
+        SavedCursor {
+            position: self.cursor,
+            pen: self.pen,
+            charsets: self.charsets,
+            origin: self.modes.origin,
+        }
+    }
+
+    pub(super) fn save_cursor(&mut self) {
+        self.shown.saved = self.cursor_state();
+    }
+
+    pub(super) fn restore_cursor(&mut self) {
+        let SavedCursor { position, pen, charsets, origin } = self.shown.saved;
+        (self.pen, self.charsets, self.modes.origin) = (pen, charsets, origin);
+        let rows = self.addressable();
+        self.cursor = Position { x: position.x, y: position.y.clamp(rows.start, rows.end - 1) };
+    }
+}
