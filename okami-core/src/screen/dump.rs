@@ -59,8 +59,7 @@ impl Painter<'_> {
     fn page(&mut self, page: &Page) -> fmt::Result {
         let cols = self.terminal.cols;
         self.neutral();
-        // Only printing a character ends a single shift.
-        self.out += "\x1b[H \x1b[H\x1b[2J";
+        self.out += "\x1b[H\x1b[2J";
         // Only printing across the margin marks a row as wrapped.
         for (y, _) in page.grid.iter().enumerate().filter(|(_, row)| row.wrapped) {
             write!(self.out, "\x1b[{0};{cols}H  \r\x1b[X\x1b[{0};{cols}H\x1b[X", y + 1)?;

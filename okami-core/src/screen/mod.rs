@@ -11,6 +11,8 @@ mod scan;
 mod storage;
 mod style;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::fmt;

@@ -37,7 +37,7 @@ impl Charsets {
     }
 
     pub(super) fn shift(&mut self, slot: u8) {
-        self.active = slot;
+        (self.active, self.single_shift) = (slot, None);
         self.refresh();
     }
 

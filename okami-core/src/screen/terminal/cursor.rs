@@ -79,7 +79,14 @@ impl Terminal {
         self.shown.saved = self.cursor_state();
     }
 
+    /// DECRC. It is a move like any other, so no wrap is pending after it.
     pub(super) fn restore_cursor(&mut self) {
+        self.resume_cursor();
+        self.cursor.x = self.column();
+    }
+
+    /// Goes on exactly where the cursor was saved.
+    pub(super) fn resume_cursor(&mut self) {
         let SavedCursor { position, pen, charsets, origin } = self.shown.saved;
         (self.pen, self.charsets, self.modes.origin) = (pen, charsets, origin);
         let rows = self.addressable();

@@ -9,7 +9,7 @@ use crate::screen::style::Style;
 impl Terminal {
     /// EL.
     ///
-    /// With a wrap pending there is nothing after the cursor. xterm erases the last column then,
+    /// A pending wrap stays, and nothing is after the cursor then. xterm erases the last column,
     /// which drops characters from the output of `grep` and `gcc`: they send EL after each colour.
     #[inline]
     pub(super) fn erase_in_line(&mut self, part: u16) {
@@ -17,11 +17,8 @@ impl Terminal {
         match part {
             // The line above stays joined: zsh sends this in a row that it has just wrapped into.
             0 if x < self.cols => self.shown.grid[y].erase_from(x, self.cols, self.pen.erased()),
-            1 => self.erase_columns(0..self.column() + 1),
-            2 => {
-                self.cursor.x = self.column();
-                self.clear_rows(y..y + 1);
-            }
+            1 => self.shown.grid[y].erase(0..self.cols.min(x + 1), self.pen.erased()),
+            2 => self.clear_rows(y..y + 1),
             _ => {}
         }
     }
@@ -51,11 +48,8 @@ impl Terminal {
 
     /// ECH.
     pub(super) fn erase_characters(&mut self, count: usize) {
-        self.erase_columns(self.column()..self.cols.min(self.column() + count));
-    }
-
-    fn erase_columns(&mut self, columns: Range<usize>) {
         self.cursor.x = self.column();
+        let columns = self.cursor.x..self.cols.min(self.cursor.x + count);
         self.shown.grid[self.cursor.y].erase(columns, self.pen.erased());
     }
 

@@ -74,7 +74,6 @@ impl Terminal {
         if !self.prints_verbatim() {
             return text[..len].iter().for_each(|&byte| self.print(byte.into()));
         }
-        self.last_printed = Some(text[len - 1].into());
         while len > 0 {
             if self.cursor.x == self.cols {
                 self.make_room(1);
@@ -82,6 +81,7 @@ impl Terminal {
             let piece = len.min(self.cols - self.cursor.x);
             self.shown.grid[self.cursor.y].write_ascii(self.cursor.x, text, piece, self.pen);
             self.cursor.x += piece;
+            self.last_printed = Some(text[piece - 1].into());
             (text, len) = (&text[piece..], len - piece);
         }
     }

@@ -49,7 +49,7 @@ impl Terminal {
             }
             (1049, false) => {
                 self.show_alternate(false);
-                self.restore_cursor();
+                self.resume_cursor();
             }
             _ => self.set_mouse_mode(number, on),
         }

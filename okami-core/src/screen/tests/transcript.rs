@@ -1,0 +1,99 @@
+//! The spool, the live text and shell marks.
+
+use super::Recorded;
+use crate::screen::Screen;
+
+fn fed(cols: u16, rows: u16, input: &str) -> Recorded {
+    let mut recorded = Recorded::new(cols, rows, 0);
+    recorded.screen.feed(input.as_bytes());
+    recorded
+}
+
+fn live(cols: u16, rows: u16, input: &str) -> (String, usize) {
+    let mut text = String::from("earlier");
+    let cursor = fed(cols, rows, input).screen.live_text(&mut text);
+    (text.split_off("earlier".len()), cursor)
+}
+
+#[test]
+fn spool_has_rows_as_they_were_printed() {
+    assert_eq!(fed(20, 1, "a\tb  \r\n\x1b[31mc\x1b[2Cd\r\n").spool(), "a\tb  \nc  d\n");
+    assert_eq!(fed(20, 1, "abcdef\x1b[4G\x1b[44m\x1b[K\r\n").spool(), "abc\n");
+    assert_eq!(fed(3, 1, "ab日本\r\n").spool(), "ab日本\n");
+}
+
+#[test]
+fn spool_is_off_until_started() {
+    let mut screen = Screen::new(5, 1).unwrap();
+    screen.feed(b"a\r\n");
+    screen.start_spool();
+    screen.feed(b"b\r\n");
+    for expected in ["b\n", ""] {
+        let mut spooled = None;
+        screen.drain_spool(|text| spooled = Some(text.to_owned()));
+        assert_eq!(spooled.as_deref(), Some(expected));
+    }
+}
+
+#[test]
+fn wrapped_row_gets_its_newline_when_the_rest_is_cleared_away() {
+    assert_eq!(fed(3, 1, "abcd").spool(), "abc");
+    for clear in ["\x1b[2K", "\r\x1b[K\x1b[2J", "\x1bM", "\x1b[L", "\r\x1b[K\n"] {
+        assert_eq!(fed(3, 1, &format!("abcd{clear}")).spool(), "abc\n", "{clear:?}");
+    }
+}
+
+#[test]
+fn clearing_the_screen_spools_it_first() {
+    for clear in ["\x1b[2J", "\x1b[H\x1b[J", "\x1bc", "\x1b[?3h", "\x1b[?1049hx\x1bc"] {
+        assert_eq!(fed(5, 5, &format!("a\r\n\r\nb\r\n{clear}")).spool(), "a\n\nb\n", "{clear:?}");
+    }
+}
+
+#[test]
+fn only_a_region_at_the_top_of_the_primary_screen_spools() {
+    assert_eq!(fed(5, 3, "\x1b[1;2ra\r\nb\r\nc").spool(), "a\n");
+    assert_eq!(fed(5, 3, "\x1b[2;3ra\r\nb\r\nc\r\nd").spool(), "");
+    assert_eq!(fed(5, 2, "\x1b[?1049ha\r\nb\r\nc\x1b[2J\x1b[?1049l").spool(), "");
+}
+
+#[test]
+fn live_text_runs_through_the_cursor_or_the_last_text() {
+    assert_eq!(live(20, 4, "a\r\nb"), ("a\nb".into(), 3));
+    assert_eq!(live(20, 4, "a\r\n"), ("a\n".into(), 2));
+    assert_eq!(live(20, 4, "Continue? "), ("Continue? ".into(), 10));
+    assert_eq!(live(20, 4, "é\tb\r\nc\x1b[1;9H"), ("é\tb\nc".into(), 3));
+    assert_eq!(live(20, 4, "ab\r\nc\x1b[1;9H"), ("ab\nc".into(), 2));
+    assert_eq!(live(20, 4, "ab\x1b[?1049h\r\nvim"), ("ab".into(), 2));
+}
+
+#[test]
+fn line_that_an_editor_forces_to_wrap_stays_one_line() {
+    assert_eq!(live(4, 4, "$ ab \rcd"), ("$ abcd".into(), 6));
+    assert_eq!(live(4, 4, "$ ab \r\x1b[Kcd"), ("$ abcd".into(), 6));
+}
+
+#[test]
+fn feed_stops_just_after_a_mark() {
+    for end in ["\x07", "\x1b\\"] {
+        let head = format!("a\x1b]133;D;0;id=7{end}");
+        let input = format!("{head}b");
+        for cut in 0..head.len() {
+            let mut screen = Screen::new(5, 1).unwrap();
+            let (first, second) = input.as_bytes().split_at(cut);
+            assert_eq!(screen.feed_until_mark(first), (cut, None));
+            assert_eq!(screen.feed_until_mark(second), (head.len() - cut, Some("D;0;id=7".into())));
+            assert_eq!(screen.text(), "a");
+        }
+    }
+}
+
+#[test]
+fn broken_mark_is_no_mark() {
+    let long = format!("\x1b]133;{}\x07", "x".repeat(10_000));
+    for input in ["\x1b]133;A\x18", "\x1b]133;A\x1b[m\x1b\\", "\x1b]1337;A\x07", &long] {
+        let mut screen = Screen::new(5, 1).unwrap();
+        assert_eq!(screen.feed_until_mark(input.as_bytes()), (input.len(), None));
+        assert_eq!(screen.text(), "");
+    }
+}
