@@ -1,10 +1,64 @@
 //! Terminal and process supervision that an agent framework can embed.
+//!
+//! # Start a job that outlives the program
+//!
+//! ```standalone_crate
+//! use okami_core::{Reason, Start, Wait, Workspace};
+//!
+//! fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     okami_core::init(); // lets this program be its own keeper
+//! #   let scratch = tempfile::tempdir()?;
+//! #   std::env::set_current_dir(&scratch)?;
+//!     let agent = Workspace::open(".")?.agent("builder")?;
+//!     let job = agent.start(Start::new("echo compiling; exit 3").name("build"))?;
+//!
+//!     // Any other process can do the rest, now or later, from `process("build")`.
+//!     let waited = job.wait(Wait::new())?;
+//!     assert_eq!(waited.reason, Reason::Exited);
+//!     assert_eq!(waited.polled.process.state.exit_code(), Some(3));
+//!     assert_eq!(waited.polled.output, "compiling");
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Where to look
+//!
+//! | to | use |
+//! | --- | --- |
+//! | start, find and list durable jobs | [`Workspace`], [`Start`] |
+//! | read, wait for, type at, signal and kill one | [`Process`] |
+//! | hear of exits and matching lines | [`Workspace::events`], [`Workspace::subscribe`] |
+//! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
+//! | run a child inside the host, with no files | [`Session`] |
+//! | turn a terminal's bytes into text or cells | [`Screen`] |
+//!
+//! Everything is synchronous. The library prints nothing and leaves the host's signal handlers be.
 
 mod error;
+mod keeper;
+mod limits;
+mod model;
+mod os;
 mod screen;
+mod session;
+mod store;
+mod tools;
+mod transcript;
+mod workspace;
 
 pub use error::{Error, ErrorCode, Result};
+pub use keeper::init;
+pub use model::{
+    Actor, Event, EventCursor, EventKind, Exit, KilledBy, Phase, ProcessId, Signal, State,
+};
 pub use screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,
+};
+pub use session::{Input, Session, SessionBuilder, shell_line};
+pub use tools::Tool;
+pub use workspace::{
+    Clean, Cleaned, EventPage, Events, Follow, Followed, Kind, List, Listing, Log, LogPage, Output,
+    Poll, Process, ProcessInfo, Reason, Removal, RemovalKind, Settings, Start, Subscription,
+    Unreadable, Wait, Waited, Workspace, Written,
 };

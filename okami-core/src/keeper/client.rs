@@ -1,0 +1,155 @@
+//! Reaching a process: through its keeper while that answers, and else through the disk.
+
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use super::protocol::{self, Request, Wake};
+use crate::model::{Signal, State};
+use crate::os::tree::KILL_PATIENCE;
+use crate::os::{self, Handle, poll};
+use crate::session::{Input, Snapshot, check_running};
+use crate::store::{LoadError, SOCKET, Store, Stored};
+use crate::{Error, Result};
+
+/// A keeper that is this late with an answer is taken to be stuck.
+const LATE: Duration = Duration::from_secs(5);
+/// The longest that a keeper is asked to wait, which bounds what a dead client costs it.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// How often the disk is read again while a living keeper does not answer.
+const RETRY: Duration = Duration::from_millis(100);
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    store: Store,
+    pub stored: Stored,
+    connection: Option<BufReader<UnixStream>>,
+}
+
+impl Link {
+    pub(crate) fn new(store: &Store, stored: Stored) -> Link {
+        Link { store: store.clone(), stored, connection: None }
+    }
+
+    /// The process as it is now. With `probe`, that includes whether it waits for input.
+    pub(crate) fn look(&mut self, probe: bool) -> Result<Snapshot> {
+        self.observe(Wake::Ended, Duration::ZERO, probe)
+    }
+
+    /// The process once `wake` has happened or `patience` has passed. It may return sooner.
+    pub(crate) fn observe(
+        &mut self,
+        wake: Wake,
+        patience: Duration,
+        probe: bool,
+    ) -> Result<Snapshot> {
+        if self.stored.kept && !self.stored.status.is_over() {
+            let patience = patience.min(LONGEST_WAIT);
+            match self.ask(&Request::Observe { wake, patience, probe }, Some(patience + LATE)) {
+                Ok(answer) => return answer,
+                Err(_) => self.reload_after_keeper(RETRY)?,
+            }
+        }
+        self.snapshot_from_disk()
+    }
+
+    pub(crate) fn write(&mut self, input: Input) -> Result<Snapshot> {
+        // A write may take any time, as long as the program goes on reading.
+        self.command(&Request::Write(input), None)
+    }
+
+    pub(crate) fn signal(&mut self, signal: Signal) -> Result<Snapshot> {
+        self.command(&Request::Signal(signal), Some(LATE))
+    }
+
+    /// Returns once every process of the job has gone, with a keeper's help or without.
+    pub(crate) fn kill(&mut self, grace: Duration) -> Result<Snapshot> {
+        if self.stored.kept {
+            if self.stored.record.keeper.is_stopped()
+                && let Ok(Some(keeper)) = Handle::open(&self.stored.record.keeper)
+            {
+                // Only a running keeper can reap the job and record its end.
+                let _ = keeper.send(os::signal::Signal::SIGCONT);
+            }
+            let patience = grace.saturating_add(KILL_PATIENCE + LATE);
+            let answered =
+                self.ask(&Request::Kill { grace }, Some(patience)).ok().transpose()?.is_some();
+            self.reload_after_keeper(if answered { LATE } else { RETRY })?;
+        }
+        if !self.stored.status.is_over() {
+            self.stored.tree().end(grace).map_err(|error| Error::io("end the process", error))?;
+            self.reload_after_keeper(LATE)?;
+        }
+        self.snapshot_from_disk()
+    }
+
+    fn command(&mut self, request: &Request, patience: Option<Duration>) -> Result<Snapshot> {
+        check_running(&self.stored.status.state)?;
+        self.ask(request, patience).or_else(|error| {
+            self.reload_after_keeper(RETRY)?;
+            check_running(&self.stored.status.state)?;
+            let keeper = self.stored.record.keeper.pid;
+            Err(Error::io(
+                format_args!("reach the keeper (pid {keeper})"),
+                format_args!("{error}; a kill works without it"),
+            ))
+        })?
+    }
+
+    /// The outer error is the connection's; the inner one is the keeper's refusal.
+    fn ask(
+        &mut self,
+        request: &Request,
+        patience: Option<Duration>,
+    ) -> io::Result<Result<Snapshot>> {
+        let mut connection = match self.connection.take() {
+            Some(open) => open,
+            None if self.stored.record.keeper.is_stopped() => {
+                return Err(io::Error::other("it is stopped"));
+            }
+            None => BufReader::new(os::socket::connect(self.stored.folder.path(), SOCKET)?),
+        };
+        let stream = connection.get_ref();
+        stream.set_write_timeout(Some(LATE))?;
+        stream.set_read_timeout(Some(LATE))?;
+        protocol::send(stream, request)?;
+        poll::readable(&[stream.as_fd()], patience.map(poll::deadline))?
+            .ok_or(io::ErrorKind::TimedOut)?;
+        let answer = protocol::receive::<Result<Snapshot>>(&mut connection)?;
+        self.connection = Some(connection);
+        Ok(answer.flatten())
+    }
+
+    /// Reads the record again, once the keeper has ended or `patience` has passed.
+    fn reload_after_keeper(&mut self, patience: Duration) -> Result<()> {
+        self.connection = None;
+        match Handle::open(&self.stored.record.keeper) {
+            Ok(Some(keeper)) => {
+                drop(poll::readable(&[keeper.as_fd()], Some(Instant::now() + patience)))
+            }
+            // A keeper in another pid namespace holds its lock, and is not to be seen.
+            _ if self.stored.folder.is_kept().unwrap_or(false) => std::thread::sleep(RETRY),
+            _ => {}
+        }
+        let id = &self.stored.record.id;
+        self.stored = self.store.load(id).map_err(|error: LoadError| error.about(id))?;
+        Ok(())
+    }
+
+    fn snapshot_from_disk(&mut self) -> Result<Snapshot> {
+        self.stored
+            .count_survivors()
+            .map_err(|error| Error::io("read the process table", error))?;
+        let status = self.stored.status.clone();
+        let might_wait = self.stored.record.interactive && status.state == State::Running;
+        let waiting_for_input = (!might_wait).then_some(false);
+        Ok(Snapshot {
+            version: u64::MAX,
+            status,
+            tail: self.stored.tail(),
+            quiet_for: Duration::MAX,
+            waiting_for_input,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Starting a keeper that owes nothing to its host.
+
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::protocol::{self, Order};
+use super::{DETACH, HOST_CAN_KEEP, KEEP};
+use crate::model::{Actor, ProcessId};
+use crate::os::{self, poll};
+use crate::{Error, Result};
+
+const VARIABLE: &str = "OKAMI_KEEPER";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// The host's end of the connection that started a keeper. An ephemeral job ends when it closes.
+#[derive(Debug)]
+pub(crate) struct Tie(UnixStream);
+
+impl Tie {
+    pub(crate) fn keeper_has_gone(&self) -> bool {
+        matches!(poll::readable(&[self.0.as_fd()], Some(Instant::now())), Ok(Some(_)))
+    }
+}
+
+/// Returns once the job runs and its record is in the store.
+pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessId, Tie)> {
+    let program = find_program(explicit)?;
+    let failed =
+        |error: io::Error| Error::io(format_args!("start the keeper {}", program.display()), error);
+    let (ours, theirs) = UnixStream::pair().map_err(failed)?;
+    ours.set_read_timeout(Some(PATIENCE))
+        .and_then(|()| ours.set_write_timeout(Some(PATIENCE)))
+        .map_err(failed)?;
+    let mut middle = Command::new(&program)
+        .arg(DETACH)
+        .current_dir("/")
+        .env_remove(os::tree::MARKER)
+        .env_remove(Actor::VARIABLE)
+        .process_group(0)
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .map_err(failed)?;
+    let answer =
+        protocol::send(&ours, order).and_then(|()| protocol::receive(&mut BufReader::new(&ours)));
+    if answer.is_err() && matches!(middle.try_wait(), Ok(None)) {
+        let _ = middle.kill();
+    }
+    // This fails only in a host that ignores SIGCHLD, which gets no zombie anyway.
+    let _ = middle.wait();
+    let id: Result<ProcessId> = answer.map_err(|error| {
+        failed(io::Error::other(format!(
+            "it did not answer ({error}); is it okami, or a program that calls okami_core::init?"
+        )))
+    })??;
+    Ok((id?, Tie(ours)))
+}
+
+/// The step between host and keeper: it starts the keeper and ends, so that the host is not the
+/// keeper's parent and never has to reap it.
+pub(super) fn detach() -> io::Result<()> {
+    let mut keeper = Command::new(os::own_executable());
+    os::child::isolate(keeper.arg0(os::KEEPER_NAME).arg(KEEP), false);
+    keeper.spawn().map(drop)
+}
+
+fn find_program(explicit: Option<&Path>) -> Result<PathBuf> {
+    let named = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+    if let Some(path) = explicit.map(Path::to_owned).or(named) {
+        return std::path::absolute(path).map_err(|error| Error::io("find the keeper", error));
+    }
+    if HOST_CAN_KEEP.load(Ordering::Relaxed) {
+        return Ok(os::own_executable());
+    }
+    let beside = std::env::current_exe().ok().map(|host| host.with_file_name("okami"));
+    beside.filter(|path| os::is_executable(path)).or_else(|| os::find_on_path("okami")).ok_or_else(|| {
+        Error::io(
+            "find a program to keep the job",
+            format_args!("call okami_core::init() first in main, put okami on PATH, or set {VARIABLE} to its path"),
+        )
+    })
+}

@@ -1,0 +1,33 @@
+//! The small process that owns one job, and the means to start it and talk to it.
+
+mod client;
+mod launch;
+mod protocol;
+mod recorder;
+mod run;
+mod serve;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) use client::Link;
+pub(crate) use launch::{Tie, launch};
+pub(crate) use protocol::{Order, Wake};
+
+/// The argument that makes a program a keeper, and the one for the step before.
+const KEEP: &str = "--okami-keeper";
+const DETACH: &str = "--okami-keeper-detach";
+
+static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
+
+/// Lets this program serve as its own keeper, so that no `okami` binary need be installed.
+///
+/// Call it on the first line of `main`, before any thread starts. In an ordinary run it returns at
+/// once. In a copy of the program that Okami started to keep a job, it does that and never returns.
+pub fn init() {
+    let outcome = match std::env::args_os().nth(1) {
+        Some(first) if first == DETACH => launch::detach(),
+        Some(first) if first == KEEP => run::keep(),
+        _ => return HOST_CAN_KEEP.store(true, Ordering::Relaxed),
+    };
+    std::process::exit(i32::from(outcome.is_err()));
+}

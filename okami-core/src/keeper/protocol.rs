@@ -1,0 +1,83 @@
+//! What is said to a keeper and back: one line of JSON for each message.
+//!
+//! An upgrade leaves old keepers running. So a request carries a version, and a client must go on
+//! speaking every version that was ever released.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, Read, Write};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Actor, Signal};
+use crate::os::Identity;
+use crate::session::{Input, Job};
+use crate::{Error, Result};
+
+const VERSION: u32 = 1;
+/// More than the largest command, environment or write comes to as JSON.
+const LONGEST_MESSAGE: u64 = 32 << 20;
+
+/// The first and only message to a new keeper. It answers with the process's id.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub workspace: OsString,
+    pub job: Job,
+    pub name: Option<String>,
+    pub owner: Actor,
+    pub notify: bool,
+    pub watch: Vec<String>,
+    pub max_runtime: Option<Duration>,
+    pub max_log_bytes: u64,
+    /// The host that an ephemeral job ends with.
+    pub host: Option<Identity>,
+}
+
+/// A message to a running keeper. It answers each with a snapshot.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Request {
+    Observe { wake: Wake, patience: Duration, probe: bool },
+    Write(Input),
+    Signal(Signal),
+    Kill { grace: Duration },
+}
+
+/// What ends an observation before its patience does.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Wake {
+    /// Any change after the snapshot with this version.
+    After(u64),
+    Ended,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    protocol: u32,
+    #[serde(default = "Option::default")]
+    body: Option<T>,
+}
+
+pub(super) fn send(mut to: impl Write, body: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(&Versioned { protocol: VERSION, body: Some(body) })?;
+    line.push(b'\n');
+    to.write_all(&line)
+}
+
+/// The outer error is the connection's; the inner one is a message that cannot be understood.
+pub(super) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<Result<T>> {
+    let mut line = Vec::new();
+    from.take(LONGEST_MESSAGE).read_until(b'\n', &mut line)?;
+    if !line.ends_with(b"\n") {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(match serde_json::from_slice(&line) {
+        Ok(Versioned { protocol: VERSION, body: Some(body) }) => Ok(body),
+        _ => Err(Error::io(
+            "understand a message between Okami and a keeper",
+            format_args!("it is not protocol {VERSION}; use the same release of Okami for both"),
+        )),
+    })
+}

@@ -1,0 +1,114 @@
+//! Writing a session's output, events and status to the store.
+//!
+//! A write that fails is given up, since a full disk must neither block nor end the job.
+
+use std::time::{Duration, Instant};
+
+use crate::model::{EventKind, ProcessId, Status};
+use crate::os::poll;
+use crate::session::{Engine, Sink};
+use crate::store::{Folder, Journal, LogWriter, Record};
+use crate::transcript::{QUIET, Tail, Watches};
+
+/// While output flows, live lines are matched against the watches this often.
+const TICK: Duration = Duration::from_millis(20);
+/// And saved this often.
+const SAVE_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Debug)]
+pub(super) struct Recorder {
+    id: ProcessId,
+    folder: Folder,
+    log: LogWriter,
+    journal: Journal,
+    watches: Watches,
+    owes_exit_event: bool,
+    /// The tail's file holds something that the log does not.
+    tail_on_disk: bool,
+}
+
+impl Recorder {
+    pub(super) fn new(
+        record: &Record,
+        folder: Folder,
+        log: LogWriter,
+        journal: Journal,
+        watches: Watches,
+    ) -> Recorder {
+        let (id, owes_exit_event) = (record.id.clone(), record.notify);
+        Recorder { id, folder, log, journal, watches, owes_exit_event, tail_on_disk: false }
+    }
+
+    fn store(&self, events: Vec<EventKind>) {
+        for kind in events {
+            let _ = self.journal.add(&self.folder, &self.id, kind);
+        }
+    }
+
+    fn store_due(&mut self, now: Instant) {
+        let due = self.watches.take_due(now);
+        self.store(due);
+    }
+
+    fn save_tail(&mut self, tail: &Tail) {
+        if !tail.live.lines.is_empty() || tail.screen.is_some() {
+            self.tail_on_disk |= self.folder.save_tail(tail).is_ok();
+        } else if std::mem::take(&mut self.tail_on_disk) {
+            self.folder.remove_tail();
+        }
+    }
+}
+
+impl Sink for Recorder {
+    fn lines(&mut self, first: u64, text: &str) {
+        // The log first, so that whoever gets an event can read its line.
+        self.log.append(first, text);
+        let now = Instant::now();
+        self.watches.see_final(first, text, now);
+        self.store_due(now);
+    }
+
+    fn status(&mut self, status: &Status, tail: &Tail) {
+        self.save_tail(tail);
+        if status.state.has_ended() {
+            let now = Instant::now();
+            self.watches.see_live(&tail.live, true, now);
+            let mut events = self.watches.take_all(now);
+            if std::mem::take(&mut self.owes_exit_event) {
+                events.push(EventKind::Exit { state: status.state.clone() });
+            }
+            self.store(events);
+        }
+        let _ = self.folder.save_status(status, tail);
+    }
+}
+
+/// Does what output leaves for later, until the job is over. With nothing left to do, it sleeps.
+pub(super) fn keep_up(engine: &Engine<Recorder>) {
+    let (mut saved_version, mut save_at) = (0, Instant::now());
+    loop {
+        let mut inner = engine.lock();
+        if inner.status.is_over() {
+            return;
+        }
+        let (now, seen, tail) = (Instant::now(), inner.version, inner.tail());
+        let quiet_at = inner.last_output + QUIET;
+        let recorder = &mut inner.sink;
+        if saved_version != seen && now >= save_at {
+            recorder.save_tail(&tail);
+            (saved_version, save_at) = (seen, now + SAVE_INTERVAL);
+        }
+        recorder.watches.see_live(&tail.live, now >= quiet_at, now);
+        recorder.store_due(now);
+        let chores = [
+            (saved_version != seen).then_some(save_at),
+            (now < quiet_at).then_some(quiet_at),
+            recorder.watches.next_due(now),
+        ];
+        drop(inner);
+        let wake =
+            chores.into_iter().flatten().min().unwrap_or_else(|| poll::deadline(Duration::MAX));
+        engine.wait_over(now + TICK);
+        drop(engine.wait_until(wake, |inner| inner.version != seen));
+    }
+}

@@ -1,0 +1,148 @@
+//! A keeper's life: take the order, start the job, stay until all of it has gone.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::protocol::{self, Order};
+use super::recorder::{self, Recorder};
+use super::serve::Server;
+use crate::model::{KilledBy, ProcessId, Status};
+use crate::os::signal::{Inbox, Signal};
+use crate::os::tree::Tree;
+use crate::os::{self, Handle, Identity, poll};
+use crate::session::Engine;
+use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Store};
+use crate::transcript::{Transcript, Watches};
+use crate::{Error, Result};
+
+/// The time between TERM and KILL when a keeper ends a job of its own accord.
+const GRACE: Duration = Duration::from_secs(1);
+/// A job may be deleting its own workspace as its last step.
+const TIME_AFTER_DELETION: Duration = Duration::from_secs(3);
+
+struct Keeper {
+    id: ProcessId,
+    engine: Arc<Engine<Recorder>>,
+    listener: UnixListener,
+    /// Held open for what they do: the lock, and the folder whose deletions we hear of.
+    _held: [File; 2],
+}
+
+pub(super) fn keep() -> io::Result<()> {
+    os::become_keeper()?;
+    let signals = Inbox::open()?;
+    let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let order = protocol::receive::<Order>(&mut BufReader::new(&host))?;
+    let started = order.and_then(|order| {
+        let store = Store::of(Path::new(&order.workspace));
+        let keeper =
+            store.with_draft(order.name.as_deref(), |draft| start(&store, draft, &order))?;
+        let supervised = supervise(&keeper, &order, signals, &host);
+        supervised.map(|server| (keeper, server))
+    });
+    // If the host has died meanwhile, the job goes on all the same.
+    let _ = protocol::send(&host, &started.as_ref().map(|(keeper, _)| &keeper.id));
+    let (keeper, server) = started.map_err(io::Error::other)?;
+    recorder::keep_up(&keeper.engine);
+    let _ = fs::remove_file(SOCKET);
+    server.finish();
+    // Released any earlier, the lock would tell of a death while the socket still answered.
+    std::mem::forget(keeper);
+    Ok(())
+}
+
+fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
+    let failed =
+        |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
+    let job = &order.job;
+    let record = Record {
+        format: FORMAT,
+        id: draft.id.clone(),
+        name: order.name.clone(),
+        cmd: job.cmd.clone(),
+        cwd: job.cwd.to_string_lossy().into_owned(),
+        owner: order.owner.clone(),
+        interactive: job.size.is_some(),
+        notify: order.notify,
+        watch: order.watch.clone(),
+        started_at: Timestamp::now(),
+        keeper: Identity::of(std::process::id()).map_err(failed)?,
+        marker: job.marker.clone(),
+    };
+    let lock = draft.write(&record).map_err(failed)?;
+    // From inside its folder, a keeper is not troubled when that is published or the workspace moves.
+    std::env::set_current_dir(draft.folder.path()).map_err(failed)?;
+    let folder = Folder::at(".".into());
+    let watched = File::open(folder.path()).map_err(failed)?;
+    // A kernel built without this only leaves the job running after its record is deleted.
+    let _ = os::signal_on_deletion(&watched);
+    let listener = os::socket::listen(folder.path(), SOCKET).map_err(failed)?;
+    let limits = LogLimits::for_cap(order.max_log_bytes);
+    let transcript = Transcript::new(job.screen(0)?, limits.line_bytes);
+    let log = LogWriter::create(&folder, limits).map_err(failed)?;
+    let watches = Watches::new(&order.watch, Instant::now())?;
+    let recorder = Recorder::new(&record, folder, log, store.journal().map_err(failed)?, watches);
+
+    let tree = Tree::Below(record.keeper);
+    let child = job.spawn()?;
+    draft.publish(&Status::running(child.leader.clone())).map_err(|error| {
+        let _ = tree.end(Duration::ZERO);
+        failed(error)
+    })?;
+    let engine = Engine::run(child, tree, transcript, recorder)?;
+    Ok(Keeper { id: record.id, engine, listener, _held: [lock, watched] })
+}
+
+/// Starts the threads that serve the socket and watch for reasons to end the job.
+fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) -> Result<Server> {
+    let engine = &keeper.engine;
+    let start_threads = || {
+        engine.spawn_thread("okami-signals", move |engine| obey(engine, &signals))?;
+        if let Some(limit) = order.max_runtime {
+            let until = poll::deadline(limit);
+            engine.spawn_thread("okami-runtime", move |engine| {
+                end_at(engine, until, KilledBy::MaxRuntime)
+            })?;
+        }
+        if let Some(identity) = &order.host {
+            // The socket alone would stay open in any child that the host has forked.
+            let (tie, process) = (host.try_clone()?, Handle::open(identity)?);
+            engine.spawn_thread("okami-host", move |engine| {
+                if let Some(process) = process {
+                    let _ = poll::readable(&[tie.as_fd(), process.as_fd()], None);
+                }
+                end_at(engine, Instant::now(), KilledBy::HostGone);
+            })?;
+        }
+        Server::start(engine, keeper.listener.try_clone()?)
+    };
+    start_threads().map_err(|error| {
+        end_at(engine, Instant::now(), KilledBy::Shutdown);
+        Error::io("supervise the process", error)
+    })
+}
+
+fn end_at(engine: &Engine<Recorder>, until: Instant, by: KilledBy) {
+    if !engine.wait_over(until) {
+        let _ = engine.kill(GRACE, by);
+    }
+}
+
+fn obey(engine: &Engine<Recorder>, signals: &Inbox) {
+    // Without its record nobody could ever find the job, let alone end it.
+    let is_deleted = || !Folder::at(".".into()).has_record();
+    let stays_deleted =
+        || is_deleted() && !engine.wait_over(Instant::now() + TIME_AFTER_DELETION) && is_deleted();
+    while let Ok(signal) = signals.next() {
+        if signal != Signal::SIGIO || stays_deleted() {
+            end_at(engine, Instant::now(), KilledBy::Shutdown);
+        }
+    }
+}

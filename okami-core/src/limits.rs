@@ -1,0 +1,22 @@
+//! The stated limits.
+
+use crate::{Error, Result};
+
+/// The most bytes in a command or in one write.
+pub(crate) const INPUT_BYTES: usize = 1 << 20;
+/// The most bytes in a line of a log. A longer one is split.
+pub(crate) const LINE_BYTES: usize = 1 << 20;
+/// The most watches on one process.
+pub(crate) const WATCHES: usize = 64;
+/// The most bytes in a regular expression.
+pub(crate) const PATTERN_BYTES: usize = 16 << 10;
+/// The most characters in the name of a process or an agent.
+pub(crate) const NAME_CHARS: usize = 64;
+
+/// Refuses a `what` of `size` when the limit is `most`, both counted in `unit`.
+pub(crate) fn check(what: &str, size: usize, most: usize, unit: &str) -> Result<()> {
+    if size > most {
+        return Err(Error::limit(format!("{what} has {size} {unit}; the limit is {most}")));
+    }
+    Ok(())
+}

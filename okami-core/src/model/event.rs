@@ -1,0 +1,98 @@
+//! What an owner is told without asking.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{ProcessId, State};
+use crate::{Error, Result};
+
+/// Something that happened to a process.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    #[serde(flatten)]
+    pub kind: EventKind,
+    /// The process.
+    pub id: ProcessId,
+    /// When it happened or, for a lost process, was noticed.
+    pub at: Timestamp,
+    /// Read on from here to get the events after this one.
+    pub cursor: EventCursor,
+}
+
+/// The kind of an [`Event`], with its details.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A process that was started with `notify` has ended.
+    #[non_exhaustive]
+    Exit {
+        /// Exited or lost.
+        #[serde(flatten)]
+        state: State,
+    },
+    /// A line of output matched a watch.
+    #[non_exhaustive]
+    Watch {
+        /// The watch.
+        pattern: String,
+        /// The line, up to its first 1,000 characters.
+        line: String,
+        /// The line's number in the log.
+        offset: u64,
+        /// Earlier matches that the rate limit folded into this one.
+        suppressed: u64,
+    },
+}
+
+/// A place among a workspace's events. Keep it as text to go on after a restart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct EventCursor(pub(crate) u64);
+
+impl EventCursor {
+    /// Before the oldest event that is kept.
+    pub const OLDEST: EventCursor = EventCursor(0);
+    /// After the newest event at the time of the call.
+    pub const NOW: EventCursor = EventCursor(u64::MAX);
+}
+
+impl FromStr for EventCursor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<EventCursor> {
+        if text.eq_ignore_ascii_case("now") {
+            return Ok(EventCursor::NOW);
+        }
+        text.parse().map(EventCursor).map_err(|_| {
+            Error::invalid(format!(
+                "{text:?} is no cursor; use \"now\" or the cursor of an earlier result"
+            ))
+        })
+    }
+}
+
+impl fmt::Display for EventCursor {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if *self == EventCursor::NOW { out.write_str("now") } else { self.0.fmt(out) }
+    }
+}
+
+impl TryFrom<String> for EventCursor {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<EventCursor> {
+        text.parse()
+    }
+}
+
+impl From<EventCursor> for String {
+    fn from(cursor: EventCursor) -> String {
+        cursor.to_string()
+    }
+}

@@ -1,0 +1,17 @@
+//! The plain values that every layer shares.
+
+mod actor;
+mod event;
+mod id;
+mod signal;
+mod state;
+mod status;
+
+pub use actor::Actor;
+pub(crate) use actor::check_name;
+pub use event::{Event, EventCursor, EventKind};
+pub use id::ProcessId;
+pub(crate) use id::random_token;
+pub use signal::Signal;
+pub use state::{Exit, KilledBy, Phase, State};
+pub(crate) use status::Status;

@@ -1,0 +1,76 @@
+//! Starting a child with a clean slate, and hearing what becomes of it.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use nix::errno::Errno;
+use nix::sys::signal::SigSet;
+
+use super::native;
+
+/// Makes `command` start in a session of its own, with default signals and none of our
+/// descriptors. With `on_terminal`, its standard input becomes its controlling terminal.
+pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
+    let prepare = move || {
+        nix::unistd::setsid()?;
+        if on_terminal {
+            // SAFETY: this request takes an integer.
+            Errno::result(unsafe { libc::ioctl(0, libc::TIOCSCTTY, 0) })?;
+        }
+        native::reset_signal_actions();
+        SigSet::empty().thread_set_mask()?;
+        native::close_extra_descriptors_on_exec()
+    };
+    // SAFETY: `prepare` makes only system calls. It neither allocates nor takes a lock.
+    unsafe { command.pre_exec(prepare) };
+}
+
+/// What happened to a child.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Stopped,
+    Continued,
+    Exited(i32),
+    Killed(i32),
+}
+
+/// Blocks until child `pid`, or any child, changes. `None` when there is no such child.
+///
+/// A child that has ended stays a zombie until [`reap`], so that its pid is not yet reused.
+pub(crate) fn next_change(pid: Option<i32>) -> Option<(i32, Change)> {
+    let pauses = libc::WSTOPPED | libc::WCONTINUED;
+    let (pid, change) = wait(pid, libc::WEXITED | pauses | libc::WNOWAIT)?;
+    if matches!(change, Change::Stopped | Change::Continued) {
+        // Taking the report may find a newer one, and that one is then the truth.
+        return wait(Some(pid), pauses | libc::WNOHANG).or(Some((pid, change)));
+    }
+    Some((pid, change))
+}
+
+/// Releases a child that has ended.
+pub(crate) fn reap(pid: i32) {
+    wait(Some(pid), libc::WEXITED | libc::WNOHANG);
+}
+
+// The wrapper in `nix` fails on a child that a real-time signal killed.
+fn wait(pid: Option<i32>, flags: i32) -> Option<(i32, Change)> {
+    let (kind, id) = pid.map_or((libc::P_ALL, 0), |pid| (libc::P_PID, pid.cast_unsigned()));
+    // SAFETY: `siginfo_t` is plain data, for which all zeros is valid.
+    let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
+    // SAFETY: `info` is ours to write.
+    while let Err(errno) = Errno::result(unsafe { libc::waitid(kind, id, &mut info, flags) }) {
+        if errno != Errno::EINTR {
+            return None;
+        }
+    }
+    // SAFETY: `waitid` fills in these fields of the union, or leaves them zero.
+    let (pid, status) = unsafe { (info.si_pid(), info.si_status()) };
+    let change = match info.si_code {
+        libc::CLD_EXITED => Change::Exited(status),
+        libc::CLD_KILLED | libc::CLD_DUMPED => Change::Killed(status),
+        libc::CLD_STOPPED | libc::CLD_TRAPPED => Change::Stopped,
+        libc::CLD_CONTINUED => Change::Continued,
+        _ => return None,
+    };
+    Some((pid, change))
+}

@@ -1,0 +1,150 @@
+//! The process table, read from `/proc`.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+static BOOT: LazyLock<String> = LazyLock::new(|| {
+    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+});
+
+/// One process for all time. A pid alone is reused, within a boot and across boots.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub pid: i32,
+    pub(in crate::os) start: u64,
+    boot: String,
+}
+
+impl Identity {
+    /// Whoever has `pid` now, be it a zombie.
+    pub(crate) fn of(pid: u32) -> io::Result<Identity> {
+        let entry = Entry::read(pid.cast_signed())?;
+        Ok(entry.ok_or(io::ErrorKind::NotFound)?.identity())
+    }
+
+    /// Whether a signal has stopped it.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.entry().is_ok_and(|entry| entry.is_some_and(|entry| entry.stopped))
+    }
+
+    pub(in crate::os) fn is_from_this_boot(&self) -> bool {
+        self.boot == *BOOT
+    }
+
+    /// Its row in the table, unless it has gone or its pid is someone else's.
+    pub(in crate::os) fn entry(&self) -> io::Result<Option<Entry>> {
+        Ok(Entry::read(self.pid)?.filter(|entry| entry.is(self)))
+    }
+}
+
+/// One row of the process table.
+#[derive(Debug, Clone)]
+pub(in crate::os) struct Entry {
+    pub pid: i32,
+    pub name: String,
+    pub parent: i32,
+    pub group: i32,
+    pub session: i32,
+    pub start: u64,
+    pub stopped: bool,
+    /// It has ended and only waits to be reaped.
+    pub zombie: bool,
+    caught: u64,
+}
+
+impl Entry {
+    fn read(pid: i32) -> io::Result<Option<Entry>> {
+        match fs::read(format!("/proc/{pid}/stat")) {
+            Ok(stat) => Ok(Entry::parse(pid, &String::from_utf8_lossy(&stat))),
+            Err(error) if is_gone(&error) => Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn parse(pid: i32, stat: &str) -> Option<Entry> {
+        // The name may hold spaces and brackets of its own.
+        let (head, rest) = stat.rsplit_once(") ")?;
+        let fields: Vec<&str> = rest.split(' ').collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| fields.get(number - 3).copied();
+        let threads: u32 = field(20)?.parse().ok()?;
+        Some(Entry {
+            pid,
+            name: head.split_once('(')?.1.to_owned(),
+            parent: field(4)?.parse().ok()?,
+            group: field(5)?.parse().ok()?,
+            session: field(6)?.parse().ok()?,
+            start: field(22)?.parse().ok()?,
+            stopped: field(3)? == "T",
+            // A process whose first thread has ended shows as a zombie while the others work on.
+            zombie: matches!(field(3)?, "Z" | "X") && threads <= 1,
+            caught: field(34)?.parse().ok()?,
+        })
+    }
+
+    pub(in crate::os) fn identity(&self) -> Identity {
+        Identity { pid: self.pid, start: self.start, boot: BOOT.clone() }
+    }
+
+    pub(in crate::os) fn is(&self, identity: &Identity) -> bool {
+        self.pid == identity.pid && self.start == identity.start && identity.is_from_this_boot()
+    }
+
+    pub(in crate::os) fn has_handler_for(&self, signal: nix::sys::signal::Signal) -> bool {
+        self.caught >> (signal as i32 - 1) & 1 == 1
+    }
+
+    pub(in crate::os) fn executable(&self) -> Option<PathBuf> {
+        fs::read_link(format!("/proc/{}/exe", self.pid)).ok()
+    }
+
+    /// Whether it was started with `assignment`, a `NAME=value`, in its environment.
+    pub(in crate::os) fn started_with(&self, assignment: &str) -> bool {
+        fs::read(format!("/proc/{}/environ", self.pid))
+            .is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == assignment.as_bytes()))
+    }
+}
+
+/// Every process that we can see.
+pub(in crate::os) fn table() -> io::Result<Vec<Entry>> {
+    numbered("/proc")?.into_iter().filter_map(|pid| Entry::read(pid).transpose()).collect()
+}
+
+/// The entries of `folder` whose names are numbers.
+pub(super) fn numbered(folder: &str) -> io::Result<Vec<i32>> {
+    let names = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name());
+    Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
+}
+
+/// Whether a read in `/proc` failed because the process ended meanwhile.
+pub(super) fn is_gone(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_pose_as_other_fields() {
+        let own = fs::read_to_string("/proc/self/stat").unwrap();
+        let rest = own.rsplit_once(") ").unwrap().1;
+        let entry = Entry::parse(7, &format!("7 (a) Z 1 (b) {rest}")).unwrap();
+        assert_eq!(entry.name, "a) Z 1 (b");
+        assert_eq!(entry.parent, nix::unistd::getppid().as_raw());
+        assert!(!entry.zombie);
+    }
+
+    #[test]
+    fn another_start_time_or_boot_is_another_process() {
+        let own = Identity::of(std::process::id()).unwrap();
+        assert!(own.entry().unwrap().is_some());
+        assert!(Identity { start: own.start + 1, ..own.clone() }.entry().unwrap().is_none());
+        assert!(Identity { boot: "earlier".into(), ..own }.entry().unwrap().is_none());
+    }
+}

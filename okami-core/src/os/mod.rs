@@ -1,0 +1,39 @@
+//! Everything that faces the kernel, behind safe functions.
+#![allow(unsafe_code)]
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("Okami runs on Linux only");
+
+pub(crate) mod child;
+#[cfg(target_os = "linux")]
+mod linux;
+pub(crate) mod lock;
+pub(crate) mod poll;
+pub(crate) mod pty;
+pub(crate) mod signal;
+pub(crate) mod socket;
+pub(crate) mod tree;
+
+use std::path::{Path, PathBuf};
+
+#[cfg(target_os = "linux")]
+use linux as native;
+pub(crate) use native::notify::{FileWatch, signal_on_deletion};
+pub(crate) use native::pidfd::Handle;
+pub(crate) use native::procfs::Identity;
+pub(crate) use native::{become_keeper, own_executable};
+
+/// The name that a keeper has in the kernel's process table.
+pub(crate) const KEEPER_NAME: &str = "okami-keeper";
+
+/// Whether `path` is a file that we may run.
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.is_file() && nix::unistd::access(path, nix::unistd::AccessFlags::X_OK).is_ok()
+}
+
+/// The program `name` in the absolute folders of `PATH`, or else in the system's own.
+pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).chain(["/usr/bin".into(), "/bin".into()]);
+    folders.map(|folder| folder.join(name)).find(|path| path.is_absolute() && is_executable(path))
+}

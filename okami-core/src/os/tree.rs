@@ -1,0 +1,144 @@
+//! Finding every process of a job, and ending them all.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use super::native::procfs::{self, Entry};
+use super::signal::Signal;
+use super::{Handle, Identity, KEEPER_NAME, poll};
+
+/// The variable that every process of a job inherits. Its value is random.
+pub(crate) const MARKER: &str = "OKAMI_JOB";
+
+/// How long a process may take to die of KILL.
+pub(crate) const KILL_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The processes of one job. A job that it started under another keeper is no part of it.
+#[derive(Debug, Clone)]
+pub(crate) enum Tree {
+    /// All descendants of a keeper, which adopts the orphans. This is exact.
+    Below(Identity),
+    /// With no keeper above them: the leader's session, whoever carries the job's [`MARKER`], and
+    /// their descendants. An orphan that left the session and cleared its environment is missed.
+    Marked { leader: Identity, marker: String },
+}
+
+impl Tree {
+    /// How many of its processes are alive.
+    pub(crate) fn count(&self) -> io::Result<usize> {
+        Ok(self.members(&[])?.len())
+    }
+
+    /// Waits until it is empty or the deadline passes, and returns how many are left.
+    pub(crate) fn count_at(&self, until: Instant) -> io::Result<usize> {
+        loop {
+            let members = self.members(&[])?;
+            if members.is_empty() || Instant::now() >= until {
+                return Ok(members.len());
+            }
+            await_all(&members, until)?;
+        }
+    }
+
+    /// Sends TERM, then KILL after `grace`, and returns once every process is gone.
+    pub(crate) fn end(&self, grace: Duration) -> io::Result<()> {
+        let kill_at = poll::deadline(grace);
+        let mut members = self.members(&[])?;
+        let mut ask = true;
+        while !members.is_empty() {
+            if Instant::now() >= kill_at + KILL_PATIENCE {
+                let pids: Vec<String> = members.iter().map(|one| one.pid.to_string()).collect();
+                return Err(io::Error::other(format!("pid {} outlived KILL", pids.join(", "))));
+            }
+            if ask {
+                // A stopped process sees TERM only once it runs. What a handler starts in order
+                // to clean up is left alone until those that were asked have gone.
+                send_all(&members, &[Signal::SIGTERM, Signal::SIGCONT])?;
+                await_all(&members, kill_at)?;
+            } else {
+                send_all(&members, &[Signal::SIGKILL])?;
+                await_all(&members, Instant::now() + Duration::from_millis(100))?;
+            }
+            ask = Instant::now() < kill_at;
+            members = self.members(&members)?;
+        }
+        Ok(())
+    }
+
+    /// The living members, parents first. Those in `known` stay members once orphaned.
+    fn members(&self, known: &[Identity]) -> io::Result<Vec<Identity>> {
+        let found = self.scan(known)?;
+        // The table is not read in one instant, so a process that forks and exits can slip past.
+        if found.is_empty() { self.scan(known) } else { Ok(found) }
+    }
+
+    fn scan(&self, known: &[Identity]) -> io::Result<Vec<Identity>> {
+        let (Tree::Below(anchor) | Tree::Marked { leader: anchor, .. }) = self;
+        if !anchor.is_from_this_boot() {
+            return Ok(Vec::new());
+        }
+        let mut table = procfs::table()?;
+        let anchored = table.iter().any(|entry| entry.is(anchor));
+        let own = std::process::id().cast_signed();
+        table.retain(|entry| {
+            entry.start >= anchor.start
+                && entry.pid > 1
+                && entry.pid != own
+                && entry.name != KEEPER_NAME
+        });
+        table.sort_by_key(|entry| (entry.start, entry.pid));
+        let mut pending: Vec<&Entry> = match self {
+            Tree::Below(_) => table.iter().filter(|e| anchored && e.parent == anchor.pid).collect(),
+            Tree::Marked { marker, .. } => {
+                let assignment = format!("{MARKER}={marker}");
+                let (mut found, rest): (Vec<&Entry>, Vec<&Entry>) =
+                    table.iter().partition(|entry| entry.started_with(&assignment));
+                // A session's number is reused once it empties, so someone must vouch for it.
+                let vouched = anchored || found.iter().any(|entry| entry.session == anchor.pid);
+                let known: HashSet<_> = known.iter().map(|one| (one.pid, one.start)).collect();
+                found.extend(rest.into_iter().filter(|entry| {
+                    (vouched && entry.session == anchor.pid)
+                        || known.contains(&(entry.pid, entry.start))
+                }));
+                found
+            }
+        };
+        let mut children: HashMap<i32, Vec<&Entry>> = HashMap::new();
+        for entry in &table {
+            children.entry(entry.parent).or_default().push(entry);
+        }
+        let mut inside = HashSet::new();
+        while let Some(entry) = pending.pop() {
+            inside.insert(entry.pid);
+            pending.extend(children.remove(&entry.pid).unwrap_or_default());
+        }
+        let living = table.iter().filter(|entry| inside.contains(&entry.pid) && !entry.zombie);
+        Ok(living.map(Entry::identity).collect())
+    }
+}
+
+fn send_all(members: &[Identity], signals: &[Signal]) -> io::Result<()> {
+    for member in members {
+        if let Some(handle) = Handle::open(member)? {
+            for &signal in signals {
+                // One that is not ours to signal must not shield the rest. It is named at the end.
+                let _ = handle.send(signal);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Blocks until all of `members` have ended, or the deadline.
+pub(crate) fn await_all(members: &[Identity], until: Instant) -> io::Result<()> {
+    for member in members {
+        if let Some(handle) = Handle::open(member)?
+            && poll::readable(&[handle.as_fd()], Some(until))?.is_none()
+        {
+            break;
+        }
+    }
+    Ok(())
+}

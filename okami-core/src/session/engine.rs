@@ -1,0 +1,354 @@
+//! One running child: its output, its state, and the threads that follow both.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+
+use super::job::{Channel, Child};
+use super::typist::Typist;
+use crate::model::{KilledBy, Signal, State, Status};
+use crate::os::tree::{KILL_PATIENCE, Tree};
+use crate::os::{self, poll};
+use crate::transcript::{Bookmark, Tail, Transcript};
+use crate::{Error, ErrorCode, Result};
+
+const READ_BYTES: usize = 64 << 10;
+/// No pipe holds more, so whatever comes beyond it was written after a drain began.
+const DRAIN_BYTES: usize = 1 << 20;
+
+/// Where a session's output and changes go. It is called under the session's lock, so no observer
+/// sees a change before the sink has.
+pub(crate) trait Sink: Send + 'static {
+    /// Final lines, each with its newline, numbered from `first`.
+    fn lines(&mut self, first: u64, text: &str);
+
+    /// The status has changed. All output from before the change has been delivered.
+    fn status(&mut self, _status: &Status, _tail: &Tail) {}
+}
+
+/// A session at one moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    /// Grows with every change.
+    pub version: u64,
+    pub status: Status,
+    pub tail: Tail,
+    /// How long there has been no output.
+    pub quiet_for: Duration,
+    pub waiting_for_input: Option<bool>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Engine<S> {
+    pub(super) channel: Channel,
+    pub(super) tree: Tree,
+    pub(super) typist: Mutex<Typist>,
+    inner: Mutex<Inner<S>>,
+    changed: Condvar,
+    /// Becomes readable once the job is over.
+    over: PipeReader,
+}
+
+/// What the session's lock guards.
+#[derive(Debug)]
+pub(crate) struct Inner<S> {
+    pub sink: S,
+    pub status: Status,
+    pub transcript: Transcript,
+    pub version: u64,
+    pub last_output: Instant,
+    /// Counts what has been sent to the child, the screen's replies included.
+    pub(super) inputs: u64,
+    last_write: Option<Bookmark>,
+    screen_at_write: Option<String>,
+    buffer: Vec<u8>,
+    /// The output has ended, or is no longer read.
+    closed: bool,
+    not_over: Option<PipeWriter>,
+}
+
+impl<S: Sink> Inner<S> {
+    pub(crate) fn tail(&self) -> Tail {
+        Tail {
+            live: self.transcript.live(),
+            screen: self.transcript.full_screen(),
+            last_write: self.last_write.clone(),
+            screen_at_write: self.screen_at_write.clone(),
+        }
+    }
+
+    /// Notes that what comes from here on answers a write.
+    pub(super) fn mark_write(&mut self) {
+        self.last_write = Some(self.transcript.live().cursor);
+        self.screen_at_write = self.transcript.full_screen();
+    }
+
+    pub(super) fn check_running(&self) -> Result<()> {
+        check_running(&self.status.state)
+    }
+}
+
+/// Refuses to act on a process that has ended.
+pub(crate) fn check_running(state: &State) -> Result<()> {
+    if state.has_ended() {
+        let message = format!(
+            "the process is not running ({state}); its log can still be read, and a kill ends any survivors"
+        );
+        return Err(Error::new(ErrorCode::NotRunning, message));
+    }
+    Ok(())
+}
+
+impl<S: Sink> Engine<S> {
+    /// Follows `child` from now on. If that fails, the child is killed.
+    pub(crate) fn run(
+        child: Child,
+        tree: Tree,
+        transcript: Transcript,
+        sink: S,
+    ) -> Result<Arc<Engine<S>>> {
+        let (pid, doomed) = (child.leader.pid, tree.clone());
+        Engine::try_run(child, tree, transcript, sink).map_err(|error| {
+            let _ = doomed.end(Duration::ZERO);
+            os::child::reap(pid);
+            Error::io("supervise the process", error)
+        })
+    }
+
+    fn try_run(
+        child: Child,
+        tree: Tree,
+        transcript: Transcript,
+        sink: S,
+    ) -> io::Result<Arc<Engine<S>>> {
+        let (over, not_over) = io::pipe()?;
+        let inner = Inner {
+            sink,
+            status: Status::running(child.leader),
+            transcript,
+            version: 0,
+            last_output: Instant::now(),
+            inputs: 0,
+            last_write: None,
+            screen_at_write: None,
+            buffer: vec![0; READ_BYTES],
+            closed: false,
+            not_over: Some(not_over),
+        };
+        let (channel, typist, changed) = (child.channel, Mutex::default(), Condvar::new());
+        let engine =
+            Arc::new(Engine { channel, tree, typist, inner: Mutex::new(inner), changed, over });
+        engine.spawn_thread("okami-output", Engine::read_output)?;
+        engine.spawn_thread("okami-reaper", Engine::follow_child).inspect_err(|_| {
+            engine.update(|status| status.state = State::Lost);
+        })?;
+        Ok(engine)
+    }
+
+    /// Runs `work` on a thread of its own.
+    pub(crate) fn spawn_thread(
+        self: &Arc<Self>,
+        name: &str,
+        work: impl FnOnce(&Self) + Send + 'static,
+    ) -> io::Result<()> {
+        let engine = Arc::clone(self);
+        thread::Builder::new().name(name.to_owned()).spawn(move || work(&engine)).map(drop)
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Inner<S>> {
+        self.inner.lock()
+    }
+
+    fn read_output(&self) {
+        let fds = [self.over.as_fd(), self.channel.output().as_fd()];
+        while let Ok(Some(1)) = poll::readable(&fds, None) {
+            let mut inner = self.lock();
+            self.read_once(&mut inner);
+            if inner.closed {
+                return;
+            }
+            // Under a flood this thread would take the lock again before anyone else woke.
+            MutexGuard::unlock_fair(inner);
+        }
+    }
+
+    /// Reading happens under the lock, so that any thread can drain and the order holds.
+    fn read_once(&self, inner: &mut Inner<S>) -> usize {
+        if inner.closed {
+            return 0;
+        }
+        let count = match self.channel.output().read(&mut inner.buffer) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                ) =>
+            {
+                return 0;
+            }
+            Ok(0) | Err(_) => {
+                inner.closed = true;
+                return 0;
+            }
+            Ok(count) => count,
+        };
+        inner
+            .transcript
+            .feed(&inner.buffer[..count], &mut |first, text: &str| inner.sink.lines(first, text));
+        let replies = inner.transcript.take_replies();
+        if !replies.is_empty() {
+            // With its input full, the program is not reading answers anyway.
+            let _ = self.channel.output().write(&replies);
+            inner.inputs += 1;
+        }
+        inner.last_output = Instant::now();
+        self.announce(inner);
+        count
+    }
+
+    /// Locks, with all that the child has written so far taken in.
+    pub(super) fn drained(&self) -> MutexGuard<'_, Inner<S>> {
+        let mut inner = self.lock();
+        let mut left = DRAIN_BYTES;
+        while left > 0
+            && let count @ 1.. = self.read_once(&mut inner)
+        {
+            left = left.saturating_sub(count);
+        }
+        inner
+    }
+
+    pub(super) fn announce(&self, inner: &mut Inner<S>) {
+        inner.version += 1;
+        self.changed.notify_all();
+    }
+
+    /// Changes the status, after taking in the output that came before.
+    pub(super) fn update(&self, change: impl FnOnce(&mut Status)) {
+        let inner = &mut *self.drained();
+        change(&mut inner.status);
+        if inner.status.is_over() {
+            inner.transcript.finish(&mut |first, text: &str| inner.sink.lines(first, text));
+            (inner.closed, inner.not_over) = (true, None);
+        }
+        let tail = inner.tail();
+        inner.sink.status(&inner.status, &tail);
+        self.announce(inner);
+    }
+
+    /// Blocks until `done` or the deadline, and returns with the lock held.
+    pub(crate) fn wait_until(
+        &self,
+        until: Instant,
+        mut done: impl FnMut(&Inner<S>) -> bool,
+    ) -> MutexGuard<'_, Inner<S>> {
+        let mut inner = self.lock();
+        while !done(&inner) && !self.changed.wait_until(&mut inner, until).timed_out() {}
+        inner
+    }
+
+    /// Whether the job was over by the deadline. Unlike [`Engine::wait_until`], output does not wake it.
+    pub(crate) fn wait_over(&self, until: Instant) -> bool {
+        matches!(poll::readable(&[self.over.as_fd()], Some(until)), Ok(Some(_)))
+    }
+
+    /// With `probe`, it asks the kernel whether the job waits for input.
+    pub(crate) fn snapshot(&self, probe: bool) -> Snapshot {
+        let (inputs, state, survivors) = {
+            let inner = self.lock();
+            (inner.inputs, inner.status.state.clone(), inner.status.survivors)
+        };
+        let typing = self.typist.is_locked();
+        let waiting = match self.channel.pty() {
+            Some(pty) if state == State::Running && !typing => {
+                probe.then(|| pty.activity().is_waiting()).flatten()
+            }
+            _ => Some(false),
+        };
+        let left = (survivors > 0).then(|| self.tree.count().ok()).flatten();
+        // Drained after the look, so that a prompt is never missing from the output of its wait.
+        let inner = self.drained();
+        let mut status = inner.status.clone();
+        if let Some(left) = left
+            && !status.is_over()
+        {
+            // The last one's going is for the reaper to announce, with the end of the output.
+            status.survivors = left.max(1);
+        }
+        let still = inner.inputs == inputs && status.state == state;
+        Snapshot {
+            version: inner.version,
+            status,
+            tail: inner.tail(),
+            quiet_for: inner.last_output.elapsed(),
+            waiting_for_input: if still { waiting } else { Some(false) },
+        }
+    }
+
+    /// Signals the job's group, or on a terminal the foreground group.
+    pub(crate) fn signal(&self, signal: Signal) -> Result<()> {
+        // The leader is not reaped while the status says that it runs, so its group is still ours.
+        let inner = self.lock();
+        inner.check_running()?;
+        let leader = inner.status.leader.pid;
+        let group = self.channel.pty().and_then(|pty| pty.foreground_group()).unwrap_or(leader);
+        os::signal::send_to_group(group, signal.to_os())
+            .map_err(|error| Error::io("signal the process", error))?;
+        drop(inner);
+        // These three cannot be caught, so the caller may as well see their effect.
+        let has_worked = |state: &State| match signal {
+            _ if group != leader || state.has_ended() => true,
+            Signal::Stop => *state == State::Stopped,
+            Signal::Cont => *state == State::Running,
+            other => other != Signal::Kill,
+        };
+        drop(self.wait_until(poll::deadline(Duration::from_secs(2)), |inner| {
+            has_worked(&inner.status.state)
+        }));
+        Ok(())
+    }
+
+    /// Returns once the whole tree has gone and its end is recorded.
+    pub(crate) fn kill(&self, grace: Duration, by: KilledBy) -> Result<()> {
+        {
+            let status = &mut self.lock().status;
+            if status.is_over() {
+                return Ok(());
+            }
+            if !status.state.has_ended() {
+                status.killed_by.get_or_insert(by);
+            }
+        }
+        self.tree.end(grace).map_err(|error| Error::io("end the process", error))?;
+        self.wait_over(poll::deadline(KILL_PATIENCE));
+        Ok(())
+    }
+
+    pub(crate) fn resize(&self, cols: u16, rows: u16) -> Result<()> {
+        let pty = self.terminal()?;
+        let inner = &mut *self.drained();
+        inner.check_running()?;
+        inner
+            .transcript
+            .resize(cols, rows, &mut |first, text: &str| inner.sink.lines(first, text))?;
+        self.announce(inner);
+        pty.resize(cols, rows).map_err(|error| Error::io("resize the terminal", error))
+    }
+
+    pub(super) fn terminal(&self) -> Result<&os::pty::Pty> {
+        self.channel.pty().ok_or_else(not_interactive)
+    }
+}
+
+/// The refusal to type at a process on pipes.
+pub(crate) fn not_interactive() -> Error {
+    Error::new(
+        ErrorCode::NotInteractive,
+        "the process has no terminal and reads no input; start it as interactive",
+    )
+}

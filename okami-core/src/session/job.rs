@@ -1,0 +1,180 @@
+//! Checking a command line and starting it in a shell.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::random_token;
+use crate::os::pty::Pty;
+use crate::os::tree::MARKER;
+use crate::os::{self, Identity};
+use crate::{Error, Result, Screen, limits};
+
+/// The kernel takes at most 128 KiB in one argument.
+const ARGUMENT_BYTES: usize = 120_000;
+
+/// A command line with all that it needs to run, checked.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub cmd: String,
+    pub cwd: OsString,
+    /// The columns and rows of its terminal; `None` for pipes.
+    pub size: Option<(u16, u16)>,
+    pub marker: String,
+    shell: OsString,
+    env: Vec<(OsString, OsString)>,
+}
+
+/// Where a child's output is read, and its input written.
+#[derive(Debug)]
+pub(crate) enum Channel {
+    Pipe(File),
+    Terminal(Pty),
+}
+
+/// A child that has just started.
+#[derive(Debug)]
+pub(crate) struct Child {
+    pub leader: Identity,
+    pub channel: Channel,
+}
+
+impl Job {
+    /// `env` is laid over this process's environment.
+    pub(crate) fn new(
+        cmd: &str,
+        cwd: &Path,
+        env: &[(String, String)],
+        size: Option<(u16, u16)>,
+    ) -> Result<Job> {
+        limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
+        if cmd.trim().is_empty() {
+            return Err(Error::invalid("the command is empty; give a command line to run"));
+        }
+        if cmd.contains('\0') {
+            return Err(Error::invalid("the command holds a NUL byte, which no shell can take"));
+        }
+        let cwd = cwd
+            .canonicalize()
+            .and_then(|real| {
+                if real.is_dir() { Ok(real) } else { Err(io::ErrorKind::NotADirectory.into()) }
+            })
+            .map_err(|error| Error::invalid(format!("cwd {cwd:?} cannot be used: {error}")))?;
+        let mut all: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+        if let Some((cols, rows)) = size {
+            Screen::with_history(cols, rows, 0)?;
+            // These describe the host's terminal, and the job has ours.
+            all.retain(|name, _| name != "COLUMNS" && name != "LINES");
+            all.insert("TERM".into(), "xterm-256color".into());
+            all.insert("COLORTERM".into(), "truecolor".into());
+        }
+        for (name, value) in env {
+            if name.is_empty() || name.contains(['=', '\0']) || value.contains('\0') {
+                return Err(Error::invalid(format!(
+                    "env cannot set {name:?}: a name is not empty and has no \"=\", and neither it nor its value has a NUL"
+                )));
+            }
+            all.insert(name.into(), value.into());
+        }
+        let marker = random_token()?;
+        all.insert(MARKER.into(), (&marker).into());
+        let shell = os::find_on_path("bash").unwrap_or_else(|| PathBuf::from("/bin/sh"));
+        let env = all.into_iter().collect();
+        Ok(Job { cmd: cmd.to_owned(), cwd: cwd.into(), size, marker, shell: shell.into(), env })
+    }
+
+    /// A blank screen of the job's size, if it has a terminal.
+    pub(crate) fn screen(&self, history: usize) -> Result<Option<Screen>> {
+        self.size.map(|(cols, rows)| Screen::with_history(cols, rows, history)).transpose()
+    }
+
+    pub(crate) fn spawn(&self) -> Result<Child> {
+        self.try_spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::ArgumentListTooLong => {
+                Error::limit("the command and its environment are larger than the kernel takes")
+            }
+            _ => Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), error),
+        })
+    }
+
+    fn try_spawn(&self) -> io::Result<Child> {
+        let mut command = Command::new(&self.shell);
+        command
+            .args(self.arguments())
+            .current_dir(&self.cwd)
+            .env_clear()
+            .envs(self.env.iter().cloned());
+        let (channel, output) = match self.size {
+            Some((cols, rows)) => {
+                let pty = Pty::open(cols, rows)?;
+                let output = pty.open_slave()?;
+                command.stdin(output.try_clone()?);
+                (Channel::Terminal(pty), OwnedFd::from(output))
+            }
+            None => {
+                let (reader, writer) = io::pipe()?;
+                os::poll::set_nonblocking(reader.as_fd())?;
+                command.stdin(Stdio::null());
+                (Channel::Pipe(OwnedFd::from(reader).into()), writer.into())
+            }
+        };
+        command.stdout(output.try_clone()?).stderr(output);
+        os::child::isolate(&mut command, self.size.is_some());
+        let mut child = command.spawn()?;
+        let leader = Identity::of(child.id()).inspect_err(|_| {
+            let _ = child.kill().and_then(|()| child.wait());
+        })?;
+        Ok(Child { leader, channel })
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        if self.cmd.len() <= ARGUMENT_BYTES {
+            return vec!["-c".into(), "--".into(), self.cmd.clone()];
+        }
+        // A longer command comes in parts, which the shell joins and then forgets.
+        let parts: Vec<&str> = crate::transcript::pieces(&self.cmd, ARGUMENT_BYTES).collect();
+        let joined: String = (1..=parts.len()).map(|number| format!("${{{number}}}")).collect();
+        let script = [
+            String::from("-c"),
+            format!("eval \"set --; {joined}\""),
+            self.shell.to_string_lossy().into(),
+        ];
+        script.into_iter().chain(parts.into_iter().map(str::to_owned)).collect()
+    }
+}
+
+impl Channel {
+    pub(super) fn output(&self) -> &File {
+        match self {
+            Channel::Pipe(reader) => reader,
+            Channel::Terminal(pty) => &pty.master,
+        }
+    }
+
+    pub(super) fn pty(&self) -> Option<&Pty> {
+        match self {
+            Channel::Terminal(pty) => Some(pty),
+            Channel::Pipe(_) => None,
+        }
+    }
+}
+
+/// Joins an argument list into a command line that the shell splits into the same words.
+///
+/// ```
+/// assert_eq!(okami_core::shell_line(["echo", "$HOME is mine"])?, "echo '$HOME is mine'");
+/// # Ok::<(), okami_core::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// `invalid_argument` if a word holds a NUL byte.
+pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
+    shlex::try_join(words).map_err(|error| Error::invalid(error.to_string()))
+}

@@ -1,0 +1,17 @@
+//! One child on a terminal or pipes, followed by threads of this process.
+
+mod engine;
+mod hosted;
+mod input;
+mod job;
+mod reaper;
+mod typist;
+
+pub(crate) use engine::{Engine, Sink, Snapshot, check_running, not_interactive};
+pub use hosted::{Session, SessionBuilder};
+pub use input::Input;
+pub(crate) use job::Job;
+pub use job::shell_line;
+
+/// The columns and rows of a terminal that nobody gave a size.
+pub(crate) const DEFAULT_SIZE: (u16, u16) = (120, 40);

@@ -1,0 +1,75 @@
+//! Following a child to its end, and then the descendants that outlive it.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::engine::{Engine, Sink};
+use crate::model::{Exit, State};
+use crate::os::child::{self, Change};
+use crate::os::tree::Tree;
+use crate::os::{poll, signal};
+
+/// Descendants that end within this time of the child, as `tee` does in `> >(tee f)`, are no
+/// survivors, and their output comes before the exit.
+const LINGER: Duration = Duration::from_millis(50);
+
+impl<S: Sink> Engine<S> {
+    pub(super) fn follow_child(&self) {
+        let leader = self.lock().status.leader.pid;
+        // A keeper reaps the orphans that it adopts. In a host, other children are not ours.
+        let whom = match self.tree {
+            Tree::Below(_) => None,
+            Tree::Marked { .. } => Some(leader),
+        };
+        let end = loop {
+            match child::next_change(whom) {
+                Some((pid, Change::Exited(_) | Change::Killed(_))) if pid != leader => {
+                    child::reap(pid)
+                }
+                Some((pid, _)) if pid != leader => {}
+                Some((_, Change::Stopped)) => self.update(|status| status.state = State::Stopped),
+                Some((_, Change::Continued)) => self.update(|status| status.state = State::Running),
+                Some((_, Change::Exited(code))) => {
+                    break State::Exited(Exit { code, signal: None });
+                }
+                Some((_, Change::Killed(number))) => {
+                    break State::Exited(Exit {
+                        code: 128 + number,
+                        signal: Some(signal::name(number)),
+                    });
+                }
+                // The host ignores SIGCHLD or reaps for itself, so the status is gone.
+                None => break State::Lost,
+            }
+        };
+        let ended_at = Timestamp::now();
+        let survivors = self.tree.count_at(Instant::now() + LINGER).unwrap_or(1);
+        let seen = end != State::Lost;
+        self.update(|status| {
+            (status.state, status.ended_at, status.survivors) = (end, Some(ended_at), survivors)
+        });
+        if seen {
+            child::reap(leader);
+        }
+        if survivors > 0 {
+            self.outlast_survivors();
+            self.update(|status| status.survivors = 0);
+        }
+    }
+
+    fn outlast_survivors(&self) {
+        if let Tree::Marked { .. } = self.tree {
+            let _ = self.tree.count_at(poll::deadline(Duration::MAX));
+            return;
+        }
+        // The last survivor is always a child by then. Other jobs' keepers may be children too.
+        while !matches!(self.tree.count(), Ok(0)) {
+            match child::next_change(None) {
+                Some((pid, Change::Exited(_) | Change::Killed(_))) => child::reap(pid),
+                Some(_) => {}
+                None => return,
+            }
+        }
+    }
+}

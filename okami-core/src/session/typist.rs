@@ -1,0 +1,195 @@
+//! Typing into a terminal so that everything arrives, or saying how much did.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use super::Input;
+use super::engine::{Engine, Sink};
+use crate::os::poll;
+use crate::os::pty::{Activity, CANONICAL_LINE, Discipline, Pty};
+use crate::{Error, Result};
+
+/// A write that makes no progress for this long fails.
+pub(crate) const STALL: Duration = Duration::from_secs(5);
+
+/// What one write must know of those before it.
+#[derive(Debug, Default)]
+pub(super) struct Typist {
+    /// The bytes typed since the last end of a line.
+    unfinished: usize,
+}
+
+struct Typing<'a, S> {
+    engine: &'a Engine<S>,
+    pty: &'a Pty,
+    typist: &'a mut Typist,
+    written: usize,
+}
+
+fn ends_line(byte: &u8) -> bool {
+    // Enter, and the keys for interrupt, end of file and erasing the line.
+    matches!(byte, b'\r' | b'\n' | 0x03 | 0x04 | 0x15)
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::io("write to the process", cause)
+}
+
+impl<S: Sink> Engine<S> {
+    pub(crate) fn write(&self, input: &Input) -> Result<()> {
+        let pty = self.terminal()?;
+        let typist = self.typist.try_lock_for(STALL);
+        let typist = &mut typist
+            .ok_or_else(|| failed("an earlier write is still under way").after_writing(0))?;
+        let bytes = {
+            let inner = self.drained();
+            inner.check_running()?;
+            input.encode(
+                inner.transcript.screen().is_some_and(|screen| screen.modes().application_cursor),
+            )?
+        };
+        let mut typing = Typing { engine: self, pty, typist, written: 0 };
+        typing.type_all(&bytes, input.eof).map_err(|error| match error.code() {
+            crate::ErrorCode::Io => error.after_writing(typing.written),
+            _ => error,
+        })
+    }
+}
+
+impl<S: Sink> Typing<'_, S> {
+    fn type_all(&mut self, mut bytes: &[u8], eof: bool) -> Result<()> {
+        if !self.pty.discipline().map_err(failed)?.canonical {
+            self.typist.unfinished = 0;
+        }
+        let only_eof = bytes.is_empty();
+        while !bytes.is_empty() {
+            let mut before = self.typist.unfinished;
+            let mut lines = bytes.split_inclusive(ends_line).peekable();
+            let mut short = 0;
+            while let Some(line) =
+                lines.next_if(|line| std::mem::take(&mut before) + line.len() <= CANONICAL_LINE)
+            {
+                short += line.len();
+            }
+            let long = lines.next().unwrap_or_default();
+            if !long.is_empty() && self.written == 0 && short > 0 {
+                // Refuse before the first byte, if the long line is going to be refused.
+                self.await_reader_of_long_line()?;
+            }
+            self.type_counted(&bytes[..short])?;
+            if !long.is_empty() {
+                self.type_long_line(long)?;
+            }
+            bytes = &bytes[short + long.len()..];
+        }
+        if eof { self.type_eof(only_eof) } else { Ok(()) }
+    }
+
+    /// In canonical mode the kernel silently drops what a line has past its limit. The byte for
+    /// end of file hands a part of a line to the reader without ending it.
+    fn type_long_line(&mut self, line: &[u8]) -> Result<()> {
+        let discipline = self.await_reader_of_long_line()?;
+        if !discipline.canonical {
+            return self.type_counted(line);
+        }
+        for part in line.chunks(CANONICAL_LINE / 2) {
+            if self.typist.unfinished > 0 {
+                self.send(&[discipline.eof], |_, _| {})?;
+                self.typist.unfinished = 0;
+            }
+            self.type_counted(part)?;
+        }
+        Ok(())
+    }
+
+    fn await_reader_of_long_line(&self) -> Result<Discipline> {
+        let (discipline, reading) = self.await_reader()?;
+        if reading || !discipline.canonical {
+            return Ok(discipline);
+        }
+        let cause = format!(
+            "the program is not reading, and until it does the terminal holds only {CANONICAL_LINE} bytes of a line; wait for its prompt, or write shorter lines"
+        );
+        Err(if self.written == 0 { Error::limit(cause) } else { failed(cause) })
+    }
+
+    fn type_eof(&mut self, alone: bool) -> Result<()> {
+        // Queued in canonical mode, it would turn into a NUL when a line editor takes over.
+        let (discipline, _) = self.await_reader()?;
+        if alone {
+            self.engine.drained().mark_write();
+        }
+        // After part of a line, the first only hands that part over.
+        let count = if discipline.canonical && self.typist.unfinished > 0 { 2 } else { 1 };
+        self.typist.unfinished = 0;
+        self.send(&[discipline.eof; 2][..count], |_, _| {})
+    }
+
+    /// Waits for the terminal's mode to be one that lasts, since a REPL leaves raw mode to run
+    /// each line. Returns the mode, and whether the program is known to be reading.
+    fn await_reader(&self) -> Result<(Discipline, bool)> {
+        let until = Instant::now() + STALL;
+        let mut pause = Duration::from_millis(1);
+        loop {
+            let activity = self.pty.activity();
+            let discipline = self.pty.discipline().map_err(failed)?;
+            let reading = matches!(activity, Activity::Reading | Activity::Multiplexing);
+            let steady = reading || (!discipline.canonical && activity != Activity::Running);
+            if steady || Instant::now() >= until || self.engine.wait_over(Instant::now() + pause) {
+                return Ok((discipline, reading));
+            }
+            pause = (pause * 2).min(Duration::from_millis(50));
+        }
+    }
+
+    /// Sends bytes of the caller's own.
+    fn type_counted(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.written == 0 && !bytes.is_empty() {
+            self.engine.drained().mark_write();
+        }
+        self.send(bytes, |typing, sent| {
+            typing.written += sent.len();
+            let after_end = sent.iter().rev().position(ends_line);
+            typing.typist.unfinished = after_end.unwrap_or(typing.typist.unfinished + sent.len());
+        })
+    }
+
+    fn send(&mut self, mut bytes: &[u8], mut count: impl FnMut(&mut Self, &[u8])) -> Result<()> {
+        let mut until = Instant::now() + STALL;
+        while !bytes.is_empty() {
+            self.engine.lock().inputs += 1;
+            match (&self.pty.master).write(bytes) {
+                Ok(sent) => {
+                    count(self, &bytes[..sent]);
+                    (bytes, until) = (&bytes[sent..], Instant::now() + STALL);
+                }
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                    ) =>
+                {
+                    self.await_room(until)?;
+                }
+                Err(error) => return Err(failed(error)),
+            }
+        }
+        Ok(())
+    }
+
+    fn await_room(&self, until: Instant) -> Result<()> {
+        let written = self.written;
+        if self.engine.lock().status.state.has_ended() {
+            return Err(failed(format!("it ended after {written} bytes")));
+        }
+        if Instant::now() >= until {
+            let seconds = STALL.as_secs();
+            return Err(failed(format!(
+                "it took {written} bytes, then none for {seconds} s; see whether it reads its input"
+            )));
+        }
+        let soon = until.min(Instant::now() + Duration::from_millis(200));
+        poll::writable(self.pty.master.as_fd(), soon).map(drop).map_err(failed)
+    }
+}

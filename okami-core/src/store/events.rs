@@ -1,0 +1,119 @@
+//! Events, kept with their process and ordered across the workspace.
+//!
+//! A writer takes the lock on the workspace's counter, raises it, and stores its event under the
+//! new value. A reader takes the lock only to read the counter: every event up to that value is
+//! then in place.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Folder, Store, files};
+use crate::model::{Event, EventCursor, EventKind, ProcessId};
+use crate::os::lock::{self, Access};
+
+pub(super) const EXIT_EVENT: &str = "exit-event.json";
+const EVENTS: &str = "events.jsonl";
+const OLDER_EVENTS: &str = "events.old.jsonl";
+/// At this size the file of events becomes the older one, and the one before is dropped.
+const EVENTS_BYTES: u64 = 256 << 10;
+/// A holder that keeps the lock for longer has been stopped, and must not stop everyone else.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// The workspace's counter of events.
+#[derive(Debug)]
+pub(crate) struct Journal {
+    counter: File,
+}
+
+impl Store {
+    /// The file that changes with every event.
+    pub(crate) fn counter_path(&self) -> PathBuf {
+        self.root.join("sequence")
+    }
+
+    pub(crate) fn journal(&self) -> io::Result<Journal> {
+        self.prepare()?;
+        let journal = Journal { counter: files::open_or_create(&self.counter_path())? };
+        if journal.counter.metadata()?.len() == 0 {
+            // Written now, so that a full disk cannot refuse it later.
+            let _locked = lock::lock(&journal.counter, Access::Exclusive, PATIENCE)?;
+            journal.counter.write_all_at(&journal.read()?.to_le_bytes(), 0)?;
+        }
+        Ok(journal)
+    }
+}
+
+impl Journal {
+    fn read(&self) -> io::Result<u64> {
+        let mut bytes = [0; 8];
+        self.counter.read_at(&mut bytes, 0)?;
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    /// The place after the newest event.
+    pub(crate) fn newest(&self) -> io::Result<EventCursor> {
+        let _locked = lock::lock(&self.counter, Access::Shared, PATIENCE)?;
+        self.read().map(EventCursor)
+    }
+
+    /// Stores an event. A process gets one exit event, however many ask; `false` if it had it.
+    pub(crate) fn add(&self, folder: &Folder, id: &ProcessId, kind: EventKind) -> io::Result<bool> {
+        let is_exit = matches!(kind, EventKind::Exit { .. });
+        let _locked = lock::lock(&self.counter, Access::Exclusive, PATIENCE)?;
+        if is_exit && folder.exit_event()?.is_some() {
+            return Ok(false);
+        }
+        let at = Timestamp::now();
+        // Never below the clock, so that old cursors stay in the past if the store is made anew.
+        let next = self.read()?.saturating_add(1).max(at.as_microsecond().try_into().unwrap_or(0));
+        self.counter.write_all_at(&next.to_le_bytes(), 0)?;
+        let json =
+            serde_json::to_vec(&Event { kind, id: id.clone(), at, cursor: EventCursor(next) })?;
+        if is_exit {
+            files::fill(&folder.join(EXIT_EVENT), &json)
+        } else {
+            folder.append_event(json)
+        }?;
+        Ok(true)
+    }
+}
+
+impl Folder {
+    fn append_event(&self, mut json: Vec<u8>) -> io::Result<()> {
+        let path = self.join(EVENTS);
+        if fs::metadata(&path).is_ok_and(|file| file.len() >= EVENTS_BYTES) {
+            fs::rename(&path, self.join(OLDER_EVENTS))?;
+        }
+        let file = files::open_or_create(&path)?;
+        let end = file.metadata()?.len();
+        json.push(b'\n');
+        file.write_all_at(&json, end).inspect_err(|_| drop(file.set_len(end)))
+    }
+
+    pub(crate) fn exit_event(&self) -> io::Result<Option<Event>> {
+        let bytes = files::optional(files::read(&self.join(EXIT_EVENT)))?;
+        Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    }
+
+    /// This process's events after `cursor`, in no order. One may come twice.
+    pub(crate) fn events_after(&self, cursor: EventCursor) -> io::Result<Vec<Event>> {
+        let mut found = Vec::from_iter(self.exit_event()?.filter(|event| event.cursor > cursor));
+        // Newest first, so that a file that is renamed meanwhile is read twice and not missed.
+        for name in [EVENTS, OLDER_EVENTS] {
+            let bytes = files::optional(files::read(&self.join(name)))?.unwrap_or_default();
+            let lines = bytes.rsplit(|&byte| byte == b'\n');
+            for event in lines.filter_map(|line| serde_json::from_slice::<Event>(line).ok()) {
+                if event.cursor <= cursor {
+                    return Ok(found);
+                }
+                found.push(event);
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,212 @@
+//! The folder of one process: its record, its status and the tail of its output.
+
+use std::fs::{self, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::files;
+use crate::model::{Actor, ProcessId, State, Status};
+use crate::os::Identity;
+use crate::os::tree::Tree;
+use crate::transcript::{Bookmark, Live, Tail};
+use crate::{Error, ErrorCode};
+
+/// The version of everything in a process's folder.
+pub(crate) const FORMAT: u32 = 1;
+
+pub(crate) const SOCKET: &str = "keeper.sock";
+pub(super) const LOCK: &str = "lock";
+pub(super) const RECORD: &str = "record.json";
+pub(super) const STATUS: &str = "status.json";
+pub(super) const SPARE_STATUS: &str = "status.spare";
+const TAIL: &str = "tail.json";
+
+/// What is fixed when a process starts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub format: u32,
+    pub id: ProcessId,
+    pub name: Option<String>,
+    pub cmd: String,
+    pub cwd: String,
+    pub owner: Actor,
+    pub interactive: bool,
+    pub notify: bool,
+    pub watch: Vec<String>,
+    pub started_at: Timestamp,
+    pub keeper: Identity,
+    /// The value that the job's processes carry in their environment.
+    pub marker: String,
+}
+
+/// The status, with as much of the tail as must survive a full disk.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StatusFile {
+    #[serde(flatten)]
+    pub status: Status,
+    pub final_lines: u64,
+    pub last_write: Option<Bookmark>,
+}
+
+/// A process as the disk has it.
+#[derive(Debug, Clone)]
+pub(crate) struct Stored {
+    pub folder: Folder,
+    pub record: Record,
+    pub status: Status,
+    /// Its keeper is alive.
+    pub kept: bool,
+    final_lines: u64,
+    last_write: Option<Bookmark>,
+}
+
+/// Why a record cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum LoadError {
+    #[error("it has been removed")]
+    Gone,
+    #[error("{0}")]
+    Damaged(String),
+    #[error("it has format {0} and this Okami reads up to {FORMAT}; upgrade Okami")]
+    Newer(u32),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl LoadError {
+    pub(crate) fn about(self, id: &ProcessId) -> Error {
+        match self {
+            LoadError::Gone => Error::new(
+                ErrorCode::NotFound,
+                format!("the record of process {id} has been removed"),
+            ),
+            other => Error::io(format_args!("read the record of process {id}"), other),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    pub(crate) fn at(path: PathBuf) -> Folder {
+        Folder { path }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn join(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    /// Whether a keeper holds this folder's lock, which the kernel frees however it dies.
+    pub(crate) fn is_kept(&self) -> io::Result<bool> {
+        let Some(lock) = files::optional(files::open(&self.join(LOCK)))? else { return Ok(false) };
+        match lock.try_lock_shared() {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub(crate) fn has_record(&self) -> bool {
+        !matches!(self.join(RECORD).try_exists(), Ok(false))
+    }
+
+    pub(super) fn load(&self) -> Result<Stored, LoadError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        // The lock first: if it is free now, the status read afterwards is the last there will be.
+        let kept = self.is_kept()?;
+        let bytes = self.read(RECORD)?;
+        let Version { format } = parse(RECORD, &bytes)?;
+        if format > FORMAT {
+            return Err(LoadError::Newer(format));
+        }
+        let record = parse(RECORD, &bytes)?;
+        let StatusFile { mut status, final_lines, last_write } =
+            parse(STATUS, &self.read(STATUS)?)?;
+        if !kept && !status.state.has_ended() {
+            // Any of its processes may be left; only a look at the machine can tell.
+            (status.state, status.survivors) = (State::Lost, 1);
+        }
+        Ok(Stored { folder: self.clone(), record, status, kept, final_lines, last_write })
+    }
+
+    fn read(&self, name: &str) -> Result<Vec<u8>, LoadError> {
+        match files::optional(files::read(&self.join(name)))? {
+            Some(bytes) => Ok(bytes),
+            None if self.path.exists() => Err(LoadError::Damaged(format!("{name} is missing"))),
+            None => Err(LoadError::Gone),
+        }
+    }
+
+    pub(crate) fn save_status(&self, status: &Status, tail: &Tail) -> io::Result<()> {
+        let (final_lines, last_write) = (tail.live.first, tail.last_write.clone());
+        let json =
+            serde_json::to_vec(&StatusFile { status: status.clone(), final_lines, last_write })?;
+        let (path, spare) = (self.join(STATUS), self.join(SPARE_STATUS));
+        match files::replace(&path, &json) {
+            Err(_) if status.state.has_ended() => {
+                files::fill(&spare, &json).and_then(|()| fs::rename(&spare, &path))
+            }
+            Ok(()) if status.is_over() => files::optional(fs::remove_file(spare)).map(drop),
+            saved => saved,
+        }
+    }
+
+    pub(crate) fn save_tail(&self, tail: &Tail) -> io::Result<()> {
+        files::replace(&self.join(TAIL), &serde_json::to_vec(tail)?)
+    }
+
+    pub(crate) fn remove_tail(&self) {
+        let _ = fs::remove_file(self.join(TAIL));
+    }
+}
+
+fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, LoadError> {
+    serde_json::from_slice(bytes)
+        .map_err(|error| LoadError::Damaged(format!("{name} is damaged: {error}")))
+}
+
+impl Stored {
+    /// The tail as it was last saved.
+    pub(crate) fn tail(&self) -> Tail {
+        let saved = files::read(&self.folder.join(TAIL)).ok();
+        let saved = saved.and_then(|bytes| serde_json::from_slice::<Tail>(&bytes).ok());
+        saved.filter(|tail| tail.live.first >= self.final_lines).unwrap_or_else(|| Tail {
+            live: Live::after(self.final_lines),
+            last_write: self.last_write.clone(),
+            ..Tail::default()
+        })
+    }
+
+    /// The job's processes.
+    pub(crate) fn tree(&self) -> Tree {
+        match self.kept {
+            true => Tree::Below(self.record.keeper.clone()),
+            false => Tree::Marked {
+                leader: self.status.leader.clone(),
+                marker: self.record.marker.clone(),
+            },
+        }
+    }
+
+    /// Replaces the stored count of survivors, which only falls, with the present one.
+    pub(crate) fn count_survivors(&mut self) -> io::Result<()> {
+        if self.status.survivors > 0 {
+            self.status.survivors = self.tree().count()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! Appending to a log, within its cap.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use super::{Folder, LOG, Waypoint, files, index_path, text_path};
+use crate::limits;
+
+/// The index has an entry about this often, which bounds the reading before any line.
+const STRIDE: usize = 64 << 10;
+/// A disk that fills and empties again and again starts a segment each time.
+const MOST_SEGMENTS: usize = 64;
+
+/// How a cap on a log's size is spent.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct LogLimits {
+    /// The longest line.
+    pub line_bytes: usize,
+    segment_bytes: u64,
+    all_segments: u64,
+}
+
+impl LogLimits {
+    pub(crate) fn for_cap(cap: u64) -> LogLimits {
+        // The first segment, the two newest and two copies of a saved tail may each hold one line.
+        let line = (cap / 6).min(limits::LINE_BYTES as u64);
+        let all_segments = cap - cap / 64 - 2 * line;
+        LogLimits {
+            line_bytes: line as usize,
+            segment_bytes: (cap / 8).max(line + 1),
+            all_segments,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct LogWriter {
+    log: PathBuf,
+    limits: LogLimits,
+    /// The first line and the size of each closed segment.
+    closed: VecDeque<(u64, u64)>,
+    open: Option<Segment>,
+}
+
+#[derive(Debug)]
+struct Segment {
+    first: u64,
+    text: File,
+    index: File,
+    end: Waypoint,
+    entries: u64,
+    indexed_bytes: u64,
+}
+
+impl LogWriter {
+    pub(crate) fn create(folder: &Folder, limits: LogLimits) -> io::Result<LogWriter> {
+        let log = folder.join(LOG);
+        files::create_folder(&log)?;
+        Ok(LogWriter { log, limits, closed: VecDeque::new(), open: None })
+    }
+
+    /// Adds whole lines, numbered from `first`. What the disk refuses becomes a gap.
+    pub(crate) fn append(&mut self, mut first: u64, text: &str) {
+        let mut rest = text.as_bytes();
+        while !rest.is_empty() {
+            let within = &rest[..rest.len().min(STRIDE).min(self.limits.segment_bytes as usize)];
+            let newline = memchr::memrchr(b'\n', within).or_else(|| memchr::memchr(b'\n', rest));
+            let (lines, later) = rest.split_at(newline.map_or(rest.len(), |at| at + 1));
+            let count = memchr::memchr_iter(b'\n', lines).count() as u64;
+            if self.write(first, lines, count).is_err() {
+                self.close();
+            }
+            (first, rest) = (first + count, later);
+        }
+    }
+
+    fn write(&mut self, first: u64, lines: &[u8], count: u64) -> io::Result<()> {
+        let size = lines.len() as u64;
+        if self.open.as_ref().is_some_and(|open| open.end.bytes + size > self.limits.segment_bytes)
+        {
+            self.close();
+        }
+        let segment = match &mut self.open {
+            Some(open) => open,
+            None => {
+                self.make_room();
+                let segment = self.start_segment(first).inspect_err(|_| self.remove(first))?;
+                self.open.insert(segment)
+            }
+        };
+        segment.text.write_all(lines)?;
+        segment.end =
+            Waypoint { lines: segment.end.lines + count, bytes: segment.end.bytes + size };
+        if segment.end.bytes - segment.indexed_bytes >= STRIDE as u64 {
+            segment.index_end();
+        }
+        Ok(())
+    }
+
+    fn start_segment(&self, first: u64) -> io::Result<Segment> {
+        let index = files::create(&index_path(&self.log, first))?;
+        let text = files::create(&text_path(&self.log, first))?;
+        Ok(Segment { first, text, index, end: Waypoint::default(), entries: 0, indexed_bytes: 0 })
+    }
+
+    fn close(&mut self) {
+        let Some(mut segment) = self.open.take() else { return };
+        // After a failed write the file may hold more than we counted.
+        match segment.text.metadata().map_or(segment.end.bytes, |file| file.len()) {
+            0 => self.remove(segment.first),
+            size => {
+                segment.index_end();
+                self.closed.push_back((segment.first, size));
+            }
+        }
+    }
+
+    /// Drops the oldest segments but the very first, until a full new one fits.
+    fn make_room(&mut self) {
+        let room = self.limits.all_segments.saturating_sub(self.limits.segment_bytes);
+        while self.closed.len() >= MOST_SEGMENTS
+            || self.closed.iter().map(|one| one.1).sum::<u64>() > room
+        {
+            let Some((first, _)) = self.closed.remove(1) else { return };
+            self.remove(first);
+        }
+    }
+
+    fn remove(&self, first: u64) {
+        let _ = fs::remove_file(text_path(&self.log, first));
+        let _ = fs::remove_file(index_path(&self.log, first));
+    }
+}
+
+impl Segment {
+    /// A missing entry only makes a reader start further back.
+    fn index_end(&mut self) {
+        if self.index.write_all_at(&self.end.encode(), self.entries * Waypoint::SIZE as u64).is_ok()
+        {
+            self.entries += 1;
+            self.indexed_bytes = self.end.bytes;
+        }
+    }
+}

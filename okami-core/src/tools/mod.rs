@@ -1,0 +1,84 @@
+//! The table of JSON tools, which every binding serves.
+
+mod arguments;
+mod processes;
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Error, ErrorCode, Result, Workspace};
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(processes::tools);
+
+/// A tool's arguments. The type's doc comment is the tool's description, and its fields the schema.
+trait Call: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+
+    fn run(self, workspace: &Workspace) -> Result<impl Serialize>;
+}
+
+/// One of the tools that [`Workspace::call`] runs, described for a model.
+#[derive(Debug, Clone)]
+pub struct Tool {
+    name: &'static str,
+    description: String,
+    schema: Value,
+    run: fn(&Workspace, Value) -> Result<Value>,
+}
+
+impl Tool {
+    /// Every tool.
+    pub fn all() -> &'static [Tool] {
+        &TOOLS
+    }
+
+    /// Its name, such as `process_start`.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// What it does and when to use it.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn schema(&self) -> &Value {
+        &self.schema
+    }
+
+    fn of<C: Call>() -> Tool {
+        let (description, schema) = arguments::describe::<C>();
+        let run = |workspace: &Workspace, arguments| {
+            let call: C = serde_json::from_value(arguments)
+                .map_err(|error| Error::invalid(format!("{}: {error}", C::NAME)))?;
+            serde_json::to_value(call.run(workspace)?)
+                .map_err(|error| Error::io("write the result", error))
+        };
+        Tool { name: C::NAME, description, schema, run }
+    }
+}
+
+impl Workspace {
+    /// Runs a [`Tool`] as this workspace's actor. Arguments and result are JSON objects.
+    ///
+    /// Arguments are taken as models send them: `null` is "not given", `"30"` is a number, `"true"`
+    /// is a boolean, and one string is a list of one.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` for an unknown tool, `invalid_argument` for an unknown, missing or bad argument,
+    /// and those of the tool.
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        let Some(tool) = TOOLS.iter().find(|known| known.name == tool) else {
+            let known: Vec<&str> = TOOLS.iter().map(Tool::name).collect();
+            let message = format!("there is no tool {tool:?}; the tools are {}", known.join(", "));
+            return Err(Error::new(ErrorCode::NotFound, message));
+        };
+        (tool.run)(self, arguments::conform(tool.name, &tool.schema, arguments)?)
+    }
+}

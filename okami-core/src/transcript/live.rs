@@ -1,0 +1,97 @@
+//! The lines that a program can still change.
+
+use serde::{Deserialize, Serialize};
+
+use super::split::pieces;
+
+/// The end of a transcript at one moment.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Live {
+    /// The number of the first of `lines`, and so the count of final lines.
+    pub first: u64,
+    pub lines: Vec<String>,
+    /// Where the next output will go. Its line, and any below, are unfinished.
+    pub cursor: Bookmark,
+}
+
+/// A place in a transcript.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Bookmark {
+    pub line: u64,
+    /// In bytes.
+    column: usize,
+    /// The last of the text before it, to tell whether the line has been drawn anew since.
+    before: String,
+}
+
+impl Bookmark {
+    pub(crate) fn start_of(line: u64) -> Bookmark {
+        Bookmark { line, ..Bookmark::default() }
+    }
+
+    /// The part of line `number` that came after this place.
+    pub(super) fn after<'a>(&self, number: u64, text: &'a str) -> Option<&'a str> {
+        if number != self.line {
+            return (number > self.line).then_some(text);
+        }
+        match text.split_at_checked(self.column) {
+            Some((old, new)) if old.ends_with(&self.before) => Some(new),
+            _ => Some(text),
+        }
+    }
+}
+
+impl Live {
+    /// No live lines, after `count` final ones.
+    pub(crate) fn after(count: u64) -> Live {
+        Live { first: count, lines: Vec::new(), cursor: Bookmark::start_of(count) }
+    }
+
+    /// Splits `text` as it will be split once final. `cursor` is a byte offset in it.
+    pub(super) fn new(first: u64, text: &str, cursor: usize, line_bytes: usize) -> Live {
+        let mut live = Live::after(first);
+        let mut start = 0;
+        for line in text.split('\n') {
+            for piece in pieces(line, line_bytes) {
+                if let Some(before) =
+                    cursor.checked_sub(start).and_then(|column| piece.get(..column))
+                {
+                    let last = before.ceil_char_boundary(before.len().saturating_sub(64));
+                    let (column, before) = (before.len(), before[last..].to_owned());
+                    live.cursor = Bookmark { line: live.end(), column, before };
+                }
+                live.lines.push(piece.to_owned());
+                start += piece.len();
+            }
+            start += 1;
+        }
+        live.lines.pop_if(|line| line.is_empty());
+        live
+    }
+
+    /// The number after the last line.
+    pub(crate) fn end(&self) -> u64 {
+        self.first.saturating_add(self.lines.len() as u64)
+    }
+
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = (u64, &str)> {
+        (self.first..self.end()).zip(self.lines.iter().map(String::as_str))
+    }
+
+    /// The lines to match patterns against: the finished ones, and once `quiet` the others too.
+    pub(crate) fn matchable(&self, quiet: bool) -> impl Iterator<Item = (u64, &str)> {
+        self.numbered().filter(move |&(number, _)| quiet || number < self.cursor.line)
+    }
+}
+
+/// All that a reader needs beyond the final lines.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tail {
+    pub live: Live,
+    /// What a full-screen program shows.
+    pub screen: Option<String>,
+    /// Where the output had got to at the last write.
+    pub last_write: Option<Bookmark>,
+    /// What a full-screen program showed then.
+    pub screen_at_write: Option<String>,
+}

@@ -1,0 +1,162 @@
+//! Retention: removing old processes and leftovers.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+
+use super::Workspace;
+use crate::Result;
+use crate::model::{Actor, ProcessId};
+use crate::store::{Leftover, LoadError, disk_usage};
+
+/// What [`Workspace::clean`] removes.
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Clean {
+    leftovers: bool,
+    finished: bool,
+    ttl: Option<Duration>,
+    dry_run: bool,
+}
+
+impl Clean {
+    /// Processes that ended longer ago than the time to live, with their logs and events.
+    pub fn finished() -> Clean {
+        Clean { leftovers: false, finished: true, ttl: None, dry_run: false }
+    }
+
+    /// Dead sockets and half-made records.
+    pub fn leftovers() -> Clean {
+        Clean { leftovers: true, finished: false, ..Clean::finished() }
+    }
+
+    /// Both.
+    pub fn deep() -> Clean {
+        Clean { leftovers: true, ..Clean::finished() }
+    }
+
+    /// The time to live, instead of that in the [`Settings`](crate::Settings).
+    pub fn ttl(self, ttl: Duration) -> Clean {
+        Clean { ttl: Some(ttl), ..self }
+    }
+
+    /// Only reports what would go.
+    pub fn dry_run(self, dry_run: bool) -> Clean {
+        Clean { dry_run, ..self }
+    }
+}
+
+/// The result of [`Workspace::clean`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Cleaned {
+    /// What went, or in a dry run would go.
+    pub removed: Vec<Removal>,
+    /// The size of it all.
+    pub bytes: u64,
+    /// Whether it was a dry run.
+    pub dry_run: bool,
+}
+
+/// One thing that cleaning removes.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Removal {
+    /// What it is.
+    pub kind: RemovalKind,
+    /// The id, if it is a process.
+    pub id: Option<ProcessId>,
+    /// Its path within the workspace.
+    pub path: PathBuf,
+    /// Its size.
+    pub bytes: u64,
+}
+
+/// What a [`Removal`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RemovalKind {
+    /// A process past its time to live.
+    Process,
+    /// The socket of a keeper that was killed.
+    DeadSocket,
+    /// A record whose making or removal was cut short.
+    HalfMadeRecord,
+}
+
+impl Workspace {
+    /// Removes what `clean` names. It never removes a process that runs or has survivors, nor one
+    /// that a newer Okami wrote. An agent removes only processes of its own.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_config` if the time to live has to come from bad settings, and `io`.
+    pub fn clean(&self, clean: Clean) -> Result<Cleaned> {
+        let ttl = match clean.ttl {
+            None if clean.finished => Some(self.settings()?.ttl),
+            given => given.filter(|_| clean.finished),
+        };
+        let removed = self.sweep(clean, ttl).map_err(|error| self.store_error(error))?;
+        Ok(Cleaned {
+            bytes: removed.iter().map(|one| one.bytes).sum(),
+            removed,
+            dry_run: clean.dry_run,
+        })
+    }
+
+    fn sweep(&self, clean: Clean, ttl: Option<Duration>) -> io::Result<Vec<Removal>> {
+        let mut removed: Vec<Removal> = Vec::new();
+        let relative =
+            |path: &std::path::Path| path.strip_prefix(&self.root).unwrap_or(path).to_owned();
+        if let Some(ttl) = ttl {
+            let mut ids = self.store.ids()?;
+            ids.sort();
+            for id in ids {
+                let Some(bytes) = self.size_if_expired(&id, ttl)? else { continue };
+                let path = relative(self.store.folder(&id).path());
+                if clean.dry_run || self.store.remove(&id)? {
+                    removed.push(Removal { kind: RemovalKind::Process, id: Some(id), path, bytes });
+                }
+            }
+        }
+        for leftover in if clean.leftovers { self.store.leftovers()? } else { Vec::new() } {
+            let (kind, full) = match &leftover {
+                Leftover::DeadSocket(path) => (RemovalKind::DeadSocket, path),
+                Leftover::HalfMade(path) => (RemovalKind::HalfMadeRecord, path),
+            };
+            let path = relative(full);
+            // In a dry run, what would have gone with its process is still here.
+            if !removed.iter().any(|one| path.starts_with(&one.path)) {
+                removed.push(Removal { kind, id: None, path, bytes: disk_usage(full).0 });
+                if !clean.dry_run {
+                    leftover.remove()?;
+                }
+            }
+        }
+        Ok(removed)
+    }
+
+    fn size_if_expired(&self, id: &ProcessId, ttl: Duration) -> io::Result<Option<u64>> {
+        let folder = self.store.folder(id);
+        let ended_at = match self.store.load(id) {
+            Ok(mut stored) if self.may_change(&stored.record.owner) => {
+                if !stored.kept {
+                    stored.count_survivors()?;
+                }
+                if !stored.status.is_over() {
+                    return Ok(None);
+                }
+                stored.status.ended_at.and_then(|at| SystemTime::try_from(at).ok())
+            }
+            Err(LoadError::Damaged(_)) if self.actor == Actor::Human && !folder.is_kept()? => None,
+            _ => return Ok(None),
+        };
+        // Where nobody saw the end, the last write to its folder stands for it.
+        let (bytes, written_at) = disk_usage(folder.path());
+        let age = ended_at.unwrap_or(written_at).elapsed().unwrap_or_default();
+        Ok((age >= ttl).then_some(bytes))
+    }
+}

@@ -1,0 +1,275 @@
+//! Giving an owner its events, by waiting or through a channel.
+
+use std::collections::HashSet;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, select};
+use serde::Serialize;
+
+use super::{MAX_CHARS, Workspace};
+use crate::model::{Actor, Event, EventCursor, EventKind, ProcessId};
+use crate::os::{FileWatch, Handle, poll};
+use crate::store::{Journal, LoadError, Store};
+use crate::{Error, Result};
+
+/// How often to look when the kernel has no file watch left to give this user.
+const WITHOUT_WATCH: Duration = Duration::from_millis(100);
+
+/// Which events [`Workspace::events`] returns: by default the oldest 100, waiting up to 30 s.
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Events {
+    cursor: EventCursor,
+    timeout: Duration,
+    limit: usize,
+    max_chars: usize,
+}
+
+impl Default for Events {
+    fn default() -> Events {
+        Events {
+            cursor: EventCursor::OLDEST,
+            timeout: Duration::from_secs(30),
+            limit: 100,
+            max_chars: MAX_CHARS,
+        }
+    }
+}
+
+impl Events {
+    /// The oldest 100, waiting up to 30 s for the first.
+    pub fn new() -> Events {
+        Events::default()
+    }
+
+    /// Only those after this place.
+    pub fn cursor(self, cursor: EventCursor) -> Events {
+        Events { cursor, ..self }
+    }
+
+    /// How long to wait if there is none yet.
+    pub fn timeout(self, timeout: Duration) -> Events {
+        Events { timeout, ..self }
+    }
+
+    /// The most to return.
+    pub fn limit(self, limit: usize) -> Events {
+        Events { limit, ..self }
+    }
+
+    /// The page ends early once its lines come to this many characters, instead of 16,000.
+    pub fn max_chars(self, max_chars: usize) -> Events {
+        Events { max_chars, ..self }
+    }
+}
+
+/// The result of [`Workspace::events`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct EventPage {
+    /// Oldest first. It is empty if the time ran out.
+    pub events: Vec<Event>,
+    /// Where the next page starts.
+    pub cursor: EventCursor,
+}
+
+/// An actor's events on a channel, from [`Workspace::subscribe`]. Dropping it ends its thread.
+#[derive(Debug)]
+pub struct Subscription {
+    receiver: Receiver<Result<Event>>,
+    /// Closing these wakes the thread, whether it waits for an event or for room in the channel.
+    _alive: (PipeWriter, Sender<()>),
+}
+
+impl Subscription {
+    /// The channel. An error is its last item. A slow receiver misses nothing, as events wait on disk.
+    pub fn receiver(&self) -> &Receiver<Result<Event>> {
+        &self.receiver
+    }
+}
+
+impl Workspace {
+    /// The events of the processes that this actor owns. It waits only if there is none.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a limit of 0, and `io` if the store cannot be used.
+    pub fn events(&self, events: Events) -> Result<EventPage> {
+        if events.limit == 0 {
+            return Err(Error::invalid("limit is 0, so no page could hold an event"));
+        }
+        let until = poll::deadline(events.timeout);
+        let found = Feed::open(self, events.cursor)
+            .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
+        let (mut found, newest) = found.map_err(|error| self.store_error(error))?;
+        let mut size = 0;
+        let fits = |event: &&Event| {
+            if let EventKind::Watch { line, .. } = &event.kind {
+                size += line.chars().count();
+            }
+            size <= events.max_chars
+        };
+        let count = found.iter().take(events.limit).take_while(fits).count().max(1);
+        let cursor = if count < found.len() { found[count - 1].cursor } else { newest };
+        found.truncate(count);
+        Ok(EventPage { events: found, cursor })
+    }
+
+    /// Sends this actor's events after `cursor` to a channel, from a thread of its own.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the store cannot be used.
+    pub fn subscribe(&self, cursor: EventCursor) -> Result<Subscription> {
+        let subscribe = || {
+            let feed = Feed::open(self, cursor)?;
+            let (sender, receiver) = crossbeam_channel::bounded(64);
+            let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
+            thread::Builder::new()
+                .name("okami-events".into())
+                .spawn(move || forward(feed, &sender, &closed, &dropped))?;
+            Ok(Subscription { receiver, _alive: (open, alive) })
+        };
+        subscribe().map_err(|error| self.store_error(error))
+    }
+}
+
+fn forward(
+    mut feed: Feed,
+    sender: &Sender<Result<Event>>,
+    closed: &PipeReader,
+    dropped: &Receiver<()>,
+) {
+    let send =
+        |item| select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false };
+    loop {
+        let goes_on = match feed.next(poll::deadline(Duration::MAX), Some(closed.as_fd())) {
+            Ok(events) => !events.is_empty() && events.into_iter().map(Ok).all(send),
+            Err(error) => {
+                send(Err(Error::io("read events", error)));
+                false
+            }
+        };
+        if !goes_on {
+            return;
+        }
+    }
+}
+
+struct Feed {
+    store: Store,
+    journal: Journal,
+    owner: Actor,
+    cursor: EventCursor,
+    /// Processes that have no more events for us.
+    spent: HashSet<ProcessId>,
+    /// The keepers that owe an exit event. If one dies, it falls to us.
+    keepers: Vec<Handle>,
+    watch: Option<FileWatch>,
+}
+
+impl Feed {
+    fn open(workspace: &Workspace, cursor: EventCursor) -> io::Result<Feed> {
+        let (store, owner) = (workspace.store.clone(), workspace.actor.clone());
+        let journal = store.journal()?;
+        let cursor = if cursor == EventCursor::NOW { journal.newest()? } else { cursor };
+        Ok(Feed {
+            store,
+            journal,
+            owner,
+            cursor,
+            spent: HashSet::new(),
+            keepers: Vec::new(),
+            watch: None,
+        })
+    }
+
+    /// All new events, once there are any. None at the deadline, or when `stop` is readable.
+    fn next(&mut self, until: Instant, stop: Option<BorrowedFd>) -> io::Result<Vec<Event>> {
+        loop {
+            let events = self.collect()?;
+            if !events.is_empty() || Instant::now() >= until {
+                return Ok(events);
+            }
+            if self.watch.is_none() {
+                self.watch =
+                    FileWatch::new(&[&self.store.counter_path(), &self.store.processes()]).ok();
+                if self.watch.is_some() {
+                    continue;
+                }
+            }
+            let wake = if self.watch.is_some() {
+                until
+            } else {
+                until.min(Instant::now() + WITHOUT_WATCH)
+            };
+            let sources =
+                self.watch.iter().map(AsFd::as_fd).chain(self.keepers.iter().map(AsFd::as_fd));
+            let fds: Vec<BorrowedFd> = stop.into_iter().chain(sources).collect();
+            if poll::readable(&fds, Some(wake))? == Some(0) && stop.is_some() {
+                return Ok(Vec::new());
+            }
+            if self.watch.as_ref().is_some_and(|watch| !watch.rearm()) {
+                return Err(io::Error::new(
+                    io::ErrorKind::NotFound,
+                    "it was deleted during the wait",
+                ));
+            }
+        }
+    }
+
+    fn collect(&mut self) -> io::Result<Vec<Event>> {
+        // Read first: what is stored while we look is left for the next time, and so is not skipped.
+        let newest = self.journal.newest()?;
+        let (mut found, mut added) = (Vec::new(), false);
+        self.keepers.clear();
+        for id in self.store.ids()? {
+            if self.spent.contains(&id) {
+                continue;
+            }
+            let mut stored = match self.store.load(&id) {
+                Ok(stored) => stored,
+                Err(LoadError::Io(error)) if error.raw_os_error().is_some_and(is_passing) => {
+                    return Err(error);
+                }
+                Err(_) => continue,
+            };
+            let record = &stored.record;
+            if record.owner != self.owner || (!record.notify && record.watch.is_empty()) {
+                self.spent.insert(id);
+                continue;
+            }
+            if record.notify && !stored.status.state.has_ended() {
+                match Handle::open(&record.keeper)? {
+                    Some(keeper) => self.keepers.push(keeper),
+                    None => stored = self.store.load(&id).unwrap_or(stored),
+                }
+            }
+            let folder = &stored.folder;
+            if stored.record.notify && !stored.kept && folder.exit_event()?.is_none() {
+                let exit = EventKind::Exit { state: stored.status.state.clone() };
+                added |= self.journal.add(folder, &id, exit).unwrap_or(false);
+            }
+            let events = folder.events_after(self.cursor)?;
+            if !stored.kept && events.is_empty() {
+                self.spent.insert(id);
+            }
+            found.extend(events.into_iter().filter(|event| event.cursor <= newest));
+        }
+        if added {
+            return self.collect();
+        }
+        found.sort_by_key(|event| event.cursor);
+        found.dedup();
+        self.cursor = self.cursor.max(newest);
+        Ok(found)
+    }
+}
+
+/// Whether an error is about this process and not the record, whose events must not be passed over.
+fn is_passing(errno: i32) -> bool {
+    matches!(errno, libc::EMFILE | libc::ENFILE | libc::ENOMEM)
+}

@@ -1,0 +1,84 @@
+//! What every result says about a process.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::clip;
+use crate::model::{Actor, KilledBy, ProcessId, State};
+use crate::session::Snapshot;
+use crate::store::Record;
+
+/// A process at one moment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ProcessInfo {
+    /// Its id.
+    pub id: ProcessId,
+    /// What sort of thing it is.
+    pub kind: Kind,
+    /// The name that it was given.
+    pub name: Option<String>,
+    /// Its command line. One that is over the cap on text is cut, and ends in `…`.
+    pub cmd: String,
+    /// Who started it.
+    pub owner: Actor,
+    /// Where it is in its life.
+    #[serde(flatten)]
+    pub state: State,
+    /// The pid that leads its process group. Once it has ended, the number may be someone else's.
+    pub pid: u32,
+    /// The pid of its keeper, with the same caveat.
+    pub keeper_pid: u32,
+    /// Descendants still alive after the command itself has ended or been lost.
+    pub survivors: usize,
+    /// Whether it is blocked on its terminal, if the kernel gives evidence either way.
+    pub waiting_for_input: Option<bool>,
+    /// Whether it has a terminal.
+    pub interactive: bool,
+    /// The folder that it started in.
+    pub cwd: String,
+    /// Why Okami ended it, if Okami did.
+    pub killed_by: Option<KilledBy>,
+    /// When it started.
+    pub started_at: Timestamp,
+    /// When it ended, if anyone saw.
+    pub ended_at: Option<Timestamp>,
+}
+
+/// What sort of thing a [`ProcessInfo`] describes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// One command in the background.
+    Process,
+}
+
+impl ProcessInfo {
+    pub(super) fn new(record: &Record, snapshot: &Snapshot, max_chars: usize) -> ProcessInfo {
+        // However small the cap on output, the command stays recognisable.
+        let most = max_chars.max(200);
+        let cmd = match clip(&record.cmd, most) {
+            (whole, 0) => whole.to_owned(),
+            (start, _) => format!("{}…", clip(start, most - 1).0),
+        };
+        let status = &snapshot.status;
+        ProcessInfo {
+            id: record.id.clone(),
+            kind: Kind::Process,
+            name: record.name.clone(),
+            cmd,
+            owner: record.owner.clone(),
+            state: status.state.clone(),
+            pid: status.leader.pid.cast_unsigned(),
+            keeper_pid: record.keeper.pid.cast_unsigned(),
+            survivors: status.survivors,
+            waiting_for_input: snapshot.waiting_for_input,
+            interactive: record.interactive,
+            cwd: record.cwd.clone(),
+            killed_by: status.killed_by,
+            started_at: record.started_at,
+            ended_at: status.ended_at,
+        }
+    }
+}

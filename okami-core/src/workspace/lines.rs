@@ -1,0 +1,68 @@
+//! A process's whole output by line number: the log on disk, then the live lines.
+
+use std::ops::ControlFlow;
+
+use crate::session::Snapshot;
+use crate::store::{LogReader, Stored};
+use crate::transcript::{Live, Tail};
+use crate::{Error, Result};
+
+pub(super) struct Lines {
+    log: LogReader,
+    /// With only the live lines that the log does not have yet.
+    pub tail: Tail,
+    /// The number of the first line that is unfinished or still to come.
+    pub finished: u64,
+}
+
+impl Lines {
+    /// Call it after taking `snapshot`, so that the log has all that was final by then.
+    pub(super) fn open(stored: &Stored, snapshot: &Snapshot) -> Result<Lines> {
+        let log = LogReader::open(&stored.folder).map_err(unreadable)?;
+        let mut tail = snapshot.tail.clone();
+        let Live { first, lines, cursor } = &mut tail.live;
+        let overtaken = log.end().saturating_sub(*first);
+        lines.drain(..overtaken.min(lines.len() as u64) as usize);
+        *first += overtaken;
+        let unfinished = cursor.line.max(*first);
+        let more_can_come = stored.kept && !snapshot.status.is_over();
+        let finished =
+            if more_can_come { unfinished.min(tail.live.end()) } else { tail.live.end() };
+        Ok(Lines { log, tail, finished })
+    }
+
+    pub(super) fn total(&self) -> u64 {
+        self.tail.live.end()
+    }
+
+    /// How many lines the cap or a full disk has cost.
+    pub(super) fn dropped(&self) -> u64 {
+        self.tail.live.first.saturating_sub(self.log.kept())
+    }
+
+    /// Shows `visit` each line that is kept, from number `from` on, until it breaks.
+    pub(super) fn scan(
+        &self,
+        from: u64,
+        mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
+    ) -> Result<()> {
+        if self.scan_final(from, &mut visit)?.is_continue() {
+            let mut live = self.tail.live.numbered().filter(|&(number, _)| number >= from);
+            let _ = live.try_for_each(|(number, line)| visit(number, line));
+        }
+        Ok(())
+    }
+
+    /// The same, without the live lines.
+    pub(super) fn scan_final(
+        &self,
+        from: u64,
+        mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        self.log.scan(from, &mut visit).map_err(unreadable)
+    }
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    Error::io("read the log", error)
+}

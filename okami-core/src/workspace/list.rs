@@ -1,0 +1,124 @@
+//! Listing a workspace's processes.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::{MAX_CHARS, ProcessInfo, Workspace};
+use crate::keeper::Link;
+use crate::model::{Phase, ProcessId};
+use crate::store::LoadError;
+use crate::{ErrorCode, Result};
+
+/// Which processes [`Workspace::list`] returns: by default the first 20 in any state.
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct List {
+    state: Option<Phase>,
+    limit: usize,
+    max_chars: usize,
+}
+
+impl Default for List {
+    fn default() -> List {
+        List { state: None, limit: 20, max_chars: MAX_CHARS }
+    }
+}
+
+impl List {
+    /// The first 20, in any state.
+    pub fn new() -> List {
+        List::default()
+    }
+
+    /// Only those in this state.
+    pub fn state(self, state: Phase) -> List {
+        List { state: Some(state), ..self }
+    }
+
+    /// The most to return.
+    pub fn limit(self, limit: usize) -> List {
+        List { limit, ..self }
+    }
+
+    /// The cap that their command lines share, instead of 16,000 characters. Each gets at least 200.
+    pub fn max_chars(self, max_chars: usize) -> List {
+        List { max_chars, ..self }
+    }
+}
+
+/// The result of [`Workspace::list`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Listing {
+    /// Those that run or are stopped, then the rest; each group newest first.
+    pub processes: Vec<ProcessInfo>,
+    /// How many more there are, past the limit.
+    pub omitted: usize,
+    /// The records that could not be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<Unreadable>,
+}
+
+/// A record that is damaged, or that a newer Okami wrote.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Unreadable {
+    /// The process.
+    pub id: ProcessId,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl Workspace {
+    /// The workspace's processes, whoever owns them. A bad record is named and hides no other.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the folder of records cannot be read.
+    pub fn list(&self, list: List) -> Result<Listing> {
+        let (mut all, mut unreadable) = (Vec::new(), Vec::new());
+        for id in self.store.ids().map_err(|error| self.store_error(error))? {
+            match self.store.load(&id) {
+                Ok(stored) => all.push(stored),
+                Err(LoadError::Gone) => {}
+                Err(error) => {
+                    unreadable.push(Unreadable { message: error.about(&id).to_string(), id })
+                }
+            }
+        }
+        all.retain(|one| list.state.is_none_or(|state| one.status.state.phase() == state));
+        all.sort_by_key(|one| (one.status.state.has_ended(), Reverse(one.record.started_at)));
+        let omitted = all.len().saturating_sub(list.limit);
+        all.truncate(list.limit);
+
+        let share =
+            share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
+        let mut processes = Vec::new();
+        for stored in all {
+            let mut link = Link::new(&self.store, stored);
+            match link.look(true) {
+                Ok(snapshot) => {
+                    processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share))
+                }
+                Err(error) if error.code() == ErrorCode::NotFound => {}
+                Err(error) => unreadable
+                    .push(Unreadable { id: link.stored.record.id, message: error.to_string() }),
+            }
+        }
+        Ok(Listing { processes, omitted, unreadable })
+    }
+}
+
+/// The largest length to cut `lengths` to so that they come to no more than `room`.
+fn share(mut lengths: Vec<usize>, mut room: usize) -> usize {
+    lengths.sort_unstable();
+    for (index, &length) in lengths.iter().enumerate() {
+        let each = room / (lengths.len() - index);
+        if length > each {
+            return each;
+        }
+        room -= length;
+    }
+    usize::MAX
+}

@@ -1,0 +1,50 @@
+//! Finding the workspace, and the actor, that a program's surroundings imply.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::model::Actor;
+use crate::store::Store;
+use crate::{Error, Result};
+
+impl Workspace {
+    /// Opens the workspace as the `okami` command does.
+    ///
+    /// It is `folder`; else `$OKAMI_WORKSPACE`; else `workspaces/default` where that exists; else
+    /// the nearest folder upward, within the git repository, that holds `.okami/processes`; else
+    /// the current folder. Inside an agent's process it acts as that agent, and else as the human.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::open`].
+    pub fn discover(folder: Option<&Path>) -> Result<Workspace> {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let folder = match folder
+            .map(Path::to_owned)
+            .or_else(|| variable("OKAMI_WORKSPACE").map(PathBuf::from))
+        {
+            Some(folder) => folder,
+            None => nearest(
+                &std::env::current_dir()
+                    .map_err(|error| Error::io("find the current folder", error))?,
+            ),
+        };
+        let workspace = Workspace::open(folder)?;
+        match variable(Actor::VARIABLE) {
+            Some(name) => workspace.agent(&name.to_string_lossy()),
+            None => Ok(workspace),
+        }
+    }
+}
+
+fn nearest(here: &Path) -> PathBuf {
+    let default = here.join("workspaces/default");
+    if default.is_dir() {
+        return default;
+    }
+    // Outside a repository there is no telling where the project ends, so the search stays here.
+    let levels = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    let found =
+        here.ancestors().take(levels + 1).find(|folder| Store::of(folder).processes().is_dir());
+    found.unwrap_or(here).to_owned()
+}

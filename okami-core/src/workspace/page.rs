@@ -1,0 +1,143 @@
+//! Reading a log a page at a time.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use serde::Serialize;
+
+use super::gate::Intent;
+use super::lines::Lines;
+use super::{MAX_CHARS, Process, clip};
+use crate::transcript::compile;
+use crate::{Error, Result};
+
+/// Which page [`Process::log`] returns: by default the first 200 lines.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Log {
+    offset: i64,
+    limit: usize,
+    grep: Option<String>,
+    column: usize,
+    max_chars: usize,
+}
+
+impl Default for Log {
+    fn default() -> Log {
+        Log { offset: 0, limit: 200, grep: None, column: 0, max_chars: MAX_CHARS }
+    }
+}
+
+impl Log {
+    /// The first 200 lines.
+    pub fn new() -> Log {
+        Log::default()
+    }
+
+    /// The first line's number, from 0. A negative one counts from the end.
+    pub fn offset(self, offset: i64) -> Log {
+        Log { offset, ..self }
+    }
+
+    /// The most lines to return.
+    pub fn limit(self, limit: usize) -> Log {
+        Log { limit, ..self }
+    }
+
+    /// Only the lines that match this regular expression.
+    pub fn grep(self, pattern: impl Into<String>) -> Log {
+        Log { grep: Some(pattern.into()), ..self }
+    }
+
+    /// Skips this many characters of the first line, to page through a long one.
+    pub fn column(self, column: usize) -> Log {
+        Log { column, ..self }
+    }
+
+    /// The cap on the text, instead of 16,000 characters.
+    pub fn max_chars(self, max_chars: usize) -> Log {
+        Log { max_chars, ..self }
+    }
+}
+
+/// A page of a log. It ends early at the cap on text, and before lines that were dropped.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct LogPage {
+    /// Lines joined by newlines.
+    pub text: String,
+    /// The number of the first line. It is past the one asked for if that was dropped.
+    pub offset: u64,
+    /// Where the next page starts. It never passes an unfinished line.
+    pub next_offset: u64,
+    /// The lines that the process has written, dropped ones included.
+    pub total_lines: u64,
+    /// The lines that the log's cap or a full disk has cost.
+    pub dropped_lines: u64,
+    /// The characters cut from a line that is longer than the cap by itself.
+    pub omitted_chars: u64,
+    /// The `column` that goes on in such a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_column: Option<usize>,
+    /// With `grep`, the number of each line in `text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_numbers: Option<Vec<u64>>,
+}
+
+impl Process {
+    /// A page of its output. A line keeps its number for life.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` if `grep` is no regular expression, or `max_chars` is 0.
+    pub fn log(&self, log: Log) -> Result<LogPage> {
+        let mut link = self.link(Intent::Read)?;
+        let snapshot = link.look(false)?;
+        page(&Lines::open(&link.stored, &snapshot)?, &log)
+    }
+}
+
+fn page(lines: &Lines, log: &Log) -> Result<LogPage> {
+    if log.max_chars == 0 {
+        return Err(Error::invalid("max_chars is 0, so no page could hold a line"));
+    }
+    let grep = log.grep.as_deref().map(|pattern| compile("grep", pattern)).transpose()?;
+    let total_lines = lines.total();
+    let from = u64::try_from(log.offset)
+        .unwrap_or_else(|_| total_lines.saturating_add_signed(log.offset))
+        .min(total_lines);
+    let mut page = LogPage { total_lines, dropped_lines: lines.dropped(), ..LogPage::default() };
+    let mut numbers: Vec<u64> = Vec::new();
+    let (mut size, mut next) = (0, total_lines);
+    lines.scan(from, |number, line| {
+        let after_last = numbers.last().map(|last| last + 1).filter(|_| grep.is_none());
+        if numbers.len() == log.limit
+            || page.next_column.is_some()
+            || after_last.is_some_and(|next| next != number)
+        {
+            next = after_last.unwrap_or(number);
+            return Break(());
+        }
+        if grep.as_ref().is_some_and(|regex| !regex.is_match(line)) {
+            return Continue(());
+        }
+        let skipped = if numbers.is_empty() { log.column } else { 0 };
+        let (start, cut) =
+            clip(&line[clip(line, skipped).0.len()..], log.max_chars.saturating_sub(size));
+        if !numbers.is_empty() {
+            if cut > 0 || size > log.max_chars {
+                next = number;
+                return Break(());
+            }
+            page.text.push('\n');
+        }
+        page.text.push_str(start);
+        size += start.chars().count() + 1;
+        (page.omitted_chars, page.next_column) = (cut, (cut > 0).then(|| skipped + log.max_chars));
+        numbers.push(number);
+        Continue(())
+    })?;
+    page.offset = numbers.first().copied().unwrap_or(from);
+    page.next_offset = next.min(lines.finished);
+    page.line_numbers = grep.is_some().then_some(numbers);
+    Ok(page)
+}
