@@ -1,0 +1,32 @@
+//! `okami call`.
+
+use std::io;
+
+use okami_core::{Actor, ErrorCode, Workspace};
+use serde_json::Value;
+
+use crate::failure::{Failure, Result};
+use crate::output;
+
+pub(super) fn run(workspace: Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
+    let invalid = |cause: &dyn std::fmt::Display| {
+        Failure::new(
+            ErrorCode::InvalidArgument,
+            format_args!("the arguments are not JSON: {cause}"),
+        )
+    };
+    let text = match arguments {
+        Some(dash) if dash == "-" => {
+            io::read_to_string(io::stdin()).map_err(|error| invalid(&error))?
+        }
+        given => given.unwrap_or_default(),
+    };
+    let arguments = match text.trim_start_matches('\u{feff}').trim() {
+        "" => Value::Null,
+        json => serde_json::from_str(json).map_err(|error| invalid(&error))?,
+    };
+    let agent =
+        if *workspace.actor() == Actor::Human { workspace.agent("agent")? } else { workspace };
+    super::warn_of_settings(&agent);
+    output::print_json(&agent.call(tool, arguments)?)
+}

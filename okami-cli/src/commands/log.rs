@@ -1,0 +1,100 @@
+//! `okami process log`.
+
+use std::io;
+use std::os::fd::AsFd;
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use okami_core::{Followed, Log, Process};
+use unicode_width::UnicodeWidthStr;
+
+use crate::failure::Result;
+use crate::output::{self, inert};
+use crate::table::count;
+
+pub(super) fn run(process: &Process, lines: u64, follow: bool, json: bool) -> Result<()> {
+    if json && !follow {
+        let offset = -i64::try_from(lines).unwrap_or(i64::MAX);
+        return output::print_json(
+            &process.log(Log::new().offset(offset).limit(lines as usize).max_chars(usize::MAX))?,
+        );
+    }
+    let steps = process.follow(lines)?;
+    let steps = if follow { steps } else { steps.so_far() };
+    if follow {
+        exit_when_output_closes();
+    }
+    let mut printer = Printer::default();
+    for step in steps {
+        if json { output::print_json(&step?)? } else { printer.show(step?)? }
+    }
+    printer.leave_line()?;
+    if follow
+        && !json
+        && let Ok(info) = process.info()
+    {
+        output::note(&super::process::summary(&info));
+    }
+    Ok(())
+}
+
+/// Without this, `log -f | head` would hang until the job printed again.
+fn exit_when_output_closes() {
+    let _ = std::thread::Builder::new().spawn(|| {
+        let out = io::stdout();
+        if poll(&mut [PollFd::new(out.as_fd(), PollFlags::empty())], PollTimeout::NONE) == Ok(1) {
+            std::process::exit(0);
+        }
+    });
+}
+
+#[derive(Default)]
+struct Printer {
+    /// What has been printed of an unfinished line.
+    shown: String,
+}
+
+impl Printer {
+    fn show(&mut self, step: Followed) -> Result<()> {
+        match step {
+            Followed::Lines { text, .. } => {
+                self.print_over(&inert(&text))?;
+                self.shown.clear();
+            }
+            // Where it cannot be drawn over, a line that is being redrawn waits for its end.
+            Followed::Unfinished { text, .. }
+                if inert(&text).starts_with(&self.shown) || self.can_erase() =>
+            {
+                self.print_over(&inert(&text))?;
+                self.shown = inert(&text).into_owned();
+            }
+            Followed::Dropped { count: lines, .. } => {
+                self.leave_line()?;
+                output::note(&format!(
+                    "the log has dropped {} here",
+                    count(lines, "line", "lines")
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn can_erase(&self) -> bool {
+        !self.shown.contains('\t')
+            && output::terminal_width().is_some_and(|width| self.shown.width() < width)
+    }
+
+    fn print_over(&self, text: &str) -> Result<()> {
+        match text.strip_prefix(&self.shown) {
+            Some(rest) => output::print(rest),
+            None => output::print(&format!(
+                "{}{text}",
+                if self.can_erase() { "\r\x1b[K" } else { "\n" }
+            )),
+        }
+    }
+
+    fn leave_line(&mut self) -> Result<()> {
+        output::print(if std::mem::take(&mut self.shown).is_empty() { "" } else { "\n" })
+    }
+}

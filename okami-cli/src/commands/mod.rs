@@ -1,0 +1,89 @@
+//! Running a parsed command line, down to its exit status.
+
+mod call;
+mod clean;
+mod log;
+mod process;
+mod ps;
+mod render;
+mod wait;
+
+use std::path::Path;
+
+use okami_core::{Clean, Workspace};
+use serde_json::json;
+
+use crate::args::{Cli, Command, Global, ProcessCommand};
+use crate::failure::{Failure, Result};
+use crate::output;
+
+/// Returns the exit status.
+pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
+    let json = global.json || matches!(command, Command::Call { .. });
+    let is_wait =
+        matches!(command, Command::Process { command: Some(ProcessCommand::Wait { .. }), .. });
+    match dispatch(command, &global) {
+        Ok(status) => status,
+        Err(Failure::OutputClosed) => 0,
+        Err(Failure::Error(error)) => {
+            if !json || output::print_json(&json!({"error": error})).is_err() {
+                output::note(error["message"].as_str().unwrap_or_default());
+            }
+            if is_wait { wait::FAILED } else { 1 }
+        }
+    }
+}
+
+fn dispatch(command: Command, global: &Global) -> Result<u8> {
+    let json = global.json;
+    let command = match command {
+        Command::Ps(list) => ProcessCommand::List(list),
+        Command::Process { command, list } => command.unwrap_or(ProcessCommand::List(list)),
+        Command::Clean { deep, dry_run } => {
+            let what = if deep { Clean::deep() } else { Clean::leftovers() };
+            return clean::run(&open(global)?, what.dry_run(dry_run), json).map(|()| 0);
+        }
+        Command::Call { tool, arguments } => {
+            return call::run(open(global)?, &tool, arguments).map(|()| 0);
+        }
+        Command::Render(render) => return render::run(&render, json).map(|()| 0),
+    };
+    let workspace = open(global)?;
+    match command {
+        ProcessCommand::List(list) => ps::run(&workspace, list.all, json),
+        ProcessCommand::Start(start) => process::start(&workspace, start, json),
+        ProcessCommand::Log { id, lines, follow } => {
+            log::run(&workspace.process(&id)?, lines, follow, json)
+        }
+        ProcessCommand::Wait { id, timeout, pattern } => {
+            return wait::run(&workspace.process(&id)?, timeout, pattern, json);
+        }
+        ProcessCommand::Signal { id, signal } => {
+            process::report(&workspace.process(&id)?.signal(signal.parse()?)?, json)
+        }
+        ProcessCommand::Kill { id, grace } => process::report(
+            &workspace.process(&id)?.kill(grace.unwrap_or(okami_core::Process::GRACE))?,
+            json,
+        ),
+        ProcessCommand::Write(write) => process::write(&workspace, write, json),
+        ProcessCommand::Clean { ttl_hours, dry_run } => {
+            let what = Clean::finished().dry_run(dry_run);
+            clean::run(&workspace, ttl_hours.map_or(what, |ttl| what.ttl(ttl)), json)
+        }
+    }
+    .map(|()| 0)
+}
+
+fn open(global: &Global) -> Result<Workspace> {
+    let of_agent = global.agent_workspace.as_ref().map(|name| Path::new("agents").join(name));
+    let workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?
+        .without_ephemeral();
+    Ok(global.actor.as_ref().map_or(Ok(workspace.clone()), |name| workspace.agent(name))?)
+}
+
+/// Shows what the settings say in vain. Bad settings are for whatever needs them to report.
+fn warn_of_settings(workspace: &Workspace) {
+    for warning in workspace.settings().iter().flat_map(|settings| &settings.warnings) {
+        output::note(&format!("warning: {warning}"));
+    }
+}

@@ -1,0 +1,47 @@
+//! `okami process wait`.
+
+use std::time::Duration;
+
+use okami_core::{Process, Reason, Wait};
+
+use super::process::summary;
+use crate::failure::{Failure, Result};
+use crate::output;
+
+// As timeout(1) has them.
+const TIMED_OUT: u8 = 124;
+pub(super) const FAILED: u8 = 125;
+
+pub(super) fn run(
+    process: &Process,
+    timeout: Duration,
+    pattern: Option<String>,
+    json: bool,
+) -> Result<u8> {
+    let wants_match = pattern.is_some();
+    let wait = Wait::new().timeout(timeout).ends_on_input(false);
+    let waited = process.wait(pattern.into_iter().fold(wait, Wait::pattern))?;
+    let (info, recent) = (&waited.polled.process, &waited.polled.output);
+    let (status, text, remark) = match &waited.reason {
+        Reason::Matched { line, .. } => (0, line, None),
+        Reason::Timeout => (TIMED_OUT, recent, Some(format!("timed out; {}", summary(info)))),
+        _ => {
+            let code =
+                info.state.exit_code().and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED);
+            let no_match = if wants_match { "no line matched; " } else { "" };
+            (code.max(wants_match.into()), recent, Some(format!("{no_match}{}", summary(info))))
+        }
+    };
+    let printed = match json {
+        true => output::print_json(&waited),
+        false if text.is_empty() => Ok(()),
+        false => output::print_lines(text),
+    };
+    match printed {
+        Ok(()) => remark.iter().filter(|_| !json).for_each(|remark| output::note(remark)),
+        // The job's code is the answer, whether or not anyone reads its output.
+        Err(Failure::OutputClosed) => {}
+        Err(failure) => return Err(failure),
+    }
+    Ok(status)
+}
