@@ -1,0 +1,13 @@
+//! Supervised processes, tested through the library and the real binary against real programs.
+
+mod command_line;
+mod durability;
+mod events;
+mod input;
+mod output;
+mod retention;
+mod signals;
+mod storage;
+mod support;
+mod tools;
+mod waiting;

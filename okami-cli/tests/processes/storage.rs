@@ -1,0 +1,137 @@
+//! The store under crowds, odd paths, damage and a full disk.
+
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use okami_core::ErrorCode;
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn fifty_hosts_start_jobs_while_another_cleans() {
+    let s = Scratch::new();
+    let done = AtomicBool::new(false);
+    let ids: HashSet<String> = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !done.load(Ordering::Relaxed) {
+                let all = okami_core::Clean::deep().ttl(std::time::Duration::ZERO);
+                assert_eq!(s.human.clean(all).unwrap().removed.len(), 0);
+                assert!(s.call("process_list", json!({"limit": 0})).get("unreadable").is_none());
+            }
+        });
+        let hosts: Vec<_> = (0..50).map(|_| scope.spawn(|| s.okami(&["process", "start", "sleep 300"]))).collect();
+        let ran: Vec<_> = hosts.into_iter().map(|host| host.join()).collect();
+        done.store(true, Ordering::Relaxed);
+        ran.into_iter().map(|ran| ran.unwrap().out.trim().to_owned()).collect()
+    });
+    assert_eq!(ids.len(), 50);
+    assert!(ids.iter().all(|id| s.poll(id)["state"] == "running"));
+}
+
+#[test]
+fn of_many_that_want_one_name_one_gets_it() {
+    let s = Scratch::new();
+    let start = || s.agent.call("process_start", json!({"cmd": "sleep 300", "name": "web"}));
+    let results: Vec<_> = std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(start)).map(|one| one.join().unwrap()).into());
+    assert_eq!(results.iter().flatten().count(), 1);
+    assert!(results.iter().all(|one| one.as_ref().err().is_none_or(|error| error.code() == ErrorCode::InvalidArgument)));
+    s.call("process_kill", json!({"id": "web"}));
+    assert_eq!(start().unwrap()["id"], s.poll("web")["id"]);
+}
+
+#[test]
+fn a_long_odd_path_works_and_so_does_a_link_to_it() {
+    let s = Scratch::within(&"répertoire très long $x/".repeat(14));
+    let elsewhere = Scratch::new();
+    std::os::unix::fs::symlink(s.root(), elsewhere.root().join("link")).unwrap();
+    let id = s.start(json!({"cmd": "read; echo $REPLY; pwd -P", "interactive": true}));
+    assert_eq!(elsewhere.okami(&["-w", "link", "process", "write", &id, "hi"]).code, 0);
+    assert_eq!(s.exited(&id)["output"], format!("hi\nhi\n{}", s.root().display()));
+}
+
+#[test]
+fn a_workspace_can_be_moved_under_a_job() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": "read; exit 6", "interactive": true}));
+    let moved = s.bash(&format!("mv ../w ../moved; $OKAMI process write {id} go; $OKAMI process wait {id}; e=$?; mv ../moved ../w; exit $e"));
+    assert_eq!(moved.code, 6);
+}
+
+#[test]
+fn the_store_is_private_ignored_by_git_and_free_of_the_environment() {
+    let s = Scratch::new();
+    assert_eq!(s.okami(&["ps"]).code, 0);
+    assert!(!s.root().join(".okami").exists());
+    let value = format!("made-up-{}", std::process::id());
+    s.call("run_shell", json!({"cmd": "true", "env": {"SOME_VALUE": value}}));
+    assert_eq!(s.root().join(".okami").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(s.bash(&format!("git init -q && git status --porcelain && grep -rl {value} .okami")).out, "");
+}
+
+#[test]
+fn a_bad_record_is_named_and_hides_no_other() {
+    let s = Scratch::new();
+    let [good, cut, newer] = [(); 3].map(|()| text(&s.call("run_shell", json!({"cmd": "true"}))["id"]).to_owned());
+    s.call("process_kill", json!({"id": cut}));
+    std::fs::write(s.folder_of(&cut).join("record.json"), r#"{"format":1,"id":"#).unwrap();
+    std::fs::write(s.folder_of(&newer).join("record.json"), r#"{"format":99}"#).unwrap();
+
+    let listed = s.okami(&["ps"]);
+    assert!(listed.code == 0 && listed.out.contains(&good) && listed.err.contains(&cut) && listed.err.contains(&newer));
+    assert_eq!(s.call("process_list", json!({}))["unreadable"].as_array().unwrap().len(), 2);
+    assert!(s.refusal("process_poll", json!({"id": cut})).message().contains("record.json is damaged"));
+    assert!(s.refusal("process_poll", json!({"id": newer})).message().contains("upgrade"));
+
+    s.okami(&["clean", "--deep"]);
+    assert!(s.folder_of(&cut).exists());
+    s.okami(&["process", "clean", "--ttl-hours", "0"]);
+    assert!(!s.folder_of(&cut).exists() && s.folder_of(&newer).exists());
+}
+
+#[test]
+fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
+    let s = Scratch::new();
+    let mount = "mkdir small && mount -t tmpfs -o size=1m none small && echo mounted && exec sleep 300";
+    let mut holder = Owned(s.command("unshare").args(["-Urm", "sh", "-c", mount]).stdout(Stdio::piped()).spawn().unwrap());
+    let mounted = BufReader::new(holder.0.stdout.take().unwrap()).lines().next();
+    assert!(mounted.is_some(), "this test needs user namespaces, to make a small disk");
+    let (pid, small) = (holder.0.id().to_string(), s.root().join("small"));
+    let inside = |args: &[&str]| {
+        let enter = ["-t", &pid, "-U", "-m", "--preserve-credentials", OKAMI, "-w", small.to_str().unwrap()];
+        run(s.command("nsenter").args(enter).args(args))
+    };
+    let call = |tool, arguments: serde_json::Value| inside(&["call", tool, &arguments.to_string()]).json();
+
+    let cmd = "echo first; cat /dev/zero > filler 2>/dev/null; seq 200000; rm filler; sleep 0.2; echo resumed; \
+               sleep 0.2; cat /dev/zero > filler 2>/dev/null; seq 200000; exit 7";
+    let id = call("process_start", json!({"cmd": cmd, "notify": true}))["id"].clone();
+    assert_eq!(inside(&["process", "wait", text(&id)]).code, 7);
+    assert_eq!(call("events_wait", json!({}))["events"][0]["exit_code"], 7);
+    let page = call("process_log", json!({"id": id}));
+    let kept = inside(&["process", "log", text(&id), "-n", "999999"]).out;
+    assert!(kept.starts_with("first\n") && kept.contains("\nresumed\n"));
+    assert_eq!(fields(&page, "total_lines dropped_lines"), json!([400_002, 400_002 - kept.lines().count()]));
+    assert!(number(&page["dropped_lines"]) > 100_000);
+
+    // The keeper gives some room back as it goes, so fill that too.
+    call("process_kill", json!({"id": id}));
+    s.bash(&format!("cat /dev/zero >> '/proc/{pid}/root{}/filler'", small.display()));
+    let marker = s.root().join("ran");
+    let refused = call("process_start", json!({"cmd": format!("touch {}", marker.display())}));
+    assert!(text(&refused["error"]["message"]).contains("No space left"), "{refused}");
+    assert!(!marker.exists());
+}
+
+#[test]
+fn a_job_whose_workspace_is_deleted_ends_and_so_does_its_keeper() {
+    let s = Scratch::new();
+    let job = s.call("process_start", json!({"cmd": "while :; do echo more; sleep 0.01; done"}));
+    s.matched(text(&job["id"]), "more");
+    until("it is deleted", || std::fs::remove_dir_all(s.root()).is_ok());
+    until("both have gone", || !is_alive(number(&job["keeper_pid"])) && !is_alive(number(&job["pid"])));
+    assert!(!s.root().exists());
+}
