@@ -1,0 +1,122 @@
+//! Throughput and memory of the screen buffer.
+
+mod emulators;
+mod streams;
+
+use std::path::Path;
+use std::{fs, io};
+
+use emulators::{CONTENDERS, Emulator};
+use streams::Stream;
+
+use crate::measure::{cpu_time, heap_size};
+
+const COLS: usize = 120;
+const ROWS: usize = 40;
+const HISTORY: usize = 10_000;
+const STREAM_BYTES: usize = 32 << 20;
+/// What one read from a PTY gives at most.
+const CHUNK: usize = 4096;
+const ROUNDS: usize = 5;
+const MEMORY_LINES: usize = 100_000;
+
+pub(crate) fn run(folder: Option<&Path>) -> io::Result<()> {
+    let streams = match folder {
+        Some(folder) => read_folder(folder).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot read {}: {error}", folder.display()))
+        })?,
+        None => streams::generate(STREAM_BYTES),
+    };
+
+    println!("Throughput in MB/s of CPU time: {COLS}x{ROWS}, {HISTORY} rows of history,");
+    println!("chunks of {CHUNK} bytes, best of {ROUNDS} interleaved rounds\n");
+    print_header("vs fastest");
+    let ratios: Vec<f64> = streams.iter().map(throughput).collect();
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("{:<64}{mean:>11.2}x", "geometric mean");
+
+    println!("\nHeap in MB that holds the first {MEMORY_LINES} lines\n");
+    print_header("vs smallest");
+    streams.iter().for_each(memory);
+    Ok(())
+}
+
+fn read_folder(folder: &Path) -> io::Result<Vec<Stream>> {
+    let mut streams = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_file() && path.metadata()?.len() > 0 {
+            // avt takes only strings, so all get valid UTF-8 and none is timed for making it so.
+            let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            streams.push(Stream { name, text });
+        }
+    }
+    if streams.is_empty() {
+        return Err(io::Error::other("it has no file with anything in it"));
+    }
+    streams.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(streams)
+}
+
+fn feed(emulator: &mut dyn Emulator, mut text: &str) {
+    while !text.is_empty() {
+        let (chunk, rest) = text.split_at(text.floor_char_boundary(CHUNK));
+        emulator.feed(chunk);
+        text = rest;
+    }
+}
+
+/// Prints one stream's speeds, and returns Okami's over the fastest peer's.
+fn throughput(stream: &Stream) -> f64 {
+    // A short recording is played over and over, so that start-up is not what is measured.
+    let plays = (STREAM_BYTES / stream.text.len()).max(1);
+    let megabytes = (plays * stream.text.len()) as f64 / 1e6;
+    let mut speeds = [0.0f64; CONTENDERS.len()];
+    let mut screens = CONTENDERS.map(|_| String::new());
+    for _ in 0..ROUNDS {
+        for (index, contender) in CONTENDERS.iter().enumerate() {
+            let mut emulator = (contender.new)(HISTORY);
+            let time = cpu_time(|| (0..plays).for_each(|_| feed(&mut *emulator, &stream.text)));
+            speeds[index] = speeds[index].max(megabytes / time.as_secs_f64());
+            screens[index] = emulator.visible().replace(|c: char| !c.is_ascii_graphic(), "");
+        }
+    }
+    let ratio = speeds[0] / speeds[1..].iter().copied().fold(0.0, f64::max);
+    print_row(&stream.name, speeds.map(|speed| format!("{speed:.0}")), ratio);
+    for (peer, _) in CONTENDERS.iter().zip(&screens).filter(|(_, screen)| **screen != screens[0]) {
+        println!("  ({} ends on a screen that differs from Okami's)", peer.name);
+    }
+    ratio
+}
+
+/// Prints the memory for one stream, if it is a log of enough lines.
+fn memory(stream: &Stream) {
+    let Some((end, _)) = stream.text.match_indices('\n').nth(MEMORY_LINES - 1) else { return };
+    let text = &stream.text[..=end];
+    // Some allocate for their limit, so it is just the rows that the lines take.
+    let history = emulators::rows_scrolled(text);
+    if history < MEMORY_LINES - ROWS {
+        return;
+    }
+    let sizes = CONTENDERS.map(|contender| {
+        let bytes = heap_size(|| {
+            let mut emulator = (contender.new)(history);
+            feed(&mut *emulator, text);
+            emulator
+        });
+        bytes as f64 / 1e6
+    });
+    let smallest = sizes[1..].iter().copied().fold(f64::INFINITY, f64::min);
+    print_row(&stream.name, sizes.map(|size| format!("{size:.1}")), smallest / sizes[0]);
+}
+
+fn print_header(comparison: &str) {
+    let names = CONTENDERS.map(|contender| format!("{:>12}", contender.name));
+    println!("{:<16}{}{comparison:>12}", "stream", names.concat());
+}
+
+fn print_row(name: &str, figures: [String; CONTENDERS.len()], ratio: f64) {
+    let figures = figures.map(|figure| format!("{figure:>12}"));
+    println!("{name:<16}{}{ratio:>11.2}x", figures.concat());
+}
