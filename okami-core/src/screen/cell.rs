@@ -1,8 +1,6 @@
-//! One character on the screen, and how many columns it takes.
+//! One character on the screen.
 
 use std::fmt;
-
-use unicode_width::UnicodeWidthChar;
 
 use super::style::Style;
 
@@ -17,13 +15,6 @@ pub(super) const TAB_FILL: u8 = 1;
 
 /// The most combining marks that one cell keeps. The longest emoji tag sequences have six.
 pub(super) const MAX_MARKS: usize = 8;
-
-/// The columns that `c` takes: 0 for a combining mark, and `None` for a control character.
-#[inline(always)]
-pub(super) fn char_width(c: char) -> Option<usize> {
-    // Programs lay text out by wcwidth(3), which gives the soft hyphen a column.
-    c.width().map(|width| width.min(2) + usize::from(c == '\u{ad}'))
-}
 
 /// A character with its combining marks and its style.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! An xterm-compatible screen: bytes in, views out. It has no threads, no clock and no I/O.
 //!
 //! Imports point one way: `parser`, `view` and `dump` use `terminal`, which uses `storage`, and
-//! all of them use the values in `cell`, `style`, `modes` and `scan`.
+//! all of them use the values in `cell`, `style`, `modes`, `width` and `scan`.
 
 mod cell;
 mod dump;
@@ -14,6 +14,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod view;
+mod width;
 
 use std::fmt;
 

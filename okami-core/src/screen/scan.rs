@@ -2,7 +2,8 @@
 
 use wide::i8x16;
 
-use super::cell::{MAX_MARKS, char_width};
+use super::cell::MAX_MARKS;
+use super::width::non_ascii_width;
 
 /// The length of the run of printable ASCII that `bytes` starts with.
 #[inline(always)]
@@ -34,6 +35,13 @@ fn mask(block: &[u8], test: impl Fn(i8x16) -> i8x16) -> u64 {
 pub(super) struct Extent {
     pub(super) bytes: usize,
     pub(super) columns: usize,
+}
+
+impl Extent {
+    #[inline(always)]
+    pub(super) fn ascii(len: usize) -> Extent {
+        Extent { bytes: len, columns: len }
+    }
 }
 
 /// Measures a start of the valid UTF-8 `text` that a row can store as it is, in `room` columns.
@@ -68,7 +76,7 @@ pub(super) fn fit(text: &[u8], room: usize) -> Extent {
             let at = leads.trailing_zeros() as usize;
             leads &= leads - 1;
             let (c, len) = decode([block[at], block[at + 1], block[at + 2], block[at + 3]]);
-            let Some(width) = char_width(c) else { break 'blocks start + at };
+            let Some(width) = non_ascii_width(c) else { break 'blocks start + at };
             marks = (marks + 1) * usize::from(width == 0);
             if start + at - excess + width > room || marks > MAX_MARKS {
                 break 'blocks start + at;

@@ -53,6 +53,13 @@ impl Bytes {
         self.len += count;
     }
 
+    #[inline]
+    pub(super) fn extend(&mut self, bytes: impl ExactSizeIterator<Item = u8>) {
+        let count = bytes.len();
+        self.spare(count).iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
+        self.len += count;
+    }
+
     /// A copy with no spare room.
     pub(super) fn compact(&self) -> Bytes {
         Bytes { room: self.as_slice().to_vec(), len: self.len }

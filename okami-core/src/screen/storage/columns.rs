@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::packed::Packed;
-use crate::screen::cell::{self, MAX_MARKS, char_width};
+use crate::screen::cell::{self, MAX_MARKS};
 use crate::screen::scan::first_char;
 use crate::screen::style::{Attribute, Style};
+use crate::screen::width::char_width;
 
 const BLANK: char = cell::BLANK as char;
 const TAB: char = cell::TAB as char;
@@ -64,24 +65,59 @@ impl Columns {
 
     pub(super) fn pack(&self, packed: &mut Packed) {
         packed.clear();
+        packed.has_gaps =
+            self.chars.iter().fold(false, |gaps, &c| gaps | matches!(c, BLANK | TAB_FILL));
+        let ascii = self.chars.iter().fold(true, |ascii, c| ascii & c.is_ascii());
         let mut marks = self.marks.iter().peekable();
-        for (column, (&c, &style)) in self.chars.iter().zip(&self.styles).enumerate() {
-            if c == WIDE_FILL {
-                continue;
+        let mut x = 0;
+        for run in self.styles.chunk_by(Style::eq) {
+            packed.set_style(run[0]);
+            let chars = &self.chars[x..x + run.len()];
+            if ascii && self.marks.is_empty() {
+                packed.bytes.extend(chars.iter().map(|&c| c as u8));
+            } else {
+                for (column, &c) in (x..).zip(chars).filter(|(_, c)| **c != WIDE_FILL) {
+                    packed.push_char(c);
+                    while let Some(&(_, mark)) = marks.next_if(|mark| mark.0 == column) {
+                        packed.push_char(mark);
+                    }
+                }
             }
-            packed.has_gaps |= matches!(c, BLANK | TAB_FILL);
-            packed.set_style(style);
-            packed.push_char(c);
-            while let Some(&(_, mark)) = marks.next_if(|(owner, _)| *owner == column) {
-                packed.push_char(mark);
-            }
+            x += run.len();
         }
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.chars.len()
+    }
+
+    /// Puts `text`, which covers `columns` and does not start with a mark, at column `x`.
     #[inline]
-    pub(super) fn write_ascii(&mut self, x: usize, text: &[u8], style: Style) {
-        for (c, &byte) in self.claim(x..x + text.len(), style).iter_mut().zip(text) {
-            *c = byte.into();
+    pub(super) fn write_text(&mut self, x: usize, text: &[u8], columns: usize, style: Style) {
+        let chars = self.claim(x..x + columns, style);
+        // Any other character has more bytes than columns.
+        if text.len() == columns {
+            chars.iter_mut().zip(text).for_each(|(c, &byte)| *c = byte.into());
+        } else {
+            self.decode(x, text);
+        }
+    }
+
+    /// Fills claimed columns from `x` on with the characters of `text`.
+    #[inline(never)]
+    fn decode(&mut self, mut x: usize, mut text: &[u8]) {
+        let mut base = x;
+        while !text.is_empty() {
+            let (c, len) = first_char(text);
+            text = &text[len..];
+            match char_width(c).unwrap_or(1) {
+                0 => self.marks.insert(self.marks_in(base..x).end, (base, c)),
+                width => {
+                    self.chars[x + width - 1] = WIDE_FILL;
+                    self.chars[x] = c;
+                    (base, x) = (x, x + width);
+                }
+            }
         }
     }
 

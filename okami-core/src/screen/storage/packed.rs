@@ -1,9 +1,10 @@
 //! A row as UTF-8 with style runs.
 
 use super::bytes::Bytes;
-use crate::screen::cell::{BLANK, Cell, TAB_FILL, char_width};
+use crate::screen::cell::{BLANK, Cell, TAB_FILL};
 use crate::screen::scan::first_char;
 use crate::screen::style::Style;
+use crate::screen::width::char_width;
 
 /// A change of style. Coloured history holds several for each row, so it has no padding.
 #[derive(Debug, Clone, Copy)]

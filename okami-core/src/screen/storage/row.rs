@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::columns::Columns;
 use super::packed::Packed;
-use crate::screen::cell::{BLANK, Cell, MAX_MARKS, TAB, TAB_FILL, char_width};
+use crate::screen::cell::{BLANK, Cell, MAX_MARKS, TAB, TAB_FILL};
 use crate::screen::scan::{Extent, chars_backward};
 use crate::screen::style::Style;
+use crate::screen::width::char_width;
 
 /// A row. It holds on to the memory of both forms, so a screen in use allocates nothing.
 #[derive(Debug, Clone, Default)]
@@ -26,42 +27,60 @@ impl Row {
     /// Makes the row `cols` blanks in `style`.
     #[inline(always)]
     pub(in crate::screen) fn clear(&mut self, cols: usize, style: Style) {
-        self.packed.clear();
-        (self.width, self.spread, self.wrapped) = (0, false, false);
+        self.empty();
+        self.wrapped = false;
         if style != Style::PLAIN {
             self.packed.push_gap(BLANK, cols, style);
             self.width = cols;
         }
     }
 
+    #[inline(always)]
+    fn empty(&mut self) {
+        self.packed.clear();
+        (self.width, self.spread) = (0, false);
+    }
+
     /// Whether text at column `x` would come after all that the row holds.
     #[inline(always)]
-    pub(in crate::screen) fn can_append(&self, x: usize) -> bool {
+    fn can_append(&self, x: usize) -> bool {
         !self.spread && x >= self.width
     }
 
-    /// Puts the start of `text` at column `x`, for which [`Row::can_append`] holds.
+    /// Puts the start of `text`, which is printable and begins with no mark, at column `x`.
     #[inline(always)]
-    pub(in crate::screen) fn append(&mut self, x: usize, text: &[u8], size: Extent, style: Style) {
+    pub(in crate::screen) fn write_text(
+        &mut self,
+        x: usize,
+        text: &[u8],
+        size: Extent,
+        pen: Style,
+    ) {
+        if self.can_append(x) {
+            self.append(x, text, size, pen);
+        } else {
+            self.overwrite(x, text, size, pen);
+        }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, x: usize, text: &[u8], size: Extent, style: Style) {
         self.skip_to(x);
         self.packed.set_style(style);
         self.packed.bytes.push_start(text, size.bytes);
         self.width = x + size.columns;
     }
 
-    /// Puts the first `len` bytes of `text`, which are printable ASCII, at column `x`.
-    #[inline(always)]
-    pub(in crate::screen) fn write_ascii(&mut self, x: usize, text: &[u8], len: usize, pen: Style) {
-        if self.can_append(x) {
-            self.append(x, text, Extent { bytes: len, columns: len }, pen);
-        } else {
-            self.overwrite_ascii(x, &text[..len], pen);
-        }
-    }
-
     #[inline(never)]
-    fn overwrite_ascii(&mut self, x: usize, text: &[u8], style: Style) {
-        self.columns().write_ascii(x, text, style);
+    fn overwrite(&mut self, x: usize, text: &[u8], size: Extent, style: Style) {
+        let width = if self.spread { self.columns.width() } else { self.width };
+        if x == 0 && size.columns >= width {
+            // Nothing of the old row is left, as when a status line is printed again after CR.
+            self.empty();
+            self.append(0, text, size, style);
+        } else {
+            self.columns().write_text(x, &text[..size.bytes], size.columns, style);
+        }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Terminal;
+use crate::screen::scan::Extent;
 use crate::screen::storage::{Position, Row};
 use crate::screen::style::Style;
 
@@ -94,7 +95,7 @@ impl Terminal {
         for y in 0..self.rows {
             let row = &mut self.shown.grid[y];
             row.clear(self.cols, Style::PLAIN);
-            row.write_ascii(0, &letters, self.cols, Style::PLAIN);
+            row.write_text(0, &letters, Extent::ascii(self.cols), Style::PLAIN);
         }
         self.region = 0..self.rows;
         self.move_to(0, 0);

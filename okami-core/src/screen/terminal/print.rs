@@ -1,8 +1,8 @@
 //! Puts text at the cursor: a character at a time, or a run at once where that does the same.
 
 use super::Terminal;
-use crate::screen::cell::char_width;
-use crate::screen::scan;
+use crate::screen::scan::{self, Extent};
+use crate::screen::width::char_width;
 
 /// On a screen with fewer cells, REP still repeats this many times in full.
 const MIN_REPEAT_LIMIT: usize = 1024;
@@ -64,7 +64,7 @@ impl Terminal {
         if x + len > self.cols || !self.prints_verbatim() {
             return self.print_ascii_in_pieces(text, len);
         }
-        self.shown.grid[self.cursor.y].write_ascii(x, text, len, self.pen);
+        self.shown.grid[self.cursor.y].write_text(x, text, Extent::ascii(len), self.pen);
         self.cursor.x = x + len;
         self.last_printed = Some(text[len - 1].into());
     }
@@ -79,7 +79,8 @@ impl Terminal {
                 self.make_room(1);
             }
             let piece = len.min(self.cols - self.cursor.x);
-            self.shown.grid[self.cursor.y].write_ascii(self.cursor.x, text, piece, self.pen);
+            let row = &mut self.shown.grid[self.cursor.y];
+            row.write_text(self.cursor.x, text, Extent::ascii(piece), self.pen);
             self.cursor.x += piece;
             self.last_printed = Some(text[piece - 1].into());
             (text, len) = (&text[piece..], len - piece);
@@ -91,10 +92,10 @@ impl Terminal {
     #[inline(never)]
     pub(in crate::screen) fn print_utf8(&mut self, text: &[u8]) -> usize {
         let (x, y) = (self.cursor.x, self.cursor.y);
-        if self.prints_verbatim() && self.shown.grid[y].can_append(x) {
+        if self.prints_verbatim() {
             let size = scan::fit(text, self.cols - x);
             if size.bytes > 0 {
-                self.shown.grid[y].append(x, text, size, self.pen);
+                self.shown.grid[y].write_text(x, text, size, self.pen);
                 self.cursor.x += size.columns;
                 let last = scan::chars_backward(&text[..size.bytes]).next();
                 self.last_printed = last.filter(|&c| char_width(c) != Some(0));

@@ -75,6 +75,7 @@ fn token() -> impl Strategy<Value = Vec<u8>> {
     let number = prop_oneof![2 => Just(String::new()), 8 => "[0-6]", 1 => "[0-9]{2,6}"];
     let sequence = prop_oneof![
         10 => text(),
+        2 => text().prop_map(|text| format!("\r{text}")),
         6 => select(controls).prop_map(String::from),
         3 => select(escapes).prop_map(|rest| format!("\x1b{rest}")),
         3 => select(renditions).prop_map(|codes| format!("\x1b[{codes}m")),
