@@ -27,7 +27,8 @@ fn colours_come_in_every_notation() {
 
 #[test]
 fn attributes_go_on_and_off_one_by_one() {
-    let attributes: [(_, _, fn(Style) -> bool); 8] = [
+    type IsSet = fn(Style) -> bool;
+    let attributes: [(u8, u8, IsSet); 8] = [
         (1, 22, Style::bold),
         (2, 22, Style::dim),
         (3, 23, Style::italic),
