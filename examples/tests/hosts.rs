@@ -17,7 +17,11 @@ fn host(program: &str, folder: &tempfile::TempDir) -> Command {
 fn the_dev_server_serves_and_is_stopped() {
     let folder = tempfile::tempdir().unwrap();
     let done = host(env!("CARGO_BIN_EXE_dev_server"), &folder).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&done.stdout), "HTTP/1.0 200 OK\nexited 143 (TERM)\n", "{done:?}");
+    assert_eq!(
+        String::from_utf8_lossy(&done.stdout),
+        "HTTP/1.0 200 OK\nexited 143 (TERM)\n",
+        "{done:?}"
+    );
 }
 
 #[test]
@@ -27,7 +31,8 @@ fn a_killed_host_takes_its_ephemeral_tree_along_and_leaves_the_rest() {
     let mut host = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut results = BufReader::new(host.stdout.take().unwrap()).lines();
     let mut call = |tool: &str, arguments: Value| -> Value {
-        writeln!(host.stdin.as_ref().unwrap(), "{}", json!({"tool": tool, "arguments": arguments})).unwrap();
+        writeln!(host.stdin.as_ref().unwrap(), "{}", json!({"tool": tool, "arguments": arguments}))
+            .unwrap();
         serde_json::from_str(&results.next().unwrap().unwrap()).unwrap()
     };
     let stubborn = "trap '' TERM; setsid sleep 300 & echo up; sleep 300";
@@ -39,13 +44,17 @@ fn a_killed_host_takes_its_ephemeral_tree_along_and_leaves_the_rest() {
     host.wait().unwrap();
 
     let workspace = Workspace::open(&folder).unwrap();
-    let (brief, lasting) = (workspace.process("brief").unwrap(), workspace.process("lasting").unwrap());
+    let (brief, lasting) =
+        (workspace.process("brief").unwrap(), workspace.process("lasting").unwrap());
     let ended = brief.wait(Wait::new()).unwrap().polled.process;
     let outlived = lasting.info().unwrap().state;
     // Following ends only once the survivors have gone too.
     let steps = brief.follow(9).unwrap().count();
     lasting.kill(Duration::ZERO).unwrap();
-    assert_eq!((ended.killed_by, ended.state.exit_code(), steps), (Some(KilledBy::HostGone), Some(137), 1));
+    assert_eq!(
+        (ended.killed_by, ended.state.exit_code(), steps),
+        (Some(KilledBy::HostGone), Some(137), 1)
+    );
     assert_eq!(outlived, State::Running);
     assert!(keeper.ends_with("tool_loop"));
 }

@@ -7,7 +7,10 @@ use okami_core::{ErrorCode, Input, Session, Signal, State};
 const DEADLINE: Duration = Duration::from_secs(60);
 
 fn line(session: &Session, pattern: &str) -> String {
-    session.wait_for(pattern, DEADLINE).unwrap().unwrap_or_else(|| panic!("no {pattern} in {:?}", session.tail(20)))
+    session
+        .wait_for(pattern, DEADLINE)
+        .unwrap()
+        .unwrap_or_else(|| panic!("no {pattern} in {:?}", session.tail(20)))
 }
 
 fn is_alive(pid: &str) -> bool {
@@ -28,7 +31,8 @@ fn it_runs_on_pipes_and_writes_no_file() {
 
 #[test]
 fn its_child_is_the_hosts_own_and_sees_a_resize() {
-    let session = Session::builder("echo $PPID; stty size; read; stty size").size(80, 24).spawn().unwrap();
+    let session =
+        Session::builder("echo $PPID; stty size; read; stty size").size(80, 24).spawn().unwrap();
     assert_eq!(line(&session, r"^\d+$"), std::process::id().to_string());
     line(&session, "^24 80$");
     session.resize(50, 10).unwrap();
@@ -59,7 +63,8 @@ fn it_keeps_only_the_newest_lines() {
 
 #[test]
 fn dropping_it_ends_even_the_orphans() {
-    let session = Session::builder("(setsid sh -c 'echo $$; exec sleep 300' &); sleep 300").spawn().unwrap();
+    let session =
+        Session::builder("(setsid sh -c 'echo $$; exec sleep 300' &); sleep 300").spawn().unwrap();
     let (orphan, child) = (line(&session, r"^\d+$"), session.pid().to_string());
     assert!(is_alive(&orphan));
     drop(session);

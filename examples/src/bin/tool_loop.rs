@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let agent = Workspace::open(".")?.agent("assistant")?;
     for line in std::io::stdin().lines() {
         let call: Value = serde_json::from_str(&line?)?;
-        let result = agent.call(call["tool"].as_str().unwrap_or_default(), call["arguments"].clone());
+        let result =
+            agent.call(call["tool"].as_str().unwrap_or_default(), call["arguments"].clone());
         // A refusal goes back to the model too: its message says what to do instead.
         println!("{}", result.unwrap_or_else(|error| json!({"error": error})));
     }

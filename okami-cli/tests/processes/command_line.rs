@@ -14,7 +14,10 @@ fn one_word_is_a_shell_line_and_several_are_kept_word_for_word() {
         s.okami(&["process", "wait", id.trim()]).out
     };
     assert_eq!(output(&["echo a | tr a b"]), "b\n");
-    assert_eq!(output(&["printf", "[%s]", "$HOME *", "", "it's", "a\nb", "--json"]), "[$HOME *][][it's][a\nb][--json]\n");
+    assert_eq!(
+        output(&["printf", "[%s]", "$HOME *", "", "it's", "a\nb", "--json"]),
+        "[$HOME *][][it's][a\nb][--json]\n"
+    );
     assert!(output(&["A=1", "true"]).contains("not found"));
 }
 
@@ -28,13 +31,21 @@ fn escapes_in_a_command_or_its_output_never_reach_the_terminal() {
     let tampered = text(&tampered["id"]);
     s.write(&format!(".okami/processes/{tampered}/log/0000000000000000.txt"), "\x1b[2J!\n");
     let commands: [&[&str]; 7] = [
-        &["ps"], &["ps", "--json"], &["process", "log", &id], &["process", "wait", &id],
-        &["process", "log", tampered], &["process", "log", "\x1b[2J"], &["-w", "\x1b[2J", "ps"],
+        &["ps"],
+        &["ps", "--json"],
+        &["process", "log", &id],
+        &["process", "wait", &id],
+        &["process", "log", tampered],
+        &["process", "log", "\x1b[2J"],
+        &["-w", "\x1b[2J", "ps"],
     ];
     for args in commands {
         let ran = s.okami(args);
         let all = ran.out + &ran.err;
-        assert!(!all.is_empty() && !all.contains(|c: char| c.is_control() && c != '\n'), "{args:?}: {all:?}");
+        assert!(
+            !all.is_empty() && !all.contains(|c: char| c.is_control() && c != '\n'),
+            "{args:?}: {all:?}"
+        );
     }
     assert_eq!(s.okami(&["process", "log", &id]).out, "a31mb\n");
 }
@@ -43,19 +54,31 @@ fn escapes_in_a_command_or_its_output_never_reach_the_terminal() {
 fn the_table_fits_80_columns_and_has_colour_only_on_a_terminal() {
     let s = Scratch::new();
     let long = format!("sleep 300 # {}", "日本語".repeat(40));
-    s.okami(&["--as", "a-long-name-of-an-agent", "process", "start", "--name", &"n".repeat(60), &long]);
+    s.okami(&[
+        "--as",
+        "a-long-name-of-an-agent",
+        "process",
+        "start",
+        "--name",
+        &"n".repeat(60),
+        &long,
+    ]);
     for _ in 0..12 {
         s.call("run_shell", json!({"cmd": "kill -9 $$"}));
     }
     let table = s.okami(&["process"]).out;
     assert!(table.lines().all(|line| line.width() <= 80) && !table.contains('\x1b'), "{table}");
-    assert!(table.contains("exited 137 (KILL)") && table.ends_with("And 2 more that finished; --all lists them.\n"));
+    assert!(
+        table.contains("exited 137 (KILL)")
+            && table.ends_with("And 2 more that finished; --all lists them.\n")
+    );
     assert_eq!(s.okami(&["ps", "--all"]).out.lines().count(), 14);
     assert_eq!(s.okami(&["ps", "--json"]).json()["processes"].as_array().unwrap().len(), 13);
 
     let terminal = s.terminal("$OKAMI ps");
     assert_eq!(terminal.wait(DEADLINE).exit_code(), Some(0));
-    let (shown, cells) = terminal.with_screen(|screen| (screen.text(), screen.row_cells(1).unwrap())).unwrap();
+    let (shown, cells) =
+        terminal.with_screen(|screen| (screen.text(), screen.row_cells(1).unwrap())).unwrap();
     assert_eq!(shown.trim_end().lines().count(), 13);
     assert!(cells.iter().any(|cell| cell.style().foreground() == Color::Indexed(2)));
 }
@@ -103,13 +126,20 @@ fn exit_statuses_tell_done_from_refused_from_misused() {
     for (args, code) in cases {
         assert_eq!(s.okami(args).code, code, "{args:?}");
     }
-    assert_eq!(s.okami(&["process", "kill", "nobody", "--json"]).json()["error"]["code"], "not_found");
+    assert_eq!(
+        s.okami(&["process", "kill", "nobody", "--json"]).json()["error"]["code"],
+        "not_found"
+    );
 }
 
 #[test]
 fn call_prints_one_json_object_and_refuses_what_would_die_with_it() {
     let s = Scratch::new();
-    let done = s.bash(r#"printf '\357\273\277{"cmd": "echo hi"}\r\n' | $OKAMI call run_shell - --as builder"#).json();
+    let done = s
+        .bash(
+            r#"printf '\357\273\277{"cmd": "echo hi"}\r\n' | $OKAMI call run_shell - --as builder"#,
+        )
+        .json();
     assert_eq!(fields(&done, "output owner"), json!(["hi", "builder"]));
     for arguments in ["{cmd", r#"{"cmd": "sleep 300", "ephemeral": "true"}"#] {
         let refused = s.okami(&["call", "process_start", arguments]);
@@ -156,9 +186,15 @@ fn the_workspace_is_found_by_flag_variable_convention_and_repository() {
 fn render_prints_the_screen_or_the_buffer() {
     let s = Scratch::new();
     s.write("bytes", "one\r\n\x1b[1m日本語日本\x1b[m\r\nend  ");
-    assert_eq!(s.okami(&["render", "--cols", "8", "--rows", "3", "bytes"]).out, "日本語日\n本\nend\n");
-    assert_eq!(s.bash("$OKAMI render --cols 8 --rows 2 --view buffer < bytes").out.trim_end(), "one\n日本語日本\nend");
-    assert!(s.okami(&["render", "--cols", "1001", "bytes"]).err.contains("1,000"));
+    assert_eq!(
+        s.okami(&["render", "--cols", "8", "--rows", "3", "bytes"]).out,
+        "日本語日\n本\nend\n"
+    );
+    assert_eq!(
+        s.bash("$OKAMI render --cols 8 --rows 2 --view buffer < bytes").out.trim_end(),
+        "one\n日本語日本\nend"
+    );
+    assert!(s.okami(&["render", "--cols", "1001", "bytes"]).err.contains("1 to 1000"));
     assert!(s.okami(&["render", "missing"]).err.contains("missing"));
 }
 
@@ -169,10 +205,23 @@ fn every_command_has_help_with_examples_in_80_columns() {
     let mut seen = 0;
     while let Some(path) = pending.pop() {
         let help = run(s.command(OKAMI).args(&path).arg("--help")).out;
-        assert!(help.contains("Examples:\n  ") && help.lines().all(|line| line.width() <= 80), "{help}");
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-        pending.extend(names.filter(|&name| name != "help").map(|name| [path.clone(), vec![name.to_owned()]].concat()));
+        assert!(
+            help.contains("Examples:\n  ") && help.lines().all(|line| line.width() <= 80),
+            "{help}"
+        );
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let names = listed
+            .filter(|line| !line.starts_with("   "))
+            .filter_map(|line| line.split_whitespace().next());
+        pending.extend(
+            names
+                .filter(|&name| name != "help")
+                .map(|name| [path.clone(), vec![name.to_owned()]].concat()),
+        );
         seen += 1;
     }
     assert!(seen >= 14);

@@ -22,8 +22,16 @@ fn a_server_outlives_its_killed_host_and_answers_to_another() {
     let event = s.okami(&["call", "events_wait"]).json()["events"][0].clone();
     assert_eq!(fields(&event, "kind pattern suppressed"), json!(["watch", "Serving", 0]));
     let port: u16 = text(&event["line"]).split(' ').nth(5).unwrap().parse().unwrap();
-    let mut follower = Owned(s.command(OKAMI).args(["process", "log", "web", "-f"]).stdout(Stdio::piped()).spawn().unwrap());
-    let mut followed = BufReader::new(follower.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut follower = Owned(
+        s.command(OKAMI)
+            .args(["process", "log", "web", "-f"])
+            .stderr(Stdio::null())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let mut followed =
+        BufReader::new(follower.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert!(followed.any(|line| line.starts_with("Serving")));
 
     let mut connection = std::net::TcpStream::connect(("127.0.0.1", port)).unwrap();
@@ -43,12 +51,18 @@ fn a_server_outlives_its_killed_host_and_answers_to_another() {
 fn an_exit_with_no_host_alive_is_recorded_with_its_output_and_one_event() {
     let s = Scratch::new();
     let cmd = format!("{}; seq 3; echo oops >&2; exit 7", gate("go"));
-    let started = s.okami(&["call", "process_start", &json!({"cmd": cmd, "notify": true}).to_string()]).json();
+    let started = s
+        .okami(&["call", "process_start", &json!({"cmd": cmd, "notify": true}).to_string()])
+        .json();
     s.write("go", "");
     until("the keeper has gone", || !is_alive(number(&started["keeper_pid"])));
     let polled = s.poll(text(&started["id"]));
-    assert_eq!(fields(&polled, "state exit_code signal output"), json!(["exited", 7, null, "1\n2\n3\noops"]));
-    let events: Vec<Value> = s.events().iter().map(|event| fields(event, "kind id exit_code")).collect();
+    assert_eq!(
+        fields(&polled, "state exit_code signal output"),
+        json!(["exited", 7, null, "1\n2\n3\noops"])
+    );
+    let events: Vec<Value> =
+        s.events().iter().map(|event| fields(event, "kind id exit_code")).collect();
     assert_eq!(events, [json!(["exit", started["id"], 7])]);
 }
 
@@ -76,16 +90,26 @@ fn a_job_whose_keeper_is_killed_is_lost_and_its_survivors_can_be_killed() {
     s.kill_keeper(&id);
 
     let polled = s.poll(&id);
-    assert_eq!(fields(&polled, "state exit_code ended_at survivors"), json!(["lost", null, null, 2]));
+    assert_eq!(
+        fields(&polled, "state exit_code ended_at survivors"),
+        json!(["lost", null, null, 2])
+    );
     assert_eq!(polled["output"], format!("{daemon}\npartial"));
     assert_eq!(s.okami(&["process", "wait", &id]).code, 125);
     assert_eq!(s.refusal("process_signal", json!({"id": id})).code(), ErrorCode::NotRunning);
-    assert_eq!(s.okami(&["process", "clean", "--ttl-hours", "0", "--json"]).json()["removed"], json!([]));
+    assert_eq!(
+        s.okami(&["process", "clean", "--ttl-hours", "0", "--json"]).json()["removed"],
+        json!([])
+    );
 
-    assert_eq!(fields(&s.call("process_kill", json!({"id": id})), "state survivors"), json!(["lost", 0]));
+    assert_eq!(
+        fields(&s.call("process_kill", json!({"id": id})), "state survivors"),
+        json!(["lost", 0])
+    );
     assert!(!is_alive(daemon) && !is_alive(number(&polled["pid"])));
     for _ in 0..2 {
-        let events: Vec<Value> = s.events().iter().map(|event| fields(event, "kind state exit_code")).collect();
+        let events: Vec<Value> =
+            s.events().iter().map(|event| fields(event, "kind state exit_code")).collect();
         assert_eq!(events, [json!(["exit", "lost", null])]);
     }
 }
@@ -95,7 +119,9 @@ fn what_a_terminal_showed_survives_its_keeper() {
     let s = Scratch::new();
     let id = s.start(json!({"cmd": "seq 60; read -p 'Sure? '", "interactive": true}));
     let tail = s.folder_of(&id).join("tail.json");
-    until("the prompt is on disk", || std::fs::read_to_string(&tail).is_ok_and(|saved| saved.contains("Sure?")));
+    until("the prompt is on disk", || {
+        std::fs::read_to_string(&tail).is_ok_and(|saved| saved.contains("Sure?"))
+    });
     s.kill_keeper(&id);
     assert_eq!(s.log(&id), (1..=60).map(|n| format!("{n}\n")).collect::<String>() + "Sure? ");
 }
@@ -112,7 +138,10 @@ fn a_stranger_with_a_recorded_pid_gets_no_signal() {
     for (file, field) in [("status.json", "pid"), ("record.json", "keeper_pid")] {
         let path = s.folder_of(&id).join(file);
         let saved = std::fs::read_to_string(&path).unwrap();
-        let planted = saved.replace(&format!("\"pid\":{},\"start\":", job[field]), &format!("\"pid\":{},\"start\":1", stranger.0.id()));
+        let planted = saved.replace(
+            &format!("\"pid\":{},\"start\":", job[field]),
+            &format!("\"pid\":{},\"start\":1", stranger.0.id()),
+        );
         assert_ne!(saved, planted);
         std::fs::write(path, planted).unwrap();
     }
@@ -132,7 +161,9 @@ fn a_wait_under_way_ends_when_the_keeper_is_killed() {
         let listener = scope.spawn(|| s.call("events_wait", json!({"timeout": 60})));
         until("the keeper serves the wait", || {
             let threads = std::fs::read_dir(format!("/proc/{keeper}/task")).unwrap().flatten();
-            threads.into_iter().any(|one| std::fs::read(one.path().join("comm")).is_ok_and(|name| name == b"okami-client\n"))
+            threads.into_iter().any(|one| {
+                std::fs::read(one.path().join("comm")).is_ok_and(|name| name == b"okami-client\n")
+            })
         });
         s.kill_keeper(&id);
         assert_eq!(waiter.join().unwrap()["state"], "lost");
@@ -147,9 +178,14 @@ fn a_stopped_keeper_blocks_no_reader_and_no_kill() {
     s.matched(&id, "up");
     let keeper = number(&s.poll(&id)["keeper_pid"]);
     signal(keeper, Signal::SIGSTOP);
-    until("the keeper has stopped", || std::fs::read_to_string(format!("/proc/{keeper}/stat")).unwrap().contains(") T "));
+    until("the keeper has stopped", || {
+        std::fs::read_to_string(format!("/proc/{keeper}/stat")).unwrap().contains(") T ")
+    });
     assert_eq!(fields(&s.poll(&id), "state output"), json!(["running", "up"]));
-    assert_eq!(fields(&s.call("process_kill", json!({"id": id})), "state signal"), json!(["exited", "TERM"]));
+    assert_eq!(
+        fields(&s.call("process_kill", json!({"id": id})), "state signal"),
+        json!(["exited", "TERM"])
+    );
 }
 
 #[test]
@@ -157,7 +193,10 @@ fn a_keeper_that_is_told_to_end_records_its_job_first() {
     let s = Scratch::new();
     let id = s.start(json!({"cmd": "sleep 300"}));
     signal(number(&s.poll(&id)["keeper_pid"]), Signal::SIGTERM);
-    assert_eq!(fields(&s.exited(&id), "state signal killed_by"), json!(["exited", "TERM", "shutdown"]));
+    assert_eq!(
+        fields(&s.exited(&id), "state signal killed_by"),
+        json!(["exited", "TERM", "shutdown"])
+    );
 }
 
 #[test]
@@ -178,13 +217,19 @@ os.execv(sys.argv[1], sys.argv[1:])
     );
     for mode in ["--notify", "-i"] {
         // The pipe to `cat` closes only if nothing that stays behind holds it.
-        let started = s.bash(&format!("python3 host.py $OKAMI process start {mode} -- sleep 300 2>&1 | cat"));
+        let started =
+            s.bash(&format!("python3 host.py $OKAMI process start {mode} -- sleep 300 2>&1 | cat"));
         let job = s.poll(started.out.trim());
         let proc = format!("/proc/{}", job["pid"]);
         until("sleep runs", || std::fs::read(format!("{proc}/comm")).unwrap() == b"sleep\n");
         let status = std::fs::read_to_string(format!("{proc}/status")).unwrap();
-        assert!(status.contains("SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n"), "{status}");
-        until("it has only the standard three", || std::fs::read_dir(format!("{proc}/fd")).unwrap().count() == 3);
+        assert!(
+            status.contains("SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n"),
+            "{status}"
+        );
+        until("it has only the standard three", || {
+            std::fs::read_dir(format!("{proc}/fd")).unwrap().count() == 3
+        });
         assert!(!std::path::Path::new(&format!("/proc/{}/fd/77", job["keeper_pid"])).exists());
     }
 }
@@ -192,7 +237,8 @@ os.execv(sys.argv[1], sys.argv[1:])
 #[test]
 fn a_keeper_is_no_child_of_its_host_and_shows_no_command_line() {
     let s = Scratch::new();
-    let keeper = format!("/proc/{}", s.call("process_start", json!({"cmd": "sleep 300"}))["keeper_pid"]);
+    let keeper =
+        format!("/proc/{}", s.call("process_start", json!({"cmd": "sleep 300"}))["keeper_pid"]);
     assert_ne!(status_field(&keeper, "PPid").unwrap(), u64::from(std::process::id()));
     assert!(!std::fs::read_to_string(format!("{keeper}/cmdline")).unwrap().contains("sleep"));
 }
@@ -201,7 +247,12 @@ fn a_keeper_is_no_child_of_its_host_and_shows_no_command_line() {
 fn a_keeper_that_is_missing_or_no_keeper_is_named() {
     let s = Scratch::new();
     for program in ["/no/such/okami", "/bin/true"] {
-        let error = s.human.clone().with_keeper(program).start(okami_core::Start::new("touch ran")).unwrap_err();
+        let error = s
+            .human
+            .clone()
+            .with_keeper(program)
+            .start(okami_core::Start::new("touch ran"))
+            .unwrap_err();
         assert!(error.code() == ErrorCode::Io && error.message().contains(program), "{error}");
     }
     assert!(!s.root().join("ran").exists());

@@ -12,7 +12,8 @@ fn a_flood_of_matches_is_folded_exactly_and_the_watch_stays_on() {
         let go = interactive.to_string();
         let cmd = format!("seq -f 'ERROR %g' 30000; {}; echo ERROR again; sleep 300", gate(&go));
         let id = s.start(json!({"cmd": cmd, "watch": "ERROR", "interactive": interactive}));
-        let events = || s.events().into_iter().filter(|event| event["id"] == id).collect::<Vec<_>>();
+        let events =
+            || s.events().into_iter().filter(|event| event["id"] == id).collect::<Vec<_>>();
         let matches = || events().iter().map(|event| 1 + number(&event["suppressed"])).sum::<u64>();
         until("all are accounted for", || matches() == 30_000);
         assert_eq!(fields(&events()[0], "line offset suppressed"), json!(["ERROR 1", 0, 0]));
@@ -28,7 +29,13 @@ fn folded_matches_come_before_the_exit_and_that_before_exited_shows() {
     let s = Scratch::new();
     s.exited(&s.start(json!({"cmd": "seq 500", "watch": ["^1", "0$"], "notify": true})));
     let events = s.events();
-    let count = |pattern| events.iter().filter(|e| e["pattern"] == pattern).map(|e| 1 + number(&e["suppressed"])).sum::<u64>();
+    let count = |pattern| {
+        events
+            .iter()
+            .filter(|e| e["pattern"] == pattern)
+            .map(|e| 1 + number(&e["suppressed"]))
+            .sum::<u64>()
+    };
     assert_eq!((count("^1"), count("0$")), (111, 50));
     assert_eq!(events.last().unwrap()["kind"], "exit");
 }

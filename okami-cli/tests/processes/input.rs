@@ -10,7 +10,10 @@ fn a_job_on_pipes_reads_end_of_file_and_cannot_be_written_to() {
     let s = Scratch::new();
     let id = s.start(json!({"cmd": "cat; echo past; sleep 300"}));
     s.matched(&id, "past");
-    assert_eq!(s.refusal("process_write", json!({"id": id, "data": "x"})).code(), ErrorCode::NotInteractive);
+    assert_eq!(
+        s.refusal("process_write", json!({"id": id, "data": "x"})).code(),
+        ErrorCode::NotInteractive
+    );
 }
 
 #[test]
@@ -21,16 +24,26 @@ fn a_repl_takes_a_sum_a_long_line_and_end_of_file() {
     let id = s.start(repl.clone());
     s.wait(&id, "input", json!({}));
     let written = s.call("process_write", json!({"id": id, "data": "6*7"}));
-    assert_eq!(s.wait(&id, "input", json!({"since": written["next_offset"]}))["output"], ">>> 6*7\n42\n>>> ");
+    assert_eq!(
+        s.wait(&id, "input", json!({"since": written["next_offset"]}))["output"],
+        ">>> 6*7\n42\n>>> "
+    );
     s.call("process_write", json!({"id": id, "data": long}));
     s.matched(&id, "^20000$");
     s.call("process_write", json!({"id": id, "eof": true}));
     assert_eq!(s.exited(&id)["exit_code"], 0);
-    assert_eq!(s.refusal("process_write", json!({"id": id, "data": "x"})).code(), ErrorCode::NotRunning);
+    assert_eq!(
+        s.refusal("process_write", json!({"id": id, "data": "x"})).code(),
+        ErrorCode::NotRunning
+    );
 
     // With no wait between them, the writes meet the REPL as it starts and changes modes.
     let id = s.start(repl);
-    for write in [json!({"id": id, "data": "6*7"}), json!({"id": id, "data": long}), json!({"id": id, "eof": true})] {
+    for write in [
+        json!({"id": id, "data": "6*7"}),
+        json!({"id": id, "data": long}),
+        json!({"id": id, "eof": true}),
+    ] {
         s.call("process_write", write);
     }
     s.exited(&id);
@@ -47,14 +60,20 @@ fn a_line_that_the_kernel_would_cut_arrives_whole() {
     s.call("process_write", json!({"id": id, "data": format!("{a}\nshort\n{b}")}));
     s.call("process_write", json!({"id": id, "data": "no newline", "submit": false, "eof": true}));
     s.exited(&id);
-    assert_eq!(std::fs::read_to_string(s.root().join("got")).unwrap(), format!("{a}{a}\nshort\n{b}\nno newline"));
+    assert_eq!(
+        std::fs::read_to_string(s.root().join("got")).unwrap(),
+        format!("{a}{a}\nshort\n{b}\nno newline")
+    );
 }
 
 #[test]
 fn such_a_line_is_refused_whole_while_nothing_reads() {
     let s = Scratch::new();
     let id = s.start(json!({"cmd": "sleep 300", "interactive": true}));
-    let error = s.refusal("process_write", json!({"id": id, "data": format!("short\n{}", "x".repeat(5000))}));
+    let error = s.refusal(
+        "process_write",
+        json!({"id": id, "data": format!("short\n{}", "x".repeat(5000))}),
+    );
     assert_eq!(error.code(), ErrorCode::LimitExceeded);
     assert_eq!(s.log(&id), "");
 }
@@ -66,7 +85,8 @@ fn a_stalled_write_says_how_much_arrived_and_blocks_nothing_else() {
     let id = s.start(json!({"cmd": cmd, "interactive": true}));
     s.matched(&id, "up");
     let error = std::thread::scope(|scope| {
-        let writer = scope.spawn(|| s.refusal("process_write", json!({"id": id, "data": "x".repeat(512 << 10)})));
+        let writer = scope
+            .spawn(|| s.refusal("process_write", json!({"id": id, "data": "x".repeat(512 << 10)})));
         assert_eq!(s.call("run_shell", json!({"cmd": "echo other"}))["output"], "other");
         assert_eq!(s.log(&id).trim(), "up");
         writer.join().unwrap()
@@ -82,7 +102,10 @@ fn keys_are_sent_as_the_program_asked_for_them() {
     let cmd = r"stty raw -echo; printf '\033[?1hup\r\n'; head -c 7 | od -An -tx1";
     let id = s.start(json!({"cmd": cmd, "interactive": true}));
     s.matched(&id, "up");
-    assert_eq!(s.refusal("process_write", json!({"id": id, "data": "x", "keys": "Sideways"})).code(), ErrorCode::InvalidArgument);
+    assert_eq!(
+        s.refusal("process_write", json!({"id": id, "data": "x", "keys": "Sideways"})).code(),
+        ErrorCode::InvalidArgument
+    );
     s.call("process_write", json!({"id": id, "data": "a", "keys": ["Up", "C-c", "Escape"]}));
     assert_eq!(s.matched(&id, "61").trim(), "61 0d 1b 4f 41 03 1b");
 }
@@ -99,7 +122,8 @@ fn ctrl_c_interrupts() {
 #[test]
 fn a_program_that_asks_its_terminal_gets_an_answer() {
     let s = Scratch::new();
-    let cmd = r#"stty -echo; printf 'ab\033[6n'; read -d R at; echo " ${at#*[} $(stty size) $TERM""#;
+    let cmd =
+        r#"stty -echo; printf 'ab\033[6n'; read -d R at; echo " ${at#*[} $(stty size) $TERM""#;
     let id = s.start(json!({"cmd": cmd, "interactive": true, "cols": 90, "rows": 10}));
     assert_eq!(s.exited(&id)["output"], "ab 1;3 10 90 xterm-256color");
 }
@@ -108,9 +132,13 @@ fn a_program_that_asks_its_terminal_gets_an_answer() {
 fn a_full_screen_program_is_read_from_its_screen() {
     let s = Scratch::new();
     s.write("notes", "first line\n");
-    let id = s.start(json!({"cmd": "vim -u NONE -N -n -i NONE notes; echo back", "interactive": true}));
+    let id =
+        s.start(json!({"cmd": "vim -u NONE -N -n -i NONE notes; echo back", "interactive": true}));
     s.matched(&id, "first line");
-    s.call("process_write", json!({"id": id, "data": "osecond line", "submit": false, "keys": "Escape"}));
+    s.call(
+        "process_write",
+        json!({"id": id, "data": "osecond line", "submit": false, "keys": "Escape"}),
+    );
     assert_eq!(s.matched(&id, "^[a-z]+ line$"), "second line");
     assert!(text(&s.poll(&id)["screen"]).starts_with("first line\nsecond line\n~"));
     s.call("process_write", json!({"id": id, "data": ":wq"}));

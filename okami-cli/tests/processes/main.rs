@@ -1,6 +1,7 @@
 //! Supervised processes, tested through the library and the real binary against real programs.
 
 mod command_line;
+mod docs;
 mod durability;
 mod events;
 mod input;

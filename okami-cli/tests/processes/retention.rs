@@ -34,11 +34,18 @@ fn clean_removes_dead_sockets_and_half_made_records_and_keeps_the_log() {
     let id = s.start(json!({"cmd": "echo kept; sleep 300"}));
     s.matched(&id, "kept");
     s.kill_keeper(&id);
-    for name in [".new-aaaaaaaa/record.json", ".old-bbbbbbbb/lock", "cccccccc/lock", "someone-elses/file"] {
+    for name in
+        [".new-aaaaaaaa/record.json", ".old-bbbbbbbb/lock", "cccccccc/lock", "someone-elses/file"]
+    {
         s.write(&format!(".okami/processes/{name}"), "x");
     }
     let kinds = |args: &[&str]| {
-        let mut kinds: Vec<_> = s.okami(args).json()["removed"].as_array().unwrap().iter().map(|one| text(&one["kind"]).to_owned()).collect();
+        let mut kinds: Vec<_> = s.okami(args).json()["removed"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| text(&one["kind"]).to_owned())
+            .collect();
         kinds.sort();
         kinds
     };
@@ -55,7 +62,10 @@ fn settings_are_found_above_and_laid_over_by_local_ones() {
     let s = Scratch::within("project/workspaces/default");
     let defaults = s.human.settings().unwrap();
     assert_eq!((defaults.ttl, defaults.max_log_bytes), (Duration::from_secs(86_400), 256_000_000));
-    s.write("../../okami.yaml", "models: {1: !ref x}\nretention:\n  processes: {ttl_hours: 2, max_log_mb: 5}\n");
+    s.write(
+        "../../okami.yaml",
+        "models: {1: !ref x}\nretention:\n  processes: {ttl_hours: 2, max_log_mb: 5}\n",
+    );
     s.write("../../okami.local.yaml", "retention:\n  processes: {max_log_mb: 0.5}\n");
     let settings = s.human.settings().unwrap();
     assert_eq!((settings.ttl, settings.max_log_bytes), (Duration::from_secs(7200), 500_000));
@@ -94,7 +104,10 @@ fn a_bad_setting_starts_nothing_and_an_unknown_one_warns() {
         s.write("okami.yaml", text);
         let error = s.refusal("run_shell", json!({"cmd": "touch ran"}));
         assert_eq!(error.code(), ErrorCode::InvalidConfig);
-        assert!(error.message().contains("okami.yaml") && error.message().contains(named), "{error}");
+        assert!(
+            error.message().contains("okami.yaml") && error.message().contains(named),
+            "{error}"
+        );
         assert!(!error.message().contains("made-up-password"));
     }
     assert!(!s.root().join("ran").exists());

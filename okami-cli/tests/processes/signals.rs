@@ -9,7 +9,10 @@ use crate::support::*;
 fn a_background_child_is_a_survivor_and_holds_up_no_exit() {
     let s = Scratch::new();
     let done = s.call("run_shell", json!({"cmd": "sleep 300 & echo $!"}));
-    assert_eq!(fields(&done, "reason state exit_code survivors"), json!(["exited", "exited", 0, 1]));
+    assert_eq!(
+        fields(&done, "reason state exit_code survivors"),
+        json!(["exited", "exited", 0, 1])
+    );
     let killed = s.call("process_kill", json!({"id": done["id"]}));
     assert_eq!(fields(&killed, "exit_code survivors killed_by"), json!([0, 0, null]));
     assert!(!is_alive(text(&done["output"]).parse().unwrap()));
@@ -19,7 +22,8 @@ fn a_background_child_is_a_survivor_and_holds_up_no_exit() {
 #[test]
 fn what_a_survivor_prints_is_logged() {
     let s = Scratch::new();
-    let done = s.call("run_shell", json!({"cmd": format!("({}; echo late) & echo early", gate("go"))}));
+    let done =
+        s.call("run_shell", json!({"cmd": format!("({}; echo late) & echo early", gate("go"))}));
     s.write("go", "");
     until("the survivor has gone", || s.poll(text(&done["id"]))["survivors"] == 0);
     assert_eq!(s.log(text(&done["id"])), "early\nlate");
@@ -63,7 +67,9 @@ fn a_kill_lets_a_job_clean_up_and_then_insists() {
 #[test]
 fn a_job_started_from_a_job_is_its_own() {
     let s = Scratch::new();
-    let outer = s.start(json!({"cmd": format!("{OKAMI} -w . process start --name inner -- sleep 300; sleep 300")}));
+    let outer = s.start(
+        json!({"cmd": format!("{OKAMI} -w . process start --name inner -- sleep 300; sleep 300")}),
+    );
     s.matched(&outer, "^[0-9a-f]{8}$");
     assert_eq!(s.call("process_kill", json!({"id": outer}))["survivors"], 0);
     assert_eq!(fields(&s.poll("inner"), "state owner"), json!(["running", "agent"]));
@@ -77,13 +83,19 @@ fn a_user_signal_reaches_the_program_and_kills_no_shell_around_it() {
         "import signal\nboth = {signal.SIGUSR1, signal.SIGUSR2}\nsignal.pthread_sigmask(signal.SIG_BLOCK, both)\n\
          print('up', flush=True)\nfor _ in both: print(signal.sigwait(both).name, flush=True)\n",
     );
-    for cmd in ["cd sub && python3 prog.py; echo after", "(cd sub && sh -c 'python3 prog.py; :' && :) && echo after"] {
+    for cmd in [
+        "cd sub && python3 prog.py; echo after",
+        "(cd sub && sh -c 'python3 prog.py; :' && :) && echo after",
+    ] {
         let id = s.start(json!({"cmd": cmd}));
         s.matched(&id, "up");
         s.call("process_signal", json!({"id": id, "signal": "usr1"}));
         s.matched(&id, "SIGUSR1");
         s.call("process_signal", json!({"id": id, "signal": "SIGUSR2"}));
-        assert_eq!(fields(&s.exited(&id), "exit_code output"), json!([0, "up\nSIGUSR1\nSIGUSR2\nafter"]));
+        assert_eq!(
+            fields(&s.exited(&id), "exit_code output"),
+            json!([0, "up\nSIGUSR1\nSIGUSR2\nafter"])
+        );
     }
 }
 
@@ -126,7 +138,8 @@ fn an_end_by_a_real_time_signal_is_recorded() {
 #[test]
 fn max_runtime_ends_the_whole_tree() {
     let s = Scratch::new();
-    let id = s.start(json!({"cmd": "trap '' TERM; setsid sleep 300 & sleep 300", "max_runtime": 0.3}));
+    let id =
+        s.start(json!({"cmd": "trap '' TERM; setsid sleep 300 & sleep 300", "max_runtime": 0.3}));
     assert_eq!(s.exited(&id)["killed_by"], "max_runtime");
     until("no survivor is left", || s.poll(&id)["survivors"] == 0);
 }
@@ -136,7 +149,8 @@ fn an_ephemeral_job_ends_with_the_last_handle() {
     let s = Scratch::new();
     let host = Workspace::open(s.root()).unwrap().with_keeper(OKAMI);
     let lasting = host.start(Start::new("sleep 300")).unwrap().id().clone();
-    let ephemeral = host.agent("helper").unwrap().start(Start::new("sleep 300").ephemeral(true)).unwrap();
+    let ephemeral =
+        host.agent("helper").unwrap().start(Start::new("sleep 300").ephemeral(true)).unwrap();
     let id = ephemeral.id().clone();
     drop(host);
     assert_eq!(s.call("process_wait", json!({"id": id, "timeout": 0.2}))["reason"], "timeout");

@@ -23,7 +23,8 @@ fn fifty_hosts_start_jobs_while_another_cleans() {
                 assert!(s.call("process_list", json!({"limit": 0})).get("unreadable").is_none());
             }
         });
-        let hosts: Vec<_> = (0..50).map(|_| scope.spawn(|| s.okami(&["process", "start", "sleep 300"]))).collect();
+        let hosts: Vec<_> =
+            (0..50).map(|_| scope.spawn(|| s.okami(&["process", "start", "sleep 300"]))).collect();
         let ran: Vec<_> = hosts.into_iter().map(|host| host.join()).collect();
         done.store(true, Ordering::Relaxed);
         ran.into_iter().map(|ran| ran.unwrap().out.trim().to_owned()).collect()
@@ -36,9 +37,13 @@ fn fifty_hosts_start_jobs_while_another_cleans() {
 fn of_many_that_want_one_name_one_gets_it() {
     let s = Scratch::new();
     let start = || s.agent.call("process_start", json!({"cmd": "sleep 300", "name": "web"}));
-    let results: Vec<_> = std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(start)).map(|one| one.join().unwrap()).into());
+    let results: Vec<_> = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(start)).map(|one| one.join().unwrap()).into()
+    });
     assert_eq!(results.iter().flatten().count(), 1);
-    assert!(results.iter().all(|one| one.as_ref().err().is_none_or(|error| error.code() == ErrorCode::InvalidArgument)));
+    assert!(results.iter().all(|one| {
+        one.as_ref().err().is_none_or(|error| error.code() == ErrorCode::InvalidArgument)
+    }));
     s.call("process_kill", json!({"id": "web"}));
     assert_eq!(start().unwrap()["id"], s.poll("web")["id"]);
 }
@@ -69,21 +74,32 @@ fn the_store_is_private_ignored_by_git_and_free_of_the_environment() {
     let value = format!("made-up-{}", std::process::id());
     s.call("run_shell", json!({"cmd": "true", "env": {"SOME_VALUE": value}}));
     assert_eq!(s.root().join(".okami").metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    assert_eq!(s.bash(&format!("git init -q && git status --porcelain && grep -rl {value} .okami")).out, "");
+    assert_eq!(
+        s.bash(&format!("git init -q && git status --porcelain && grep -rl {value} .okami")).out,
+        ""
+    );
 }
 
 #[test]
 fn a_bad_record_is_named_and_hides_no_other() {
     let s = Scratch::new();
-    let [good, cut, newer] = [(); 3].map(|()| text(&s.call("run_shell", json!({"cmd": "true"}))["id"]).to_owned());
+    let [good, cut, newer] =
+        [(); 3].map(|()| text(&s.call("run_shell", json!({"cmd": "true"}))["id"]).to_owned());
     s.call("process_kill", json!({"id": cut}));
     std::fs::write(s.folder_of(&cut).join("record.json"), r#"{"format":1,"id":"#).unwrap();
     std::fs::write(s.folder_of(&newer).join("record.json"), r#"{"format":99}"#).unwrap();
 
     let listed = s.okami(&["ps"]);
-    assert!(listed.code == 0 && listed.out.contains(&good) && listed.err.contains(&cut) && listed.err.contains(&newer));
+    assert!(
+        listed.code == 0
+            && listed.out.contains(&good)
+            && listed.err.contains(&cut)
+            && listed.err.contains(&newer)
+    );
     assert_eq!(s.call("process_list", json!({}))["unreadable"].as_array().unwrap().len(), 2);
-    assert!(s.refusal("process_poll", json!({"id": cut})).message().contains("record.json is damaged"));
+    assert!(
+        s.refusal("process_poll", json!({"id": cut})).message().contains("record.json is damaged")
+    );
     assert!(s.refusal("process_poll", json!({"id": newer})).message().contains("upgrade"));
 
     s.okami(&["clean", "--deep"]);
@@ -95,16 +111,33 @@ fn a_bad_record_is_named_and_hides_no_other() {
 #[test]
 fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
     let s = Scratch::new();
-    let mount = "mkdir small && mount -t tmpfs -o size=1m none small && echo mounted && exec sleep 300";
-    let mut holder = Owned(s.command("unshare").args(["-Urm", "sh", "-c", mount]).stdout(Stdio::piped()).spawn().unwrap());
+    let mount =
+        "mkdir small && mount -t tmpfs -o size=1m none small && echo mounted && exec sleep 300";
+    let mut holder = Owned(
+        s.command("unshare")
+            .args(["-Urm", "sh", "-c", mount])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
     let mounted = BufReader::new(holder.0.stdout.take().unwrap()).lines().next();
     assert!(mounted.is_some(), "this test needs user namespaces, to make a small disk");
     let (pid, small) = (holder.0.id().to_string(), s.root().join("small"));
     let inside = |args: &[&str]| {
-        let enter = ["-t", &pid, "-U", "-m", "--preserve-credentials", OKAMI, "-w", small.to_str().unwrap()];
+        let enter = [
+            "-t",
+            &pid,
+            "-U",
+            "-m",
+            "--preserve-credentials",
+            OKAMI,
+            "-w",
+            small.to_str().unwrap(),
+        ];
         run(s.command("nsenter").args(enter).args(args))
     };
-    let call = |tool, arguments: serde_json::Value| inside(&["call", tool, &arguments.to_string()]).json();
+    let call =
+        |tool, arguments: serde_json::Value| inside(&["call", tool, &arguments.to_string()]).json();
 
     let cmd = "echo first; cat /dev/zero > filler 2>/dev/null; seq 200000; rm filler; sleep 0.2; echo resumed; \
                sleep 0.2; cat /dev/zero > filler 2>/dev/null; seq 200000; exit 7";
@@ -114,7 +147,10 @@ fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
     let page = call("process_log", json!({"id": id}));
     let kept = inside(&["process", "log", text(&id), "-n", "999999"]).out;
     assert!(kept.starts_with("first\n") && kept.contains("\nresumed\n"));
-    assert_eq!(fields(&page, "total_lines dropped_lines"), json!([400_002, 400_002 - kept.lines().count()]));
+    assert_eq!(
+        fields(&page, "total_lines dropped_lines"),
+        json!([400_002, 400_002 - kept.lines().count()])
+    );
     assert!(number(&page["dropped_lines"]) > 100_000);
 
     // The keeper gives some room back as it goes, so fill that too.
@@ -132,6 +168,8 @@ fn a_job_whose_workspace_is_deleted_ends_and_so_does_its_keeper() {
     let job = s.call("process_start", json!({"cmd": "while :; do echo more; sleep 0.01; done"}));
     s.matched(text(&job["id"]), "more");
     until("it is deleted", || std::fs::remove_dir_all(s.root()).is_ok());
-    until("both have gone", || !is_alive(number(&job["keeper_pid"])) && !is_alive(number(&job["pid"])));
+    until("both have gone", || {
+        !is_alive(number(&job["keeper_pid"])) && !is_alive(number(&job["pid"]))
+    });
     assert!(!s.root().exists());
 }

@@ -25,7 +25,8 @@ pub(crate) struct Ran {
 
 impl Ran {
     pub(crate) fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
     }
 }
 
@@ -128,13 +129,15 @@ impl Scratch {
     }
 
     pub(crate) fn log(&self, id: &str) -> String {
-        let page = self.call("process_log", json!({"id": id, "limit": 1 << 30, "max_chars": 1 << 30}));
+        let page =
+            self.call("process_log", json!({"id": id, "limit": 1 << 30, "max_chars": 1 << 30}));
         text(&page["text"]).to_owned()
     }
 
     /// The agent's events so far.
     pub(crate) fn events(&self) -> Vec<Value> {
-        let page = self.call("events_wait", json!({"timeout": 0, "limit": 10_000, "max_chars": 1 << 30}));
+        let page =
+            self.call("events_wait", json!({"timeout": 0, "limit": 10_000, "max_chars": 1 << 30}));
         page["events"].as_array().unwrap().clone()
     }
 
@@ -148,7 +151,9 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        for one in self.human.list(List::new().limit(usize::MAX)).into_iter().flat_map(|all| all.processes) {
+        for one in
+            self.human.list(List::new().limit(usize::MAX)).into_iter().flat_map(|all| all.processes)
+        {
             let _ = self.human.process(&one.id).and_then(|process| process.kill(Duration::ZERO));
         }
     }
@@ -166,7 +171,10 @@ pub(crate) fn number(value: &Value) -> u64 {
 
 /// Some fields of an object, in order.
 pub(crate) fn fields(value: &Value, names: &str) -> Value {
-    names.split(' ').map(|name| value.get(name).unwrap_or_else(|| panic!("no {name} in {value}")).clone()).collect()
+    names
+        .split(' ')
+        .map(|name| value.get(name).unwrap_or_else(|| panic!("no {name} in {value}")).clone())
+        .collect()
 }
 
 #[track_caller]
@@ -181,7 +189,8 @@ pub(crate) fn until(what: &str, mut holds: impl FnMut() -> bool) {
 /// Whether any thread of `pid` is more than a zombie.
 pub(crate) fn is_alive(pid: u64) -> bool {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let mut stats = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("stat")).ok());
+    let mut stats =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("stat")).ok());
     stats.any(|stat| !stat.rsplit_once(") ").unwrap().1.starts_with(['Z', 'X']))
 }
 

@@ -10,13 +10,25 @@ fn a_process_result_has_its_documented_fields() {
     let s = Scratch::new();
     let started = s.call("process_start", json!({"cmd": "sleep 300"}));
     let names = "kind name cmd owner state exit_code signal survivors waiting_for_input ended_at";
-    assert_eq!(fields(&started, names), json!(["process", null, "sleep 300", "agent", "running", null, null, 0, false, null]));
+    assert_eq!(
+        fields(&started, names),
+        json!(["process", null, "sleep 300", "agent", "running", null, null, 0, false, null])
+    );
     let id = text(&started["id"]);
     assert!(id.len() == 8 && u32::from_str_radix(id, 16).is_ok());
-    assert_eq!(status_field(format!("/proc/{}", started["pid"]), "NSpgid"), started["pid"].as_u64());
-    assert_eq!(status_field(format!("/proc/{}", started["pid"]), "PPid"), started["keeper_pid"].as_u64());
+    assert_eq!(
+        status_field(format!("/proc/{}", started["pid"]), "NSpgid"),
+        started["pid"].as_u64()
+    );
+    assert_eq!(
+        status_field(format!("/proc/{}", started["pid"]), "PPid"),
+        started["keeper_pid"].as_u64()
+    );
     let at = |value| text(value).parse::<jiff::Timestamp>().unwrap();
-    assert!(at(&s.call("process_kill", json!({"id": &id[..5]}))["ended_at"]) > at(&started["started_at"]));
+    assert!(
+        at(&s.call("process_kill", json!({"id": &id[..5]}))["ended_at"])
+            > at(&started["started_at"])
+    );
 }
 
 #[test]
@@ -25,10 +37,14 @@ fn arguments_are_taken_as_models_send_them() {
     s.write("sub/file", "");
     let start = json!({"cmd": "echo $N $B; ls", "notify": "True", "watch": "file", "name": null, "cwd": "sub", "env": {"N": 3, "B": true, "X": null}, "max_runtime": "60"});
     let id = s.start(start);
-    let waited = s.call("process_wait", json!({"id": id.to_uppercase(), "timeout": "59.5", "since": 0.0}));
+    let waited =
+        s.call("process_wait", json!({"id": id.to_uppercase(), "timeout": "59.5", "since": 0.0}));
     assert_eq!(waited["output"], "3 true\nfile");
     assert_eq!(s.events().len(), 2);
-    assert_eq!(s.call("process_wait", json!({"id": id, "timeout": 1e300, "max_chars": 1e300}))["reason"], "exited");
+    assert_eq!(
+        s.call("process_wait", json!({"id": id, "timeout": 1e300, "max_chars": 1e300}))["reason"],
+        "exited"
+    );
 }
 
 #[test]
@@ -51,7 +67,10 @@ fn bad_arguments_are_named_and_start_nothing() {
     ];
     for (arguments, named) in invalid {
         let error = s.refusal("process_start", arguments);
-        assert!(error.code() == ErrorCode::InvalidArgument && error.message().contains(named), "{error}");
+        assert!(
+            error.code() == ErrorCode::InvalidArgument && error.message().contains(named),
+            "{error}"
+        );
     }
     let too_much = [
         json!({"cmd": "#".repeat((1 << 20) + 1)}),
@@ -94,7 +113,11 @@ fn an_agent_reads_any_process_and_changes_only_its_own() {
     let id = s.start(json!({"cmd": "cat", "interactive": true}));
     let other = s.human.agent("other").unwrap();
     assert_eq!(other.call("process_poll", json!({"id": id})).unwrap()["owner"], "agent");
-    for (tool, arguments) in [("process_write", json!({"id": id, "data": "x"})), ("process_signal", json!({"id": id})), ("process_kill", json!({"id": id}))] {
+    for (tool, arguments) in [
+        ("process_write", json!({"id": id, "data": "x"})),
+        ("process_signal", json!({"id": id})),
+        ("process_kill", json!({"id": id})),
+    ] {
         assert_eq!(other.call(tool, arguments).unwrap_err().code(), ErrorCode::NotOwner);
     }
     assert_eq!(fields(&s.poll(&id), "state output"), json!(["running", ""]));
@@ -108,11 +131,17 @@ fn a_list_has_what_runs_first_and_then_the_newest() {
     let running = s.start(json!({"cmd": "sleep 300"}));
     let finished = [(); 7].map(|()| s.call("run_shell", json!({"cmd": "true"}))["id"].clone());
     let listed = s.call("process_list", json!({"limit": 2}));
-    assert_eq!(json!([listed["processes"][0]["id"], listed["processes"][1]["id"], listed["omitted"]]), json!([running, finished[6], 6]));
+    assert_eq!(
+        json!([listed["processes"][0]["id"], listed["processes"][1]["id"], listed["omitted"]]),
+        json!([running, finished[6], 6])
+    );
     assert_eq!(s.call("process_list", json!({"state": "Exited", "limit": 1}))["omitted"], 6);
     // Eight ids, and six letters that one can start with.
-    let refusals = ["a", "b", "c", "d", "e", "f"].map(|id| s.agent.call("process_poll", json!({"id": id})).err());
-    assert!(refusals.into_iter().flatten().any(|error| error.message().contains("give more digits")));
+    let refusals = ["a", "b", "c", "d", "e", "f"]
+        .map(|id| s.agent.call("process_poll", json!({"id": id})).err());
+    assert!(
+        refusals.into_iter().flatten().any(|error| error.message().contains("give more digits"))
+    );
 }
 
 #[test]
@@ -121,7 +150,11 @@ fn every_tool_and_argument_is_described_with_one_plain_type() {
     for tool in Tool::all() {
         assert!(!tool.description().is_empty() && tool.schema()["type"] == "object");
         for (name, property) in tool.schema()["properties"].as_object().unwrap() {
-            assert!(property["type"].is_string() && !text(&property["description"]).is_empty(), "{} {name}", tool.name());
+            assert!(
+                property["type"].is_string() && !text(&property["description"]).is_empty(),
+                "{} {name}",
+                tool.name()
+            );
         }
     }
 }

@@ -8,12 +8,22 @@ use crate::support::*;
 fn an_unfinished_line_is_shown_and_matched_but_not_passed() {
     let s = Scratch::new();
     for interactive in [false, true] {
-        let cmd = format!("echo one; printf 'Continue? '; {}; echo yes", gate(&interactive.to_string()));
+        let cmd =
+            format!("echo one; printf 'Continue? '; {}; echo yes", gate(&interactive.to_string()));
         let id = s.start(json!({"cmd": cmd, "watch": "Continue", "interactive": interactive}));
         assert_eq!(s.matched(&id, r"\? $"), "Continue? ");
         assert_eq!(fields(&s.poll(&id), "output next_offset"), json!(["one\nContinue? ", 1]));
-        assert_eq!(fields(&s.call("process_log", json!({"id": id})), "next_offset total_lines"), json!([1, 2]));
-        let lines = || s.events().iter().filter(|e| e["id"] == id).map(|e| e["line"].clone()).collect::<Vec<_>>();
+        assert_eq!(
+            fields(&s.call("process_log", json!({"id": id})), "next_offset total_lines"),
+            json!([1, 2])
+        );
+        let lines = || {
+            s.events()
+                .iter()
+                .filter(|e| e["id"] == id)
+                .map(|e| e["line"].clone())
+                .collect::<Vec<_>>()
+        };
         until("the watch has fired", || !lines().is_empty());
         s.write(&interactive.to_string(), "");
         assert_eq!(s.wait(&id, "exited", json!({"since": 1}))["output"], "Continue? yes");
@@ -24,11 +34,13 @@ fn an_unfinished_line_is_shown_and_matched_but_not_passed() {
 #[test]
 fn a_pattern_finds_old_output_unless_since_is_past_it() {
     let s = Scratch::new();
-    let id = s.start(json!({"cmd": format!("echo ready 1; {}; echo ready 2; sleep 300", gate("go"))}));
+    let id =
+        s.start(json!({"cmd": format!("echo ready 1; {}; echo ready 2; sleep 300", gate("go"))}));
     until("the first line is there", || s.log(&id) == "ready 1");
     let first = s.wait(&id, "matched", json!({"pattern": "ready"}));
     assert_eq!(first["line"], "ready 1");
-    let again = json!({"id": id, "pattern": "ready", "since": first["next_offset"], "timeout": 0.2});
+    let again =
+        json!({"id": id, "pattern": "ready", "since": first["next_offset"], "timeout": 0.2});
     assert_eq!(s.call("process_wait", again.clone())["reason"], "timeout");
     s.write("go", "");
     assert_eq!(s.wait(&id, "matched", again)["line"], "ready 2");
@@ -41,9 +53,15 @@ fn after_a_write_the_old_prompt_does_not_match() {
     let id = s.start(json!({"cmd": cmd, "interactive": true}));
     s.matched(&id, "ask> ");
     s.call("process_write", json!({"id": id, "data": "one"}));
-    assert_eq!(s.call("process_wait", json!({"id": id, "pattern": "ask> ", "timeout": 0.3}))["reason"], "timeout");
+    assert_eq!(
+        s.call("process_wait", json!({"id": id, "pattern": "ask> ", "timeout": 0.3}))["reason"],
+        "timeout"
+    );
     s.write("go", "");
-    assert_eq!(s.wait(&id, "matched", json!({"pattern": "ask> "}))["output"], "ask> one\none done\nask> ");
+    assert_eq!(
+        s.wait(&id, "matched", json!({"pattern": "ask> "}))["output"],
+        "ask> one\none done\nask> "
+    );
     s.call("process_write", json!({"id": id, "data": "two"}));
     until("the keeper has gone", || !is_alive(number(&s.poll(&id)["keeper_pid"])));
     s.wait(&id, "exited", json!({"pattern": "ask> "}));
@@ -69,7 +87,7 @@ fn a_program_blocked_on_its_terminal_is_waiting_for_input() {
         "python3 -c 'input()'",
         "python3 -c 'import getpass; getpass.getpass()'",
         "python3 -c 'import select; select.select([0], [], [])'",
-        "python3 -c 'import select; p = select.poll(); p.register(0); p.poll()'",
+        "python3 -c 'import select; p = select.poll(); p.register(0, select.POLLIN); p.poll()'",
         "python3 -c 'import select; p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()'",
         "sleep 0.2; cat | sort",
     ];
@@ -83,7 +101,11 @@ fn a_program_blocked_on_its_terminal_is_waiting_for_input() {
 #[test]
 fn a_quiet_program_is_not_and_a_doubtful_one_is_unknown() {
     let s = Scratch::new();
-    let python = |code| format!("exec python3 -uc 'import select, socket, threading, time; s = socket.socket(); s.bind((\"127.0.0.1\", 0)); s.listen(); {code}'");
+    let python = |code| {
+        format!(
+            "exec python3 -uc 'import select, socket, threading, time; s = socket.socket(); s.bind((\"127.0.0.1\", 0)); s.listen(); {code}'"
+        )
+    };
     let cases = [
         ("echo up; sleep 300".to_owned(), json!(false)),
         ("echo up; sleep 300 | cat".to_owned(), json!(false)),
@@ -96,7 +118,11 @@ fn a_quiet_program_is_not_and_a_doubtful_one_is_unknown() {
     for (cmd, expected) in cases {
         let id = s.start(json!({"cmd": cmd, "interactive": true}));
         until(&cmd, || fields(&s.poll(&id), "output waiting_for_input") == json!(["up", expected]));
-        assert_eq!(s.call("process_wait", json!({"id": id, "timeout": 0.1}))["reason"], "timeout", "{cmd}");
+        assert_eq!(
+            s.call("process_wait", json!({"id": id, "timeout": 0.1}))["reason"],
+            "timeout",
+            "{cmd}"
+        );
         s.call("process_kill", json!({"id": id}));
     }
 }
@@ -107,7 +133,8 @@ fn a_wait_after_a_write_never_returns_before_the_answer() {
     let id = s.start(json!({"cmd": "stty -echo; cat | sed -u 's/^/got /'", "interactive": true}));
     s.wait(&id, "input", json!({}));
     for round in 0..200 {
-        let since = s.call("process_write", json!({"id": id, "data": round}))["next_offset"].clone();
+        let since =
+            s.call("process_write", json!({"id": id, "data": round}))["next_offset"].clone();
         assert_eq!(s.wait(&id, "input", json!({"since": since}))["output"], format!("got {round}"));
     }
 }
@@ -115,7 +142,9 @@ fn a_wait_after_a_write_never_returns_before_the_answer() {
 #[test]
 fn an_idle_keeper_never_wakes() {
     let s = Scratch::new();
-    let id = s.start(json!({"cmd": "echo up; read -p '> '", "interactive": true, "watch": "up", "notify": true}));
+    let id = s.start(
+        json!({"cmd": "echo up; read -p '> '", "interactive": true, "watch": "up", "notify": true}),
+    );
     let keeper = s.wait(&id, "input", json!({}))["keeper_pid"].clone();
     let switches = || -> u64 {
         let threads = std::fs::read_dir(format!("/proc/{keeper}/task")).unwrap().flatten();

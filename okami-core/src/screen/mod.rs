@@ -173,13 +173,11 @@ impl Screen {
 
     /// From now on, also keeps each row that leaves the top of the primary screen as plain text,
     /// followed by `\n` unless it wrapped. The spool grows until it is drained.
-    #[allow(dead_code)]
     pub(crate) fn start_spool(&mut self) {
         self.terminal.scrollback.start_spool();
     }
 
     /// Hands over the spool, which may be empty, and empties it.
-    #[allow(dead_code)]
     pub(crate) fn drain_spool(&mut self, take: impl FnOnce(&str)) {
         self.terminal.scrollback.drain_spool(take);
     }
@@ -187,7 +185,6 @@ impl Screen {
     /// Appends the part of the transcript that the spool has not had yet: the primary screen
     /// through the cursor's line or the last with text, with no `\n` at the end. Returns the byte
     /// offset of the primary screen's cursor in what it appended.
-    #[allow(dead_code)]
     pub(crate) fn live_text(&self, out: &mut String) -> usize {
         let (text, cursor) = view::live_text(&self.terminal);
         out.push_str(&text);

@@ -56,7 +56,7 @@ impl Filter {
         let (whole, partial) = bytes.split_at(bytes.len() - partial_character(bytes));
         self.carry.extend_from_slice(partial);
         // The check is several times faster than the repair, and nearly always enough.
-        match str::from_utf8(whole) {
+        match simdutf8::basic::from_utf8(whole) {
             Ok(text) => self.text(text),
             Err(_) => self.text(&String::from_utf8_lossy(whole)),
         }
