@@ -62,7 +62,7 @@ impl Printer {
             }
             // Where it cannot be drawn over, a line that is being redrawn waits for its end.
             Followed::Unfinished { text, .. }
-                if inert(&text).starts_with(&self.shown) || self.can_erase() =>
+                if inert(&text).starts_with(&self.shown) || self.eraser().is_some() =>
             {
                 self.print_over(&inert(&text))?;
                 self.shown = inert(&text).into_owned();
@@ -79,18 +79,17 @@ impl Printer {
         Ok(())
     }
 
-    fn can_erase(&self) -> bool {
-        !self.shown.contains('\t')
-            && output::terminal_width().is_some_and(|width| self.shown.width() < width)
+    /// The bytes that erase what is shown, if that can be done.
+    fn eraser(&self) -> Option<String> {
+        let rows_up = self.shown.width().saturating_sub(1) / output::terminal_width()?.max(1);
+        (rows_up < 4 && !self.shown.contains('\t'))
+            .then(|| format!("\r{}\x1b[J", "\x1b[A".repeat(rows_up)))
     }
 
     fn print_over(&self, text: &str) -> Result<()> {
         match text.strip_prefix(&self.shown) {
             Some(rest) => output::print(rest),
-            None => output::print(&format!(
-                "{}{text}",
-                if self.can_erase() { "\r\x1b[K" } else { "\n" }
-            )),
+            None => output::print(&(self.eraser().unwrap_or_else(|| "\n".into()) + text)),
         }
     }
 

@@ -97,15 +97,23 @@ fn a_closed_pipe_ends_a_command_quietly() {
 #[test]
 fn following_shows_a_prompt_and_redraws_a_progress_line() {
     let s = Scratch::new();
-    let cmd = r"stty -echo; printf 'step 1'; read; printf '\rstep 2'; read; echo ' done'";
+    let cmd =
+        r"stty -echo; printf 'step 1%100s'; read; printf '\r\033[Kstep 2'; read; echo ' done'";
     let id = s.start(json!({"cmd": cmd, "interactive": true}));
     let terminal = s.terminal(&format!("$OKAMI process log {id} -f"));
-    for step in ["^step 1$", "^step 2$"] {
+    for step in ["^step 1 +$", "^step 2$"] {
         assert!(terminal.wait_for(step, DEADLINE).unwrap().is_some());
         s.agent.process(&id).unwrap().write(Input::line("")).unwrap();
     }
     assert_eq!(terminal.wait(DEADLINE).exit_code(), Some(0));
     assert_eq!(terminal.tail(9), format!("step 2 done\nokami: {id}: exited 0"));
+}
+
+#[test]
+fn following_into_a_pipe_leaves_out_a_bar_that_will_be_drawn_over() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": r"printf 'Building\r'; sleep 0.5; printf '\033[KFinished\n'", "interactive": true}));
+    assert_eq!(s.okami(&["process", "log", &id, "-f"]).out, "Finished\n");
 }
 
 #[test]

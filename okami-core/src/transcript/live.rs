@@ -78,6 +78,12 @@ impl Live {
         (self.first..self.end()).zip(self.lines.iter().map(String::as_str))
     }
 
+    /// The cursor's line up to the cursor.
+    pub(crate) fn before_cursor(&self) -> Option<(u64, &str)> {
+        let (number, line) = self.numbered().find(|&(number, _)| number == self.cursor.line)?;
+        Some((number, line.get(..self.cursor.column)?))
+    }
+
     /// The lines to match patterns against: the finished ones, and once `quiet` the others too.
     pub(crate) fn matchable(&self, quiet: bool) -> impl Iterator<Item = (u64, &str)> {
         self.numbered().filter(move |&(number, _)| quiet || number < self.cursor.line)

@@ -52,7 +52,7 @@ pub enum Followed {
     Unfinished {
         /// Its number.
         offset: u64,
-        /// All of it so far.
+        /// Its text up to the cursor.
         text: String,
     },
     /// Lines that the log no longer has.
@@ -102,7 +102,9 @@ impl Follow {
                 return Ok(None);
             }
             let quiet = self.snapshot.quiet_for >= QUIET;
-            let pending = lines.tail.live.numbered().find(|&(number, _)| number == self.next);
+            // What lies past the cursor is about to be drawn over, as cargo's progress bar is.
+            let pending =
+                lines.tail.live.before_cursor().filter(|&(number, _)| number == self.next);
             if let Some((offset, text)) =
                 pending.filter(|&(_, text)| quiet && text != self.unfinished)
             {
