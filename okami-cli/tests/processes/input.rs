@@ -146,3 +146,32 @@ fn a_full_screen_program_is_read_from_its_screen() {
     assert!(s.poll(&id).get("screen").is_none());
     assert_eq!(s.log(&id).trim(), "back");
 }
+
+#[test]
+fn keys_that_were_read_or_erased_cause_no_false_end_of_file() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": "read -n1; echo next; cat > got; read; echo last $REPLY", "interactive": true}));
+    let long = "x".repeat(5000);
+    s.wait(&id, "input", json!({}));
+    s.call("process_write", json!({"id": id, "data": "y", "submit": false}));
+    s.matched(&id, "next");
+    s.call("process_write", json!({"id": id, "data": long}));
+    s.call("process_write", json!({"id": id, "data": "ab", "submit": false, "keys": "C-w"}));
+    s.call("process_write", json!({"id": id, "data": long}));
+    s.call(
+        "process_write",
+        json!({"id": id, "data": "ab", "submit": false, "keys": "C-w", "eof": true}),
+    );
+    s.call("process_write", json!({"id": id, "data": "word"}));
+    assert_eq!(s.matched(&id, "last"), "last word");
+    assert_eq!(std::fs::read_to_string(s.root().join("got")).unwrap(), format!("{long}\n{long}\n"));
+}
+
+#[test]
+fn a_foreground_group_that_has_emptied_is_not_signalled() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": "bash --norc -ic 'kill -9 $$; :'; echo up; sleep 300; :", "interactive": true}));
+    s.matched(&id, "^up");
+    s.call("process_signal", json!({"id": id}));
+    assert_eq!(s.exited(&id)["signal"], "TERM");
+}

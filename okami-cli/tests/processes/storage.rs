@@ -173,3 +173,21 @@ fn a_job_whose_workspace_is_deleted_ends_and_so_does_its_keeper() {
     });
     assert!(!s.root().exists());
 }
+
+#[test]
+fn the_person_can_kill_a_job_whose_record_is_damaged() {
+    let s = Scratch::new();
+    let job = s.call("process_start", json!({"cmd": "sleep 300"}));
+    std::fs::write(s.folder_of(text(&job["id"])).join("record.json"), "").unwrap();
+    assert!(
+        s.refusal("process_kill", json!({"id": job["id"]}))
+            .message()
+            .contains("the person can still kill")
+    );
+    assert!(
+        s.okami(&["process", "kill", text(&job["id"])])
+            .err
+            .contains("ended all the same (exited 143 (TERM))")
+    );
+    assert!(!is_alive(number(&job["pid"])));
+}

@@ -10,7 +10,7 @@ use crate::model::{Signal, State};
 use crate::os::tree::KILL_PATIENCE;
 use crate::os::{self, Handle, poll};
 use crate::session::{Input, Snapshot, check_running};
-use crate::store::{LoadError, SOCKET, Store, Stored};
+use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
 use crate::{Error, Result};
 
 /// A keeper that is this late with an answer is taken to be stuck.
@@ -110,15 +110,9 @@ impl Link {
             }
             None => BufReader::new(os::socket::connect(self.stored.folder.path(), SOCKET)?),
         };
-        let stream = connection.get_ref();
-        stream.set_write_timeout(Some(LATE))?;
-        stream.set_read_timeout(Some(LATE))?;
-        protocol::send(stream, request)?;
-        poll::readable(&[stream.as_fd()], patience.map(poll::deadline))?
-            .ok_or(io::ErrorKind::TimedOut)?;
-        let answer = protocol::receive::<Result<Snapshot>>(&mut connection)?;
+        let answer = exchange(&mut connection, request, patience)?;
         self.connection = Some(connection);
-        Ok(answer.flatten())
+        Ok(answer)
     }
 
     /// Reads the record again, once the keeper has ended or `patience` has passed.
@@ -152,4 +146,28 @@ impl Link {
             waiting_for_input,
         })
     }
+}
+
+/// Asks the keeper in `folder` to end its job, for when there is no record to make a [`Link`] of.
+pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Result<Snapshot>> {
+    let mut connection = BufReader::new(os::socket::connect(folder.path(), SOCKET)?);
+    exchange(
+        &mut connection,
+        &Request::Kill { grace },
+        Some(grace.saturating_add(KILL_PATIENCE + LATE)),
+    )
+}
+
+fn exchange(
+    connection: &mut BufReader<UnixStream>,
+    request: &Request,
+    patience: Option<Duration>,
+) -> io::Result<Result<Snapshot>> {
+    let stream = connection.get_ref();
+    stream.set_write_timeout(Some(LATE))?;
+    stream.set_read_timeout(Some(LATE))?;
+    protocol::send(stream, request)?;
+    poll::readable(&[stream.as_fd()], patience.map(poll::deadline))?
+        .ok_or(io::ErrorKind::TimedOut)?;
+    Ok(protocol::receive::<Result<Snapshot>>(connection)?.flatten())
 }

@@ -9,7 +9,7 @@ mod serve;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use client::Link;
+pub(crate) use client::{Link, kill_unrecorded};
 pub(crate) use launch::{Tie, launch};
 pub(crate) use protocol::{Order, Wake};
 

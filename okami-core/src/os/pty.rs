@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use nix::errno::Errno;
 use nix::sys::termios::{self, InputFlags, LocalFlags, SetArg, SpecialCharacterIndices};
+use nix::unistd;
 
 use super::native::{procfs, waiting};
 use super::poll;
@@ -98,8 +99,16 @@ impl Pty {
         Ok(())
     }
 
+    /// The foreground group, if anyone is in it. The kernel goes on naming a group that has
+    /// emptied, and its number can by then be a stranger's.
     pub(crate) fn foreground_group(&self) -> Option<i32> {
-        nix::unistd::tcgetpgrp(&self.master).ok().map(|pid| pid.as_raw()).filter(|&pid| pid > 1)
+        let group = unistd::tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 1)?;
+        let session = termios::tcgetsid(&self.master).ok()?;
+        let is_member =
+            |e: &procfs::Entry| e.group == group.as_raw() && e.session == session.as_raw();
+        let led =
+            unistd::getsid(Some(group)) == Ok(session) && unistd::getpgid(Some(group)) == Ok(group);
+        (led || procfs::table().ok()?.iter().any(is_member)).then_some(group.as_raw())
     }
 
     pub(crate) fn discipline(&self) -> io::Result<Discipline> {

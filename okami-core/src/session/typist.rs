@@ -11,13 +11,17 @@ use crate::os::pty::{Activity, CANONICAL_LINE, Discipline, Pty};
 use crate::{Error, Result};
 
 /// A write that makes no progress for this long fails.
-pub(crate) const STALL: Duration = Duration::from_secs(5);
+const STALL: Duration = Duration::from_secs(5);
+/// A long line is handed over in parts of this size, two of which still fit.
+const PART: usize = CANONICAL_LINE / 2;
 
 /// What one write must know of those before it.
 #[derive(Debug, Default)]
 pub(super) struct Typist {
-    /// The bytes typed since the last end of a line.
+    /// The kernel holds at most this many bytes of a line. Some may have been erased or read.
     unfinished: usize,
+    /// It holds at least one, as far as we can tell.
+    holds_some: bool,
 }
 
 struct Typing<'a, S> {
@@ -59,16 +63,13 @@ impl<S: Sink> Engine<S> {
 
 impl<S: Sink> Typing<'_, S> {
     fn type_all(&mut self, mut bytes: &[u8], eof: bool) -> Result<()> {
-        if !self.pty.discipline().map_err(failed)?.canonical {
-            self.typist.unfinished = 0;
-        }
         let only_eof = bytes.is_empty();
         while !bytes.is_empty() {
             let mut before = self.typist.unfinished;
             let mut lines = bytes.split_inclusive(ends_line).peekable();
             let mut short = 0;
             while let Some(line) =
-                lines.next_if(|line| std::mem::take(&mut before) + line.len() <= CANONICAL_LINE)
+                lines.next_if(|line| std::mem::take(&mut before) + line.len() < CANONICAL_LINE)
             {
                 short += line.len();
             }
@@ -93,10 +94,13 @@ impl<S: Sink> Typing<'_, S> {
         if !discipline.canonical {
             return self.type_counted(line);
         }
-        for part in line.chunks(CANONICAL_LINE / 2) {
-            if self.typist.unfinished > 0 {
-                self.send(&[discipline.eof], |_, _| {})?;
-                self.typist.unfinished = 0;
+        // On an empty line that byte would be a true end of file, so it only ever follows our own.
+        let room = CANONICAL_LINE.saturating_sub(self.typist.unfinished).clamp(1, PART);
+        let (first, rest) = line.split_at(room.min(line.len()));
+        self.type_counted(first)?;
+        for part in rest.chunks(PART) {
+            if self.typist.holds_some {
+                self.send(&[discipline.eof], |typing, _| *typing.typist = Typist::default())?;
             }
             self.type_counted(part)?;
         }
@@ -121,8 +125,8 @@ impl<S: Sink> Typing<'_, S> {
             self.engine.drained().mark_write();
         }
         // After part of a line, the first only hands that part over.
-        let count = if discipline.canonical && self.typist.unfinished > 0 { 2 } else { 1 };
-        self.typist.unfinished = 0;
+        let count = if discipline.canonical && self.typist.holds_some { 2 } else { 1 };
+        *self.typist = Typist::default();
         self.send(&[discipline.eof; 2][..count], |_, _| {})
     }
 
@@ -148,10 +152,15 @@ impl<S: Sink> Typing<'_, S> {
         if self.written == 0 && !bytes.is_empty() {
             self.engine.drained().mark_write();
         }
+        let canonical = self.pty.discipline().map_err(failed)?.canonical;
         self.send(bytes, |typing, sent| {
             typing.written += sent.len();
             let after_end = sent.iter().rev().position(ends_line);
-            typing.typist.unfinished = after_end.unwrap_or(typing.typist.unfinished + sent.len());
+            let unfinished = after_end.unwrap_or(typing.typist.unfinished + sent.len());
+            let holds_some =
+                sent.last().is_some_and(|last| !last.is_ascii_control() || *last == b'\t');
+            *typing.typist =
+                if canonical { Typist { unfinished, holds_some } } else { Typist::default() };
         })
     }
 

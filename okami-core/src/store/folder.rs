@@ -84,6 +84,12 @@ impl LoadError {
                 ErrorCode::NotFound,
                 format!("the record of process {id} has been removed"),
             ),
+            LoadError::Damaged(cause) => Error::io(
+                format_args!("read the record of process {id}"),
+                format_args!(
+                    "{cause}; its output is in .okami/processes/{id}/log, and the person can still kill and clean it"
+                ),
+            ),
             other => Error::io(format_args!("read the record of process {id}"), other),
         }
     }

@@ -3,6 +3,7 @@
 use super::Workspace;
 use crate::keeper::Link;
 use crate::model::{Actor, ProcessId};
+use crate::store::LoadError;
 use crate::{Error, ErrorCode, Result};
 
 /// What a request would do.
@@ -35,6 +36,11 @@ impl Workspace {
             return Err(Error::new(ErrorCode::NotOwner, message));
         }
         Ok(Link::new(&self.store, stored))
+    }
+
+    /// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.
+    pub(super) fn admits_blind_kill(&self, id: &ProcessId) -> bool {
+        self.actor == Actor::Human && matches!(self.store.load(id), Err(LoadError::Damaged(_)))
     }
 
     pub(super) fn may_change(&self, owner: &Actor) -> bool {

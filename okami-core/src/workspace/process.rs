@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
-use crate::keeper::Link;
+use crate::keeper::{Link, kill_unrecorded};
 use crate::model::{ProcessId, Signal};
 use crate::session::{Input, Snapshot, not_interactive};
 use crate::{Error, ErrorCode, Result};
@@ -148,6 +148,15 @@ impl Process {
     ///
     /// `not_owner`, or `io` naming a process that cannot be killed.
     pub fn kill(&self, grace: Duration) -> Result<ProcessInfo> {
+        if self.workspace.admits_blind_kill(&self.id)
+            && let Ok(answer) = kill_unrecorded(&self.workspace.store.folder(&self.id), grace)
+        {
+            let state = answer?.status.state;
+            return Err(Error::io(
+                format_args!("describe process {}", self.id),
+                format_args!("its record is damaged; it has been ended all the same ({state})"),
+            ));
+        }
         self.describe(Intent::Kill, |link| link.kill(grace))
     }
 }
