@@ -194,3 +194,25 @@ fn a_log_is_paged_searched_and_read_along_a_long_line() {
         json!(["hi", 0, 1001])
     );
 }
+
+fn log_on_terminal(cmd: &str) -> String {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": cmd, "interactive": true}));
+    s.exited(&id);
+    s.log(&id)
+}
+
+#[test]
+fn a_redraw_on_the_top_row_is_no_clear() {
+    for (frame, last) in [
+        (r"\r\033[Jstep $n", "step 100"),
+        (r"\033[1G\033[0Jstep $n", "step 100"),
+        (r"\033[99D\033[Jstep $n", "step 100"),
+        (r"\0338\033[Jstep $n", "step 100"),
+        (r"\033[2A\033[Jstep $n\nof 100\n", "step 100\nof 100"),
+    ] {
+        let cmd =
+            format!(r#"printf '\033[H\0337'; for n in $(seq 100); do printf "{frame}"; done"#);
+        assert_eq!(log_on_terminal(&cmd), last, "{frame}");
+    }
+}

@@ -36,10 +36,12 @@ impl Terminal {
 
     #[inline]
     pub(super) fn move_to_column(&mut self, x: usize) {
+        self.addressed = false;
         self.cursor.x = x.min(self.cols - 1);
     }
 
     pub(super) fn move_up(&mut self, count: usize) {
+        self.addressed = false;
         let top = if self.cursor.y >= self.region.start { self.region.start } else { 0 };
         self.cursor =
             Position { x: self.column(), y: self.cursor.y.saturating_sub(count).max(top) };
@@ -52,6 +54,7 @@ impl Terminal {
 
     /// BS and CUB. With reverse wrap they follow a wrapped line back into the rows above.
     pub(super) fn move_left(&mut self, mut count: usize) {
+        self.addressed = false;
         if !(self.modes.reverse_wrap && self.modes.autowrap) {
             self.cursor.x = self.column().saturating_sub(count);
             return;
@@ -87,6 +90,7 @@ impl Terminal {
 
     /// Goes on exactly where the cursor was saved.
     pub(super) fn resume_cursor(&mut self) {
+        self.addressed = false;
         let SavedCursor { position, pen, charsets, origin } = self.shown.saved;
         (self.pen, self.charsets, self.modes.origin) = (pen, charsets, origin);
         let rows = self.addressable();

@@ -10,7 +10,7 @@ impl Terminal {
     pub(in crate::screen) fn control(&mut self, byte: u8) {
         self.last_printed = None;
         match byte {
-            b'\r' => self.cursor.x = 0,
+            b'\r' => (self.cursor.x, self.addressed) = (0, false),
             b'\n' | 0x0b | 0x0c => self.line_feed(),
             b'\t' => self.tab_forward(1),
             0x08 => self.move_left(1),
@@ -57,7 +57,10 @@ impl Terminal {
             ([], b'm') => self.select_rendition(params),
             _ if params.has_subparameters() => {}
             ([], b'K') => self.erase_in_line(params.get(0)),
-            ([], b'H' | b'f') => self.move_to(params.count(1) - 1, params.count(0) - 1),
+            ([], b'H' | b'f') => {
+                self.move_to(params.count(1) - 1, params.count(0) - 1);
+                self.addressed = true;
+            }
             ([], b'b') => last_printed.into_iter().for_each(|c| self.repeat(c, params.count(0))),
             ([], _) => self.plain_csi(params, action),
             _ => self.marked_csi(intermediates, params, action),

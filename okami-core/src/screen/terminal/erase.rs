@@ -28,7 +28,8 @@ impl Terminal {
     pub(super) fn erase_in_display(&mut self, part: u16) {
         let Position { x, y } = self.cursor;
         match part {
-            0 if (x, y) == (0, 0) => self.clear_screen(),
+            // A progress bar gets here by a relative move, and only when it is on the top row.
+            0 if self.addressed && (x, y) == (0, 0) => self.clear_screen(),
             0 if x == 0 => self.clear_rows(y..self.rows),
             0 => {
                 self.erase_in_line(0);

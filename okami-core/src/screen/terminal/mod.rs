@@ -57,6 +57,8 @@ pub(super) struct Terminal {
     pub(super) tabs: Tabs,
     /// The character that REP repeats. Any control function forgets it.
     last_printed: Option<char>,
+    /// Whether CUP or HVP put the cursor where it is, and not a move from where it was.
+    addressed: bool,
     pub(super) title: String,
     title_stack: Vec<String>,
     pub(super) replies: Replies,
@@ -78,6 +80,7 @@ impl Terminal {
             charsets: Charsets::default(),
             tabs: Tabs::new(cols),
             last_printed: None,
+            addressed: false,
             title: String::new(),
             title_stack: Vec::new(),
             replies: Replies::default(),

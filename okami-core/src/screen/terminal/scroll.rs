@@ -26,7 +26,7 @@ impl Terminal {
     /// NEL, and what CR LF comes to.
     #[inline(always)]
     pub(in crate::screen) fn next_line(&mut self) {
-        self.last_printed = None;
+        (self.last_printed, self.addressed) = (None, false);
         self.cursor.x = 0;
         self.index();
     }

@@ -45,7 +45,14 @@ fn wrapped_row_gets_its_newline_when_the_rest_is_cleared_away() {
 
 #[test]
 fn clearing_the_screen_spools_it_first() {
-    for clear in ["\x1b[2J", "\x1b[H\x1b[J", "\x1bc", "\x1b[?3h", "\x1b[?1049hx\x1bc"] {
+    for clear in [
+        "\x1b[2J",
+        "\x1b[H\x1b[J",
+        "\x1b[1;1f\x1b[m\x1b[0J",
+        "\x1bc",
+        "\x1b[?3h",
+        "\x1b[?1049hx\x1bc",
+    ] {
         assert_eq!(fed(5, 5, &format!("a\r\n\r\nb\r\n{clear}")).spool(), "a\n\nb\n", "{clear:?}");
     }
 }
