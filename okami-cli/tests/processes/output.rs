@@ -216,3 +216,10 @@ fn a_redraw_on_the_top_row_is_no_clear() {
         assert_eq!(log_on_terminal(&cmd), last, "{frame}");
     }
 }
+
+#[test]
+fn an_unterminated_sequence_swallows_nothing_past_its_line() {
+    for start in ["]", "P", "_", "^", "X", "["] {
+        assert_eq!(log_of(&format!(r"printf 'a\033{start}'; seq 3")), "a\n2\n3", "{start}");
+    }
+}

@@ -75,10 +75,8 @@ impl Screen {
     }
 
     /// Takes a program's output. A chunk may end anywhere, even within a character.
-    pub fn feed(&mut self, mut bytes: &[u8]) {
-        while !bytes.is_empty() {
-            bytes = &bytes[self.parser.advance(&mut self.terminal, bytes).0..];
-        }
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.parser.advance(&mut self.terminal, bytes);
     }
 
     /// Changes the size. The lines of the primary screen wrap again at the new width, and rows
@@ -172,7 +170,8 @@ impl Screen {
     }
 
     /// From now on, also keeps each row that leaves the top of the primary screen as plain text,
-    /// followed by `\n` unless it wrapped. The spool grows until it is drained.
+    /// followed by `\n` unless it wrapped. The spool grows until it is drained. A newline then
+    /// ends any escape sequence.
     pub(crate) fn start_spool(&mut self) {
         self.terminal.scrollback.start_spool();
     }
@@ -189,14 +188,6 @@ impl Screen {
         let (text, cursor) = view::live_text(&self.terminal);
         out.push_str(&text);
         cursor
-    }
-
-    /// As [`Screen::feed`], but stops just after an OSC 133 shell mark. Returns the number of
-    /// bytes used and, if it stopped at a mark, what followed `133;` in it.
-    #[allow(dead_code)]
-    pub(crate) fn feed_until_mark(&mut self, bytes: &[u8]) -> (usize, Option<Vec<u8>>) {
-        let (used, mark) = self.parser.advance(&mut self.terminal, bytes);
-        (used, mark.map(<[u8]>::to_vec))
     }
 }
 

@@ -22,25 +22,14 @@ pub(super) struct Parser {
 }
 
 impl Parser {
-    /// Feeds `bytes` up to the end of the first shell mark. Returns the number of bytes used, and
-    /// the mark's payload.
-    pub(super) fn advance(
-        &mut self,
-        terminal: &mut Terminal,
-        bytes: &[u8],
-    ) -> (usize, Option<&[u8]>) {
+    pub(super) fn advance(&mut self, terminal: &mut Terminal, bytes: &[u8]) {
         let mut at = self.utf8.resume(terminal, bytes);
         while at < bytes.len() {
             if !self.sequence.is_open() {
                 at = self.ground(terminal, bytes, at);
             }
-            let (used, marked) = self.sequence.advance(terminal, &bytes[at..]);
-            at += used;
-            if marked {
-                return (at, Some(self.sequence.mark()));
-            }
+            at += self.sequence.advance(terminal, &bytes[at..]);
         }
-        (at, None)
     }
 
     /// The start of a sequence or a character whose end has not yet come.

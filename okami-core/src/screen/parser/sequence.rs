@@ -15,15 +15,12 @@ const SUB: u8 = 0x1a;
 const MAX_LEN: usize = 8 << 10;
 
 const OSC: &[u8] = b"\x1b]";
-const MARK: &[u8] = b"\x1b]133;";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
     #[default]
     Ground,
     Escape,
-    /// After the ESC that ends a shell mark if a backslash follows.
-    MarkEscape,
     Intermediate,
     Csi,
     Osc,
@@ -46,63 +43,52 @@ impl Sequence {
     }
 
     pub(super) fn so_far(&self) -> &[u8] {
-        if self.state == State::MarkEscape { &[ESC] } else { &self.bytes }
-    }
-
-    /// The payload of the shell mark that has just ended.
-    pub(super) fn mark(&self) -> &[u8] {
-        &self.bytes[MARK.len()..]
+        &self.bytes
     }
 
     /// Feeds `bytes`, which start a sequence or go on with one, until it ends. Returns the number
-    /// used, and whether the sequence was a shell mark.
-    pub(super) fn advance(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> (usize, bool) {
-        let mut at = 0;
+    /// used.
+    pub(super) fn advance(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
+        let (mut at, spools) = (0, terminal.scrollback.spools());
         loop {
-            at += self.take_string(&bytes[at..]);
-            let Some(&byte) = bytes.get(at) else { return (at, false) };
+            at += self.take_string(&bytes[at..], spools);
+            let Some(&byte) = bytes.get(at) else { return at };
             at += 1;
-            let marked = self.step(terminal, byte);
+            if byte == b'\n' && spools {
+                // In a log no sequence outlives its line, so a broken one cannot swallow the rest.
+                // The CR before this may have gone into a string.
+                self.step(terminal, CAN);
+                terminal.next_line();
+            } else {
+                self.step(terminal, byte);
+            }
             if !self.is_open() {
-                return (at, marked);
+                return at;
             }
         }
     }
 
     /// Takes the contents of a string up to what may end it, and returns their length.
-    fn take_string(&mut self, bytes: &[u8]) -> usize {
+    fn take_string(&mut self, bytes: &[u8], spools: bool) -> usize {
         match self.state {
             State::Osc => {
                 let len = bytes.iter().position(|&byte| byte < b' ').unwrap_or(bytes.len());
                 self.keep(&bytes[..len]);
                 len
             }
-            State::IgnoredString => memchr::memchr3(ESC, CAN, SUB, bytes).unwrap_or(bytes.len()),
+            State::IgnoredString => {
+                let len = memchr::memchr3(ESC, CAN, SUB, bytes).unwrap_or(bytes.len());
+                if spools { memchr::memchr(b'\n', &bytes[..len]).unwrap_or(len) } else { len }
+            }
             _ => 0,
         }
     }
 
-    /// Returns whether `byte` completes a shell mark.
-    fn step(&mut self, terminal: &mut Terminal, byte: u8) -> bool {
+    fn step(&mut self, terminal: &mut Terminal, byte: u8) {
         self.vte.advance(terminal, &[byte]);
-        match (self.state, byte) {
-            (State::Osc, BEL | ESC) if self.bytes.len() < MAX_LEN => {
-                let terminator = if byte == BEL { "\x07" } else { "\x1b\\" };
-                terminal.operating_system_command(&self.bytes[OSC.len()..], terminator);
-                if self.bytes.starts_with(MARK) {
-                    self.state = if byte == BEL { State::Ground } else { State::MarkEscape };
-                    return byte == BEL;
-                }
-            }
-            (State::MarkEscape, b'\\') => {
-                self.state = State::Ground;
-                return true;
-            }
-            (State::MarkEscape, _) => {
-                self.bytes.truncate(1);
-                self.state = State::Escape;
-            }
-            _ => {}
+        if self.state == State::Osc && matches!(byte, BEL | ESC) && self.bytes.len() < MAX_LEN {
+            let terminator = if byte == BEL { "\x07" } else { "\x1b\\" };
+            terminal.operating_system_command(&self.bytes[OSC.len()..], terminator);
         }
         if byte == ESC {
             self.bytes.clear();
@@ -120,7 +106,6 @@ impl Sequence {
             (State::Escape | State::Intermediate, 0x30..=0x7e) => State::Ground,
             (state, _) => state,
         };
-        false
     }
 
     fn keep(&mut self, bytes: &[u8]) {

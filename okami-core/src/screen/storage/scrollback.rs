@@ -85,6 +85,10 @@ impl Scrollback {
         self.spool.get_or_insert_default();
     }
 
+    pub(in crate::screen) fn spools(&self) -> bool {
+        self.spool.is_some()
+    }
+
     pub(in crate::screen) fn drain_spool(&mut self, take: impl FnOnce(&str)) {
         let Some(spool) = &mut self.spool else { return take("") };
         take(simdutf8::basic::from_utf8(spool.as_slice()).expect("rows hold whole characters"));

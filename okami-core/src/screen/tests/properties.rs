@@ -62,15 +62,6 @@ impl Perform for Plain<'_> {
     }
 }
 
-fn marks(screen: &mut Screen, mut bytes: &[u8], found: &mut Vec<Vec<u8>>) {
-    while !bytes.is_empty() {
-        let (used, mark) = screen.feed_until_mark(bytes);
-        assert!(mark.is_some() || used == bytes.len());
-        found.extend(mark);
-        bytes = &bytes[used..];
-    }
-}
-
 fn check_invariants(screen: &Screen) {
     let (cols, rows, cursor) = (screen.cols(), screen.rows(), screen.cursor());
     assert!(cursor.col < cols && cursor.row < rows);
@@ -103,20 +94,22 @@ proptest! {
         lengths in vec(prop_oneof![1..4usize, 1..80usize], 1..6),
     ) {
         let (mut whole, mut cut) = (Recorded::new(cols, rows, 50), Recorded::new(cols, rows, 50));
-        let (mut whole_marks, mut cut_marks) = (Vec::new(), Vec::new());
-        marks(&mut whole.screen, &bytes, &mut whole_marks);
+        whole.screen.feed(&bytes);
         let (mut rest, mut lengths) = (&bytes[..], lengths.iter().cycle());
         while !rest.is_empty() {
             let chunk = rest.split_off(..rest.len().min(*lengths.next().unwrap())).unwrap();
-            marks(&mut cut.screen, chunk, &mut cut_marks);
+            cut.screen.feed(chunk);
         }
         prop_assert_eq!(everything(&mut whole), everything(&mut cut));
-        prop_assert_eq!(whole_marks, cut_marks);
     }
 
     #[test]
     fn fast_paths_equal_plain_vte((cols, rows) in size(), bytes in stream()) {
-        let (mut fast, mut plain) = (Recorded::new(cols, rows, 50), Recorded::new(cols, rows, 50));
+        // With no spool, since that ends a sequence at a newline and `vte` does not.
+        let [mut fast, mut plain] = [(); 2].map(|()| Recorded {
+            screen: Screen::with_history(cols, rows, 50).unwrap(),
+            spooled: String::new(),
+        });
         fast.screen.feed(&bytes);
         let mut parser = vte::Parser::new();
         for byte in bytes {

@@ -1,4 +1,4 @@
-//! The spool, the live text and shell marks.
+//! The spool and the live text.
 
 use super::Recorded;
 use crate::screen::Screen;
@@ -81,26 +81,10 @@ fn line_that_an_editor_forces_to_wrap_stays_one_line() {
 }
 
 #[test]
-fn feed_stops_just_after_a_mark() {
-    for end in ["\x07", "\x1b\\"] {
-        let head = format!("a\x1b]133;D;0;id=7{end}");
-        let input = format!("{head}b");
-        for cut in 0..head.len() {
-            let mut screen = Screen::new(5, 1).unwrap();
-            let (first, second) = input.as_bytes().split_at(cut);
-            assert_eq!(screen.feed_until_mark(first), (cut, None));
-            assert_eq!(screen.feed_until_mark(second), (head.len() - cut, Some("D;0;id=7".into())));
-            assert_eq!(screen.text(), "a");
-        }
-    }
-}
-
-#[test]
-fn broken_mark_is_no_mark() {
-    let long = format!("\x1b]133;{}\x07", "x".repeat(10_000));
-    for input in ["\x1b]133;A\x18", "\x1b]133;A\x1b[m\x1b\\", "\x1b]1337;A\x07", &long] {
-        let mut screen = Screen::new(5, 1).unwrap();
-        assert_eq!(screen.feed_until_mark(input.as_bytes()), (input.len(), None));
-        assert_eq!(screen.text(), "");
-    }
+fn newline_ends_a_string_only_on_a_screen_that_spools() {
+    let input = "a\x1b_b\r\nc\x1b\\d";
+    assert_eq!(live(20, 4, input).0, "a\ncd");
+    let mut screen = Screen::new(20, 1).unwrap();
+    screen.feed(input.as_bytes());
+    assert_eq!(screen.text(), "ad");
 }
