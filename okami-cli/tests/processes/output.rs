@@ -223,3 +223,37 @@ fn an_unterminated_sequence_swallows_nothing_past_its_line() {
         assert_eq!(log_of(&format!(r"printf 'a\033{start}'; seq 3")), "a\n2\n3", "{start}");
     }
 }
+
+#[test]
+fn output_after_a_killed_full_screen_program_is_logged() {
+    for count in [100, 5000] {
+        let s = Scratch::new();
+        let cmd = format!(
+            "echo before; seq -f 'page %g' 99 > f; sh -c 'echo $$ > pid; LESS= exec less f'; echo; seq {count}; {}",
+            gate("go")
+        );
+        let id = s.start(json!({"cmd": cmd, "interactive": true}));
+        s.matched(&id, "page 30");
+        let pager = std::fs::read_to_string(s.root().join("pid")).unwrap();
+        signal(pager.trim().parse().unwrap(), nix::sys::signal::Signal::SIGKILL);
+        s.matched(&id, &format!("^{count}$"));
+        let early = s.log(&id);
+        assert_eq!(early.contains("\n50\n"), count > 1000);
+        s.write("go", "");
+        s.exited(&id);
+        let (log, all) = (s.log(&id), (1..=count).map(|n| format!("\n{n}")).collect::<String>());
+        assert!(log.starts_with("before\n") && log.starts_with(&early) && log.ends_with(&all));
+    }
+}
+
+#[test]
+fn paging_through_a_file_is_not_logged() {
+    let s = Scratch::new();
+    let cmd = "echo before; seq 999 > f; LESS= less f; echo after";
+    let id = s.start(json!({"cmd": cmd, "interactive": true}));
+    s.matched(&id, "^30$");
+    s.call("process_write", json!({"id": id, "data": "fffff", "submit": false}));
+    s.matched(&id, "^220$");
+    s.call("process_write", json!({"id": id, "keys": "q"}));
+    assert_eq!(s.exited(&id)["output"], "before\nafter");
+}

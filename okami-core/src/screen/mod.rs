@@ -176,6 +176,11 @@ impl Screen {
         self.terminal.scrollback.start_spool();
     }
 
+    /// Spools what is on an alternate screen that its program never left, and leaves it.
+    pub(crate) fn abandon_alternate(&mut self) {
+        self.terminal.abandon_alternate();
+    }
+
     /// Hands over the spool, which may be empty, and empties it.
     pub(crate) fn drain_spool(&mut self, take: impl FnOnce(&str)) {
         self.terminal.scrollback.drain_spool(take);

@@ -66,12 +66,16 @@ impl Transcript {
 
     /// Makes every line final. Nothing may be fed afterwards.
     pub(crate) fn finish(&mut self, emit: &mut impl Emit) {
-        if let Source::Pipe(filter) = &mut self.source {
-            filter.finish(|text| self.splitter.push(text, emit));
+        let pass = |text: &str| self.splitter.push(text, emit);
+        match &mut self.source {
+            Source::Pipe(filter) => filter.finish(pass),
+            Source::Terminal(screen) => {
+                // A full-screen program that died never gave its screen back, and it may say why.
+                screen.abandon_alternate();
+                screen.drain_spool(pass);
+            }
         }
-        let mut lines = self.live().lines;
-        // A full-screen program that died never gave its screen back, and it may say why.
-        lines.extend(self.full_screen().iter().flat_map(|text| text.lines().map(str::to_owned)));
+        let lines = self.live().lines;
         self.splitter.forget_head();
         self.splitter.push(&lines.iter().flat_map(|line| [line, "\n"]).collect::<String>(), emit);
         self.finished = true;

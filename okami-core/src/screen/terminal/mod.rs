@@ -11,6 +11,7 @@ mod reply;
 mod resize;
 mod scroll;
 mod sgr;
+mod stranded;
 mod switch;
 mod tabs;
 
@@ -20,6 +21,7 @@ pub(super) use charset::Charsets;
 pub(super) use cursor::SavedCursor;
 pub(super) use params::Params;
 use reply::Replies;
+use stranded::Scrolled;
 use tabs::Tabs;
 
 use super::modes::Modes;
@@ -49,6 +51,7 @@ pub(super) struct Terminal {
     pub(super) cursor: Position,
     /// Where the cursor was when the alternate screen came up.
     parked: Position,
+    scrolled: Scrolled,
     pub(super) pen: Style,
     /// The rows that scroll.
     pub(super) region: Range<usize>,
@@ -74,6 +77,7 @@ impl Terminal {
             scrollback,
             cursor: Position::default(),
             parked: Position::default(),
+            scrolled: Scrolled::default(),
             pen: Style::PLAIN,
             region: 0..rows,
             modes: Modes::default(),

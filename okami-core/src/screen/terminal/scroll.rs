@@ -19,7 +19,7 @@ impl Terminal {
             row.clear(self.cols, self.pen.erased());
             self.shown.grid.rotate_up(0..below, 1);
         } else {
-            self.scroll_up(self.region.clone(), 1);
+            self.scroll_for_line_feed();
         }
     }
 

@@ -43,6 +43,7 @@ impl Terminal {
             (1048, true) => self.save_cursor(),
             (1048, false) => self.restore_cursor(),
             (1049, true) => {
+                self.abandon_alternate();
                 self.save_cursor();
                 self.show_alternate(true);
                 self.clear_screen();
@@ -68,8 +69,9 @@ impl Terminal {
         }
     }
 
-    fn show_alternate(&mut self, on: bool) {
+    pub(super) fn show_alternate(&mut self, on: bool) {
         if on != self.modes.alternate_screen {
+            self.release_alternate();
             mem::swap(&mut self.shown, &mut self.hidden);
             self.modes.alternate_screen = on;
             self.parked = self.cursor;
@@ -98,6 +100,7 @@ impl Terminal {
 
     /// RIS. The scrollback, the title and the replies not yet taken outlast it.
     pub(super) fn reset(&mut self) {
+        self.abandon_alternate();
         self.show_alternate(false);
         self.clear_screen();
         *self = Terminal {

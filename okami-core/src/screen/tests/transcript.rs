@@ -51,7 +51,7 @@ fn clearing_the_screen_spools_it_first() {
         "\x1b[1;1f\x1b[m\x1b[0J",
         "\x1bc",
         "\x1b[?3h",
-        "\x1b[?1049hx\x1bc",
+        "\x1b[?1049h\x1bc",
     ] {
         assert_eq!(fed(5, 5, &format!("a\r\n\r\nb\r\n{clear}")).spool(), "a\n\nb\n", "{clear:?}");
     }
@@ -87,4 +87,18 @@ fn newline_ends_a_string_only_on_a_screen_that_spools() {
     let mut screen = Screen::new(20, 1).unwrap();
     screen.feed(input.as_bytes());
     assert_eq!(screen.text(), "ad");
+}
+
+#[test]
+fn stranded_output_is_spooled_when_the_screen_is_taken_again_or_reset() {
+    for next in ["\x1b[?1049hmenu\x1b[?1049l", "\x1bc"] {
+        let input = format!("a\r\n\x1b[?1049h\x1b[Hb\r\nwrapped\r\nc{next}z");
+        assert_eq!(fed(5, 2, &input).transcript().0, "a\nb\nwrapped\nc\nz", "{next:?}");
+    }
+}
+
+#[test]
+fn scrolling_a_region_of_the_alternate_screen_spools_nothing() {
+    let input = format!("\x1b[?1049h\x1b[1;2r{}", "a\r\n".repeat(5000));
+    assert_eq!(fed(5, 3, &input).spool(), "");
 }

@@ -1,0 +1,88 @@
+//! Keeps, for a log, the output that goes to an alternate screen which a dead program left up.
+//!
+//! Byte for byte, that output is a pager's scrolling. What tells them apart comes later: a pager
+//! leaves the screen. So the rows are held back until it is known.
+
+use std::mem;
+
+use super::Terminal;
+use crate::screen::storage::{Position, Row};
+
+/// With more rows than this held back, they are taken for output.
+const MAX_HELD: usize = 1000;
+
+/// What becomes of the rows that scroll off the alternate screen.
+#[derive(Debug)]
+pub(super) enum Scrolled {
+    Held(Vec<Row>),
+    Logged,
+}
+
+impl Default for Scrolled {
+    fn default() -> Scrolled {
+        Scrolled::Held(Vec::new())
+    }
+}
+
+impl Terminal {
+    fn spools_alternate(&self) -> bool {
+        self.modes.alternate_screen && self.scrollback.spools()
+    }
+
+    /// Scrolls the region for a line feed, where that is not the primary screen's top.
+    #[inline(never)]
+    pub(super) fn scroll_for_line_feed(&mut self) {
+        // An editor scrolls a region, to spare its status line.
+        if self.spools_alternate() && self.region.len() == self.rows {
+            let row = &mut self.shown.grid[0];
+            match &mut self.scrolled {
+                Scrolled::Logged => self.scrollback.push(row),
+                Scrolled::Held(rows) => {
+                    rows.push(mem::take(row));
+                    if rows.len() > MAX_HELD {
+                        self.log_held();
+                    }
+                }
+            }
+        }
+        self.scroll_up(self.region.clone(), 1);
+    }
+
+    /// The primary screen goes first, because its lines have their numbers already.
+    fn log_held(&mut self) {
+        let Scrolled::Held(held) = mem::replace(&mut self.scrolled, Scrolled::Logged) else {
+            return;
+        };
+        for y in 0..self.hidden.grid.used().max(self.parked.y) {
+            self.scrollback.push(&mut mem::take(&mut self.hidden.grid[y]));
+        }
+        self.scrollback.end_line();
+        (self.parked, self.hidden.saved.position) = (Position::default(), Position::default());
+        held.into_iter().for_each(|mut row| self.scrollback.push(&mut row));
+    }
+
+    fn log_alternate(&mut self) {
+        self.log_held();
+        for y in 0..self.shown.grid.used() {
+            self.scrollback.push(&mut mem::take(&mut self.shown.grid[y]));
+        }
+        self.scrollback.end_line();
+    }
+
+    /// The program gives the alternate screen back, so what is held back was its own.
+    pub(super) fn release_alternate(&mut self) {
+        if matches!(self.scrolled, Scrolled::Logged) {
+            self.log_alternate();
+        }
+        self.scrolled = Scrolled::default();
+    }
+
+    /// Nobody will give the alternate screen back: logs all that it had, and leaves it.
+    pub(in crate::screen) fn abandon_alternate(&mut self) {
+        if self.spools_alternate() {
+            self.log_alternate();
+            self.show_alternate(false);
+            self.cursor = Position::default();
+        }
+    }
+}
