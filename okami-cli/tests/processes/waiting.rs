@@ -156,3 +156,17 @@ fn an_idle_keeper_never_wakes() {
         switches() == before
     });
 }
+
+#[test]
+fn a_pattern_finds_what_a_menu_draws_above_the_place_of_the_write() {
+    for rest in ["", "seq 100;"] {
+        let s = Scratch::new();
+        let cmd = format!(
+            r"printf 'header\n? Pick\n> a\n  b\n'; read -s; printf '\033[3A\033[JPicked a\nDone\n'; {rest} sleep 300"
+        );
+        let id = s.start(json!({"cmd": cmd, "interactive": true}));
+        s.wait(&id, "input", json!({}));
+        s.call("process_write", json!({"id": id, "data": ""}));
+        assert_eq!(s.matched(&id, "header|Done"), "Done");
+    }
+}

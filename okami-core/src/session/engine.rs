@@ -84,7 +84,7 @@ impl<S: Sink> Inner<S> {
 
     /// Notes that what comes from here on answers a write.
     pub(super) fn mark_write(&mut self) {
-        self.last_write = Some(self.transcript.live().cursor);
+        self.last_write = Some(self.transcript.live().bookmark());
         self.screen_at_write = self.transcript.full_screen();
     }
 

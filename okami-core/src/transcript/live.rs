@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::split::pieces;
 
+/// How many lines a bookmark remembers. It is stored with the status, which has little room.
+const REMEMBERED: usize = 64;
+
 /// The end of a transcript at one moment.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Live {
@@ -22,6 +25,28 @@ pub(crate) struct Bookmark {
     column: usize,
     /// The last of the text before it, to tell whether the line has been drawn anew since.
     before: String,
+    /// The live lines around it, since a program can go back and draw over them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    around: Option<Fingerprints>,
+}
+
+/// A run of lines, in a form that tells only whether each has changed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Fingerprints {
+    first: u64,
+    hashes: Vec<u32>,
+}
+
+impl Fingerprints {
+    fn has_changed(&self, number: u64, text: &str) -> Option<bool> {
+        let index = usize::try_from(number.checked_sub(self.first)?).ok()?;
+        Some(*self.hashes.get(index)? != fingerprint(text))
+    }
+}
+
+/// FNV-1a. A keeper and its reader may be different builds, so the standard hasher will not do.
+fn fingerprint(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 impl Bookmark {
@@ -29,10 +54,16 @@ impl Bookmark {
         Bookmark { line, ..Bookmark::default() }
     }
 
+    /// The first line that can have something that came after this place.
+    pub(super) fn first_line(&self) -> u64 {
+        self.around.as_ref().map_or(self.line, |around| around.first.min(self.line))
+    }
+
     /// The part of line `number` that came after this place.
     pub(super) fn after<'a>(&self, number: u64, text: &'a str) -> Option<&'a str> {
-        if number != self.line {
-            return (number > self.line).then_some(text);
+        let changed = self.around.as_ref().and_then(|around| around.has_changed(number, text));
+        if number != self.line || changed == Some(false) {
+            return changed.unwrap_or(number > self.line).then_some(text);
         }
         match text.split_at_checked(self.column) {
             Some((old, new)) if old.ends_with(&self.before) => Some(new),
@@ -58,7 +89,7 @@ impl Live {
                 {
                     let last = before.ceil_char_boundary(before.len().saturating_sub(64));
                     let (column, before) = (before.len(), before[last..].to_owned());
-                    live.cursor = Bookmark { line: live.end(), column, before };
+                    live.cursor = Bookmark { line: live.end(), column, before, around: None };
                 }
                 live.lines.push(piece.to_owned());
                 start += piece.len();
@@ -67,6 +98,16 @@ impl Live {
         }
         live.lines.pop_if(|line| line.is_empty());
         live
+    }
+
+    /// The cursor, with enough of the lines around it to tell later which are new.
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        let at = self.cursor.line.saturating_sub(self.first) as usize;
+        let end = self.lines.len().min((at + REMEMBERED / 2).max(REMEMBERED));
+        let start = end.saturating_sub(REMEMBERED);
+        let hashes = self.lines[start..end].iter().map(|line| fingerprint(line)).collect();
+        let around = Some(Fingerprints { first: self.first + start as u64, hashes });
+        Bookmark { around, ..self.cursor.clone() }
     }
 
     /// The number after the last line.

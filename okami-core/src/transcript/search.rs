@@ -43,7 +43,7 @@ impl Search {
 
     /// The first line that can match.
     pub(crate) fn first_line(&self) -> u64 {
-        self.from.line
+        self.from.first_line()
     }
 
     pub(crate) fn matches(&self, number: u64, line: &str) -> bool {

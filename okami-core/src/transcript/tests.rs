@@ -93,6 +93,25 @@ fn a_search_skips_the_old_prompt_but_not_a_line_drawn_over_it() {
     assert!(search.matches(2, ">>> "));
 }
 
+#[test]
+fn a_search_takes_only_the_changed_lines_above_and_below_the_cursor() {
+    let live = Live::new(7, "above\n> here\nbelow", 6, 100);
+    let tail = Tail { last_write: Some(live.bookmark()), ..Tail::default() };
+    let search = Search::new(compile("pattern", ".").unwrap(), None, &tail);
+    assert_eq!(search.first_line(), 7);
+    assert!(!search.matches(6, "final by then"));
+    for (number, line) in live.numbered() {
+        assert!(!search.matches(number, line) && search.matches(number, "new"), "{line}");
+    }
+}
+
+#[test]
+fn a_bookmark_on_the_tallest_screen_is_small() {
+    let text = format!("{}\n", "\"".repeat(99)).repeat(1000);
+    let bookmark = Live::new(1 << 60, &text, text.len() - 1, 1000).bookmark();
+    assert!(serde_json::to_string(&bookmark).unwrap().len() < 1024);
+}
+
 fn suppressed(events: Vec<EventKind>) -> Vec<u64> {
     let count = |event| match event {
         EventKind::Watch { suppressed, .. } => suppressed,
