@@ -4,6 +4,7 @@
 //! terminal until it leaves the screen. Then it is *final* and handed on, once, in order.
 
 mod filter;
+mod fired;
 mod live;
 mod search;
 mod split;

@@ -145,6 +145,57 @@ fn a_line_fires_once_on_its_way_from_unfinished_to_final() {
     assert_eq!(suppressed(watches.take_all(now)), [0]);
 }
 
+/// The lines that fire a watch for `ERROR` on a terminal of 5 rows, with a pause after each step.
+fn fired_by(steps: &[&str]) -> Vec<String> {
+    let now = Instant::now();
+    let mut watches = Watches::new(&["ERROR".into()], now).unwrap();
+    let mut transcript = Transcript::new(Screen::with_history(40, 5, 0).ok(), 100);
+    for step in steps {
+        let bytes = step.replace('\n', "\r\n").into_bytes();
+        transcript.feed(&bytes, &mut |first, text: &str| watches.see_final(first, text, now));
+        for quiet in [false, true] {
+            watches.see_live(&transcript.live(), quiet, now);
+        }
+    }
+    transcript.finish(&mut |first, text: &str| watches.see_final(first, text, now));
+    let line = |event| match event {
+        EventKind::Watch { line, .. } => line,
+        other => panic!("{other:?}"),
+    };
+    watches.take_all(now).into_iter().map(line).collect()
+}
+
+#[test]
+fn a_line_that_replaces_a_fired_one_fires() {
+    let both = ["ERROR a", "ERROR b"];
+    assert_eq!(fired_by(&["ok\nERROR a\n", "\x1b[A\x1b[2KERROR b\n"]), both);
+    assert_eq!(fired_by(&["ERROR a\n", "\x1b[A", "\x1b[2K", "ERROR b\n"]), both);
+    assert_eq!(fired_by(&["ERROR a\n", "\x1b[A\x1b[2KERROR b\n\n\n\n\n\n\n"]), both);
+}
+
+#[test]
+fn a_line_that_moves_does_not_fire_again() {
+    let status = |count| format!("\x1b7\x1b[5;1HERROR count {count}\x1b8");
+    let (first, later) = (format!("\x1b[1;4r{}", status(1)), format!("x\n{}", status(2)));
+    let steps = [&first, "a\nb\nc\nd\n", "ERROR e\n", &later, &"f\n".repeat(20)];
+    assert_eq!(fired_by(&steps), ["ERROR count 1", "ERROR e"]);
+    let steps = ["ERROR 1\n", "\x1b[H\x1b[Lnew\n\n", "\x1b[2H\x1b[LERROR 2\n\n"];
+    assert_eq!(fired_by(&steps), ["ERROR 1", "ERROR 2"]);
+}
+
+#[test]
+fn a_line_that_grows_or_is_redrawn_fires_once() {
+    assert_eq!(fired_by(&["ERROR, retry? ", "y", "es\n"]).len(), 1);
+    assert_eq!(fired_by(&["ERROR in a", "\r\x1b[K", "ERROR in b", "\rERROR in c\n"]).len(), 1);
+    assert_eq!(fired_by(&["ERROR [#  ] 9%\nx\n", "\x1b[2A\x1b[JERROR [## ] 60%\nx\n"]).len(), 1);
+}
+
+#[test]
+fn each_of_several_equal_lines_fires() {
+    assert_eq!(fired_by(&["ERROR\n"; 8]).len(), 8);
+    assert_eq!(fired_by(&["ERROR? ", "y\nERROR? ", "\nERROR? "]), ["ERROR? "; 3]);
+}
+
 fn output() -> impl Strategy<Value = Vec<u8>> {
     let known = [
         "\n",

@@ -1,10 +1,10 @@
 //! Turning matching lines into events, at a bounded rate.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use regex::Regex;
 
+use super::fired::Fired;
 use super::{Live, compile};
 use crate::model::EventKind;
 use crate::{Result, limits};
@@ -18,8 +18,7 @@ const LINE_CHARS: usize = 1000;
 #[derive(Debug)]
 pub(crate) struct Watches {
     all: Vec<Watch>,
-    /// For each live line that has fired, a bit for each watch that it fired.
-    fired: BTreeMap<u64, u64>,
+    fired: Fired,
     ready: Vec<EventKind>,
 }
 
@@ -42,7 +41,7 @@ impl Watches {
             Ok(Watch { regex, paid_until: now, held: 0, line: String::new(), offset: 0 })
         };
         let all = patterns.iter().map(watch).collect::<Result<_>>()?;
-        Ok(Watches { all, fired: BTreeMap::new(), ready: Vec::new() })
+        Ok(Watches { all, fired: Fired::default(), ready: Vec::new() })
     }
 
     /// Looks at final lines, numbered from `first`.
@@ -51,19 +50,16 @@ impl Watches {
             return;
         }
         for (number, line) in (first..).zip(text.split_terminator('\n')) {
-            let fired = self.fired.remove(&number).unwrap_or(0);
+            let fired = self.fired.take(number, line);
             self.see(number, line, fired, now);
         }
     }
 
     /// Looks at live lines, and remembers what fired so that none fires twice.
     pub(crate) fn see_live(&mut self, live: &Live, quiet: bool, now: Instant) {
-        for (number, line) in live.matchable(quiet) {
-            let fired = self.see(number, line, self.fired.get(&number).copied().unwrap_or(0), now);
-            if fired != 0 {
-                self.fired.insert(number, fired);
-            }
-        }
+        let mut fired = std::mem::take(&mut self.fired);
+        fired.update(live, quiet, |number, line, watches| self.see(number, line, watches, now));
+        self.fired = fired;
     }
 
     fn see(&mut self, number: u64, line: &str, mut fired: u64, now: Instant) -> u64 {
