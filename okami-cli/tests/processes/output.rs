@@ -144,9 +144,9 @@ fn a_cut_keeps_the_start_and_the_end_and_counts_the_rest() {
     };
     assert_eq!(cut("seq 1000 9999", 19), json!(["1000\n1001\n9998\n9999", 8996, 0]));
     assert_eq!(cut("seq 1000 1003", 19), json!(["1000\n1001\n1002\n1003", 0, 0]));
-    assert_eq!(cut("echo ééééééééé", 4), json!(["éééé", 0, 5]));
-    assert_eq!(cut("echo a; echo 0123456789", 6), json!(["a\n0123", 0, 6]));
-    assert_eq!(cut("echo a; echo 0123456789; echo z", 6), json!(["a\nz", 1, 0]));
+    assert_eq!(cut("echo ééééééééé", 4), json!(["éé…é", 0, 6]));
+    assert_eq!(cut("echo a; echo 0123456789", 6), json!(["a\n01…9", 0, 7]));
+    assert_eq!(cut("echo a; echo 0123456789; echo z", 6), json!(["a\n01\nz", 0, 8]));
     assert_eq!(cut("yes '' | head -100", 3), json!(["\n\n\n", 96, 0]));
     let usual = s.call("run_shell", json!({"cmd": "seq 100000"}));
     let shown: Vec<&str> = text(&usual["output"]).lines().collect();
@@ -256,4 +256,36 @@ fn paging_through_a_file_is_not_logged() {
     s.matched(&id, "^220$");
     s.call("process_write", json!({"id": id, "keys": "q"}));
     assert_eq!(s.exited(&id)["output"], "before\nafter");
+}
+
+#[test]
+fn a_long_line_is_cut_to_the_room_that_is_left_wherever_it_is() {
+    let s = Scratch::new();
+    let long = format!("{}END", "b".repeat(40_000));
+    for (before, after) in [("a\n", "\nc"), ("", "\nc"), ("a\n", ""), ("", "")] {
+        let all = format!("{before}{long}{after}");
+        s.write("f", &all);
+        let done = s.call("run_shell", json!({"cmd": "cat f"}));
+        let output = text(&done["output"]);
+        assert_eq!((output.chars().count(), number(&done["omitted_lines"])), (16_000, 0));
+        assert!(output.starts_with(&format!("{before}bbb")));
+        assert!(output.ends_with(if after.is_empty() { "bEND" } else { "b\nc" }));
+        let kept = output.replace('…', "").len() as u64;
+        assert_eq!(kept + number(&done["omitted_chars"]), all.len() as u64);
+    }
+}
+
+#[test]
+fn a_cut_of_any_size_stays_within_it_and_accounts_for_every_line() {
+    let s = Scratch::new();
+    for lengths in [[30, 1, 1, 30], [1, 30, 30, 1], [5, 5, 5, 5], [30, 30, 1, 2]] {
+        s.write("f", lengths.map(|length| "é".repeat(length) + "\n").concat());
+        let id = s.call("run_shell", json!({"cmd": "cat f"}))["id"].clone();
+        for most in 1..70 {
+            let cut = s.call("process_poll", json!({"id": id, "since": 0, "max_chars": most}));
+            let output = text(&cut["output"]);
+            assert!(output.chars().count() <= most, "{cut}");
+            assert_eq!(output.lines().count() as u64 + number(&cut["omitted_lines"]), 4, "{cut}");
+        }
+    }
 }

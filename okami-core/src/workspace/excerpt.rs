@@ -1,6 +1,7 @@
 //! Recent output, cut in the middle to fit.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -12,6 +13,8 @@ use crate::session::Snapshot;
 use crate::store::Stored;
 
 const LAST_LINES: u64 = 20;
+/// Less room than this is left unused: a scrap of a line tells nothing, and passes for a whole one.
+const LEAST_PART: usize = 80;
 
 /// Which output [`Process::poll`] returns: by default the last 20 lines.
 #[derive(Debug, Clone, Copy)]
@@ -58,7 +61,7 @@ pub struct Output {
     /// The number of the first line that was left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted_from: Option<u64>,
-    /// The characters cut from the end of lines that were too long to fit.
+    /// The characters cut from lines that did not fit: from the end, or at a `…` in the last line.
     pub omitted_chars: u64,
     /// The `since` that gets what comes next. It never passes an unfinished line.
     pub next_offset: u64,
@@ -114,17 +117,27 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    /// Adds the lines from `from` on, while they fit in a size of `room`; of the first, as much as
-    /// fits. Returns whether that was all of them, whole.
-    fn fill(&mut self, lines: &Lines, from: u64, room: usize) -> Result<bool> {
-        let (before, mut whole) = (self.shown.len(), true);
-        lines.scan(from, |number, line| {
-            let (start, cut) = clip(line, room.saturating_sub(self.size + 1));
+    /// Adds the lines in `range` while they fit in a size of `room`, and cuts the first that does
+    /// not if `least` characters of it fit. Returns whether that was all of them, whole.
+    fn fill(
+        &mut self,
+        lines: &Lines,
+        range: Range<u64>,
+        room: usize,
+        least: usize,
+    ) -> Result<bool> {
+        let mut whole = true;
+        lines.scan(range.start, |number, line| {
+            if number >= range.end {
+                return Break(());
+            }
+            let most = room.saturating_sub(self.size + 1);
+            let (text, cut) = shorten(line, most, number + 1 == lines.total());
             whole = cut == 0 && self.size < room;
-            if whole || (self.shown.len() == before && !start.is_empty()) {
-                self.size += start.chars().count() + 1;
+            if whole || most >= least {
+                self.size += text.chars().count() + 1;
                 self.omitted_chars += cut;
-                self.shown.push((number, start.to_owned()));
+                self.shown.push((number, text));
             }
             if whole { Continue(()) } else { Break(()) }
         })?;
@@ -132,17 +145,39 @@ impl Excerpt {
     }
 }
 
+/// At most `most` characters of `line`, and the number that were cut.
+fn shorten(line: &str, most: usize, keep_end: bool) -> (String, u64) {
+    let (start, cut) = clip(line, most);
+    if cut == 0 || !keep_end || most < 3 {
+        return (start.to_owned(), cut);
+    }
+    let end = line.char_indices().nth_back((most - 1) / 2 - 1).map_or(line, |(at, _)| &line[at..]);
+    (format!("{}…{end}", clip(line, most / 2).0), cut + 1)
+}
+
 fn excerpt(lines: &Lines, from: u64, max_chars: usize) -> Result<Excerpt> {
-    let room = max_chars.saturating_add(1);
+    let (room, total) = (max_chars.saturating_add(1), lines.total());
     let mut all = Excerpt::default();
-    if all.fill(lines, from, room)? || from + 1 == lines.total() {
+    if all.fill(lines, from..total, room, 1)? || from + 1 == total {
         return Ok(all);
     }
-    let mut ends = Excerpt::default();
-    ends.fill(lines, from, room / 2)?;
-    let after = ends.shown.last().map_or(from, |(number, _)| number + 1);
-    ends.fill(lines, start_of_last(lines, after, room - ends.size)?, room)?;
-    Ok(ends)
+    let (mut start, mut end) = (Excerpt::default(), Excerpt::default());
+    start.fill(lines, from..total, room / 2, usize::MAX)?;
+    // A first line that is too long for its half still has a claim to it.
+    let (next, earliest, taken, least) = match start.shown.last() {
+        Some(&(last, _)) => (last + 1, last + 1, start.size, LEAST_PART.min(room / 4).max(1)),
+        None => (from, all.shown.first().map_or(from, |&(first, _)| first) + 1, room / 2, 1),
+    };
+    if earliest >= total {
+        return Ok(all);
+    }
+    let last_lines = start_of_last(lines, earliest, room - taken)?;
+    end.fill(lines, last_lines..total, room - taken, 1)?;
+    start.fill(lines, next..last_lines, room - end.size, least)?;
+    start.shown.append(&mut end.shown);
+    start.size += end.size;
+    start.omitted_chars += end.omitted_chars;
+    Ok(start)
 }
 
 /// Where the last lines that fit in `room` start, from `earliest` on. At least one is counted in.
