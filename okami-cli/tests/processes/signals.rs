@@ -162,3 +162,46 @@ fn an_ephemeral_job_ends_with_the_last_handle() {
     s.human.end_ephemeral();
     assert_eq!(s.exited(&id)["killed_by"], "host_gone");
 }
+
+#[test]
+fn a_signal_that_a_program_asked_for_spares_the_shells_and_filters_around_it() {
+    let s = Scratch::new();
+    let start = "import signal, sys, time\nwanted = signal.Signals['SIG' + sys.argv[1]]\n";
+    s.write(
+        "catch.py",
+        format!("{start}signal.signal(wanted, lambda *_: sys.exit(print('got')))\nprint('up', flush=True)\ntime.sleep(300)"),
+    );
+    s.write(
+        "block.py",
+        format!("{start}signal.pthread_sigmask(signal.SIG_BLOCK, [wanted])\nprint('up', flush=True)\nsignal.sigwait([wanted])\nprint('got')"),
+    );
+    for (signal, script) in
+        [("HUP", "catch"), ("HUP", "block"), ("USR1", "catch"), ("USR2", "block")]
+    {
+        let program = format!("python3 {script}.py {signal}");
+        for (cmd, last) in [
+            (format!("cd . && {program}; echo after"), "after"),
+            (format!("{program} | tee log"), "got"),
+            (format!("trap 'echo bye' EXIT; {program}; :"), "bye"),
+            (format!("trap 'echo trapped' {signal}; {program}; :"), "trapped"),
+        ] {
+            let id = s.start(json!({"cmd": cmd}));
+            s.matched(&id, "up");
+            s.call("process_signal", json!({"id": id, "signal": signal}));
+            let done = s.exited(&id);
+            let output = text(&done["output"]);
+            assert!(output.starts_with("up\ngot") && output.ends_with(last), "{done}");
+            assert_eq!(done["exit_code"], 0, "{done}");
+        }
+    }
+}
+
+#[test]
+fn a_hangup_that_no_program_asked_for_ends_the_whole_group() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": "sh -c 'echo up; exec sleep 300'; echo after"}));
+    s.matched(&id, "up");
+    s.call("process_signal", json!({"id": id, "signal": "HUP"}));
+    assert_eq!(fields(&s.exited(&id), "signal output"), json!(["HUP", "up"]));
+    until("no survivor is left", || s.poll(&id)["survivors"] == 0);
+}

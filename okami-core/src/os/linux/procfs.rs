@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
 
 static BOOT: LazyLock<String> = LazyLock::new(|| {
@@ -53,6 +55,7 @@ pub(in crate::os) struct Entry {
     pub stopped: bool,
     /// It has ended and only waits to be reaped.
     pub zombie: bool,
+    blocked: u64,
     caught: u64,
 }
 
@@ -83,6 +86,7 @@ impl Entry {
             stopped: field(3)? == "T",
             // A process whose first thread has ended shows as a zombie while the others work on.
             zombie: matches!(field(3)?, "Z" | "X") && threads <= 1,
+            blocked: field(32)?.parse().ok()?,
             caught: field(34)?.parse().ok()?,
         })
     }
@@ -95,8 +99,30 @@ impl Entry {
         self.pid == identity.pid && self.start == identity.start && identity.is_from_this_boot()
     }
 
-    pub(in crate::os) fn has_handler_for(&self, signal: nix::sys::signal::Signal) -> bool {
-        self.caught >> (signal as i32 - 1) & 1 == 1
+    pub(in crate::os) fn has_handler_for(&self, signal: Signal) -> bool {
+        self.caught & bit(signal) != 0
+    }
+
+    /// Whether it blocks `signal`, as a program does that takes it from `sigwait` or a `signalfd`.
+    pub(in crate::os) fn blocks(&self, signal: Signal) -> bool {
+        self.blocked & bit(signal) != 0
+            || self.awaited().is_some_and(|set| set & bit(signal) != 0)
+            // It may have come out of `sigwait` since its row was read.
+            || Entry::read(self.pid).ok().flatten().is_some_and(|now| now.blocked & bit(signal) != 0)
+    }
+
+    /// The signals that it is in `sigwait` for. The kernel shows those as not blocked meanwhile.
+    fn awaited(&self) -> Option<u64> {
+        let call = fs::read_to_string(format!("/proc/{}/syscall", self.pid)).ok()?;
+        let mut words = call.split(' ');
+        words.next().filter(|number| number.parse() == Ok(libc::SYS_rt_sigtimedwait))?;
+        let address = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
+        let mut set = [0; 8];
+        fs::File::open(format!("/proc/{}/mem", self.pid))
+            .ok()?
+            .read_exact_at(&mut set, address)
+            .ok()?;
+        Some(u64::from_ne_bytes(set))
     }
 
     pub(in crate::os) fn executable(&self) -> Option<PathBuf> {
@@ -108,6 +134,10 @@ impl Entry {
         fs::read(format!("/proc/{}/environ", self.pid))
             .is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == assignment.as_bytes()))
     }
+}
+
+fn bit(signal: Signal) -> u64 {
+    1 << (signal as i32 - 1)
 }
 
 /// Every process that we can see.
