@@ -98,6 +98,9 @@ fn a_bad_setting_starts_nothing_and_an_unknown_one_warns() {
         ("retention: {processes: {ttl_hours: soon}}", "retention.processes.ttl_hours"),
         ("retention: {processes: {max_log_mb: 0}}", "retention.processes.max_log_mb"),
         ("retention: 7", "retention"),
+        ("retention:\nretention:", "retention is given twice"),
+        ("retention: {processes: {ttl_hours: 1, ttl_hours: 2}}", "ttl_hours is given twice"),
+        ("made-up-password", "plain text"),
         ("other: made-up-password\nretention: [", "line 2"),
     ];
     for (text, named) in bad {
@@ -116,4 +119,18 @@ fn a_bad_setting_starts_nothing_and_an_unknown_one_warns() {
     s.write("okami.yaml", "retention: {processes: {ttl_hour: 1}}");
     let started = s.okami(&["process", "start", "true"]);
     assert!(started.code == 0 && started.err.contains("retention.processes.ttl_hour is unknown"));
+}
+
+#[test]
+fn duplicate_keys_and_documents_of_other_programs_are_ignored() {
+    let s = Scratch::new();
+    let ours = "retention: {processes: {ttl_hours: 3}}\n";
+    for theirs in
+        ["a: {b: 1, b: 2}\n", "a: 1\na: 2\n7: .inf\n", "---\na: 1\n---\n", "---\n- a\n---\n---\n"]
+    {
+        for text in [format!("{theirs}{ours}"), format!("{ours}{theirs}")] {
+            s.write("okami.yaml", &text);
+            assert_eq!(s.human.settings().unwrap().ttl, Duration::from_secs(3 * 3600), "{text:?}");
+        }
+    }
 }

@@ -1,12 +1,13 @@
 //! Reading `okami.yaml`.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::Workspace;
 use crate::{Error, ErrorCode, Result};
@@ -29,14 +30,73 @@ pub struct Settings {
     pub warnings: Vec<String>,
 }
 
-/// Our sections of a file. Other programs' are not looked into.
-#[derive(Deserialize)]
-#[serde(expecting = "sections such as retention")]
+/// Our sections of one document of a file. Other programs' are not looked into.
+#[derive(Default)]
 struct Sections {
-    #[serde(default, alias = "Retention", alias = "RETENTION")]
-    retention: Value,
-    #[serde(alias = "Sandbox", alias = "SANDBOX")]
-    sandbox: Option<IgnoredAny>,
+    retention: Vec<Node>,
+    sandbox: bool,
+}
+
+impl<'de> Deserialize<'de> for Sections {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Sections, D::Error> {
+        from.deserialize_any(Sections::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Sections {
+    type Value = Sections;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("sections such as retention")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Sections, A::Error> {
+        while let Some(key) = map.next_key::<Value>()? {
+            let is = |name| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name));
+            if is("retention") {
+                self.retention.push(map.next_value()?);
+            } else {
+                self.sandbox |= map.next_value::<Option<IgnoredAny>>()?.is_some() && is("sandbox");
+            }
+        }
+        Ok(self)
+    }
+
+    /// A document that is a list is another program's.
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Sections, A::Error> {
+        IgnoredAny.visit_seq(list).map(|_| self)
+    }
+
+    /// The usual message would quote the text.
+    fn visit_str<E: serde::de::Error>(self, _: &str) -> Result<Sections, E> {
+        Err(E::custom("there is plain text in place of sections such as `retention:`"))
+    }
+}
+
+/// A value in one of our sections. Unlike a [`Value`], it keeps a key that is given twice.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "retention should hold only names and numbers")]
+enum Node {
+    Entries(#[serde(deserialize_with = "entries")] Vec<(Value, Node)>),
+    Other(Value),
+}
+
+static MISSING: Node = Node::Other(Value::Null);
+
+fn entries<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Value, Node)>, D::Error> {
+    struct Entries;
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Vec<(Value, Node)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("keys with values")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+    from.deserialize_map(Entries)
 }
 
 impl Workspace {
@@ -70,15 +130,32 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self) -> Result<()> {
-        let file = std::fs::File::open(self.path).map_err(|error| self.error(error))?;
-        // Without the snippet, which would quote other programs' lines and perhaps their secrets.
-        let sections: Option<Sections> =
-            serde_saphyr::from_reader(file).map_err(|error| self.error(error.without_snippet()))?;
-        let Some(Sections { retention, sandbox }) = sections else { return Ok(()) };
-        if sandbox.is_some() {
+        let mut file = std::fs::File::open(self.path).map_err(|error| self.error(error))?;
+        let options = serde_saphyr::options! {
+            duplicate_keys: DuplicateKeyPolicy::PassThrough,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        };
+        for document in serde_saphyr::read_with_options(&mut file, options) {
+            // Without the snippet, which would quote other programs' lines and perhaps their secrets.
+            let sections = document.map_err(|error| {
+                let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
+                self.error(format_args!("cannot be read as YAML settings: {cause}"))
+            })?;
+            self.apply(&sections)?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, sections: &Sections) -> Result<()> {
+        let retention = match &sections.retention[..] {
+            [] => &MISSING,
+            [one] => one,
+            _ => return Err(self.error("retention is given twice; keep one")),
+        };
+        if sections.sandbox {
             self.warn("this release has no sandbox, so the section `sandbox` restricts nothing");
         }
-        let [processes] = self.section("retention", &retention, ["processes"])?;
+        let [processes] = self.section("retention", retention, ["processes"])?;
         let [ttl, log] =
             self.section("retention.processes", processes, ["ttl_hours", "max_log_mb"])?;
         if let Some(hours) = self.number("retention.processes.ttl_hours", ttl, 0.0)? {
@@ -95,14 +172,14 @@ impl Reader<'_> {
     fn section<'v, const N: usize>(
         &mut self,
         name: &str,
-        section: &'v Value,
+        section: &'v Node,
         keys: [&str; N],
-    ) -> Result<[&'v Value; N]> {
-        let mut values = [&Value::Null; N];
+    ) -> Result<[&'v Node; N]> {
+        let mut values = [None; N];
         let entries = match section {
-            Value::Null => return Ok(values),
-            Value::Object(entries) => entries,
-            other => {
+            Node::Other(Value::Null) => &[][..],
+            Node::Entries(entries) => entries,
+            Node::Other(other) => {
                 return Err(self.error(format_args!(
                     "{name} is {other}; it should hold {}",
                     keys.join(" and ")
@@ -110,18 +187,25 @@ impl Reader<'_> {
             }
         };
         for (key, value) in entries {
-            match keys.iter().position(|known| known.eq_ignore_ascii_case(key)) {
-                Some(index) => values[index] = value,
+            let key = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
+            match keys.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
+                Some(index) if values[index].is_some() => {
+                    return Err(self.error(format_args!("{name}.{key} is given twice; keep one")));
+                }
+                Some(index) => values[index] = Some(value),
                 None => self.warn(format_args!(
                     "{name}.{key} is unknown and ignored; {name} holds {}",
                     keys.join(" and ")
                 )),
             }
         }
-        Ok(values)
+        Ok(values.map(|value| value.unwrap_or(&MISSING)))
     }
 
-    fn number(&self, key: &str, value: &Value, least: f64) -> Result<Option<f64>> {
+    fn number(&self, key: &str, node: &Node, least: f64) -> Result<Option<f64>> {
+        let Node::Other(value) = node else {
+            return Err(self.error(format_args!("{key} is a section; it should be a number")));
+        };
         let number = match value {
             Value::Null => return Ok(None),
             Value::String(text) => text.trim().parse().ok(),
