@@ -158,3 +158,29 @@ fn every_tool_and_argument_is_described_with_one_plain_type() {
         }
     }
 }
+
+#[test]
+fn a_list_sent_as_json_text_is_that_list_and_a_character_class_is_not() {
+    for (watch, lines) in [(r#"["ab","cd"]"#, json!(["ab", "cd"])), ("[1]", json!(["1"]))] {
+        let s = Scratch::new();
+        s.exited(&s.start(json!({"cmd": r"printf '%s\n' a ab cd 1", "watch": watch})));
+        assert_eq!(
+            s.events().iter().map(|e| e["line"].clone()).collect::<serde_json::Value>(),
+            lines
+        );
+    }
+}
+
+#[test]
+fn an_optional_argument_left_blank_is_not_given_but_blank_data_is_enter() {
+    let s = Scratch::new();
+    let cmd = "read; echo entered; sleep 300";
+    let id = s.start(json!({"cmd": cmd, "interactive": true, "name": "", "watch": "", "cols": ""}));
+    s.call("process_write", json!({"id": id, "data": "", "keys": ""}));
+    s.matched(&id, "entered");
+    assert_eq!(s.call("process_list", json!({"state": ""}))["processes"][0]["id"], id);
+    assert!(s.call("process_log", json!({"id": id, "grep": ""})).get("line_numbers").is_none());
+    s.call("process_signal", json!({"id": id, "signal": ""}));
+    assert_eq!(s.wait(&id, "exited", json!({"pattern": ""}))["signal"], "TERM");
+    assert_eq!(s.call("events_wait", json!({"cursor": "", "timeout": 0}))["events"], json!([]));
+}

@@ -55,6 +55,7 @@ pub(super) fn conform(tool: &str, schema: &Value, arguments: Value) -> Result<Va
             )));
         }
     };
+    let required = || schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut conformed = Map::new();
     for (name, value) in given {
         let Some(property) = schema["properties"].get(&name) else {
@@ -70,7 +71,9 @@ pub(super) fn conform(tool: &str, schema: &Value, arguments: Value) -> Result<Va
                 known.join(", ")
             )));
         };
-        if !value.is_null() {
+        // Models leave an argument blank to skip it. Empty `data` is a bare Enter.
+        let blank = value == "" && name != "data" && !required().any(|needed| needed == name);
+        if !value.is_null() && !blank {
             let coerced = coerce(property, &value).ok_or_else(|| {
                 Error::invalid(format!(
                     "{name} is {}; {tool} needs {}",
@@ -81,9 +84,7 @@ pub(super) fn conform(tool: &str, schema: &Value, arguments: Value) -> Result<Va
             conformed.insert(name, coerced);
         }
     }
-    let mut required =
-        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|name| !conformed.contains_key(*name)) {
+    match required().find(|name| !conformed.contains_key(*name)) {
         Some(name) => Err(Error::invalid(format!("{tool} needs the argument {name:?}"))),
         None => Ok(conformed.into()),
     }
@@ -112,6 +113,9 @@ fn coerce(schema: &Value, value: &Value) -> Option<Value> {
         }
         ("array", Value::Array(items)) => {
             items.iter().map(|item| coerce(&schema["items"], item)).collect()
+        }
+        ("array", Value::String(text)) => {
+            Some(serde_json::from_str(text).unwrap_or_else(|_| vec![text.clone()]).into())
         }
         ("array", one) => coerce(&schema["items"], one).map(|one| vec![one].into()),
         ("object", Value::Object(entries)) => {
