@@ -2,22 +2,28 @@
 
 mod measure;
 mod screen;
+mod terminal;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: okami-benches [screen [FOLDER]]
+const USAGE: &str = "usage: okami-benches [screen [FOLDER] | terminal]
 
 With no arguments, runs every benchmark.
 
   screen [FOLDER]   throughput and memory of the screen buffer, on generated
-                    streams or on each file in FOLDER";
+                    streams or on each file in FOLDER
+  terminal          the round trip of a command in a shared terminal";
 
 fn main() -> ExitCode {
+    okami_core::init();
     let args: Vec<String> = std::env::args().skip(1).collect();
+    let screen = |folder| screen::run(folder).map_err(Into::into);
     let result = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] | ["screen"] => screen::run(None),
-        ["screen", folder] => screen::run(Some(Path::new(folder))),
+        [] => screen(None).and_then(|()| terminal::run()),
+        ["screen"] => screen(None),
+        ["terminal"] => terminal::run(),
+        ["screen", folder] => screen(Some(Path::new(folder))),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -38,6 +38,12 @@ pub enum ErrorCode {
     NotInteractive,
     /// An agent tried to change something that it did not start.
     NotOwner,
+    /// The person has, or may have, unfinished input in the terminal.
+    HumanTyping,
+    /// Something else is using the terminal.
+    Busy,
+    /// The terminal is asking for a password.
+    SecretInput,
     /// The operating system refused, or a record is damaged.
     #[serde(other)]
     Io,
@@ -59,6 +65,11 @@ impl Error {
     /// An `io` error that reads "cannot `action`: `cause`".
     pub(crate) fn io(action: impl Display, cause: impl Display) -> Error {
         Error::new(ErrorCode::Io, format!("cannot {action}: {cause}"))
+    }
+
+    /// Says what the message is about, before it.
+    pub(crate) fn about(self, subject: impl Display) -> Error {
+        Error { message: format!("{subject}: {}", self.message), ..self }
     }
 
     pub(crate) fn after_writing(self, written: usize) -> Error {

@@ -27,6 +27,8 @@
 //! | --- | --- |
 //! | start, find and list durable jobs | [`Workspace`], [`Start`] |
 //! | read, wait for, type at, signal and kill one | [`Process`] |
+//! | share a shell with a person | [`Workspace::open_terminal`], [`Terminal`] |
+//! | draw a terminal for that person | [`Viewer`] |
 //! | hear of exits and matching lines | [`Workspace::events`], [`Workspace::subscribe`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
 //! | run a child inside the host, with no files | [`Session`] |
@@ -34,6 +36,7 @@
 //!
 //! Everything is synchronous. The library prints nothing and leaves the host's signal handlers be.
 
+mod arbiter;
 mod error;
 mod keeper;
 mod limits;
@@ -41,6 +44,7 @@ mod model;
 mod os;
 mod screen;
 mod session;
+mod shell;
 mod store;
 mod tools;
 mod transcript;
@@ -49,16 +53,18 @@ mod workspace;
 pub use error::{Error, ErrorCode, Result};
 pub use keeper::init;
 pub use model::{
-    Actor, Event, EventCursor, EventKind, Exit, KilledBy, Phase, ProcessId, Signal, State,
+    Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
+    Kind, Phase, ProcessId, Signal, State,
 };
 pub use screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,
 };
-pub use session::{Input, Session, SessionBuilder, shell_line};
+pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use tools::Tool;
 pub use workspace::{
-    Clean, Cleaned, EventPage, Events, Follow, Followed, Kind, List, Listing, Log, LogPage, Output,
-    Poll, Process, ProcessInfo, Reason, Removal, RemovalKind, Settings, Start, Subscription,
-    Unreadable, Wait, Waited, Workspace, Written,
+    Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Follow, Followed, List, Listing,
+    Log, LogPage, OpenTerminal, Output, Poll, Position, Process, ProcessInfo, Reason, Removal,
+    RemovalKind, Run, Settings, Start, Subscription, Terminal, TerminalInfo, TerminalText,
+    Unreadable, View, Wait, Waited, Workspace, Written,
 };

@@ -1,11 +1,13 @@
 //! Running a parsed command line, down to its exit status.
 
+mod attach;
 mod call;
 mod clean;
 mod log;
 mod process;
 mod ps;
 mod render;
+mod terminal;
 mod wait;
 
 use std::path::Path;
@@ -13,15 +15,18 @@ use std::path::Path;
 use okami_core::{Clean, Workspace};
 use serde_json::json;
 
-use crate::args::{Cli, Command, Global, ProcessCommand};
+use crate::args::{Cli, Command, Global, ProcessCommand, TerminalCommand};
 use crate::failure::{Failure, Result};
 use crate::output;
 
 /// Returns the exit status.
 pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
     let json = global.json || matches!(command, Command::Call { .. });
-    let is_wait =
-        matches!(command, Command::Process { command: Some(ProcessCommand::Wait { .. }), .. });
+    let is_wait = matches!(
+        command,
+        Command::Process { command: Some(ProcessCommand::Wait { .. }), .. }
+            | Command::Terminal { command: Some(TerminalCommand::Run { .. }) }
+    );
     match dispatch(command, &global) {
         Ok(status) => status,
         Err(Failure::OutputClosed) => 0,
@@ -39,6 +44,12 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
     let command = match command {
         Command::Ps(list) => ProcessCommand::List(list),
         Command::Process { command, list } => command.unwrap_or(ProcessCommand::List(list)),
+        Command::Terminal { command } => {
+            return terminal::run(&open(global)?, command.unwrap_or(TerminalCommand::List), json);
+        }
+        Command::Attach { name, read_only } => {
+            return attach::run(&open(global)?, &name, read_only).map(|()| 0);
+        }
         Command::Clean { deep, dry_run } => {
             let what = if deep { Clean::deep() } else { Clean::leftovers() };
             return clean::run(&open(global)?, what.dry_run(dry_run), json).map(|()| 0);

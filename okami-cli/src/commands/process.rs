@@ -1,5 +1,7 @@
 //! `okami process start` and `write`, and the line that says how a process stands.
 
+use std::path::PathBuf;
+
 use okami_core::{ErrorCode, Input, KilledBy, ProcessInfo, Start, Workspace, shell_line};
 
 use crate::args;
@@ -7,17 +9,26 @@ use crate::failure::{Failure, Result};
 use crate::output;
 use crate::table::count;
 
-pub(super) fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
-    let cmd = match given.cmd.as_slice() {
+/// One word is a shell line, and several are an argument list.
+pub(super) fn command_line(words: &[String]) -> Result<String> {
+    Ok(match words {
         [line] => line.clone(),
         words => shell_line(words.iter().map(String::as_str))?,
-    };
-    let cwd = std::path::absolute(given.cwd.unwrap_or_else(|| ".".into())).map_err(|error| {
+    })
+}
+
+/// A path from the current folder, or that folder.
+pub(super) fn absolute(path: Option<PathBuf>) -> Result<PathBuf> {
+    std::path::absolute(path.unwrap_or_else(|| ".".into())).map_err(|error| {
         Failure::new(
             ErrorCode::InvalidArgument,
             format_args!("cannot find the folder to run in: {error}"),
         )
-    })?;
+    })
+}
+
+pub(super) fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
+    let (cmd, cwd) = (command_line(&given.cmd)?, absolute(given.cwd)?);
     let mut start = Start::new(cmd).cwd(cwd).interactive(given.interactive).notify(given.notify);
     start = given.watch.into_iter().fold(start, Start::watch);
     start = given.name.into_iter().fold(start, Start::name);

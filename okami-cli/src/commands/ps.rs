@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
-use okami_core::{List, ProcessInfo, State, Workspace};
+use okami_core::{Kind, List, ProcessInfo, State, Workspace};
 
 use crate::failure::Result;
 use crate::output;
@@ -53,6 +53,9 @@ pub(super) fn run(workspace: &Workspace, all: bool, json: bool) -> Result<()> {
 fn state(process: &ProcessInfo) -> (String, Style) {
     let colour = |colour: AnsiColor| colour.on_default();
     let (text, style) = match &process.state {
+        State::Running if process.kind == Kind::Terminal => {
+            ("terminal".into(), colour(AnsiColor::Green))
+        }
         State::Running if process.waiting_for_input == Some(true) => {
             ("running (input)".into(), colour(AnsiColor::Cyan))
         }

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use okami_core::{Process, Reason, Wait};
+use serde::Serialize;
 
 use super::process::summary;
 use crate::failure::{Failure, Result};
 use crate::output;
 
 // As timeout(1) has them.
-const TIMED_OUT: u8 = 124;
+pub(super) const TIMED_OUT: u8 = 124;
 pub(super) const FAILED: u8 = 125;
 
 pub(super) fn run(
@@ -26,22 +27,34 @@ pub(super) fn run(
         Reason::Matched { line, .. } => (0, line, None),
         Reason::Timeout => (TIMED_OUT, recent, Some(format!("timed out; {}", summary(info)))),
         _ => {
-            let code =
-                info.state.exit_code().and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED);
+            let code = status(info.state.exit_code());
             let no_match = if wants_match { "no line matched; " } else { "" };
             (code.max(wants_match.into()), recent, Some(format!("{no_match}{}", summary(info))))
         }
     };
+    conclude(json.then_some(&waited), text, remark).map(|()| status)
+}
+
+pub(super) fn status(exit_code: Option<i32>) -> u8 {
+    exit_code.and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED)
+}
+
+/// Prints the result as `json`, or else its `text` and a remark.
+pub(super) fn conclude(
+    json: Option<&impl Serialize>,
+    text: &str,
+    remark: Option<String>,
+) -> Result<()> {
     let printed = match json {
-        true => output::print_json(&waited),
-        false if text.is_empty() => Ok(()),
-        false => output::print_lines(text),
+        Some(result) => output::print_json(result),
+        None if text.is_empty() => Ok(()),
+        None => output::print_lines(text),
     };
     match printed {
-        Ok(()) => remark.iter().filter(|_| !json).for_each(|remark| output::note(remark)),
+        Ok(()) => remark.iter().filter(|_| json.is_none()).for_each(|remark| output::note(remark)),
         // The job's code is the answer, whether or not anyone reads its output.
         Err(Failure::OutputClosed) => {}
         Err(failure) => return Err(failure),
     }
-    Ok(status)
+    Ok(())
 }

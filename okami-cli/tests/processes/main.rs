@@ -10,5 +10,6 @@ mod retention;
 mod signals;
 mod storage;
 mod support;
+mod terminals;
 mod tools;
 mod waiting;

@@ -6,12 +6,13 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use super::protocol::{self, Request, Wake};
-use crate::model::{Signal, State};
+use super::remote_viewer::RemoteLine;
+use crate::model::{Actor, CommandId, Kind, Signal, State};
 use crate::os::tree::KILL_PATIENCE;
 use crate::os::{self, Handle, poll};
-use crate::session::{Input, Snapshot, check_running};
+use crate::session::{Attach, Input, Snapshot, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// A keeper that is this late with an answer is taken to be stuck.
 const LATE: Duration = Duration::from_secs(5);
@@ -24,12 +25,14 @@ const RETRY: Duration = Duration::from_millis(100);
 pub(crate) struct Link {
     store: Store,
     pub stored: Stored,
+    /// The command that observations are about.
+    pub command: Option<CommandId>,
     connection: Option<BufReader<UnixStream>>,
 }
 
 impl Link {
     pub(crate) fn new(store: &Store, stored: Stored) -> Link {
-        Link { store: store.clone(), stored, connection: None }
+        Link { store: store.clone(), stored, command: None, connection: None }
     }
 
     /// The process as it is now. With `probe`, that includes whether it waits for input.
@@ -46,7 +49,10 @@ impl Link {
     ) -> Result<Snapshot> {
         if self.stored.kept && !self.stored.status.is_over() {
             let patience = patience.min(LONGEST_WAIT);
-            match self.ask(&Request::Observe { wake, patience, probe }, Some(patience + LATE)) {
+            match self.ask(
+                &Request::Observe { wake, patience, probe, command: self.command },
+                Some(patience + LATE),
+            ) {
                 Ok(answer) => return answer,
                 Err(_) => self.reload_after_keeper(RETRY)?,
             }
@@ -56,15 +62,31 @@ impl Link {
 
     pub(crate) fn write(&mut self, input: Input) -> Result<Snapshot> {
         // A write may take any time, as long as the program goes on reading.
-        self.command(&Request::Write(input), None)
+        self.order(&Request::Write(input), None)
     }
 
-    pub(crate) fn signal(&mut self, signal: Signal) -> Result<Snapshot> {
-        self.command(&Request::Signal(signal), Some(LATE))
+    pub(crate) fn signal(&mut self, actor: &Actor, signal: Signal) -> Result<Snapshot> {
+        self.order(&Request::Signal { actor: actor.clone(), signal }, Some(LATE * 2))
+    }
+
+    /// A terminal as it stands, waiting up to `patience` for a prompt that is on its way.
+    pub(crate) fn inspect(&mut self, actor: &Actor, patience: Duration) -> Result<Snapshot> {
+        let request = Request::Inspect { actor: actor.clone(), patience };
+        self.order(&request, Some(patience + LATE * 2)).or_else(|_| self.look(false))
+    }
+
+    pub(crate) fn attach(&mut self, attach: Attach) -> Result<Viewer> {
+        self.order(
+            &Request::Attach { size: attach.size, read_only: attach.read_only },
+            Some(LATE),
+        )?;
+        let connection = self.connection.take().ok_or_else(|| io::ErrorKind::NotConnected.into());
+        let line = connection.and_then(|connection| RemoteLine::new(connection, attach.read_only));
+        Viewer::new(line.map_err(|error| Error::io("attach", error))?, attach)
     }
 
     /// Returns once every process of the job has gone, with a keeper's help or without.
-    pub(crate) fn kill(&mut self, grace: Duration) -> Result<Snapshot> {
+    pub(crate) fn kill(&mut self, actor: &Actor, grace: Duration) -> Result<Snapshot> {
         if self.stored.kept {
             if self.stored.record.keeper.is_stopped()
                 && let Ok(Some(keeper)) = Handle::open(&self.stored.record.keeper)
@@ -73,9 +95,21 @@ impl Link {
                 let _ = keeper.send(os::signal::Signal::SIGCONT);
             }
             let patience = grace.saturating_add(KILL_PATIENCE + LATE);
-            let answered =
-                self.ask(&Request::Kill { grace }, Some(patience)).ok().transpose()?.is_some();
+            let answered = self
+                .ask(&Request::Kill { actor: actor.clone(), grace }, Some(patience))
+                .ok()
+                .transpose()?
+                .is_some();
             self.reload_after_keeper(if answered { LATE } else { RETRY })?;
+        }
+        if self.stored.record.kind == Kind::Terminal
+            && !self.stored.status.state.has_ended()
+            && *actor != Actor::Human
+        {
+            return Err(Error::new(
+                ErrorCode::Busy,
+                "the terminal's keeper does not say whether the person is using it; ask them to close it",
+            ));
         }
         if !self.stored.status.is_over() {
             self.stored.tree().end(grace).map_err(|error| Error::io("end the process", error))?;
@@ -84,7 +118,12 @@ impl Link {
         self.snapshot_from_disk()
     }
 
-    fn command(&mut self, request: &Request, patience: Option<Duration>) -> Result<Snapshot> {
+    /// A request that only a keeper can carry out. With no `patience`, it may take any time.
+    pub(crate) fn order(
+        &mut self,
+        request: &Request,
+        patience: Option<Duration>,
+    ) -> Result<Snapshot> {
         check_running(&self.stored.status.state)?;
         self.ask(request, patience).or_else(|error| {
             self.reload_after_keeper(RETRY)?;
@@ -136,7 +175,7 @@ impl Link {
             .count_survivors()
             .map_err(|error| Error::io("read the process table", error))?;
         let status = self.stored.status.clone();
-        let might_wait = self.stored.record.interactive && status.state == State::Running;
+        let might_wait = self.stored.record.size.is_some() && status.state == State::Running;
         let waiting_for_input = (!might_wait).then_some(false);
         Ok(Snapshot {
             version: u64::MAX,
@@ -144,6 +183,10 @@ impl Link {
             tail: self.stored.tail(),
             quiet_for: Duration::MAX,
             waiting_for_input,
+            size: self.stored.record.size,
+            attached: 0,
+            command: None,
+            desk: None,
         })
     }
 }
@@ -153,7 +196,7 @@ pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Re
     let mut connection = BufReader::new(os::socket::connect(folder.path(), SOCKET)?);
     exchange(
         &mut connection,
-        &Request::Kill { grace },
+        &Request::Kill { actor: Actor::Human, grace },
         Some(grace.saturating_add(KILL_PATIENCE + LATE)),
     )
 }

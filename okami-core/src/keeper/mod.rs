@@ -4,6 +4,7 @@ mod client;
 mod launch;
 mod protocol;
 mod recorder;
+mod remote_viewer;
 mod run;
 mod serve;
 
@@ -11,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use client::{Link, kill_unrecorded};
 pub(crate) use launch::{Tie, launch};
-pub(crate) use protocol::{Order, Wake};
+pub(crate) use protocol::{Order, Request, Wake};
 
 /// The argument that makes a program a keeper, and the one for the step before.
 const KEEP: &str = "--okami-keeper";

@@ -10,9 +10,9 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Actor, Signal};
+use crate::model::{Actor, CommandId, Kind, ProcessId, Signal};
 use crate::os::Identity;
-use crate::session::{Input, Job};
+use crate::session::{Input, Job, Submission};
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -23,7 +23,11 @@ const LONGEST_MESSAGE: u64 = 32 << 20;
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Order {
     pub workspace: OsString,
+    pub kind: Kind,
+    /// For a terminal, its command is the path of a shell.
     pub job: Job,
+    /// The terminal whose history this one goes on with.
+    pub earlier: Option<ProcessId>,
     pub name: Option<String>,
     pub owner: Actor,
     pub notify: bool,
@@ -37,11 +41,49 @@ pub(crate) struct Order {
 /// A message to a running keeper. It answers each with a snapshot.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Request {
-    Observe { wake: Wake, patience: Duration, probe: bool },
+pub(crate) enum Request {
+    /// The snapshot has this `command`, and its end counts as [`Wake::Ended`].
+    Observe {
+        wake: Wake,
+        patience: Duration,
+        probe: bool,
+        command: Option<CommandId>,
+    },
     Write(Input),
-    Signal(Signal),
-    Kill { grace: Duration },
+    Signal {
+        actor: Actor,
+        signal: Signal,
+    },
+    Kill {
+        actor: Actor,
+        grace: Duration,
+    },
+    /// After the answer, the connection is a viewer's.
+    Attach {
+        size: (u16, u16),
+        read_only: bool,
+    },
+    /// The snapshot has the terminal's desk.
+    Inspect {
+        actor: Actor,
+        patience: Duration,
+    },
+    /// Answered when the command ends, or `patience` after its start. Until [`Request::Release`] or
+    /// the end of the connection, the caller counts as waiting for it.
+    Run {
+        submission: Submission,
+        patience: Duration,
+    },
+    Release(CommandId),
+    Cancel {
+        actor: Actor,
+        command: CommandId,
+    },
+    WriteToCommand {
+        actor: Actor,
+        input: Input,
+    },
+    Share,
 }
 
 /// What ends an observation before its patience does.

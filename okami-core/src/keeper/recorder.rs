@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::model::{EventKind, ProcessId, Status};
+use crate::model::{Command, EventKind, ProcessId, Status};
 use crate::os::poll;
 use crate::session::{Engine, Sink};
 use crate::store::{Folder, Journal, LogWriter, Record};
@@ -18,6 +18,7 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub(super) struct Recorder {
     id: ProcessId,
+    name: String,
     folder: Folder,
     log: LogWriter,
     journal: Journal,
@@ -36,7 +37,16 @@ impl Recorder {
         watches: Watches,
     ) -> Recorder {
         let (id, owes_exit_event) = (record.id.clone(), record.notify);
-        Recorder { id, folder, log, journal, watches, owes_exit_event, tail_on_disk: false }
+        Recorder {
+            id,
+            name: record.name.clone().unwrap_or_default(),
+            folder,
+            log,
+            journal,
+            watches,
+            owes_exit_event,
+            tail_on_disk: false,
+        }
     }
 
     fn store(&self, events: Vec<EventKind>) {
@@ -66,6 +76,15 @@ impl Sink for Recorder {
         let now = Instant::now();
         self.watches.see_final(first, text, now);
         self.store_due(now);
+    }
+
+    fn command(&mut self, command: &Command, notify: bool) {
+        let _ = self.folder.save_command(command);
+        if notify {
+            let (terminal, owner) = (self.name.clone(), command.owner.clone());
+            let Command { id, state, exit_code, .. } = *command;
+            self.store(vec![EventKind::Command { terminal, command: id, owner, state, exit_code }]);
+        }
     }
 
     fn status(&mut self, status: &Status, tail: &Tail) {

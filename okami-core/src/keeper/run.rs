@@ -13,11 +13,11 @@ use jiff::Timestamp;
 use super::protocol::{self, Order};
 use super::recorder::{self, Recorder};
 use super::serve::Server;
-use crate::model::{KilledBy, ProcessId, Status};
+use crate::model::{KilledBy, Kind, ProcessId, Status};
 use crate::os::signal::{Inbox, Signal};
 use crate::os::tree::Tree;
 use crate::os::{self, Handle, Identity, poll};
-use crate::session::Engine;
+use crate::session::{Engine, Shell};
 use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Store};
 use crate::transcript::{Transcript, Watches};
 use crate::{Error, Result};
@@ -61,15 +61,17 @@ pub(super) fn keep() -> io::Result<()> {
 fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let failed =
         |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
-    let job = &order.job;
+    let mut job = order.job.clone();
+    let earlier = order.earlier.as_ref().and_then(|id| store.load(id).ok());
     let record = Record {
         format: FORMAT,
         id: draft.id.clone(),
+        kind: order.kind,
         name: order.name.clone(),
         cmd: job.cmd.clone(),
         cwd: job.cwd.to_string_lossy().into_owned(),
         owner: order.owner.clone(),
-        interactive: job.size.is_some(),
+        size: job.size,
         notify: order.notify,
         watch: order.watch.clone(),
         started_at: Timestamp::now(),
@@ -85,13 +87,19 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let _ = os::signal_on_deletion(&watched);
     let listener = os::socket::listen(folder.path(), SOCKET).map_err(failed)?;
     let limits = LogLimits::for_cap(order.max_log_bytes);
-    let transcript = Transcript::new(job.screen(0)?, limits.line_bytes);
-    let log = LogWriter::create(&folder, limits).map_err(failed)?;
+    let mut log = LogWriter::create(&folder, limits).map_err(failed)?;
+    let (first_line, first_command) =
+        earlier.map_or(Ok((0, 1)), |earlier| folder.inherit(&earlier, &mut log)).map_err(failed)?;
+    let transcript = Transcript::new(job.screen(0)?, limits.line_bytes).starting_at(first_line);
+    let shell = (order.kind == Kind::Terminal)
+        .then(|| Shell::prepare(&mut job, first_command))
+        .transpose()?;
     let watches = Watches::new(&order.watch, Instant::now())?;
     let recorder = Recorder::new(&record, folder, log, store.journal().map_err(failed)?, watches);
 
     let tree = Tree::Below(record.keeper);
-    let child = job.spawn()?;
+    let mut child = job.spawn()?;
+    child.shell = shell;
     draft.publish(&Status::running(child.leader.clone())).map_err(|error| {
         let _ = tree.end(Duration::ZERO);
         failed(error)
@@ -118,7 +126,9 @@ fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) 
                 if let Some(process) = process {
                     let _ = poll::readable(&[tie.as_fd(), process.as_fd()], None);
                 }
-                end_at(engine, Instant::now(), KilledBy::HostGone);
+                if !engine.person_has_used_terminal() {
+                    end_at(engine, Instant::now(), KilledBy::HostGone);
+                }
             })?;
         }
         Server::start(engine, keeper.listener.try_clone()?)

@@ -1,6 +1,7 @@
 //! Answering requests on a keeper's socket.
 
 use std::io::{self, BufReader};
+use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,8 +10,9 @@ use parking_lot::RwLock;
 
 use super::protocol::{self, Request, Wake};
 use super::recorder::Recorder;
+use super::remote_viewer;
 use crate::Result;
-use crate::model::KilledBy;
+use crate::model::{CommandId, KilledBy};
 use crate::os::{self, poll};
 use crate::session::{Engine, Snapshot};
 
@@ -61,30 +63,93 @@ fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>)
         return Ok(());
     }
     stream.set_write_timeout(Some(WRITE_PATIENCE))?;
-    let mut reader = BufReader::new(stream);
-    loop {
+    let (mut reader, mut awaited) = (BufReader::new(stream), None);
+    let mut converse = || loop {
         let request = protocol::receive(&mut reader)?;
         let _under_way = answering.read();
-        protocol::send(stream, &request.and_then(|request| answer(engine, request)))?;
-    }
+        if let Ok(Request::Attach { size, read_only }) = request {
+            let seat = engine.attach(size, read_only);
+            let answered =
+                protocol::send(stream, &seat.clone().map(|_| engine.snapshot(false, None)));
+            let Ok(seat) = seat else { return answered };
+            let served =
+                answered.and_then(|()| remote_viewer::serve(engine, seat, stream, &mut reader));
+            engine.detach(seat);
+            return served;
+        }
+        protocol::send(
+            stream,
+            &request.and_then(|request| answer(engine, request, stream, &mut awaited)),
+        )?;
+    };
+    let ended = converse();
+    awaited.into_iter().for_each(|command| engine.release(command));
+    ended
 }
 
-fn answer(engine: &Engine<Recorder>, request: Request) -> Result<Snapshot> {
-    match request {
-        Request::Observe { wake, patience, probe } => {
-            let until = poll::deadline(patience);
-            drop(engine.wait_until(until, |inner| match wake {
-                Wake::After(version) => inner.version != version || inner.status.is_over(),
-                Wake::Ended => inner.status.state.has_ended(),
-            }));
-            if let Wake::After(_) = wake {
-                engine.wait_over(until.min(Instant::now() + GATHER));
-            }
-            return Ok(engine.snapshot(probe));
+fn answer(
+    engine: &Engine<Recorder>,
+    request: Request,
+    stream: &UnixStream,
+    awaited: &mut Option<CommandId>,
+) -> Result<Snapshot> {
+    let command = match request {
+        Request::Observe { wake, patience, probe, command } => {
+            return Ok(observe(engine, wake, patience, probe, command));
         }
-        Request::Write(input) => engine.write(&input)?,
-        Request::Signal(signal) => engine.signal(signal)?,
-        Request::Kill { grace } => engine.kill(grace, KilledBy::Request)?,
+        Request::Run { submission, patience } => {
+            // A caller sends nothing while it waits, so anything to read is the end of its connection.
+            let caller_waits =
+                || matches!(poll::readable(&[stream.as_fd()], Some(Instant::now())), Ok(None));
+            *awaited = Some(engine.submit(&submission, caller_waits)?);
+            return Ok(observe(engine, Wake::Ended, patience, false, *awaited));
+        }
+        Request::Inspect { actor, patience } => {
+            // That the shell has ended is in the snapshot.
+            let desk = engine.inspect(&actor, patience).ok();
+            return Ok(Snapshot { desk, ..engine.snapshot(true, None) });
+        }
+        Request::Release(command) => {
+            engine.release(command);
+            Some(command)
+        }
+        Request::Cancel { actor, command } => {
+            engine.cancel(&actor, command).map(|()| Some(command))?
+        }
+        Request::Write(input) => engine.write(&input).map(|()| None)?,
+        Request::WriteToCommand { actor, input } => {
+            engine.write_to_command(&actor, &input).map(|()| None)?
+        }
+        Request::Share => engine.share().map(|()| None)?,
+        Request::Signal { actor, signal } => {
+            engine.check_may_end(&actor).and_then(|()| engine.signal(signal)).map(|()| None)?
+        }
+        Request::Kill { actor, grace } => engine
+            .check_may_end(&actor)
+            .and_then(|()| engine.kill(grace, KilledBy::Request))
+            .map(|()| None)?,
+        Request::Attach { .. } => None,
+    };
+    Ok(engine.snapshot(true, command))
+}
+
+fn observe(
+    engine: &Engine<Recorder>,
+    wake: Wake,
+    patience: Duration,
+    probe: bool,
+    command: Option<CommandId>,
+) -> Snapshot {
+    let until = poll::deadline(patience);
+    let inner = engine.wait_until(until, |inner| match wake {
+        _ if command.is_some_and(|id| !inner.is_running(id)) => true,
+        Wake::After(version) => inner.version != version || inner.status.is_over(),
+        Wake::Ended => inner.status.state.has_ended(),
+    });
+    let is_pending = command.is_none_or(|id| inner.is_running(id));
+    drop(inner);
+    if is_pending && let Wake::After(_) = wake {
+        engine.wait_over(until.min(Instant::now() + GATHER));
     }
-    Ok(engine.snapshot(true))
+    engine.snapshot(probe && is_pending, command)
 }

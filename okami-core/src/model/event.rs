@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ProcessId, State};
+use super::{Actor, CommandId, CommandState, ProcessId, State};
 use crate::{Error, Result};
 
 /// Something that happened to a process.
@@ -35,6 +35,20 @@ pub enum EventKind {
         /// Exited or lost.
         #[serde(flatten)]
         state: State,
+    },
+    /// A command in a terminal has ended, after the call that ran it had returned.
+    #[non_exhaustive]
+    Command {
+        /// The terminal's name.
+        terminal: String,
+        /// The command.
+        command: CommandId,
+        /// Who ran it, and so gets this event.
+        owner: Actor,
+        /// How it ended.
+        state: CommandState,
+        /// Its exit code, if that is known.
+        exit_code: Option<i32>,
     },
     /// A line of output matched a watch.
     #[non_exhaustive]

@@ -1,6 +1,7 @@
 //! The plain values that every layer shares.
 
 mod actor;
+mod command;
 mod event;
 mod id;
 mod signal;
@@ -9,9 +10,11 @@ mod status;
 
 pub use actor::Actor;
 pub(crate) use actor::check_name;
+pub(crate) use command::Command;
+pub use command::{CommandId, CommandState, InputState};
 pub use event::{Event, EventCursor, EventKind};
 pub use id::ProcessId;
 pub(crate) use id::random_token;
 pub use signal::Signal;
-pub use state::{Exit, KilledBy, Phase, State};
+pub use state::{Exit, KilledBy, Kind, Phase, State};
 pub(crate) use status::Status;

@@ -49,6 +49,18 @@ pub enum Phase {
     Lost,
 }
 
+/// What sort of thing a process is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// One command in the background.
+    #[default]
+    Process,
+    /// A shell that a person and agents share.
+    Terminal,
+}
+
 /// Why Okami itself ended a process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -20,8 +20,9 @@ use std::path::{Path, PathBuf};
 use linux as native;
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::pidfd::Handle;
+pub(crate) use native::private::PrivateFile;
 pub(crate) use native::procfs::Identity;
-pub(crate) use native::{become_keeper, own_executable};
+pub(crate) use native::{become_keeper, own_executable, working_folder};
 
 /// The name that a keeper has in the kernel's process table.
 pub(crate) const KEEPER_NAME: &str = "okami-keeper";

@@ -37,6 +37,7 @@ fn open_slave(path: &Path) -> io::Result<File> {
 pub(crate) struct Discipline {
     /// It collects and edits whole lines.
     pub canonical: bool,
+    pub echo: bool,
     /// A read gives up by itself.
     timed: bool,
     /// The byte for end of file.
@@ -81,6 +82,7 @@ impl Pty {
         let master = File::from(unsafe { BorrowedFd::borrow_raw(fd) }.try_clone_to_owned()?);
         let slave = open_slave(&path)?;
         poll::set_nonblocking(master.as_fd())?;
+        poll::set_nonblocking(slave.as_fd())?;
         let mut settings = termios::tcgetattr(&slave)?;
         settings.input_flags |= InputFlags::IUTF8;
         termios::tcsetattr(&slave, SetArg::TCSANOW, &settings)?;
@@ -117,6 +119,7 @@ impl Pty {
         let canonical = settings.local_flags.contains(LocalFlags::ICANON);
         Ok(Discipline {
             canonical,
+            echo: settings.local_flags.contains(LocalFlags::ECHO),
             timed: !canonical && special(SpecialCharacterIndices::VMIN) == 0,
             eof: special(SpecialCharacterIndices::VEOF),
         })
@@ -126,6 +129,37 @@ impl Pty {
     pub(crate) fn has_unread_input(&self) -> io::Result<bool> {
         // Unlike FIONREAD, a poll first lets the kernel finish with bytes still on their way.
         Ok(poll::readable(&[self.slave.as_fd()], Some(Instant::now()))?.is_some())
+    }
+
+    /// Empties the input queue, an unfinished line included, and returns what was in it.
+    pub(crate) fn take_unread_input(&self) -> io::Result<Vec<u8>> {
+        let settings = termios::tcgetattr(&self.slave)?;
+        let mut raw = settings.clone();
+        raw.local_flags -= LocalFlags::ICANON;
+        termios::tcsetattr(&self.slave, SetArg::TCSANOW, &raw)?;
+        let mut unread = Vec::new();
+        // This ends with the error that there is no more.
+        let _ = io::Read::read_to_end(&mut &self.slave, &mut unread);
+        termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings)?;
+        Ok(unread)
+    }
+
+    /// Whether the shell on this terminal has a job that was started with none of `assignments`.
+    pub(crate) fn has_job_without(&self, assignments: &[String]) -> bool {
+        let (Ok(session), Ok(table)) = (termios::tcgetsid(&self.master), procfs::table()) else {
+            return true;
+        };
+        let mut jobs = table
+            .iter()
+            .filter(|e| e.session == session.as_raw() && e.group != e.session && !e.zombie);
+        jobs.any(|job| !assignments.iter().any(|assignment| job.started_with(assignment)))
+    }
+
+    /// What one process is doing.
+    pub(crate) fn activity_of(&self, pid: i32) -> Activity {
+        self.slave
+            .metadata()
+            .map_or(Activity::Unknown, |device| waiting::activity(pid, device.rdev()))
     }
 
     /// What the foreground group is doing.

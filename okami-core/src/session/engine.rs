@@ -1,6 +1,6 @@
 //! One running child: its output, its state, and the threads that follow both.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::thread;
@@ -10,11 +10,14 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use super::job::{Channel, Child};
+use super::terminal::{Desk, Shell};
 use super::typist::Typist;
-use crate::model::{KilledBy, Signal, State, Status};
+use super::viewers::{Keyboard, Viewers};
+use crate::arbiter::{Arbiter, Method};
+use crate::model::{Command, CommandId, KilledBy, Signal, State, Status};
 use crate::os::tree::{KILL_PATIENCE, Tree};
 use crate::os::{self, poll};
-use crate::transcript::{Bookmark, Tail, Transcript};
+use crate::transcript::{Bookmark, Piece, Sieve, Tail, Transcript};
 use crate::{Error, ErrorCode, Result};
 
 const READ_BYTES: usize = 64 << 10;
@@ -29,6 +32,9 @@ pub(crate) trait Sink: Send + 'static {
 
     /// The status has changed. All output from before the change has been delivered.
     fn status(&mut self, _status: &Status, _tail: &Tail) {}
+
+    /// A terminal's command has started or ended. With `notify`, nobody is waiting to hear.
+    fn command(&mut self, _command: &Command, _notify: bool) {}
 }
 
 /// A session at one moment.
@@ -41,6 +47,13 @@ pub(crate) struct Snapshot {
     /// How long there has been no output.
     pub quiet_for: Duration,
     pub waiting_for_input: Option<bool>,
+    /// The columns and rows of its terminal.
+    pub size: Option<(u16, u16)>,
+    pub attached: usize,
+    /// The command that was asked about, if the session remembers it.
+    pub command: Option<Command>,
+    /// Only in answer to a request to inspect a terminal.
+    pub desk: Option<Desk>,
 }
 
 #[derive(Debug)]
@@ -66,6 +79,11 @@ pub(crate) struct Inner<S> {
     pub(super) inputs: u64,
     last_write: Option<Bookmark>,
     screen_at_write: Option<String>,
+    pub(super) viewers: Viewers,
+    pub(super) keyboard: Keyboard,
+    pub(super) arbiter: Arbiter,
+    pub(super) shell: Option<Box<Shell>>,
+    sieve: Sieve,
     buffer: Vec<u8>,
     /// The output has ended, or is no longer read.
     closed: bool,
@@ -86,6 +104,38 @@ impl<S: Sink> Inner<S> {
     pub(super) fn mark_write(&mut self) {
         self.last_write = Some(self.transcript.live().bookmark());
         self.screen_at_write = self.transcript.full_screen();
+    }
+
+    pub(super) fn size(&self) -> Option<(u16, u16)> {
+        self.transcript.screen().map(|screen| (screen.cols(), screen.rows()))
+    }
+
+    /// Gives output to the transcript alone.
+    fn record(&mut self, bytes: &[u8]) {
+        self.transcript.feed(bytes, &mut |first, text: &str| self.sink.lines(first, text));
+    }
+
+    /// Gives output to the transcript and to the viewers.
+    pub(super) fn show(&mut self, bytes: &[u8]) {
+        self.record(bytes);
+        self.viewers.send(bytes, self.size());
+    }
+
+    /// Takes in a terminal's output.
+    fn absorb(&mut self, pty: &os::pty::Pty, bytes: &[u8]) {
+        let (mut sieve, mut shell) = (std::mem::take(&mut self.sieve), self.shell.take());
+        sieve.sift(bytes, |piece| match (piece, &mut shell) {
+            (Piece::Shown(bytes), Some(shell)) => shell.show(self, bytes),
+            (Piece::Shown(bytes), None) => self.show(bytes),
+            (Piece::Query(bytes), _) => self.record(bytes),
+            (Piece::Mark(payload), Some(shell)) => shell.hear(self, pty, payload),
+            (Piece::Mark(_), None) => {}
+        });
+        shell.iter().for_each(|shell| shell.note_consumed_keys(self, pty));
+        (self.sieve, self.shell) = (sieve, shell);
+        let replies = self.transcript.take_replies();
+        // With its input full, the program is not reading answers anyway.
+        self.send_input(pty, if self.keyboard.outbox.is_empty() { &replies } else { &[] });
     }
 
     pub(super) fn check_running(&self) -> Result<()> {
@@ -136,6 +186,11 @@ impl<S: Sink> Engine<S> {
             inputs: 0,
             last_write: None,
             screen_at_write: None,
+            viewers: Viewers::default(),
+            keyboard: Keyboard::default(),
+            arbiter: Arbiter::new(Method::Typed),
+            shell: child.shell.map(Box::new),
+            sieve: Sieve::default(),
             buffer: vec![0; READ_BYTES],
             closed: false,
             not_over: Some(not_over),
@@ -197,15 +252,12 @@ impl<S: Sink> Engine<S> {
             }
             Ok(count) => count,
         };
-        inner
-            .transcript
-            .feed(&inner.buffer[..count], &mut |first, text: &str| inner.sink.lines(first, text));
-        let replies = inner.transcript.take_replies();
-        if !replies.is_empty() {
-            // With its input full, the program is not reading answers anyway.
-            let _ = self.channel.output().write(&replies);
-            inner.inputs += 1;
+        let buffer = std::mem::take(&mut inner.buffer);
+        match self.channel.pty() {
+            Some(pty) => inner.absorb(pty, &buffer[..count]),
+            None => inner.record(&buffer[..count]),
         }
+        inner.buffer = buffer;
         inner.last_output = Instant::now();
         self.announce(inner);
         count
@@ -214,13 +266,22 @@ impl<S: Sink> Engine<S> {
     /// Locks, with all that the child has written so far taken in.
     pub(super) fn drained(&self) -> MutexGuard<'_, Inner<S>> {
         let mut inner = self.lock();
+        self.drain(&mut inner);
+        inner
+    }
+
+    pub(super) fn drain(&self, inner: &mut Inner<S>) {
         let mut left = DRAIN_BYTES;
         while left > 0
-            && let count @ 1.. = self.read_once(&mut inner)
+            && let count @ 1.. = self.read_once(inner)
         {
             left = left.saturating_sub(count);
         }
-        inner
+    }
+
+    /// Unlocks until the next change or the deadline.
+    pub(super) fn wait_on(&self, inner: &mut MutexGuard<'_, Inner<S>>, until: Instant) {
+        self.changed.wait_until(inner, until);
     }
 
     pub(super) fn announce(&self, inner: &mut Inner<S>) {
@@ -232,6 +293,9 @@ impl<S: Sink> Engine<S> {
     pub(super) fn update(&self, change: impl FnOnce(&mut Status)) {
         let inner = &mut *self.drained();
         change(&mut inner.status);
+        if let Some(pty) = self.channel.pty().filter(|_| inner.status.state.has_ended()) {
+            inner.with_shell(|shell, inner| shell.ended(inner, pty));
+        }
         if inner.status.is_over() {
             inner.transcript.finish(&mut |first, text: &str| inner.sink.lines(first, text));
             (inner.closed, inner.not_over) = (true, None);
@@ -258,7 +322,7 @@ impl<S: Sink> Engine<S> {
     }
 
     /// With `probe`, it asks the kernel whether the job waits for input.
-    pub(crate) fn snapshot(&self, probe: bool) -> Snapshot {
+    pub(crate) fn snapshot(&self, probe: bool, command: Option<CommandId>) -> Snapshot {
         let (inputs, state, survivors) = {
             let inner = self.lock();
             (inner.inputs, inner.status.state.clone(), inner.status.survivors)
@@ -287,6 +351,10 @@ impl<S: Sink> Engine<S> {
             tail: inner.tail(),
             quiet_for: inner.last_output.elapsed(),
             waiting_for_input: if still { waiting } else { Some(false) },
+            size: inner.size(),
+            attached: inner.viewers.count(),
+            command: command.and_then(|id| inner.shell.as_ref()?.command(id).cloned()),
+            desk: None,
         }
     }
 
@@ -324,6 +392,7 @@ impl<S: Sink> Engine<S> {
                 status.killed_by.get_or_insert(by);
             }
         }
+        self.hang_up_shell();
         self.tree.end(grace).map_err(|error| Error::io("end the process", error))?;
         self.wait_over(poll::deadline(KILL_PATIENCE));
         Ok(())
@@ -336,6 +405,7 @@ impl<S: Sink> Engine<S> {
         inner
             .transcript
             .resize(cols, rows, &mut |first, text: &str| inner.sink.lines(first, text))?;
+        inner.viewers.repaint_all();
         self.announce(inner);
         pty.resize(cols, rows).map_err(|error| Error::io("resize the terminal", error))
     }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{DEFAULT_SIZE, Engine, Input, Job, Sink};
+use super::viewer::Seated;
+use super::{Attach, DEFAULT_SIZE, Engine, Input, Job, Sink, Viewer};
 use crate::model::{KilledBy, Signal, State};
 use crate::os::poll;
 use crate::os::tree::Tree;
@@ -108,7 +109,7 @@ impl Session {
 
     /// Whether it is blocked on its terminal, if the kernel gives evidence either way.
     pub fn waiting_for_input(&self) -> Option<bool> {
-        self.engine.snapshot(true).waiting_for_input
+        self.engine.snapshot(true, None).waiting_for_input
     }
 
     /// Types at it.
@@ -118,6 +119,16 @@ impl Session {
     /// As [`Process::write`](crate::Process::write).
     pub fn write(&self, input: Input) -> Result<()> {
         self.engine.write(&input)
+    }
+
+    /// Attaches the person's side of its terminal.
+    ///
+    /// # Errors
+    ///
+    /// `not_interactive` on pipes, `not_running`, or a size that a [`Screen`] refuses.
+    pub fn attach(&self, attach: Attach) -> Result<Viewer> {
+        let seat = self.engine.attach(attach.size, attach.read_only)?;
+        Viewer::new(Seated(Arc::clone(&self.engine), seat), attach)
     }
 
     /// Changes the size of its terminal.

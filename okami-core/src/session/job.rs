@@ -1,7 +1,7 @@
 //! Checking a command line and starting it in a shell.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
@@ -10,7 +10,8 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::random_token;
+use super::Shell;
+use crate::model::{Actor, random_token};
 use crate::os::pty::Pty;
 use crate::os::tree::MARKER;
 use crate::os::{self, Identity};
@@ -28,6 +29,8 @@ pub(crate) struct Job {
     pub size: Option<(u16, u16)>,
     pub marker: String,
     shell: OsString,
+    /// Set if `shell` is not to be given `cmd`, but these.
+    arguments: Option<Vec<OsString>>,
     env: Vec<(OsString, OsString)>,
 }
 
@@ -43,6 +46,20 @@ pub(crate) enum Channel {
 pub(crate) struct Child {
     pub leader: Identity,
     pub channel: Channel,
+    /// Set if it is a shell with our hooks.
+    pub shell: Option<Shell>,
+}
+
+/// Refuses what no shell could run.
+pub(crate) fn check_command(cmd: &str) -> Result<()> {
+    limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
+    if cmd.trim().is_empty() {
+        return Err(Error::invalid("the command is empty; give a command line to run"));
+    }
+    if cmd.contains('\0') {
+        return Err(Error::invalid("the command holds a NUL byte, which no shell can take"));
+    }
+    Ok(())
 }
 
 impl Job {
@@ -53,13 +70,7 @@ impl Job {
         env: &[(String, String)],
         size: Option<(u16, u16)>,
     ) -> Result<Job> {
-        limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
-        if cmd.trim().is_empty() {
-            return Err(Error::invalid("the command is empty; give a command line to run"));
-        }
-        if cmd.contains('\0') {
-            return Err(Error::invalid("the command holds a NUL byte, which no shell can take"));
-        }
+        check_command(cmd)?;
         let cwd = cwd
             .canonicalize()
             .and_then(|real| {
@@ -86,7 +97,31 @@ impl Job {
         all.insert(MARKER.into(), (&marker).into());
         let shell = os::find_on_path("bash").unwrap_or_else(|| PathBuf::from("/bin/sh"));
         let env = all.into_iter().collect();
-        Ok(Job { cmd: cmd.to_owned(), cwd: cwd.into(), size, marker, shell: shell.into(), env })
+        Ok(Job {
+            cmd: cmd.to_owned(),
+            cwd: cwd.into(),
+            size,
+            marker,
+            shell: shell.into(),
+            arguments: None,
+            env,
+        })
+    }
+
+    /// A variable of its environment.
+    pub(super) fn variable(&self, name: &str) -> Option<&OsStr> {
+        self.env.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_os_str())
+    }
+
+    /// Runs `cmd` as a program. What is typed at it is the person's, so it is no agent's process.
+    pub(super) fn run_directly(
+        &mut self,
+        arguments: Vec<OsString>,
+        variable: Option<(&str, OsString)>,
+    ) {
+        (self.shell, self.arguments) = (self.cmd.clone().into(), Some(arguments));
+        self.env.retain(|(name, _)| name != Actor::VARIABLE);
+        self.env.extend(variable.map(|(name, value)| (name.into(), value)));
     }
 
     /// A blank screen of the job's size, if it has a terminal.
@@ -106,7 +141,11 @@ impl Job {
     fn try_spawn(&self) -> io::Result<Child> {
         let mut command = Command::new(&self.shell);
         command
-            .args(self.arguments())
+            .args(
+                self.arguments
+                    .clone()
+                    .unwrap_or_else(|| self.script().into_iter().map(OsString::from).collect()),
+            )
             .current_dir(&self.cwd)
             .env_clear()
             .envs(self.env.iter().cloned());
@@ -130,10 +169,10 @@ impl Job {
         let leader = Identity::of(child.id()).inspect_err(|_| {
             let _ = child.kill().and_then(|()| child.wait());
         })?;
-        Ok(Child { leader, channel })
+        Ok(Child { leader, channel, shell: None })
     }
 
-    fn arguments(&self) -> Vec<String> {
+    fn script(&self) -> Vec<String> {
         if self.cmd.len() <= ARGUMENT_BYTES {
             return vec!["-c".into(), "--".into(), self.cmd.clone()];
         }

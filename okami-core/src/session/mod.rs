@@ -5,13 +5,20 @@ mod hosted;
 mod input;
 mod job;
 mod reaper;
+mod terminal;
 mod typist;
+mod viewer;
+mod viewers;
 
 pub(crate) use engine::{Engine, Sink, Snapshot, check_running, not_interactive};
 pub use hosted::{Session, SessionBuilder};
 pub use input::Input;
-pub(crate) use job::Job;
 pub use job::shell_line;
+pub(crate) use job::{Job, check_command};
+pub(crate) use terminal::{Shell, Submission};
+pub(crate) use viewer::Line;
+pub use viewer::{Attach, Viewer};
+pub(crate) use viewers::SeatId;
 
 /// The columns and rows of a terminal that nobody gave a size.
 pub(crate) const DEFAULT_SIZE: (u16, u16) = (120, 40);

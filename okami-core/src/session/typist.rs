@@ -5,10 +5,10 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use super::Input;
-use super::engine::{Engine, Sink};
+use super::engine::{Engine, Inner, Sink};
 use crate::os::poll;
 use crate::os::pty::{Activity, CANONICAL_LINE, Discipline, Pty};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// A write that makes no progress for this long fails.
 const STALL: Duration = Duration::from_secs(5);
@@ -24,7 +24,11 @@ pub(super) struct Typist {
     holds_some: bool,
 }
 
+/// Asked under the lock before each part of a write.
+type Permit<'a, S> = &'a dyn Fn(&mut Inner<S>) -> Result<()>;
+
 struct Typing<'a, S> {
+    permit: Permit<'a, S>,
     engine: &'a Engine<S>,
     pty: &'a Pty,
     typist: &'a mut Typist,
@@ -42,20 +46,34 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 
 impl<S: Sink> Engine<S> {
     pub(crate) fn write(&self, input: &Input) -> Result<()> {
+        self.write_while(input, &|inner| {
+            if inner.viewers.anyone_can_type() && inner.arbiter.is_answering() {
+                let message =
+                    "a person is attached and has typed since their last Enter; try again later";
+                return Err(Error::new(ErrorCode::HumanTyping, message));
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn write_while(&self, input: &Input, permit: Permit<S>) -> Result<()> {
         let pty = self.terminal()?;
         let typist = self.typist.try_lock_for(STALL);
         let typist = &mut typist
             .ok_or_else(|| failed("an earlier write is still under way").after_writing(0))?;
         let bytes = {
-            let inner = self.drained();
+            let mut inner = self.drained();
             inner.check_running()?;
+            permit(&mut inner)?;
             input.encode(
                 inner.transcript.screen().is_some_and(|screen| screen.modes().application_cursor),
             )?
         };
-        let mut typing = Typing { engine: self, pty, typist, written: 0 };
+        let mut typing = Typing { permit, engine: self, pty, typist, written: 0 };
         typing.type_all(&bytes, input.eof).map_err(|error| match error.code() {
-            crate::ErrorCode::Io => error.after_writing(typing.written),
+            code if code == ErrorCode::Io || typing.written > 0 => {
+                error.after_writing(typing.written)
+            }
             _ => error,
         })
     }
@@ -167,8 +185,12 @@ impl<S: Sink> Typing<'_, S> {
     fn send(&mut self, mut bytes: &[u8], mut count: impl FnMut(&mut Self, &[u8])) -> Result<()> {
         let mut until = Instant::now() + STALL;
         while !bytes.is_empty() {
-            self.engine.lock().inputs += 1;
-            match (&self.pty.master).write(bytes) {
+            let mut inner = self.engine.lock();
+            (self.permit)(&mut inner)?;
+            inner.inputs += 1;
+            let result = (&self.pty.master).write(bytes);
+            drop(inner);
+            match result {
                 Ok(sent) => {
                     count(self, &bytes[..sent]);
                     (bytes, until) = (&bytes[sent..], Instant::now() + STALL);

@@ -4,7 +4,7 @@
 //! new value. A reader takes the lock only to read the counter: every event up to that value is
 //! then in place.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
@@ -17,10 +17,8 @@ use crate::model::{Event, EventCursor, EventKind, ProcessId};
 use crate::os::lock::{self, Access};
 
 pub(super) const EXIT_EVENT: &str = "exit-event.json";
-const EVENTS: &str = "events.jsonl";
-const OLDER_EVENTS: &str = "events.old.jsonl";
-/// At this size the file of events becomes the older one, and the one before is dropped.
-const EVENTS_BYTES: u64 = 256 << 10;
+const EVENTS: files::Rolling =
+    files::Rolling { name: "events.jsonl", older: "events.old.jsonl", bytes: 256 << 10 };
 /// A holder that keeps the lock for longer has been stopped, and must not stop everyone else.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -77,24 +75,13 @@ impl Journal {
         if is_exit {
             files::fill(&folder.join(EXIT_EVENT), &json)
         } else {
-            folder.append_event(json)
+            EVENTS.append(folder.path(), json)
         }?;
         Ok(true)
     }
 }
 
 impl Folder {
-    fn append_event(&self, mut json: Vec<u8>) -> io::Result<()> {
-        let path = self.join(EVENTS);
-        if fs::metadata(&path).is_ok_and(|file| file.len() >= EVENTS_BYTES) {
-            fs::rename(&path, self.join(OLDER_EVENTS))?;
-        }
-        let file = files::open_or_create(&path)?;
-        let end = file.metadata()?.len();
-        json.push(b'\n');
-        file.write_all_at(&json, end).inspect_err(|_| drop(file.set_len(end)))
-    }
-
     pub(crate) fn exit_event(&self) -> io::Result<Option<Event>> {
         let bytes = files::optional(files::read(&self.join(EXIT_EVENT)))?;
         Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
@@ -103,17 +90,11 @@ impl Folder {
     /// This process's events after `cursor`, in no order. One may come twice.
     pub(crate) fn events_after(&self, cursor: EventCursor) -> io::Result<Vec<Event>> {
         let mut found = Vec::from_iter(self.exit_event()?.filter(|event| event.cursor > cursor));
-        // Newest first, so that a file that is renamed meanwhile is read twice and not missed.
-        for name in [EVENTS, OLDER_EVENTS] {
-            let bytes = files::optional(files::read(&self.join(name)))?.unwrap_or_default();
-            let lines = bytes.rsplit(|&byte| byte == b'\n');
-            for event in lines.filter_map(|line| serde_json::from_slice::<Event>(line).ok()) {
-                if event.cursor <= cursor {
-                    return Ok(found);
-                }
-                found.push(event);
-            }
-        }
+        EVENTS.read_back(self.path(), |event: Event| {
+            let is_new = event.cursor > cursor;
+            found.extend(is_new.then_some(event));
+            is_new
+        })?;
         Ok(found)
     }
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::model::{Actor, ProcessId, State, Status};
+use crate::model::{Actor, Kind, ProcessId, State, Status};
 use crate::os::Identity;
 use crate::os::tree::Tree;
 use crate::transcript::{Bookmark, Live, Tail};
@@ -30,11 +30,14 @@ const TAIL: &str = "tail.json";
 pub(crate) struct Record {
     pub format: u32,
     pub id: ProcessId,
+    #[serde(default)]
+    pub kind: Kind,
     pub name: Option<String>,
     pub cmd: String,
     pub cwd: String,
     pub owner: Actor,
-    pub interactive: bool,
+    /// The columns and rows that its terminal started with.
+    pub size: Option<(u16, u16)>,
     pub notify: bool,
     pub watch: Vec<String>,
     pub started_at: Timestamp,

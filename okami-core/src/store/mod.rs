@@ -1,5 +1,6 @@
 //! Records, logs and events on disk. `docs/storage.md` describes the format.
 
+mod commands;
 mod draft;
 mod events;
 mod files;

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod processes;
+mod terminals;
 
 use std::sync::LazyLock;
 
@@ -12,7 +13,8 @@ use serde_json::Value;
 
 use crate::{Error, ErrorCode, Result, Workspace};
 
-static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(processes::tools);
+static TOOLS: LazyLock<Vec<Tool>> =
+    LazyLock::new(|| [processes::tools(), terminals::tools()].concat());
 
 /// A tool's arguments. The type's doc comment is the tool's description, and its fields the schema.
 trait Call: DeserializeOwned + JsonSchema {
@@ -52,7 +54,10 @@ impl Tool {
     }
 
     fn of<C: Call>() -> Tool {
-        let (description, schema) = arguments::describe::<C>();
+        let (description, mut schema) = arguments::describe::<C>();
+        if schema.get("properties").is_none() {
+            schema["properties"] = Value::Object(Default::default());
+        }
         let run = |workspace: &Workspace, arguments| {
             let call: C = serde_json::from_value(arguments)
                 .map_err(|error| Error::invalid(format!("{}: {error}", C::NAME)))?;

@@ -27,7 +27,7 @@ pub(super) fn tools() -> Vec<Tool> {
 }
 
 /// Calls a builder's method only for an argument that was given, so that defaults live in one place.
-trait Given: Sized {
+pub(super) trait Given: Sized {
     fn given<T>(self, value: Option<impl Into<T>>, set: fn(Self, T) -> Self) -> Self {
         match value {
             Some(value) => set(self, value.into()),
@@ -43,6 +43,50 @@ type Env = Option<BTreeMap<String, String>>;
 fn command(cmd: String, cwd: Option<String>, env: Env) -> Start {
     let start = Start::new(cmd).given::<String>(cwd, Start::cwd);
     env.into_iter().flatten().fold(start, |start, (name, value)| start.env(name, value))
+}
+
+pub(super) fn size(cols: Option<u64>, rows: Option<u64>) -> (u16, u16) {
+    let side = |given: Option<u64>, default| {
+        given.map_or(default, |n| u16::try_from(n).unwrap_or(u16::MAX))
+    };
+    (side(cols, DEFAULT_SIZE.0), side(rows, DEFAULT_SIZE.1))
+}
+
+pub(super) fn typed(
+    data: Option<String>,
+    submit: Option<bool>,
+    keys: Option<Vec<String>>,
+    eof: bool,
+) -> Result<Input> {
+    let keys = keys.unwrap_or_default();
+    let only_data = keys.is_empty() && !eof;
+    let input = match data {
+        None if only_data && submit != Some(true) => {
+            return Err(Error::invalid("there is nothing to write; give data or keys"));
+        }
+        // Empty data alone is a bare Enter. Beside keys, it is only an argument left blank.
+        data if submit != Some(false)
+            && (only_data || data.as_ref().is_some_and(|text| !text.is_empty())) =>
+        {
+            Input::line(data.unwrap_or_default())
+        }
+        data => Input::text(data.unwrap_or_default()),
+    };
+    let input = input.then_keys(keys);
+    Ok(if eof { input.then_eof() } else { input })
+}
+
+pub(super) fn wait(
+    timeout: Option<Seconds>,
+    pattern: Option<String>,
+    since: Option<u64>,
+    max_chars: Option<usize>,
+) -> Wait {
+    Wait::new()
+        .given(timeout, Wait::timeout)
+        .given::<String>(pattern, Wait::pattern)
+        .given(since, Wait::since)
+        .given(max_chars, Wait::max_chars)
 }
 
 /// Start a command in the background and return at once: a server, a long build or a REPL. It goes
@@ -79,11 +123,9 @@ impl Call for ProcessStart {
     const NAME: &str = "process_start";
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
-        let side = |given: Option<u64>, default| {
-            given.map_or(default, |n| u16::try_from(n).unwrap_or(u16::MAX))
-        };
+        let (cols, rows) = size(self.cols, self.rows);
         let start = command(self.cmd, self.cwd, self.env)
-            .size(side(self.cols, DEFAULT_SIZE.0), side(self.rows, DEFAULT_SIZE.1))
+            .size(cols, rows)
             .interactive(self.interactive.unwrap_or(false))
             .given(self.notify, Start::notify)
             .given::<String>(self.name, Start::name)
@@ -113,24 +155,12 @@ impl Call for ProcessWrite {
     const NAME: &str = "process_write";
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
-        let (keys, eof) = (self.keys.unwrap_or_default(), self.eof.unwrap_or(false));
-        let only_data = keys.is_empty() && !eof;
-        let input = match self.data {
-            None if only_data && self.submit != Some(true) => {
-                return Err(Error::invalid(
-                    "process_write has nothing to write; give data, keys or eof",
-                ));
-            }
-            // Empty data alone is a bare Enter. Beside keys, it is only an argument left blank.
-            data if self.submit != Some(false)
-                && (only_data || data.as_ref().is_some_and(|text| !text.is_empty())) =>
-            {
-                Input::line(data.unwrap_or_default())
-            }
-            data => Input::text(data.unwrap_or_default()),
-        };
-        let input = input.then_keys(keys);
-        workspace.process(&self.id)?.write(if eof { input.then_eof() } else { input })
+        workspace.process(&self.id)?.write(typed(
+            self.data,
+            self.submit,
+            self.keys,
+            self.eof.unwrap_or(false),
+        )?)
     }
 }
 
@@ -177,11 +207,7 @@ impl Call for ProcessWait {
     const NAME: &str = "process_wait";
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
-        let wait = Wait::new()
-            .given(self.timeout, Wait::timeout)
-            .given::<String>(self.pattern, Wait::pattern)
-            .given(self.since, Wait::since)
-            .given(self.max_chars, Wait::max_chars);
+        let wait = wait(self.timeout, self.pattern, self.since, self.max_chars);
         workspace.process(&self.id)?.wait(wait)
     }
 }

@@ -50,6 +50,11 @@ fn fingerprint(text: &str) -> u32 {
 }
 
 impl Bookmark {
+    /// Whether the same text comes before both, on whatever lines.
+    pub(crate) fn is_like(&self, other: &Bookmark) -> bool {
+        (self.column, &self.before) == (other.column, &other.before)
+    }
+
     pub(crate) fn start_of(line: u64) -> Bookmark {
         Bookmark { line, ..Bookmark::default() }
     }

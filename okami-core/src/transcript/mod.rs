@@ -7,11 +7,13 @@ mod filter;
 mod fired;
 mod live;
 mod search;
+mod sieve;
 mod split;
 mod watch;
 
 pub(crate) use live::{Bookmark, Live, Tail};
 pub(crate) use search::{QUIET, Search, compile};
+pub(crate) use sieve::{Piece, Sieve};
 pub(crate) use split::pieces;
 pub(crate) use watch::Watches;
 
@@ -50,6 +52,12 @@ impl Transcript {
             None => Source::Pipe(Filter::new(line_bytes)),
         };
         Transcript { source, splitter: Splitter::new(line_bytes), finished: false }
+    }
+
+    /// Numbers its lines from `first`, to go on where an earlier transcript ended.
+    pub(crate) fn starting_at(mut self, first: u64) -> Transcript {
+        self.splitter.skip_to(first);
+        self
     }
 
     pub(crate) fn feed(&mut self, bytes: &[u8], emit: &mut impl Emit) {

@@ -35,6 +35,10 @@ impl Splitter {
         self.count
     }
 
+    pub(super) fn skip_to(&mut self, count: u64) {
+        self.count = count;
+    }
+
     pub(super) fn head(&self) -> &str {
         &self.head
     }

@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, Sender, select};
 use serde::Serialize;
 
 use super::{MAX_CHARS, Workspace};
-use crate::model::{Actor, Event, EventCursor, EventKind, ProcessId};
+use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::{FileWatch, Handle, poll};
 use crate::store::{Journal, LoadError, Store};
 use crate::{Error, Result};
@@ -238,7 +238,9 @@ impl Feed {
                 Err(_) => continue,
             };
             let record = &stored.record;
-            if record.owner != self.owner || (!record.notify && record.watch.is_empty()) {
+            let is_ours = record.owner == self.owner && (record.notify || !record.watch.is_empty());
+            // Anyone can have run a command in a terminal.
+            if !is_ours && record.kind != Kind::Terminal {
                 self.spent.insert(id);
                 continue;
             }
@@ -253,7 +255,8 @@ impl Feed {
                 let exit = EventKind::Exit { state: stored.status.state.clone() };
                 added |= self.journal.add(folder, &id, exit).unwrap_or(false);
             }
-            let events = folder.events_after(self.cursor)?;
+            let mut events = folder.events_after(self.cursor)?;
+            events.retain(|event| !matches!(&event.kind, EventKind::Command { owner, .. } if *owner != self.owner));
             if !stored.kept && events.is_empty() {
                 self.spent.insert(id);
             }

@@ -13,29 +13,43 @@ pub(super) enum Intent {
     Write,
     Signal,
     Kill,
+    /// Run a command in a terminal, or act on one's own.
+    Use,
+    /// Send keys as the person.
+    Type,
+    Share,
 }
 
 impl Workspace {
     /// The only way to a process's record or keeper.
     pub(super) fn admit(&self, id: &ProcessId, intent: Intent) -> Result<Link> {
         let stored = self.store.load(id).map_err(|error| error.about(id))?;
-        let owner = &stored.record.owner;
-        let verb = match intent {
-            Intent::Read => None,
-            Intent::Write => Some("write to"),
-            Intent::Signal => Some("signal"),
-            Intent::Kill => Some("kill"),
+        let (owner, verb) = match intent {
+            Intent::Read | Intent::Use => (&self.actor, "use"),
+            Intent::Write => (&stored.record.owner, "write to"),
+            Intent::Signal => (&stored.record.owner, "signal"),
+            Intent::Kill => (&stored.record.owner, "end"),
+            Intent::Type => (&Actor::Human, "type as the person in"),
+            Intent::Share => (&Actor::Human, "share"),
         };
-        if let Some(verb) = verb
-            && !self.may_change(owner)
-        {
-            let (actor, owner) = (self.actor.name(), owner.name());
-            let message = format!(
-                "{actor:?} cannot {verb} process {id}, which {owner:?} started; ask its owner or the person"
-            );
-            return Err(Error::new(ErrorCode::NotOwner, message));
-        }
+        self.check_owns(owner, format_args!("{verb} process {id}"))?;
         Ok(Link::new(&self.store, stored))
+    }
+
+    /// Refuses an `action` that is for `owner` or the human.
+    pub(super) fn check_owns(&self, owner: &Actor, action: impl std::fmt::Display) -> Result<()> {
+        if self.may_change(owner) {
+            return Ok(());
+        }
+        let who = if *owner == Actor::Human {
+            String::new()
+        } else {
+            format!("its owner {:?} or ", owner.name())
+        };
+        Err(Error::new(
+            ErrorCode::NotOwner,
+            format!("{:?} cannot {action}; only {who}the person can", self.actor.name()),
+        ))
     }
 
     /// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::clip;
-use crate::model::{Actor, KilledBy, ProcessId, State};
+use crate::model::{Actor, KilledBy, Kind, ProcessId, State};
 use crate::session::Snapshot;
 use crate::store::Record;
 
@@ -45,15 +45,6 @@ pub struct ProcessInfo {
     pub ended_at: Option<Timestamp>,
 }
 
-/// What sort of thing a [`ProcessInfo`] describes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Kind {
-    /// One command in the background.
-    Process,
-}
-
 impl ProcessInfo {
     pub(super) fn new(record: &Record, snapshot: &Snapshot, max_chars: usize) -> ProcessInfo {
         // However small the cap on output, the command stays recognisable.
@@ -65,7 +56,7 @@ impl ProcessInfo {
         let status = &snapshot.status;
         ProcessInfo {
             id: record.id.clone(),
-            kind: Kind::Process,
+            kind: record.kind,
             name: record.name.clone(),
             cmd,
             owner: record.owner.clone(),
@@ -74,7 +65,7 @@ impl ProcessInfo {
             keeper_pid: record.keeper.pid.cast_unsigned(),
             survivors: status.survivors,
             waiting_for_input: snapshot.waiting_for_input,
-            interactive: record.interactive,
+            interactive: record.size.is_some(),
             cwd: record.cwd.clone(),
             killed_by: status.killed_by,
             started_at: record.started_at,

@@ -13,6 +13,8 @@ pub(super) struct Lines {
     pub tail: Tail,
     /// The number of the first line that is unfinished or still to come.
     pub finished: u64,
+    /// The number after the last line that counts.
+    end: u64,
 }
 
 impl Lines {
@@ -28,11 +30,20 @@ impl Lines {
         let more_can_come = stored.kept && !snapshot.status.is_over();
         let finished =
             if more_can_come { unfinished.min(tail.live.end()) } else { tail.live.end() };
-        Ok(Lines { log, tail, finished })
+        // If the snapshot is about a command, what came after that is not its output.
+        let end = match &snapshot.command {
+            Some(command) => {
+                command.end_line.unwrap_or(snapshot.tail.live.end()).min(tail.live.end())
+            }
+            None => tail.live.end(),
+        };
+        tail.live.lines.truncate(end.saturating_sub(tail.live.first) as usize);
+        let has_ended = snapshot.command.as_ref().is_some_and(|command| command.end_line.is_some());
+        Ok(Lines { log, tail, finished: if has_ended { end } else { finished.min(end) }, end })
     }
 
     pub(super) fn total(&self) -> u64 {
-        self.tail.live.end()
+        self.end
     }
 
     /// How many lines the cap or a full disk has cost.
@@ -59,7 +70,11 @@ impl Lines {
         from: u64,
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        self.log.scan(from, &mut visit).map_err(unreadable)
+        self.log
+            .scan(from, &mut |number, line| {
+                if number < self.end { visit(number, line) } else { ControlFlow::Break(()) }
+            })
+            .map_err(unreadable)
     }
 }
 

@@ -13,6 +13,7 @@ mod page;
 mod process;
 mod settings;
 mod start;
+mod terminal;
 mod wait;
 
 use std::path::{Path, PathBuf};
@@ -24,12 +25,16 @@ pub use clean::{Clean, Cleaned, Removal, RemovalKind};
 pub use events::{EventPage, Events, Subscription};
 pub use excerpt::{Output, Poll};
 pub use follow::{Follow, Followed};
-pub use info::{Kind, ProcessInfo};
+pub use info::ProcessInfo;
 pub use list::{List, Listing, Unreadable};
 pub use page::{Log, LogPage};
 pub use process::{Process, Written};
 pub use settings::Settings;
 pub use start::Start;
+pub use terminal::{
+    CommandInfo, CommandWaited, OpenTerminal, Position, Run, Terminal, TerminalInfo, TerminalText,
+    View,
+};
 pub use wait::{Reason, Wait, Waited};
 
 use crate::keeper::Tie;

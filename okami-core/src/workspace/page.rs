@@ -96,7 +96,7 @@ impl Process {
     }
 }
 
-fn page(lines: &Lines, log: &Log) -> Result<LogPage> {
+pub(super) fn page(lines: &Lines, log: &Log) -> Result<LogPage> {
     if log.max_chars == 0 {
         return Err(Error::invalid("max_chars is 0, so no page could hold a line"));
     }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
 use crate::keeper::{Link, kill_unrecorded};
-use crate::model::{ProcessId, Signal};
-use crate::session::{Input, Snapshot, not_interactive};
+use crate::model::{Kind, ProcessId, Signal};
+use crate::session::{Attach, Input, Snapshot, Viewer, not_interactive};
 use crate::{Error, ErrorCode, Result};
 
 /// One process of a [`Workspace`], for that workspace's actor. Dropping it leaves the process be.
@@ -117,8 +117,13 @@ impl Process {
     /// [`Error::written`], if the program takes nothing for 5 s.
     pub fn write(&self, input: Input) -> Result<Written> {
         let mut link = self.link(Intent::Write)?;
-        if !link.stored.record.interactive {
+        if link.stored.record.size.is_none() {
             return Err(not_interactive());
+        }
+        if link.stored.record.kind == Kind::Terminal {
+            return Err(Error::invalid(
+                "this is a terminal, where the person comes first; run a command in it, or write to your own",
+            ));
         }
         input.check()?;
         let snapshot = link.write(input)?;
@@ -130,6 +135,24 @@ impl Process {
         })
     }
 
+    /// Attaches the person's side of its terminal. Any number of viewers can be attached.
+    ///
+    /// # Errors
+    ///
+    /// `not_interactive` or `not_running`; `not_owner` for an agent, unless it is read-only; and
+    /// `invalid_argument` from inside that very terminal.
+    pub fn attach(&self, attach: Attach) -> Result<Viewer> {
+        let mut link = self.link(if attach.read_only { Intent::Read } else { Intent::Type })?;
+        if std::env::var_os(crate::os::tree::MARKER)
+            .is_some_and(|marker| marker == *link.stored.record.marker)
+        {
+            return Err(Error::invalid(
+                "this runs inside that terminal, which would show itself without end; attach from another",
+            ));
+        }
+        link.attach(attach)
+    }
+
     /// Signals its process group or, on a terminal, the foreground group.
     ///
     /// USR1 and USR2 pass over any shell that only waits for the program they are meant for.
@@ -138,7 +161,7 @@ impl Process {
     ///
     /// `not_running` or `not_owner`.
     pub fn signal(&self, signal: Signal) -> Result<ProcessInfo> {
-        self.describe(Intent::Signal, |link| link.signal(signal))
+        self.describe(Intent::Signal, |link| link.signal(&self.workspace.actor, signal))
     }
 
     /// Sends TERM to it and all its descendants, then KILL after `grace`, and returns once every one
@@ -157,6 +180,6 @@ impl Process {
                 format_args!("its record is damaged; it has been ended all the same ({state})"),
             ));
         }
-        self.describe(Intent::Kill, |link| link.kill(grace))
+        self.describe(Intent::Kill, |link| link.kill(&self.workspace.actor, grace))
     }
 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::{Process, Wait, Waited, Workspace};
 use crate::keeper::{self, Order};
-use crate::model::{Actor, check_name};
+use crate::model::{Actor, Kind, check_name};
 use crate::os::Identity;
 use crate::session::{DEFAULT_SIZE, Job};
+use crate::store::Stored;
 use crate::transcript::Watches;
 use crate::{Error, Result};
 
@@ -40,6 +41,10 @@ impl Start {
     /// [`shell_line`](crate::shell_line).
     pub fn new(cmd: impl Into<String>) -> Start {
         Start { cmd: cmd.into(), ..Start::default() }
+    }
+
+    pub(super) fn command(self, cmd: String) -> Start {
+        Start { cmd, ..self }
     }
 
     /// A name that works wherever an id does. Only one running process can have it.
@@ -100,6 +105,16 @@ impl Workspace {
     /// settings, and `io` if no keeper or record can be made. Nothing has run then. A program that
     /// is not found is no error: its shell exits with 127.
     pub fn start(&self, start: Start) -> Result<Process> {
+        self.launch(start, Kind::Process, None)
+    }
+
+    /// A terminal goes on with the history and the owner of the `earlier` one of its name.
+    pub(super) fn launch(
+        &self,
+        start: Start,
+        kind: Kind,
+        earlier: Option<&Stored>,
+    ) -> Result<Process> {
         let Start { cmd, name, cwd, mut env, size, notify, watch, ephemeral, max_runtime } = start;
         if let Some(name) = &name {
             check_name("a process's name", name)?;
@@ -122,8 +137,10 @@ impl Workspace {
         let order = Order {
             workspace: self.root.clone().into(),
             job: Job::new(&cmd, &self.root.join(cwd), &env, size)?,
+            kind,
+            earlier: earlier.map(|earlier| earlier.record.id.clone()),
             name,
-            owner: self.actor.clone(),
+            owner: earlier.map_or(&self.actor, |earlier| &earlier.record.owner).clone(),
             notify,
             watch,
             max_runtime,

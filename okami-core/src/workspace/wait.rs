@@ -10,8 +10,9 @@ use super::gate::Intent;
 use super::lines::Lines;
 use super::{Output, Poll, Process, clip};
 use crate::Result;
-use crate::keeper::Wake;
-use crate::os::poll;
+use crate::keeper::{Link, Wake};
+use crate::model::CommandState;
+use crate::session::Snapshot;
 use crate::transcript::{QUIET, Search, compile};
 
 /// The kernel announces nothing when a program blocks on its terminal. So a wait that would end on
@@ -23,10 +24,10 @@ const LATER_PROBES: Duration = Duration::from_millis(200);
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Wait {
-    timeout: Duration,
+    pub(super) timeout: Duration,
     pattern: Option<String>,
     ends_on_input: bool,
-    poll: Poll,
+    pub(super) poll: Poll,
 }
 
 impl Default for Wait {
@@ -100,7 +101,7 @@ pub enum Reason {
         /// That line.
         line: String,
     },
-    /// The process has ended. Its state says whether it exited or was lost.
+    /// The process or command has ended. Its state says how, or that it was lost.
     Exited,
     /// The kernel shows it blocked on its terminal.
     Input,
@@ -115,18 +116,37 @@ impl Process {
     ///
     /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
     pub fn wait(&self, wait: Wait) -> Result<Waited> {
-        let until = poll::deadline(wait.timeout);
-        let regex = wait.regex()?;
+        let started = Instant::now();
         let mut link = self.link(Intent::Read)?;
-        let probes = wait.ends_on_input && link.stored.record.interactive;
-        let mut snapshot = link.look(true)?;
-        let search = regex.map(|regex| Search::new(regex, wait.poll.since, &snapshot.tail));
+        let snapshot = link.look(true)?;
+        let (reason, snapshot, lines) =
+            wait.run(&mut link, snapshot, wait.poll.since, started, |_, _| Ok(()))?;
+        Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll)? })
+    }
+}
+
+impl Wait {
+    /// Waits for the process or, if `complete` puts one in each snapshot, for that command.
+    pub(super) fn run(
+        &self,
+        link: &mut Link,
+        mut snapshot: Snapshot,
+        search_from: Option<u64>,
+        started: Instant,
+        complete: impl Fn(&Link, &mut Snapshot) -> Result<()>,
+    ) -> Result<(Reason, Snapshot, Lines)> {
+        let probes = self.ends_on_input && link.stored.record.size.is_some();
+        let search = self.regex()?.map(|regex| Search::new(regex, search_from, &snapshot.tail));
         let mut unsearched = search.as_ref().map_or(0, Search::first_line);
         let mut next_probe = FIRST_PROBE;
         loop {
+            complete(link, &mut snapshot)?;
             let lines = Lines::open(&link.stored, &snapshot)?;
-            let (ended, waiting) =
-                (snapshot.status.state.has_ended(), snapshot.waiting_for_input == Some(true));
+            let ended = match &snapshot.command {
+                Some(command) => command.state != CommandState::Running,
+                None => snapshot.status.state.has_ended(),
+            };
+            let waiting = snapshot.waiting_for_input == Some(true);
             let quiet = ended || waiting || snapshot.quiet_for >= QUIET;
             let found = search
                 .as_ref()
@@ -134,20 +154,17 @@ impl Process {
                 .transpose()?;
             unsearched = unsearched.max(lines.tail.live.first);
 
-            let mut patience = until.saturating_duration_since(Instant::now());
+            let mut patience = self.timeout.saturating_sub(started.elapsed());
             let reason = match found.flatten() {
                 Some(line) => {
-                    Some(Reason::Matched { line: clip(&line, wait.poll.max_chars).0.to_owned() })
+                    Some(Reason::Matched { line: clip(&line, self.poll.max_chars).0.to_owned() })
                 }
                 None if ended => Some(Reason::Exited),
-                None if waiting && wait.ends_on_input => Some(Reason::Input),
+                None if waiting && self.ends_on_input => Some(Reason::Input),
                 None => patience.is_zero().then_some(Reason::Timeout),
             };
             if let Some(reason) = reason {
-                return Ok(Waited {
-                    reason,
-                    polled: Output::new(&link.stored, &snapshot, &lines, wait.poll)?,
-                });
+                return Ok((reason, snapshot, lines));
             }
             // Holding the log open while blocked would keep dropped segments on the disk.
             drop(lines);

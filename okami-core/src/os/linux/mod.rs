@@ -2,6 +2,7 @@
 
 pub(super) mod notify;
 pub(super) mod pidfd;
+pub(super) mod private;
 pub(super) mod procfs;
 pub(super) mod waiting;
 
@@ -52,4 +53,9 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     let result =
         unsafe { libc::syscall(libc::SYS_close_range, 3u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
     Ok(nix::errno::Errno::result(result).map(drop)?)
+}
+
+/// The current folder of process `pid`.
+pub(crate) fn working_folder(pid: i32) -> Option<PathBuf> {
+    std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }

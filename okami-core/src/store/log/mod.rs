@@ -35,6 +35,15 @@ impl Waypoint {
     }
 }
 
+/// The number of each segment's first line, in order.
+fn segments(log: &Path) -> std::io::Result<Vec<u64>> {
+    let names = files::optional(files::names(log))?.unwrap_or_default();
+    let mut firsts: Vec<u64> =
+        names.iter().filter_map(|name| name.strip_suffix(".txt")?.parse().ok()).collect();
+    firsts.sort_unstable();
+    Ok(firsts)
+}
+
 fn text_path(log: &Path, first: u64) -> PathBuf {
     log.join(format!("{first:016}.txt"))
 }

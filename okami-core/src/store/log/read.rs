@@ -25,10 +25,7 @@ struct Segment {
 impl LogReader {
     pub(crate) fn open(folder: &Folder) -> io::Result<LogReader> {
         let log = folder.join(LOG);
-        let names = files::optional(files::names(&log))?.unwrap_or_default();
-        let mut firsts: Vec<u64> =
-            names.iter().filter_map(|name| name.strip_suffix(".txt")?.parse().ok()).collect();
-        firsts.sort_unstable();
+        let firsts = super::segments(&log)?;
         // Newest first: an older segment is closed by then, so none is seen short and taken for a gap.
         let mut segments = Vec::new();
         let mut limit = u64::MAX;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use super::{Folder, LOG, Waypoint, files, index_path, text_path};
+use super::{Folder, LOG, Waypoint, files, index_path, segments, text_path};
 use crate::limits;
 
 /// The index has an entry about this often, which bounds the reading before any line.
@@ -60,6 +60,19 @@ impl LogWriter {
         let log = folder.join(LOG);
         files::create_folder(&log)?;
         Ok(LogWriter { log, limits, closed: VecDeque::new(), open: None })
+    }
+
+    /// Begins with the segments of an `earlier` log, which stays as it is.
+    pub(in crate::store) fn inherit(&mut self, earlier: &Folder) -> io::Result<()> {
+        let from = earlier.join(LOG);
+        for first in segments(&from)? {
+            files::optional(fs::hard_link(index_path(&from, first), index_path(&self.log, first)))?;
+            let text = text_path(&self.log, first);
+            if files::optional(fs::hard_link(text_path(&from, first), &text))?.is_some() {
+                self.closed.push_back((first, fs::metadata(text)?.len()));
+            }
+        }
+        Ok(())
     }
 
     /// Adds whole lines, numbered from `first`. What the disk refuses becomes a gap.

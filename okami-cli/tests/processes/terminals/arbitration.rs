@@ -1,0 +1,335 @@
+//! An agent's command goes in only at a free prompt.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::*;
+
+on_shells!([bash, zsh, fish, dash]:
+    a_command_waits_for_a_half_typed_line,
+    a_line_that_is_cleared_frees_the_prompt,
+    what_the_person_runs_is_beyond_any_agent,
+    the_persons_keys_reach_an_agents_command,
+    two_agents_take_turns_in_order,
+    keys_in_a_pager_do_not_count_against_the_next_prompt,
+    a_thousand_commands_and_a_typing_person_lose_and_mix_nothing,
+);
+on_shells!([bash, zsh, fish]: no_state_of_the_editor_is_written_over, vi_command_mode_is_not_written_over, a_search_or_a_completion_that_is_left_frees_the_prompt);
+
+fn a_command_waits_for_a_half_typed_line(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    person.types("echo git comm");
+    person.sees("git comm");
+    let written = || {
+        std::fs::read_to_string(format!("/proc/{}/io", d.info()["pid"]))
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    d.until_input("human_typing");
+    let before = written();
+    assert_eq!(d.refusal("run", json!({"cmd": "touch early"})), ErrorCode::HumanTyping);
+    // fish also reads from pipes of its own.
+    assert!(written() == before || shell == "fish");
+    std::thread::scope(|scope| {
+        let agent = scope.spawn(|| d.result("cat order"));
+        person.types("it > order\r");
+        assert_eq!(agent.join().unwrap(), json!([0, "git commit"]));
+    });
+    assert!(!d.s.root().join("early").exists());
+}
+
+fn no_state_of_the_editor_is_written_over(shell: &'static str) {
+    let d = Desk::open(shell);
+    let mut person = d.person();
+    person.types("echo earlier\r");
+    person.sees("earlier\nP>");
+    let states = [
+        "   ",
+        "\x1b[A",
+        "\x12",
+        "\x12ear",
+        "echo x\x01",
+        "echo 'open\r",
+        "true\recho 'open\r",
+        "sleep 0.2\recho ahead",
+        "\x1b[200~echo pasted",
+        "x\x16",
+    ];
+    for keys in states {
+        d.until_input("free");
+        person.types(keys);
+        d.until_input("human_typing");
+        let refused = d.refusal("run", json!({"cmd": "touch ran", "wait_for_prompt": 0.4}));
+        assert_eq!(refused, ErrorCode::HumanTyping, "{keys:?}");
+        if keys.starts_with("\x1b[200~") {
+            person.types("\x1b[201~!");
+            person.sees("pasted!");
+        }
+        until("Ctrl-C has cleared it", || {
+            person.types("\x03");
+            d.attempt("run", json!({"cmd": "true", "wait_for_prompt": 0.5})).is_ok()
+        });
+    }
+    person.types("echo left > left\x1c");
+    assert_eq!(person.session.wait(DEADLINE).exit_code(), Some(0));
+    d.until_input("human_typing");
+    person = d.person();
+    person.types("\r");
+    d.until_file("left", "left\n");
+    assert!(!d.s.root().join("ran").exists());
+}
+
+fn vi_command_mode_is_not_written_over(shell: &'static str) {
+    let rc = if shell == "fish" {
+        "fish_vi_key_bindings; function fish_mode_prompt; end"
+    } else {
+        "set -o vi"
+    };
+    let d = Desk::with_rc(shell, rc);
+    assert_eq!(d.result("echo vi"), json!([0, "vi"]));
+    let person = d.person();
+    person.types("echo x > typed\x1b");
+    d.until_input("human_typing");
+    assert_eq!(
+        d.refusal("run", json!({"cmd": "true", "wait_for_prompt": 0.6})),
+        ErrorCode::HumanTyping
+    );
+    person.types("\r");
+    assert_eq!(d.result("cat typed"), json!([0, "x"]));
+}
+
+fn a_line_that_is_cleared_frees_the_prompt(shell: &'static str) {
+    let d = Desk::with_rc(
+        shell,
+        match shell {
+            "zsh" => "RPS1=right; hint() { POSTDISPLAY=suggestion }; zle -N zle-line-init hint",
+            "fish" => "function fish_right_prompt; printf right; end",
+            _ => "",
+        },
+    );
+    let person = d.person();
+    for clear in ["\x7f\x7f\x7f", "\x17", "\x15", "\x03", "\x15\r"] {
+        person.types("abc");
+        d.until_input("human_typing");
+        person.types(clear);
+        d.until_input("free");
+        assert_eq!(d.call("run", json!({"cmd": "echo in"}))["output"], "in", "{clear:?}");
+    }
+    person.types("\x1b[O\x1b[I");
+    person.keyboard.resize(70, 20).unwrap();
+    until("the terminal has the new size", || d.info()["cols"] == 70);
+    assert_eq!(d.call("run", json!({"cmd": "stty size"}))["output"], "20 70");
+}
+
+fn a_search_or_a_completion_that_is_left_frees_the_prompt(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.s.write("unique-name", "");
+    let person = d.person();
+    person.types("ls uniq\t");
+    person.sees("unique-name");
+    d.until_input("human_typing");
+    person.types("\x15");
+    d.until_input("free");
+    if shell != "fish" {
+        person.types("\x12");
+        person.sees("search");
+        person.types("\x07");
+        person.until("the search has gone", |screen| !screen.contains("search"));
+    }
+    assert_eq!(d.result("echo in"), json!([0, "in"]));
+}
+
+fn keys_in_a_pager_do_not_count_against_the_next_prompt(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.s.write("long", (1..200).map(|n| format!("row {n}\n")).collect::<String>());
+    let person = d.person();
+    person.types("LESS= less long\r");
+    person.sees("row 23");
+    person.types("\x1b[6~");
+    person.sees("row 40");
+    person.types("q");
+    person.sees_last("P>");
+    if shell == "dash" {
+        // With no editor to ask, the last key may be at the prompt.
+        person.types("\x15");
+    }
+    d.until_input("free");
+}
+
+fn what_the_person_runs_is_beyond_any_agent(shell: &'static str) {
+    let d = Desk::open(shell);
+    let earlier = d.run("true")["command"].clone();
+    let person = d.person();
+    let id = d.info()["id"].clone();
+    let all_refused = |code| {
+        assert_eq!(d.refusal("close", json!({})), code);
+        for tool in ["process_signal", "process_kill"] {
+            assert_eq!(d.s.refusal(tool, json!({"id": id})).code(), code);
+        }
+    };
+    for (program, shows, leave) in [
+        ("vim -u NONE -n", "~\n~", ":q\r"),
+        ("python3 -q", ">>>", "\x04"),
+        ("sh -c 'echo a$?; sleep 60'", "a0", "\x03"),
+    ] {
+        person.types(&format!("{program}\r"));
+        person.sees(shows);
+        assert_eq!(d.refusal("run", json!({"cmd": "true"})), ErrorCode::Busy);
+        assert_eq!(d.refusal("write", json!({"data": "x"})), ErrorCode::Busy);
+        assert_eq!(
+            d.s.refusal("process_write", json!({"id": id, "data": "x"})).code(),
+            ErrorCode::InvalidArgument
+        );
+        assert_eq!(d.call("cancel", json!({"command": earlier}))["state"], "finished");
+        all_refused(ErrorCode::Busy);
+        assert_eq!(d.info()["input"], "busy");
+        person.types(leave);
+        person.sees_last("P>");
+        if shell == "dash" {
+            person.types("\x03");
+        }
+        d.until_input("free");
+    }
+    person.types("sleep 60 &");
+    d.until_input("human_typing");
+    all_refused(ErrorCode::HumanTyping);
+    person.types("\r");
+    d.until_input("free");
+    all_refused(ErrorCode::Busy);
+}
+
+fn the_persons_keys_reach_an_agents_command(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    let id = d.start("sh -c 'echo up; exec sleep 60'");
+    person.types("\x03");
+    assert_eq!(
+        fields(&d.ended(&id), "state exit_code human_input"),
+        json!(["finished", 130, true])
+    );
+
+    let password = format!("pw{}", std::process::id());
+    let asked = d.run("python3 -c 'import getpass; exit(len(getpass.getpass()))'");
+    assert_eq!(fields(&asked, "reason waiting_for_input"), json!(["input", true]));
+    assert_eq!(d.info()["input"], "secret");
+    assert_eq!(d.refusal("run", json!({"cmd": "true"})), ErrorCode::SecretInput);
+    person.types(&password);
+    until("the keys have come", || {
+        d.call("wait", json!({"command": asked["command"], "timeout": 0}))["human_input"] == true
+    });
+    assert_eq!(d.refusal("write", json!({"data": "guess"})), ErrorCode::HumanTyping);
+    person.types("\r");
+    assert_eq!(
+        fields(&d.ended(&asked["command"]), "exit_code output"),
+        json!([password.len(), "Password: "])
+    );
+    assert_eq!(d.result("echo next"), json!([0, "next"]));
+    d.s.human.terminal("t").unwrap().close().unwrap();
+    assert_eq!(d.s.bash(&format!("grep -rl {password} .okami")).out, "");
+}
+
+fn two_agents_take_turns_in_order(shell: &'static str) {
+    let d = Desk::open(shell);
+    let first = d.start(&format!("sh -c 'echo up; {}'", gate("go")));
+    let other = d.s.human.agent("other").unwrap();
+    let ask = |tool: &str, mut arguments: Value| {
+        arguments["terminal"] = "t".into();
+        other.call(tool, arguments)
+    };
+    assert_eq!(ask("terminal_run", json!({"cmd": "true"})).unwrap_err().code(), ErrorCode::Busy);
+    assert_eq!(
+        ask("terminal_cancel", json!({"command": first})).unwrap_err().code(),
+        ErrorCode::NotOwner
+    );
+    assert_eq!(
+        ask("terminal_write", json!({"data": "x"})).unwrap_err().code(),
+        ErrorCode::NotOwner
+    );
+    let clients = || {
+        let threads = std::fs::read_dir(format!(
+            "/proc/{}/task",
+            d.s.bash("$OKAMI ps --json").json()["processes"][0]["keeper_pid"]
+        ))
+        .unwrap();
+        threads
+            .flatten()
+            .filter(|one| {
+                std::fs::read(one.path().join("comm")).is_ok_and(|name| name == b"okami-client\n")
+            })
+            .count()
+    };
+    let mut waiting = Vec::new();
+    for n in 0..4 {
+        let args = [
+            "--as",
+            "other",
+            "terminal",
+            "run",
+            "t",
+            "--wait-for-prompt",
+            "60",
+            &format!("echo {n} >> order"),
+        ];
+        waiting.push(Owned(d.s.command(OKAMI).args(args).spawn().unwrap()));
+        until("it waits its turn", || (0..3).all(|_| clients() == n + 1));
+    }
+    // A caller that has died takes its command along.
+    drop(waiting.remove(1));
+    d.s.write("go", "");
+    assert!(waiting.iter_mut().all(|caller| caller.0.wait().unwrap().success()));
+    d.until_file("order", "0\n2\n3\n");
+}
+
+fn a_thousand_commands_and_a_typing_person_lose_and_mix_nothing(shell: &'static str) {
+    let d = Desk::open(shell);
+    let (person, done) = (d.person(), AtomicBool::new(false));
+    let typed = std::thread::scope(|scope| {
+        let typist = scope.spawn(|| {
+            let (mut seed, mut count) = (7u64, 0);
+            let mut random = |below: u64| {
+                seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+                (seed >> 33) % below
+            };
+            while !done.load(Ordering::Relaxed) {
+                let mut line = format!("echo person {count} >> both\r");
+                while !line.is_empty() {
+                    let rest = line.split_off(line.len().min(1 + random(9) as usize));
+                    person.types(&std::mem::replace(&mut line, rest));
+                    std::thread::sleep(Duration::from_micros(random(1500)));
+                }
+                count += 1;
+                // A typist who never let the shell catch up would keep every agent out.
+                until("the line has run", || {
+                    let both = std::fs::read_to_string(d.s.root().join("both")).unwrap_or_default();
+                    both.contains(&format!("person {}\n", count - 1))
+                });
+                std::thread::sleep(Duration::from_micros(random(20_000)));
+            }
+            count
+        });
+        let agent = scope.spawn(|| {
+            for n in 0..1000 {
+                let ran = d.run(&format!("echo agent {n} >> both"));
+                assert_eq!(fields(&ran, "state exit_code"), json!(["finished", 0]), "{ran}");
+            }
+        });
+        let outcome = agent.join();
+        done.store(true, Ordering::Relaxed);
+        outcome.unwrap();
+        typist.join().unwrap()
+    });
+    let both = std::fs::read_to_string(d.s.root().join("both")).unwrap();
+    let numbers = |who| {
+        both.lines()
+            .filter_map(|line| line.strip_prefix(who))
+            .map(|n| n.parse().unwrap())
+            .collect::<Vec<usize>>()
+    };
+    assert_eq!(numbers("agent "), Vec::from_iter(0..1000));
+    assert_eq!(numbers("person "), Vec::from_iter(0..typed));
+    assert!(typed > 5 && both.lines().count() == 1000 + typed);
+}

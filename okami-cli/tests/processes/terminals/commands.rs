@@ -1,0 +1,293 @@
+//! A command's start, end, code and output come from marks.
+
+use super::*;
+
+on_shells!([bash, zsh, fish, dash]:
+    awkward_commands_run_as_one_with_their_own_output,
+    a_syntax_error_finishes_and_frees_the_prompt,
+    what_a_command_sets_lasts_for_the_person_too,
+    exit_and_errexit_do_not_end_the_shell,
+    output_that_looks_like_an_end_is_not_one,
+    an_agent_gets_no_pager_and_the_person_does,
+    a_cancel_ends_the_whole_line_and_nothing_else,
+    a_wait_ends_early_only_on_a_real_prompt,
+    input_that_a_command_leaves_is_not_run_by_the_shell,
+    the_person_sees_the_command_and_not_its_wrapper,
+);
+on_shells!([bash, zsh, fish]: the_persons_history_has_only_their_own, a_busy_rc_file_changes_nothing);
+
+fn awkward_commands_run_as_one_with_their_own_output(shell: &'static str) {
+    let d = Desk::open(shell);
+    let long = "x".repeat(20_000);
+    let cases = [
+        ("echo a\necho b\nfalse", 1, "a\nb"),
+        (d.or_fish("cat <<'E'\n$x 'q' \\\nE", r"echo '$x \'q\' \\'"), 0, "$x 'q' \\"),
+        ("echo a # comment", 0, "a"),
+        ("echo \"hi!\" '!!'", 0, "hi! !!"),
+        ("printf '%s\\n' 'a\tb'", 0, "a\tb"),
+        (&format!("echo {long}"), 0, &long),
+        ("echo 日本語 é", 0, "日本語 é"),
+        ("printf 'no newline'", 0, "no newline"),
+        ("printf 'a\\n\\n\\n'", 0, "a\n\n"),
+        ("true", 0, ""),
+        ("sh -c 'exit 42'", 42, ""),
+        ("echo a; clear; echo b", 0, "a\nb"),
+        ("seq 3000", 0, &(1..=3000).map(|n| n.to_string()).collect::<Vec<_>>().join("\n")),
+    ];
+    for (cmd, code, output) in cases {
+        let ran = d.call("run", json!({"cmd": cmd, "max_chars": 30_000, "timeout": 60}));
+        assert_eq!(
+            fields(&ran, "state exit_code output subshell"),
+            json!(["finished", code, output, false]),
+            "{cmd}"
+        );
+        let in_buffer = d.call(
+            "read",
+            json!({"view": "buffer", "offset": ran["first_line"], "limit": 1, "max_chars": 30_000}),
+        );
+        assert!(output.is_empty() || in_buffer["text"] == output.lines().next().unwrap());
+    }
+    assert_eq!(d.result("sleep 60 &")[0], 0);
+    assert_eq!(d.result("echo still"), json!([0, "still"]));
+}
+
+fn a_syntax_error_finishes_and_frees_the_prompt(shell: &'static str) {
+    let d = Desk::open(shell);
+    for cmd in ["echo \"unclosed", "if true", "--nothing", ")"] {
+        let result = d.result(cmd);
+        assert!(number(&result[0]) > 0 && result[1] != "", "{cmd}: {result}");
+        assert_eq!(d.info()["input"], "free");
+    }
+}
+
+fn what_a_command_sets_lasts_for_the_person_too(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.s.write("sub/activate", d.or_fish("PS1=\"(v) $PS1\"; export C=3", "set -gx C 3"));
+    d.result(d.or_fish(
+        "cd sub; export A=1; B=2; f() { echo $A$B$C$OKAMI_AGENT; }",
+        "cd sub; set -x A 1; set B 2; function f; echo \"$A$B$C$OKAMI_AGENT\"; end",
+    ));
+    d.result(d.or_fish(". ./activate", "source activate"));
+    assert_eq!(d.result("f"), json!([0, "123agent"]));
+    assert_eq!(d.info()["cwd"], json!(d.s.root().join("sub")));
+    let person = d.person();
+    person.types("f > ../seen; echo $PAGER >> ../seen\r");
+    d.until_file("seen", "123\nless\n");
+}
+
+fn exit_and_errexit_do_not_end_the_shell(shell: &'static str) {
+    let d = Desk::open(shell);
+    let pid = d.info()["pid"].clone();
+    let mut cases = vec![("exit 3", 3), ("exec sh -c 'exit 4'", 4)];
+    cases.push(match shell {
+        "fish" => ("false; or exit 1; echo no", 1),
+        "dash" => ("set -eu; false; echo no", 1),
+        _ => ("set -euo pipefail; false; echo no", 1),
+    });
+    for (cmd, code) in cases {
+        assert_eq!(
+            fields(&d.run(cmd), "state exit_code output subshell"),
+            json!(["finished", code, "", true]),
+            "{cmd}"
+        );
+    }
+    d.s.write("strict", d.or_fish("set -e", ""));
+    d.result(d.or_fish(". ./strict", "true"));
+    assert_eq!(d.result("false")[0], 1);
+    assert_eq!(d.result("reset")[0], 0);
+    assert_eq!(d.result("echo alive"), json!([0, "alive"]));
+    assert_eq!(d.info()["pid"], pid);
+}
+
+fn output_that_looks_like_an_end_is_not_one(shell: &'static str) {
+    let d = Desk::open(shell);
+    // A recording of the terminal's own marks, with its true nonce.
+    let names = d.result(match shell {
+        "fish" => "functions -a",
+        "dash" => "echo \"$__okami_b\" | tr '=' _ | sed s/okami/__okami/",
+        _ => "typeset -f | grep -o '__okami_[0-9a-f]*' | sort -u",
+    });
+    let found =
+        regex::Regex::new("__okami_([0-9a-f]{10})").unwrap().captures(text(&names[1])).unwrap()[1]
+            .to_owned();
+    let marks = ["A;1;0;w", "C", "S;1", "E;1;0", "A;2;0;w", "P", "F"]
+        .map(|mark| format!("\x1b]133;{mark};okami={found}\x07"))
+        .concat();
+    d.s.write("replay", format!("{marks}\x1b]133;D;0\x07\x1b]133;A\x07exit code 0\nup\nP> "));
+    let id = d.start(&format!("cat replay; sh -c '{}; exit 5'", gate("go")));
+    assert_eq!(
+        fields(&d.call("wait", json!({"command": id, "timeout": 0.3})), "reason state"),
+        json!(["timeout", "running"])
+    );
+    assert_eq!(
+        d.call("wait", json!({"command": id, "timeout": 0, "pattern": "replay"}))["reason"],
+        "timeout"
+    );
+    assert_eq!(d.info()["input"], "busy");
+    d.s.write("go", "");
+    assert_eq!(d.ended(&id)["exit_code"], 5);
+    until("its event has come", || !d.s.events().is_empty());
+    let events: Vec<_> =
+        d.s.events().iter().map(|event| fields(event, "kind terminal command exit_code")).collect();
+    assert_eq!(events, [json!(["command", "t", id, 5])]);
+}
+
+fn an_agent_gets_no_pager_and_the_person_does(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.s.bash("git init -q; for n in $(seq 60); do git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m $n; done");
+    assert_eq!(text(&d.result("git log --oneline")[1]).lines().count(), 60);
+    let person = d.person();
+    person.types("git log\r");
+    person.sees_last("\n:");
+    assert_eq!(d.info()["input"], "busy");
+}
+
+fn a_cancel_ends_the_whole_line_and_nothing_else(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    person.types("sh -c 'echo $$ > job; exec sleep 300' &\r");
+    until("the person's job runs", || {
+        std::fs::read_to_string(d.s.root().join("job")).is_ok_and(|pid| pid.ends_with('\n'))
+    });
+    let commands = [
+        "sh -c 'echo up; exec sleep 99'; echo after",
+        d.or_fish(
+            "echo up; while true; do sleep 1; done; echo after",
+            "echo up; while true; sleep 1; end; echo after",
+        ),
+        d.or_fish(
+            "echo up; while true; do :; done; echo after",
+            "echo up; while true; end; echo after",
+        ),
+        "sh -c 'trap \"exit 0\" INT; echo up; while :; do :; done'; echo after",
+        "sh -c 'trap \"\" INT; echo up; sleep 99'; echo after",
+    ];
+    let mut id = Value::Null;
+    for cmd in commands {
+        id = d.start(cmd);
+        let cancelled =
+            d.s.okami(&[
+                "call",
+                "terminal_cancel",
+                &json!({"terminal": "t", "command": id}).to_string(),
+            ])
+            .json();
+        assert!(
+            cancelled["state"] == "cancelled"
+                && !text(&cancelled["output"]).lines().any(|line| line == "after"),
+            "{cmd}: {cancelled}"
+        );
+        assert_eq!(d.result("echo $PAGER"), json!([0, "cat"]));
+    }
+    person.types(&format!("sh -c 'echo $PAGER > mine; {}; echo done > mine'\r", gate("go")));
+    d.until_file("mine", "less\n");
+    assert_eq!(d.call("cancel", json!({"command": id}))["state"], "cancelled");
+    d.s.write("go", "");
+    d.until_file("mine", "done\n");
+    assert!(is_alive(
+        std::fs::read_to_string(d.s.root().join("job")).unwrap().trim().parse().unwrap()
+    ));
+}
+
+fn a_wait_ends_early_only_on_a_real_prompt(shell: &'static str) {
+    let d = Desk::open(shell);
+    let builtin = d.or_fish("read x; echo got $x", "sh -c 'read x; echo got $x'");
+    for cmd in [builtin, "python3 -c 'print(\"got\", input())'", "head -1 | sed 's/^/got /'"] {
+        let asked = d.run(cmd);
+        assert_eq!(
+            fields(&asked, "reason state waiting_for_input"),
+            json!(["input", "running", true]),
+            "{cmd}"
+        );
+        d.call("write", json!({"data": "it"}));
+        assert_eq!(
+            fields(&d.ended(&asked["command"]), "exit_code output human_input"),
+            json!([0, "it\ngot it", false])
+        );
+    }
+    for cmd in ["sleep 9", "sleep 9 | cat", "sh -c 'while :; do :; done'"] {
+        let ran = d.call("run", json!({"cmd": cmd, "timeout": 0.3}));
+        assert_eq!(fields(&ran, "reason waiting_for_input"), json!(["timeout", false]), "{cmd}");
+        d.call("cancel", json!({"command": ran["command"]}));
+    }
+    d.until_input("free");
+    assert_eq!(d.refusal("write", json!({"data": "ls"})), ErrorCode::NotRunning);
+}
+
+fn input_that_a_command_leaves_is_not_run_by_the_shell(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    let id = d.start(&format!("sh -c 'echo up; {}'", gate("go")));
+    d.call("write", json!({"data": "touch ran\ntouch ra", "submit": false}));
+    person.types("echo mine > mine");
+    person.sees("mine > mine");
+    d.s.write("go", "");
+    d.ended(&id);
+    person.types("\r");
+    d.until_file("mine", "mine\n");
+    assert!(!d.s.root().join("ran").exists());
+}
+
+fn the_person_sees_the_command_and_not_its_wrapper(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    d.run("echo one");
+    d.run("printf two # \x1b[2J");
+    let expected = "P> [agent] echo one\none\nP> [agent] printf two # \\u{1b}[2J\ntwo\nP>";
+    person.types("\x7f");
+    person.until(expected, |screen| screen == expected);
+    assert_eq!(d.screen(), expected);
+}
+
+fn the_persons_history_has_only_their_own(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    person.types("echo mine >> ran\r");
+    d.until_file("ran", "mine\n");
+    d.run("echo agent >> ran");
+    d.until_input("free");
+    person.types("\x1b[A");
+    // fish offers a line that it will not keep until the next one has run. That line does nothing.
+    person.sees_last(d.or_fish("P> echo mine >> ran", "$__okami"));
+    person.types("\rexit\r");
+    assert_eq!(person.session.wait(DEADLINE).exit_code(), Some(0));
+    d.until_file("ran", d.or_fish("mine\nagent\nmine\n", "mine\nagent\n"));
+    let history = d.s.bash("cat .bash_history .zsh_history .local/share/fish/fish_history").out;
+    assert!(
+        history.contains("echo mine") && !history.contains("okami") && !history.contains("agent"),
+        "{history}"
+    );
+}
+
+fn a_busy_rc_file_changes_nothing(shell: &'static str) {
+    let (rc, again) = match shell {
+        "bash" => (
+            "set -u; echo banner; sleep 1; alias hi='echo hello'; theme() { PS1=\"$? P> \"; PS2=; }; PROMPT_COMMAND=(theme)",
+            ". ~/.bashrc",
+        ),
+        "zsh" => (
+            "set -u; echo banner; sleep 1; alias hi='echo hello'; theme() { PS1='%? P> ' }; precmd_functions=(theme) preexec_functions=()",
+            ". ~/.zshrc",
+        ),
+        _ => (
+            "echo banner; sleep 1; alias hi='echo hello'; function fish_prompt; printf '%s P> ' $status; end",
+            "source ~/.config/fish/config.fish",
+        ),
+    };
+    let d = Desk::with_rc(shell, rc);
+    let files = || d.s.bash("cat .bashrc .zshrc .zshenv .config/fish/config.fish").out;
+    let before = files();
+    assert_eq!(d.screen(), "banner\n0 P>");
+    let person = d.person();
+    for round in 0..3 {
+        assert_eq!(d.result("hi; sh -c 'exit 7'"), json!([7, "hello"]));
+        person.sees_last("hello\n7 P>");
+        if round == 0 {
+            d.run(again);
+        } else {
+            person.types(&format!("{again}\r"));
+            person.sees_last("banner\n0 P>");
+        }
+    }
+    assert_eq!(files(), before);
+}

@@ -1,0 +1,265 @@
+//! Deciding whether a shell's prompt is free. Keys, marks and evidence in; a verdict out.
+//!
+//! Counting keys misses what was typed ahead, the screen misses spaces, and asking the editor
+//! damages a search. So all three are used, and doubt means no.
+
+mod keys;
+#[cfg(test)]
+mod tests;
+
+use keys::{Key, Lexer};
+
+/// A longer line is not followed key by key.
+const LONGEST_LINE: usize = 4096;
+
+/// How a command gets into a shell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// By a private key, whose widget refuses unless the editor's line is empty.
+    Widget,
+    /// By typing, so the keys alone must prove that the line is empty.
+    Typed,
+}
+
+/// What the shell last said it was doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// Starting, or on its way from an agent's command to the prompt.
+    Arriving,
+    Prompt,
+    /// Asking for the rest of a command.
+    Continuation,
+    Command,
+}
+
+/// What the kernel and the screen show, at a moment when all output has been taken in.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Evidence {
+    /// The shell is in the foreground and blocked on the terminal, with nothing queued.
+    pub reading: bool,
+    /// The terminal collects lines without echoing them.
+    pub secret: bool,
+    /// The screen ends with the prompt, as it was before the first key.
+    pub bare_prompt: bool,
+    /// Any line that was typed ahead would have given a mark by now.
+    pub caught_up: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Free,
+    /// Only the editor knows whether its line is empty, and it is safe to ask.
+    Ask,
+    /// Nobody is in the way, but the shell is not reading yet.
+    Unsettled,
+    HumanTyping,
+    Busy,
+    Secret,
+}
+
+/// What the keys since the last Enter may have left in the editor.
+#[derive(Debug, Clone, Default)]
+struct Line {
+    /// It has at least this many characters.
+    at_least: usize,
+    /// It has at most these, unless it is `vague`.
+    at_most: Vec<u8>,
+    vague: bool,
+    modal: bool,
+    hidden: bool,
+    pasted: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Arbiter {
+    method: Method,
+    place: Place,
+    lexer: Lexer,
+    line: Line,
+    /// Lines that were sent and have not had their prompt.
+    lines_owed: usize,
+    /// The editor may have been given keys since it was last known to be empty.
+    touched: bool,
+    /// A program has read part of a line, and may be editing it.
+    answering: bool,
+}
+
+impl Arbiter {
+    pub(crate) fn new(method: Method) -> Arbiter {
+        let (lexer, line) = Default::default();
+        Arbiter {
+            method,
+            place: Place::Arriving,
+            lexer,
+            line,
+            lines_owed: 1,
+            touched: false,
+            answering: false,
+        }
+    }
+
+    pub(crate) fn use_method(&mut self, method: Method) {
+        self.touched |=
+            std::mem::replace(&mut self.method, method) != method && self.place != Place::Arriving;
+    }
+
+    /// The person says that another shell is at an empty prompt, and a line is being typed at it.
+    pub(crate) fn handed_over(&mut self) {
+        *self = Arbiter::new(Method::Typed);
+    }
+
+    /// Bytes have gone to the terminal that may or may not be read as a line.
+    pub(crate) fn unknown_input(&mut self) {
+        self.lines_owed = self.lines_owed.saturating_add(1);
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        self.method
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        self.place
+    }
+
+    /// The person's bytes have gone to the terminal. Returns whether there was a key among them.
+    ///
+    /// With `reader_waits`, something is known to be blocked on the terminal, and takes one line.
+    pub(crate) fn keys(&mut self, bytes: &[u8], mut reader_waits: bool) -> bool {
+        let mut any = false;
+        for &byte in bytes {
+            let escaped = self.lexer.is_midway();
+            if let Some(key) = self.lexer.next(byte) {
+                // Escape and Enter runs the line in vi's mode, and elsewhere may only add to it.
+                self.line.hidden |= escaped && key == Key::Enter;
+                let owed = self.lines_owed;
+                self.key(key);
+                if key == Key::Enter
+                    && std::mem::take(&mut reader_waits)
+                    && owed > 0
+                    && self.place != Place::Arriving
+                {
+                    // A command is under way, so the line is its input and no prompt will answer it.
+                    self.lines_owed = owed;
+                }
+                any = true;
+            }
+        }
+        any || self.lexer.is_midway()
+    }
+
+    fn key(&mut self, key: Key) {
+        let at_prompt = self.place == Place::Prompt && self.lines_owed == 0;
+        let line = &mut self.line;
+        let at_least = std::mem::take(&mut line.at_least);
+        self.touched = true;
+        self.answering &= !matches!(key, Key::Enter | Key::Interrupt | Key::EraseLine);
+        match key {
+            Key::Text(byte) => {
+                // One Backspace can take a letter and its accents together.
+                line.at_least = at_least + usize::from(at_prompt && byte.is_ascii() && !line.modal);
+                line.vague |= line.at_most.len() == LONGEST_LINE;
+                line.at_most.extend((!line.vague).then_some(byte));
+            }
+            Key::Backspace => {
+                line.at_least = at_least.saturating_sub(1);
+                line.at_most.pop();
+            }
+            Key::EraseWord => {
+                // Editors differ on what a word is. Each takes at least this much.
+                while line.at_most.pop_if(|byte| *byte == b' ').is_some() {}
+                while line.at_most.pop_if(|byte| byte.is_ascii_alphanumeric()).is_some() {}
+            }
+            Key::EraseLine => line.at_most.clear(),
+            Key::Leave => line.vague |= !line.at_most.is_empty(),
+            Key::Edit => line.vague = true,
+            Key::Paste => (line.vague, line.pasted) = (true, true),
+            Key::Modal => (line.vague, line.modal) = (true, true),
+            Key::Hidden => (line.vague, line.hidden) = (true, true),
+            Key::Enter => {
+                // After Ctrl-V it is a character. At a prompt the lack of a mark shows that, but
+                // typed ahead, only a widget could see it.
+                let maybe_quoted = line.hidden && !at_prompt && self.method == Method::Typed;
+                *line = Line { vague: maybe_quoted, ..Line::default() };
+                self.lines_owed = self.lines_owed.saturating_add(1);
+            }
+            Key::Interrupt => {
+                // It discards whatever is queued, which may be the end of a paste, so only a new
+                // prompt proves the editor reset. But on an empty line fish draws none.
+                let needs_prompt = self.method == Method::Typed
+                    || line.hidden
+                    || line.pasted
+                    || self.lines_owed > 0;
+                (*line, self.lines_owed) = (Line::default(), usize::from(needs_prompt));
+            }
+        }
+    }
+
+    /// Whether a command runs, and keys sent meanwhile would count against the next prompt.
+    pub(crate) fn expects_keys_at_next_prompt(&self) -> bool {
+        (self.place == Place::Command || self.lines_owed > 0)
+            && (self.has_unfinished_line() || self.lines_owed > 1)
+    }
+
+    /// A program other than the shell has read every key so far.
+    pub(crate) fn keys_were_consumed(&mut self) {
+        self.answering |= self.has_unfinished_line();
+        self.line = Line::default();
+        self.lines_owed = self.lines_owed.min(1);
+        self.lexer = Lexer::default();
+    }
+
+    /// The shell has said where it is.
+    pub(crate) fn moved(&mut self, place: Place) {
+        if matches!(place, Place::Prompt | Place::Continuation) {
+            (self.line.at_least, self.answering) = (0, false);
+            self.lines_owed = match self.method {
+                Method::Widget => 0,
+                Method::Typed => self.lines_owed.saturating_sub(1),
+            };
+        }
+        self.place = place;
+    }
+
+    /// An agent's command has started, at a prompt that was free.
+    pub(crate) fn command_started(&mut self) {
+        (self.place, self.line, self.lines_owed, self.touched) =
+            (Place::Command, Line::default(), 1, false);
+    }
+
+    /// The editor has said whether its line is empty.
+    pub(crate) fn editor_answered(&mut self, empty: bool) {
+        (self.line, self.touched) =
+            (Line { at_least: usize::from(!empty), ..Line::default() }, !empty);
+    }
+
+    /// Whether the person may be in the middle of a line, to the shell or to a program.
+    pub(crate) fn is_answering(&self) -> bool {
+        self.answering || self.has_unfinished_line()
+    }
+
+    fn has_unfinished_line(&self) -> bool {
+        !self.line.at_most.is_empty() || self.line.vague || self.lexer.is_midway()
+    }
+
+    pub(crate) fn verdict(&self, evidence: Evidence) -> Verdict {
+        let busy = if evidence.secret { Verdict::Secret } else { Verdict::Busy };
+        let line = &self.line;
+        let unsafe_to_ask =
+            line.hidden || self.lexer.is_midway() || (line.modal && !evidence.bare_prompt);
+        match (self.place, self.method) {
+            (Place::Command, _) => busy,
+            (Place::Continuation, _) => Verdict::HumanTyping,
+            (Place::Arriving, _) => Verdict::Unsettled,
+            (Place::Prompt, Method::Typed) if self.lines_owed > 0 && !evidence.caught_up => busy,
+            (Place::Prompt, Method::Typed) if self.has_unfinished_line() => Verdict::HumanTyping,
+            (Place::Prompt, Method::Widget) if line.at_least > 0 || unsafe_to_ask => {
+                Verdict::HumanTyping
+            }
+            (Place::Prompt, _) if !evidence.reading => Verdict::Unsettled,
+            // The editor took Enter as the start of another line.
+            (Place::Prompt, Method::Widget) if self.lines_owed > 0 => Verdict::HumanTyping,
+            (Place::Prompt, Method::Widget) if self.touched => Verdict::Ask,
+            (Place::Prompt, _) => Verdict::Free,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Acting on a command that runs, and on the terminal itself, without crossing the person.
+
+use std::time::{Duration, Instant};
+
+use super::Shell;
+use super::gate::refusal;
+use crate::arbiter::Verdict;
+use crate::model::{Actor, CommandId};
+use crate::os::signal::{Signal, send_to_group};
+use crate::os::{Handle, Identity};
+use crate::session::Input;
+use crate::session::engine::{Engine, Inner, Sink};
+use crate::{Error, ErrorCode, Result};
+
+/// The time that a command gets to end on INT, and then after each harder try.
+const INTERRUPT_GRACE: Duration = Duration::from_secs(2);
+const RETRY: Duration = Duration::from_millis(250);
+const RETRIES: usize = 12;
+
+fn not_owner(actor: &Actor, owner: &Actor) -> Result<()> {
+    if *actor == Actor::Human || actor == owner {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorCode::NotOwner,
+        format!("the command belongs to {:?}; ask its owner or the person", owner.name()),
+    ))
+}
+
+fn send(process: &Identity, signal: Signal) {
+    if let Ok(Some(handle)) = Handle::open(process) {
+        let _ = handle.send(signal);
+    }
+}
+
+impl<S: Sink> Engine<S> {
+    /// The caller that started `id` waits for it no longer, so its end needs an event.
+    pub(crate) fn release(&self, id: CommandId) {
+        self.drained().with_shell(|shell, _| shell.awaited.take_if(|awaited| *awaited == id));
+    }
+
+    /// Returns once the command has ended. If it had already, nothing is touched.
+    pub(crate) fn cancel(&self, actor: &Actor, id: CommandId) -> Result<()> {
+        let pty = self.terminal()?;
+        for attempt in 0..=RETRIES {
+            let mut inner = self.drained();
+            if !inner.is_running(id) {
+                return Ok(());
+            }
+            inner.on_shell(|shell, inner| {
+                shell.running().map_or(Ok(()), |command| not_owner(actor, &command.owner))?;
+                shell.cancelling = true;
+                shell.take_back_input(inner, pty);
+                let leader = &inner.status.leader;
+                match pty.foreground_group() {
+                    // No signal of ours reaches another machine.
+                    _ if shell.grant.is_some() => {
+                        inner.send_input(pty, if attempt % 4 == 0 { b"\x03" } else { b"" })
+                    }
+                    // A signal and not Ctrl-C, which would erase what the person has typed ahead. The
+                    // shell gets one too, or it would go on with the rest of the line.
+                    Some(job) if job != leader.pid => {
+                        send(leader, Signal::SIGINT);
+                        let _ = send_to_group(
+                            job,
+                            if attempt == 0 { Signal::SIGINT } else { Signal::SIGKILL },
+                        );
+                    }
+                    _ => drop(send_to_group(leader.pid, Signal::SIGINT)),
+                }
+                Ok(())
+            })?;
+            drop(inner);
+            let patience = if attempt == 0 { INTERRUPT_GRACE } else { RETRY };
+            if !self
+                .wait_until(Instant::now() + patience, |inner| !inner.is_running(id))
+                .is_running(id)
+            {
+                return Ok(());
+            }
+        }
+        Err(Error::new(
+            ErrorCode::Busy,
+            format!(
+                "command {id} is still running after INT, and cannot be killed without its shell; the terminal can be restarted"
+            ),
+        ))
+    }
+
+    /// Types at the actor's own command.
+    pub(crate) fn write_to_command(&self, actor: &Actor, input: &Input) -> Result<()> {
+        let (mut inner, verdict) = self.asked(self.terminal()?, Duration::ZERO)?;
+        let id = inner.on_shell(|shell, _| match (shell.running(), verdict) {
+            (Some(command), _) => not_owner(actor, &command.owner).map(|()| command.id),
+            (None, Verdict::Free | Verdict::Unsettled) => Err(Error::new(
+                ErrorCode::NotRunning,
+                "no command of yours is running in the terminal; run one first",
+            )),
+            (None, verdict) => Err(refusal(verdict)),
+        })?;
+        drop(inner);
+        self.write_while(input, &|inner| {
+            if inner.arbiter.is_answering() {
+                return Err(Error::new(
+                    ErrorCode::HumanTyping,
+                    "the person is typing an answer to this command; wait for them",
+                ));
+            }
+            // The flag first: if the command's end is not marked after it, the shell will see it.
+            inner.with_shell(Shell::flag_write);
+            self.drain(inner);
+            if !inner.is_running(id) {
+                inner.with_shell(|shell, _| (shell.keys_since_write.take(), shell.file.set(b"")));
+                return Err(Error::new(ErrorCode::NotRunning, format!("command {id} has ended")));
+            }
+            inner.with_shell(|shell, inner| {
+                shell.grant.is_some().then(|| inner.arbiter.unknown_input())
+            });
+            Ok(())
+        })
+    }
+
+    /// Refuses an agent's signal, kill or close while that would cross anyone else.
+    pub(crate) fn check_may_end(&self, actor: &Actor) -> Result<()> {
+        let is_open_terminal =
+            |inner: &Inner<S>| inner.shell.is_some() && !inner.status.state.has_ended();
+        if *actor == Actor::Human || !is_open_terminal(&self.lock()) {
+            return Ok(());
+        }
+        let pty = self.terminal()?;
+        let (mut inner, verdict) = self.asked(pty, Duration::from_secs(1))?;
+        inner.on_shell(|shell, inner| {
+            let refuse = |code, cause| {
+                Err(Error::new(
+                    code,
+                    format!("{cause} in the terminal; leave it open, or ask the person"),
+                ))
+            };
+            let person_was_here =
+                inner.keyboard.person_has_typed || shell.owners.contains(&Actor::Human);
+            let agents: Vec<String> =
+                shell.owners.iter().map(|owner| format!("{}={owner}", Actor::VARIABLE)).collect();
+            let shared = shell.grant.is_some();
+            match (shell.running().map(|command| command.owner == *actor), verdict) {
+                (Some(false), _) => refuse(ErrorCode::Busy, "someone else's command is running"),
+                (Some(true), _) if inner.arbiter.is_answering() => {
+                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
+                }
+                (None, Verdict::HumanTyping) => {
+                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
+                }
+                (None, Verdict::Busy | Verdict::Secret | Verdict::Unsettled) if person_was_here => {
+                    refuse(ErrorCode::Busy, "the person is running something")
+                }
+                _ if shared || (person_was_here && pty.has_job_without(&agents)) => {
+                    refuse(ErrorCode::Busy, "the person has a job")
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// An interactive shell ignores TERM. On a hang-up it saves its history and ends.
+    pub(in crate::session) fn hang_up_shell(&self) {
+        let inner = self.lock();
+        if inner.shell.is_some() {
+            send(&inner.status.leader, Signal::SIGHUP);
+        }
+    }
+
+    /// Whether this is a terminal that a person has typed in.
+    pub(crate) fn person_has_used_terminal(&self) -> bool {
+        let inner = self.lock();
+        inner.shell.is_some() && inner.keyboard.person_has_typed
+    }
+}
+
+impl Shell {
+    fn flag_write<S: Sink>(&mut self, _: &mut Inner<S>) {
+        if self.grant.is_none() && self.running().is_some() {
+            self.keys_since_write = Some(0);
+            let _ = self.file.set(b"\n");
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A session whose child is a shell that a person and agents share.
+//!
+//! This file has the state, `marks` follows the shell, `gate` lets commands in, and `control`
+//! acts on one that runs.
+
+mod control;
+mod echo;
+mod gate;
+mod marks;
+
+use std::collections::{HashSet, VecDeque};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+pub(crate) use gate::{Desk, Submission};
+
+use super::Job;
+use super::engine::{Inner, Sink};
+use crate::arbiter::{Method, Place};
+use crate::model::{Actor, Command, CommandId, CommandState, random_token};
+use crate::os::PrivateFile;
+use crate::shell::{Dialect, Startup};
+use crate::transcript::Bookmark;
+use crate::{Error, Result};
+use echo::Echo;
+
+/// This many commands are remembered here. The store has the older ones.
+const RECENT: usize = 16;
+
+/// A shell that prints marks.
+#[derive(Debug)]
+struct Voice {
+    nonce: String,
+    /// That of its last prompt; 0 before the first.
+    serial: u64,
+    method: Method,
+    marks_commands: bool,
+}
+
+/// A shell that we did not start and that the person has handed over.
+#[derive(Debug)]
+struct Grant {
+    voice: Voice,
+    /// The foreground group that leads to it, such as that of `ssh`.
+    group: i32,
+}
+
+/// What of ours is on its way into the shell. The person's keys are held meanwhile.
+#[derive(Debug)]
+enum Turn {
+    /// The private key, with no script.
+    Question,
+    /// A command, and the lines of it that are still to be typed.
+    Command(Command, VecDeque<String>),
+    /// The line that adds marks.
+    Hooks,
+}
+
+#[derive(Debug)]
+pub(crate) struct Shell {
+    dialect: Option<Dialect>,
+    local: Voice,
+    grant: Option<Grant>,
+    /// Grows when a grant begins or ends, and so changes where a command would run.
+    epoch: u64,
+    /// The agents whose last command was remote, and who may not know that the grant has ended.
+    were_remote: HashSet<Actor>,
+    /// Holds the script while it is on its way, and then a flag; see `Script`.
+    file: PrivateFile,
+    /// The folder of hooks, until the shell has read them.
+    hooks: Option<PathBuf>,
+
+    turn: Option<Turn>,
+    turns: u64,
+    echo: Option<Echo>,
+    /// The widget did not answer, and there has been no prompt or key since.
+    deaf: bool,
+    /// The tickets of the commands that wait, in order of arrival.
+    queue: VecDeque<u64>,
+    tickets: u64,
+
+    /// Oldest first. Only the last can be running.
+    commands: VecDeque<Command>,
+    next_command: u64,
+    owners: HashSet<Actor>,
+    cancelling: bool,
+    /// The command whose caller still waits for it, so that it needs no event.
+    awaited: Option<CommandId>,
+    /// If an agent has written to the running command: the person's bytes since.
+    keys_since_write: Option<usize>,
+
+    /// Where the prompt ended, taken at the first key.
+    prompt_end: Option<Bookmark>,
+    marks_seen: u64,
+    last_mark_or_key: Instant,
+}
+
+impl Voice {
+    fn new() -> Result<Voice> {
+        Ok(Voice {
+            nonce: random_token()?[..10].to_owned(),
+            serial: 0,
+            method: Method::Typed,
+            marks_commands: false,
+        })
+    }
+}
+
+impl Shell {
+    /// Makes `job`, whose command is the path of a shell, start that shell with our hooks.
+    pub(crate) fn prepare(job: &mut Job, next_command: u64) -> Result<Shell> {
+        let failed = |error| Error::io("write the shell's hooks", error);
+        let mut shell = Shell {
+            dialect: Dialect::of(Path::new(&job.cmd)),
+            local: Voice::new()?,
+            grant: None,
+            epoch: 0,
+            were_remote: HashSet::new(),
+            file: PrivateFile::new().map_err(failed)?,
+            hooks: None,
+            turn: None,
+            turns: 0,
+            echo: None,
+            deaf: false,
+            queue: VecDeque::new(),
+            tickets: 0,
+            commands: VecDeque::new(),
+            next_command,
+            owners: HashSet::new(),
+            cancelling: false,
+            awaited: None,
+            keys_since_write: None,
+            prompt_end: None,
+            marks_seen: 0,
+            last_mark_or_key: Instant::now(),
+        };
+        let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
+        let startup = shell.dialect.map_or_else(Startup::default, |dialect| {
+            Startup::new(dialect, &shell.local.nonce, &folder, &shell.file.path(), |name| {
+                job.variable(name)
+            })
+        });
+        shell.write_hooks(folder, &startup).map_err(failed)?;
+        job.run_directly(startup.arguments, startup.variable);
+        Ok(shell)
+    }
+
+    fn write_hooks(&mut self, folder: PathBuf, startup: &Startup) -> io::Result<()> {
+        use std::os::unix::fs::DirBuilderExt;
+        std::fs::DirBuilder::new().mode(0o700).create(&folder)?;
+        let folder = self.hooks.insert(folder);
+        startup.files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
+    }
+
+    fn remove_hooks(&mut self) {
+        let _ = self.hooks.take().map(std::fs::remove_dir_all);
+    }
+
+    fn running(&mut self) -> Option<&mut Command> {
+        self.commands.back_mut().filter(|command| command.state == CommandState::Running)
+    }
+
+    pub(super) fn command(&self, id: CommandId) -> Option<&Command> {
+        self.commands.iter().rfind(|command| command.id == id)
+    }
+
+    /// The person's keys are about to go to the terminal.
+    pub(super) fn before_keys<S: Sink>(&mut self, inner: &Inner<S>) {
+        if self.prompt_end.is_none() && inner.arbiter.place() == Place::Prompt {
+            self.prompt_end = Some(inner.transcript.live().cursor);
+        }
+    }
+
+    /// This many bytes of the person's keys have gone to the terminal.
+    pub(super) fn after_keys(&mut self, bytes: usize) {
+        if bytes > 0 {
+            (self.last_mark_or_key, self.deaf) = (Instant::now(), false);
+            self.keys_since_write = self.keys_since_write.map(|before| before + bytes);
+            self.running().into_iter().for_each(|command| command.human_input = true);
+        }
+    }
+}
+
+impl Drop for Shell {
+    fn drop(&mut self) {
+        self.remove_hooks();
+    }
+}
+
+impl<S: Sink> Inner<S> {
+    /// Lends out the shell, if there is one, beside the rest of the session.
+    pub(super) fn with_shell<T>(
+        &mut self,
+        act: impl FnOnce(&mut Shell, &mut Inner<S>) -> T,
+    ) -> Option<T> {
+        let mut shell = self.shell.take()?;
+        let result = act(&mut shell, self);
+        self.shell = Some(shell);
+        Some(result)
+    }
+
+    fn on_shell<T>(
+        &mut self,
+        act: impl FnOnce(&mut Shell, &mut Inner<S>) -> Result<T>,
+    ) -> Result<T> {
+        self.with_shell(act)
+            .unwrap_or_else(|| Err(Error::invalid("this is a plain process, not a terminal")))
+    }
+
+    /// Whether this command is running.
+    pub(crate) fn is_running(&self, id: CommandId) -> bool {
+        let command = self.shell.as_ref().and_then(|shell| shell.command(id));
+        command.is_some_and(|command| command.state == CommandState::Running)
+    }
+}

@@ -1,0 +1,95 @@
+//! The script that runs an agent's command, and the lines that are typed at a shell we did not start.
+
+use super::Dialect;
+use super::subshell::could_end_shell;
+use crate::model::Actor;
+
+/// One command between its marks.
+#[derive(Debug)]
+pub(crate) struct Script {
+    pub text: String,
+    /// The command could end the shell, so it runs in a subshell.
+    pub subshell: bool,
+    number: u64,
+}
+
+impl Script {
+    /// A `local` shell has the private file.
+    pub(crate) fn new(
+        dialect: Dialect,
+        local: bool,
+        nonce: &str,
+        number: u64,
+        owner: &Actor,
+        cmd: &str,
+    ) -> Script {
+        let subshell = could_end_shell(cmd, dialect);
+        let mut variables = String::from("PAGER=cat GIT_PAGER=cat");
+        if let Actor::Agent(name) = owner {
+            variables += &format!(" {}={}", Actor::VARIABLE, dialect.quote(name));
+        }
+        // The space keeps a command from being taken for an option.
+        let code = dialect.quote(&format!(" {cmd}"));
+        let mark = format!("__okami_{nonce}");
+        let text = if dialect == Dialect::Fish {
+            let run = if subshell { "$__okami_fish -c" } else { "eval" };
+            format!(
+                "set -l __okami_fish (status fish-path); __okami_jobs; {mark} 'S;{number}'; {variables} {run} {code}; set -l __okami_s $status; \
+                 {mark} \"E;{number};$__okami_s\"; while test -s $__okami; end; return $__okami_s\n"
+            )
+        } else {
+            // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
+            let run = match dialect {
+                Dialect::Zsh | Dialect::Bash => format!("{variables} eval {code}"),
+                _ => format!("{variables} ${{__okami_k+command}} eval {code}"),
+            };
+            let run = if subshell { format!("( {run} )") } else { run };
+            // The file is not empty while input that the agent wrote may be unread: the keeper
+            // takes that back before the shell could run it. A sourced `set -e` is undone too.
+            let settle = if local { "while [ -s \"$__okami\" ]; do :; done; " } else { "" };
+            let end = format!(
+                "__okami_s=$?; case $__okami_o in *e*) ;; *) set +e;; esac; {mark} \"E;{number};$__okami_s\"; {settle}"
+            );
+            let start = format!("__okami_o=$- __okami_last={number}; {mark} 'S;{number}'");
+            let body = match dialect {
+                Dialect::Zsh => format!("{{ {run} }} always {{ {end} }};"),
+                Dialect::Posix => format!("{run}; {end} [ \"${{ZSH_VERSION-}}\" ] || __okami_p;"),
+                _ => format!("{run}; {end}"),
+            };
+            // After an unclosed quote in a typed line, bash 5.2 shows the wrong prompt until it parses again.
+            let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
+            format!("{start}; {body} {status}\n")
+        };
+        Script { text, subshell, number }
+    }
+
+    /// The script as lines to type, each at most about `width` bytes.
+    ///
+    /// All of it is in octal, and it runs only where the hooks with this `nonce` are, and only once.
+    /// So no part of it does anything if the connection ends and another shell reads it.
+    pub(crate) fn typed(&self, nonce: &str, width: usize) -> Vec<String> {
+        let octal =
+            |part: &[u8]| part.iter().map(|byte| format!("\\{byte:03o}")).collect::<String>();
+        let (variable, number) = (format!("__okami_t{nonce}"), self.number);
+        let mut lines: Vec<String> = self
+            .text
+            .as_bytes()
+            .chunks((width / 4).max(8))
+            .map(|part| format!("'{}'\\", octal(part)))
+            .collect();
+        lines.insert(0, format!(" {variable}=\\"));
+        lines.push(format!("''; eval \"$(__okami_take{nonce} {number} \"${variable}\")\""));
+        lines
+    }
+}
+
+pub(super) fn typed_hooks(nonce: &str) -> String {
+    let lines: Vec<&str> =
+        include_str!("hooks/typed").lines().filter(|line| !line.starts_with('#')).collect();
+    lines.join(" ").replace("@NONCE@", nonce)
+}
+
+/// The one line that adds marks to a shell that the person hands over.
+pub(crate) fn share_line(nonce: &str) -> String {
+    format!(" {}", typed_hooks(nonce))
+}

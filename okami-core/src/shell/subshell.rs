@@ -1,0 +1,155 @@
+//! Telling whether a command could end the shell that runs it.
+//!
+//! This reads words, not grammar, so that it serves every dialect. Where it errs, it is meant to
+//! err towards a subshell, which only keeps the command's `cd` and variables from lasting.
+
+use super::Dialect;
+
+/// Words after which a command can still begin.
+const LEADING: [&str; 19] = [
+    "if", "then", "elif", "else", "while", "until", "do", "{", "!", "time", "command", "builtin",
+    "noglob", "eval", "and", "or", "not", "begin", "--",
+];
+
+/// Whether `cmd` has `exit`, `exec` or `set -e` outside parentheses.
+pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
+    commands(cmd).iter().any(|words| {
+        // An `eval` has its code in quotes, and `function f {` its body on the same line.
+        let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
+        if words.first() == Some(&"function") {
+            words.drain(..words.len().min(2));
+        }
+        let leading =
+            words.iter().take_while(|word| LEADING.contains(word) || is_assignment(word)).count();
+        let (leading, words) = words.split_at(leading);
+        if leading.contains(&"eval") {
+            let mut inner = words.iter().flat_map(|word| word.split([' ', ';', '&', '|', '\n']));
+            return inner.any(|word| matches!(word, "exit" | "exec" | "set"));
+        }
+        match words {
+            ["exit" | "exec" | "logout" | "bye", ..] => true,
+            ["set", options @ ..] if dialect != Dialect::Fish => {
+                let mut options = options.iter().take_while(|&&word| word != "--");
+                options.any(|&word| {
+                    word == "errexit" || (word.starts_with('-') && word.contains(['e', 'n', 't']))
+                })
+            }
+            ["setopt", options @ ..] => {
+                options.iter().any(|word| word.replace('_', "").eq_ignore_ascii_case("errexit"))
+            }
+            _ => false,
+        }
+    })
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=')
+        .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
+
+/// The words of each simple command outside parentheses, with quotes removed.
+fn commands(cmd: &str) -> Vec<Vec<String>> {
+    let (mut all, mut words, mut word) = (Vec::new(), Vec::new(), None::<String>);
+    let (mut depth, mut delimiters, mut awaits_delimiter) = (0usize, Vec::new(), false);
+    let mut chars = cmd.chars().chain(['\n']).peekable();
+    while let Some(next) = chars.next() {
+        match next {
+            '\\' => word.get_or_insert_default().extend(chars.next().filter(|&c| c != '\n')),
+            '\'' | '"' => {
+                let escapes = next == '"' || word.as_ref().is_some_and(|word| word.ends_with('$'));
+                let word = word.get_or_insert_default();
+                while let Some(quoted) = chars.next().filter(|&c| c != next) {
+                    word.extend(if quoted == '\\' && escapes {
+                        chars.next()
+                    } else {
+                        Some(quoted)
+                    });
+                }
+            }
+            '#' if word.is_none() => while chars.next_if(|&c| c != '\n').is_some() {},
+            ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>' => {
+                if let Some(word) = word.take().filter(|word| !word.is_empty()) {
+                    if std::mem::take(&mut awaits_delimiter) {
+                        delimiters.push(word)
+                    } else {
+                        words.push(word)
+                    }
+                }
+                if next == '<' && chars.next_if_eq(&'<').is_some() {
+                    // Inside two parentheses it is a shift.
+                    awaits_delimiter = chars.next_if_eq(&'<').is_none() && depth < 2;
+                    chars.next_if_eq(&'-');
+                } else if !matches!(next, ' ' | '\t' | '<' | '>') {
+                    let finished = std::mem::take(&mut words);
+                    all.extend((depth == 0).then_some(finished));
+                    depth =
+                        (depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
+                }
+                for delimiter in delimiters.extract_if(.., |_| next == '\n') {
+                    let mut line = || {
+                        chars
+                            .peek()
+                            .is_some()
+                            .then(|| chars.by_ref().take_while(|&c| c != '\n').collect::<String>())
+                    };
+                    while line().is_some_and(|line| line.trim() != delimiter) {}
+                }
+            }
+            _ => word.get_or_insert_default().push(next),
+        }
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_could_end_the_shell_is_found_and_what_only_looks_like_it_is_not() {
+        let ends = [
+            "exit 3",
+            "make || exit",
+            "set -euo pipefail; false",
+            "set -o errexit",
+            "cd x\n  exec npm start",
+            "A=1 exec x",
+            "if x; then exit 1; fi",
+            "case a in a) exit;; esac",
+            "f() { exit; }; f",
+            "function f { exit; }",
+            "eval 'x; exit 2'",
+            "builtin exit",
+            "'exit'",
+            "echo $((1<<2))\nexit",
+            "cat <<E\nx\nE\nexit",
+            "echo $'\\''; exit",
+            "setopt ERR_EXIT",
+        ];
+        for cmd in ends {
+            assert!(could_end_shell(cmd, Dialect::Bash), "{cmd}");
+        }
+        let harmless = [
+            "echo exit",
+            "docker exec x sh",
+            "(exit 3)",
+            "x=$(exit 1)",
+            "sh -c 'exit 1'",
+            "git commit -m \"a; exit\"",
+            "ls # ; exit",
+            "cat <<'E' >f\nset -e\nexit\nE\ncd x",
+            "set -ux",
+            "set +e",
+            "set -o pipefail",
+            "set -- -e",
+            "eval \"$(direnv hook bash)\"",
+        ];
+        for cmd in harmless {
+            assert!(!could_end_shell(cmd, Dialect::Bash), "{cmd}");
+        }
+        assert!(
+            !could_end_shell("set -e VAR", Dialect::Fish)
+                && could_end_shell("x; or exit 1", Dialect::Fish)
+        );
+    }
+}

@@ -1,0 +1,233 @@
+//! Running, waiting for and cancelling a command in a terminal.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::{Intent, Terminal};
+use crate::keeper::{Link, Request};
+use crate::model::{Actor, Command, CommandId, CommandState};
+use crate::session::{Snapshot, Submission, check_command};
+use crate::workspace::{Output, Reason, Wait, clip};
+use crate::{Error, ErrorCode, Result};
+
+/// A command that ends this soon costs one exchange with the keeper.
+const QUICK: Duration = Duration::from_millis(20);
+
+/// A command to run in a terminal.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Run {
+    cmd: String,
+    wait_for_prompt: Duration,
+    wait: Wait,
+}
+
+impl Run {
+    /// Any text that the terminal's shell takes, of any number of lines.
+    pub fn new(cmd: impl Into<String>) -> Run {
+        Run { cmd: cmd.into(), wait_for_prompt: Duration::ZERO, wait: Wait::new() }
+    }
+
+    /// Waits this long for a free prompt, in order of arrival, instead of being refused.
+    pub fn wait_for_prompt(self, wait_for_prompt: Duration) -> Run {
+        Run { wait_for_prompt, ..self }
+    }
+
+    /// How to wait once it has started: by default for its end or a prompt of its own, for 30 s.
+    pub fn wait(self, wait: Wait) -> Run {
+        Run { wait, ..self }
+    }
+}
+
+impl From<&str> for Run {
+    fn from(cmd: &str) -> Run {
+        Run::new(cmd)
+    }
+}
+
+/// A command at one moment, with its output.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CommandInfo {
+    /// Its id.
+    pub command: CommandId,
+    /// Its terminal's name.
+    pub terminal: String,
+    /// Its text, up to the cap.
+    pub cmd: String,
+    /// Who ran it.
+    pub owner: Actor,
+    /// Where it is in its life.
+    pub state: CommandState,
+    /// As the shell marked it. It is never guessed.
+    pub exit_code: Option<i32>,
+    /// What the terminal showed while it ran, less prompts and its own text.
+    pub output: String,
+    /// The lines that the cap cut from the middle.
+    pub omitted_lines: u64,
+    /// The characters cut from lines that were too long to fit.
+    pub omitted_chars: u64,
+    /// The line of the terminal's history at which its output starts.
+    pub first_line: u64,
+    /// The `since` that gets what comes next.
+    pub next_offset: u64,
+    /// Whether it is blocked on the terminal, if the kernel gives evidence either way.
+    pub waiting_for_input: Option<bool>,
+    /// The person typed while it ran. It may have read their keys, and `output` may have their echo.
+    pub human_input: bool,
+    /// It ran in a subshell, since it could have ended the person's shell.
+    pub subshell: bool,
+    /// It ran in a shell that the person had shared.
+    pub remote: bool,
+    /// What it shows, while it runs as a full-screen program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen: Option<String>,
+}
+
+/// The result of [`Terminal::run`] and [`Terminal::wait`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CommandWaited {
+    /// Why the wait ended.
+    #[serde(flatten)]
+    pub reason: Reason,
+    /// The command then.
+    #[serde(flatten)]
+    pub command: CommandInfo,
+}
+
+impl Terminal {
+    /// Runs a command, if the prompt is provably free, and waits for it.
+    ///
+    /// If the wait ends first, the command goes on, and its end gives this actor an event.
+    ///
+    /// # Errors
+    ///
+    /// `human_typing`, `busy` or `secret_input` if the prompt is not free, and `not_running` if the
+    /// terminal is closed. Nothing has run then.
+    pub fn run(&self, run: impl Into<Run>) -> Result<CommandWaited> {
+        let Run { cmd, wait_for_prompt, wait } = run.into();
+        check_command(&cmd)?;
+        wait.regex()?;
+        let mut link = self.link(Intent::Use)?;
+        let submission = Submission { owner: self.workspace.actor.clone(), cmd, wait_for_prompt };
+        let snapshot =
+            self.order(&mut link, &Request::Run { submission, patience: wait.timeout.min(QUICK) })?;
+        let id = snapshot.command.as_ref().map(|command| command.id);
+        let id =
+            id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
+        link.command = Some(id);
+        let waited = self.follow(&mut link, snapshot, &wait)?;
+        if waited.command.state != CommandState::Running {
+            return Ok(waited);
+        }
+        // From here on its end gives an event. If that came just before, it is for us to tell.
+        match link.order(&Request::Release(id), Some(Duration::from_secs(5))) {
+            Ok(last)
+                if last.command.as_ref().is_none_or(|one| one.state != CommandState::Running) =>
+            {
+                self.follow(&mut link, last, &wait)
+            }
+            _ => Ok(waited),
+        }
+    }
+
+    /// Waits for anyone's command, as [`Process::wait`](crate::Process::wait) does for a process. A
+    /// pattern is sought only in that command's output.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if the terminal has no such command.
+    pub fn wait(&self, command: CommandId, wait: Wait) -> Result<CommandWaited> {
+        let mut link = self.link(Intent::Read)?;
+        link.command = Some(command);
+        let snapshot = link.look(true)?;
+        self.follow(&mut link, snapshot, &wait)
+    }
+
+    /// Interrupts a command, kills it if that does not do, and returns once it has ended. The shell
+    /// and its other jobs live on. If the command has ended already, nothing is touched.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner`, `not_found`, or `busy` if it cannot be ended without its shell.
+    pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
+        let asked = self.wait(command, Wait::new().timeout(Duration::ZERO))?.command;
+        self.workspace.check_owns(&asked.owner, format_args!("cancel command {command}"))?;
+        if asked.state == CommandState::Running {
+            let request = Request::Cancel { actor: self.workspace.actor.clone(), command };
+            self.order(&mut self.link(Intent::Use)?, &request)?;
+        }
+        Ok(self.wait(command, Wait::new().timeout(Duration::ZERO))?.command)
+    }
+
+    fn follow(
+        &self,
+        link: &mut Link,
+        mut snapshot: Snapshot,
+        wait: &Wait,
+    ) -> Result<CommandWaited> {
+        let started = Instant::now();
+        let first_line = self.complete(link, &mut snapshot)?.first_line;
+        let since = wait.poll.since.map_or(first_line, |since| since.max(first_line));
+        let has_write =
+            snapshot.tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
+        let search_from = Some(since).filter(|_| wait.poll.since.is_some() || !has_write);
+        let (reason, mut snapshot, lines) =
+            wait.run(link, snapshot, search_from, started, |link, snapshot| {
+                self.complete(link, snapshot).map(drop)
+            })?;
+        let command = self.complete(link, &mut snapshot)?;
+        let output = Output::new(&link.stored, &snapshot, &lines, wait.poll.since(since))?;
+        let command = CommandInfo {
+            command: command.id,
+            terminal: self.name.clone(),
+            cmd: clip(&command.cmd, wait.poll.max_chars.max(200)).0.to_owned(),
+            owner: command.owner,
+            state: command.state,
+            exit_code: command.exit_code,
+            output: output.output,
+            omitted_lines: output.omitted_lines,
+            omitted_chars: output.omitted_chars,
+            first_line,
+            next_offset: output.next_offset,
+            waiting_for_input: snapshot.waiting_for_input,
+            human_input: command.human_input,
+            subshell: command.subshell,
+            remote: command.remote,
+            screen: output.screen,
+        };
+        Ok(CommandWaited { reason, command })
+    }
+
+    /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
+    fn complete(&self, link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
+        let mut command = match snapshot.command.take() {
+            Some(command) => command,
+            None => link
+                .stored
+                .folder
+                .command(link.command)
+                .map_err(|error| Error::io("read the terminal's commands", error))?
+                .ok_or_else(|| {
+                    let id = link.command.map(|id| id.to_string()).unwrap_or_default();
+                    Error::new(
+                        ErrorCode::NotFound,
+                        format!(
+                            "terminal {:?} has no command {id}; use the id that running it gave",
+                            self.name
+                        ),
+                    )
+                })?,
+        };
+        if command.state == CommandState::Running && snapshot.status.state.has_ended() {
+            command.state = CommandState::Lost;
+        }
+        if command.state != CommandState::Running {
+            // Whatever the terminal does now is someone else's doing.
+            (snapshot.waiting_for_input, snapshot.tail.screen) = (Some(false), None);
+        }
+        Ok(snapshot.command.insert(command).clone())
+    }
+}

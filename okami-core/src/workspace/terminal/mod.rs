@@ -1,0 +1,231 @@
+//! Terminals: opening, finding, reading and closing them.
+
+mod command;
+mod open;
+mod read;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+
+pub use command::{CommandInfo, CommandWaited, Run};
+pub use open::OpenTerminal;
+pub use read::{Position, TerminalText, View};
+
+use super::gate::Intent;
+use super::{MAX_CHARS, Process, ProcessInfo, Workspace};
+use crate::keeper::{Link, Request};
+use crate::model::{InputState, Kind, ProcessId};
+use crate::session::{Attach, Input, Snapshot, Viewer};
+use crate::store::Stored;
+use crate::{Error, ErrorCode, Result};
+
+/// How long a look at a terminal waits for a prompt that is on its way.
+const PROMPT_PATIENCE: Duration = Duration::from_secs(2);
+
+/// A named shell that a person and agents share, for one actor. Dropping it leaves the shell be.
+///
+/// It follows its name: after a restart it is the new shell.
+#[derive(Debug, Clone)]
+pub struct Terminal {
+    workspace: Workspace,
+    name: String,
+    /// The newest shell of that name that we know of.
+    id: Arc<Mutex<ProcessId>>,
+}
+
+/// A terminal at one moment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TerminalInfo {
+    /// Its shell. While it is open, `cwd` is that shell's current folder.
+    #[serde(flatten)]
+    pub process: ProcessInfo,
+    /// Its width.
+    pub cols: u16,
+    /// Its height.
+    pub rows: u16,
+    /// How many viewers are attached.
+    pub attached: usize,
+    /// Whether a change waits for a restart. Nothing in this release makes one.
+    pub restart_pending: bool,
+    /// Who has its input.
+    pub input: InputState,
+    /// Whether commands go to a shell that the person has shared, such as one over `ssh`.
+    pub shared: bool,
+}
+
+impl TerminalInfo {
+    fn new(stored: &Stored, snapshot: &Snapshot) -> TerminalInfo {
+        let mut process = ProcessInfo::new(&stored.record, snapshot, MAX_CHARS);
+        let (desk, (cols, rows)) = (snapshot.desk.as_ref(), snapshot.size.unwrap_or_default());
+        process.cwd = desk.and_then(|desk| desk.cwd.clone()).unwrap_or(process.cwd);
+        let (input, shared) =
+            desk.map_or((InputState::Unknown, false), |desk| (desk.input, desk.shared));
+        TerminalInfo {
+            process,
+            cols,
+            rows,
+            attached: snapshot.attached,
+            restart_pending: false,
+            input,
+            shared,
+        }
+    }
+}
+
+impl Workspace {
+    /// The newest record of each terminal, by name.
+    fn newest_terminals(&self) -> Result<Vec<Stored>> {
+        let records = self.store.readable().map_err(|error| self.store_error(error))?;
+        let mut all: Vec<Stored> =
+            records.filter(|one| one.record.kind == Kind::Terminal).collect();
+        all.sort_by_key(|one| {
+            (
+                one.record.name.clone(),
+                one.status.state.has_ended(),
+                std::cmp::Reverse(one.record.started_at),
+            )
+        });
+        all.dedup_by_key(|one| one.record.name.clone());
+        Ok(all)
+    }
+
+    fn newest_terminal(&self, name: &str) -> Result<Option<Stored>> {
+        Ok(self
+            .newest_terminals()?
+            .into_iter()
+            .find(|one| one.record.name.as_deref() == Some(name)))
+    }
+
+    /// Finds a terminal, open or closed, by its name or its shell's id.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if there is none.
+    pub fn terminal(&self, reference: &str) -> Result<Terminal> {
+        let by_id = || {
+            let link =
+                self.process(reference).and_then(|process| process.link(Intent::Read)).ok()?;
+            Some(link.stored).filter(|stored| stored.record.kind == Kind::Terminal)
+        };
+        let stored = self.newest_terminal(reference)?.or_else(by_id).ok_or_else(|| {
+            let (name, root) = (super::clip(reference, 80).0, self.root.display());
+            Error::new(
+                ErrorCode::NotFound,
+                format!("there is no terminal {name:?} in {root}; open it first"),
+            )
+        })?;
+        Ok(Terminal::new(self, stored))
+    }
+
+    /// Every terminal, open or closed, by name.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the folder of records cannot be read.
+    pub fn terminals(&self) -> Result<Vec<TerminalInfo>> {
+        // One that was cleaned away meanwhile is no longer a terminal.
+        Ok(self
+            .newest_terminals()?
+            .into_iter()
+            .filter_map(|stored| Terminal::new(self, stored).info().ok())
+            .collect())
+    }
+}
+
+impl Terminal {
+    fn new(workspace: &Workspace, stored: Stored) -> Terminal {
+        let (name, id) =
+            (stored.record.name.unwrap_or_default(), Arc::new(Mutex::new(stored.record.id)));
+        Terminal { workspace: workspace.clone(), name, id }
+    }
+
+    fn link(&self, intent: Intent) -> Result<Link> {
+        let known = self.id.lock().clone();
+        let link = self.workspace.admit(&known, intent);
+        if link.as_ref().is_ok_and(|link| !link.stored.status.state.has_ended()) {
+            return link;
+        }
+        let Some(newest) = self.workspace.newest_terminal(&self.name)? else { return link };
+        self.id.lock().clone_from(&newest.record.id);
+        self.workspace.admit(&newest.record.id, intent)
+    }
+
+    /// Asks the keeper to act, and says which terminal a refusal is about.
+    fn order(&self, link: &mut Link, request: &Request) -> Result<Snapshot> {
+        link.order(request, None).map_err(|error| match error.code() {
+            ErrorCode::NotRunning if link.stored.status.state.has_ended() => Error::new(
+                ErrorCode::NotRunning,
+                format!(
+                    "terminal {:?} is closed ({}); open it again",
+                    self.name, link.stored.status.state
+                ),
+            ),
+            _ => error.about(format_args!("terminal {:?}", self.name)),
+        })
+    }
+
+    fn describe(&self, link: &mut Link, patience: Duration) -> Result<TerminalInfo> {
+        let snapshot = link.inspect(&self.workspace.actor, patience)?;
+        Ok(TerminalInfo::new(&link.stored, &snapshot))
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The terminal as it is now.
+    pub fn info(&self) -> Result<TerminalInfo> {
+        self.describe(&mut self.link(Intent::Read)?, PROMPT_PATIENCE)
+    }
+
+    /// Attaches the person's side. See [`Process::attach`].
+    pub fn attach(&self, attach: Attach) -> Result<Viewer> {
+        Process::new(&self.workspace, self.link(Intent::Read)?.stored.record.id).attach(attach)
+    }
+
+    /// Types at this actor's running command. What the command leaves unread is discarded.
+    ///
+    /// # Errors
+    ///
+    /// `not_running` if no command runs, `busy` or `not_owner` if someone else's does,
+    /// `human_typing` while the person's answer is half typed, and those of [`Process::write`].
+    pub fn write(&self, input: Input) -> Result<TerminalInfo> {
+        input.check()?;
+        let mut link = self.link(Intent::Use)?;
+        self.order(
+            &mut link,
+            &Request::WriteToCommand { actor: self.workspace.actor.clone(), input },
+        )?;
+        self.describe(&mut link, Duration::ZERO)
+    }
+
+    /// Lets agents run commands in the shell that the person has opened in it, such as one over
+    /// `ssh`, until that ends. It types one line there, so that shell must be at an empty prompt.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner` for any agent, `invalid_argument` at the terminal's own prompt, and `busy` if no
+    /// shell answers.
+    pub fn share(&self) -> Result<TerminalInfo> {
+        let mut link = self.link(Intent::Share)?;
+        self.order(&mut link, &Request::Share)?;
+        self.describe(&mut link, PROMPT_PATIENCE)
+    }
+
+    /// Ends its shell and all that runs in it. Its history stays readable.
+    ///
+    /// # Errors
+    ///
+    /// For an agent: `not_owner`, or `busy` or `human_typing` while the person or another agent has
+    /// a job or an unfinished line in it.
+    pub fn close(&self) -> Result<TerminalInfo> {
+        let mut link = self.link(Intent::Kill)?;
+        let snapshot = link.kill(&self.workspace.actor, Process::GRACE)?;
+        Ok(TerminalInfo::new(&link.stored, &snapshot))
+    }
+}

@@ -1,0 +1,137 @@
+//! Opening and restarting a terminal.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Intent, Terminal, TerminalInfo};
+use crate::model::{Kind, check_name};
+use crate::os;
+use crate::session::DEFAULT_SIZE;
+use crate::store::Stored;
+use crate::workspace::{Start, Workspace};
+use crate::{Error, ErrorCode, Result};
+
+/// How long the user's rc files may take.
+const FIRST_PROMPT: Duration = Duration::from_secs(30);
+
+/// A terminal to open.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct OpenTerminal {
+    name: String,
+    shell: Option<PathBuf>,
+    start: Start,
+}
+
+impl OpenTerminal {
+    /// The terminal of this name: `$SHELL`, in the workspace, at 120 by 40.
+    pub fn new(name: impl Into<String>) -> OpenTerminal {
+        OpenTerminal {
+            name: name.into(),
+            shell: None,
+            start: Start::default().size(DEFAULT_SIZE.0, DEFAULT_SIZE.1),
+        }
+    }
+
+    /// The shell, by its path or its name on `PATH`.
+    pub fn shell(self, shell: impl Into<PathBuf>) -> OpenTerminal {
+        OpenTerminal { shell: Some(shell.into()), ..self }
+    }
+
+    /// As [`Start::cwd`].
+    pub fn cwd(self, cwd: impl Into<PathBuf>) -> OpenTerminal {
+        OpenTerminal { start: self.start.cwd(cwd), ..self }
+    }
+
+    /// As [`Start::env`].
+    pub fn env(self, name: impl Into<String>, value: impl Into<String>) -> OpenTerminal {
+        OpenTerminal { start: self.start.env(name, value), ..self }
+    }
+
+    /// Its size until a viewer sets another.
+    pub fn size(self, cols: u16, rows: u16) -> OpenTerminal {
+        OpenTerminal { start: self.start.size(cols, rows), ..self }
+    }
+
+    /// As [`Start::ephemeral`], until a person types in it.
+    pub fn ephemeral(self, ephemeral: bool) -> OpenTerminal {
+        OpenTerminal { start: self.start.ephemeral(ephemeral), ..self }
+    }
+}
+
+impl Workspace {
+    /// Opens a terminal, and returns once its prompt is up.
+    ///
+    /// If it is open already, this is that one as it is. If it is closed, a new shell goes on with
+    /// its history and its owner.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell.
+    pub fn open_terminal(&self, open: OpenTerminal) -> Result<Terminal> {
+        check_name("a terminal's name", &open.name)?;
+        let is_open = |one: &Stored| !one.status.state.has_ended();
+        let stored = match self.newest_terminal(&open.name)? {
+            Some(stored) if is_open(&stored) => stored,
+            earlier => {
+                let start = open.start.name(&open.name).command(self.find_shell(open.shell)?);
+                match self.launch(start, Kind::Terminal, earlier.as_ref()) {
+                    Ok(process) => process.link(Intent::Read)?.stored,
+                    // Someone else may have opened it meanwhile.
+                    Err(error) => self.newest_terminal(&open.name)?.filter(is_open).ok_or(error)?,
+                }
+            }
+        };
+        let terminal = Terminal::new(self, stored);
+        let state =
+            terminal.describe(&mut terminal.link(Intent::Read)?, FIRST_PROMPT)?.process.state;
+        if state.has_ended() {
+            let message = format!(
+                "the shell of terminal {:?} ended before its prompt ({state}); read the terminal to see why",
+                open.name
+            );
+            return Err(Error::new(ErrorCode::NotRunning, message));
+        }
+        Ok(terminal)
+    }
+
+    fn find_shell(&self, asked: Option<PathBuf>) -> Result<String> {
+        let find = |shell: &PathBuf| match shell.to_str()? {
+            name if !name.contains('/') => os::find_on_path(name),
+            path => Some(self.root.join(path)).filter(|path| os::is_executable(path)),
+        };
+        let usual = || {
+            std::env::var_os("SHELL")
+                .map(PathBuf::from)
+                .into_iter()
+                .chain(["bash".into(), "sh".into()])
+        };
+        let found = asked.as_ref().map_or_else(|| usual().find_map(|shell| find(&shell)), find);
+        found.map(|path| path.to_string_lossy().into_owned()).ok_or_else(|| {
+            Error::invalid(format!(
+                "there is no shell {:?}; give its path, or a name on PATH",
+                asked.unwrap_or("sh".into())
+            ))
+        })
+    }
+}
+
+impl Terminal {
+    /// Closes it if it is open, and starts the same shell anew, in its first folder and with this
+    /// process's environment. The history goes on, and viewers must attach again.
+    ///
+    /// # Errors
+    ///
+    /// As [`Terminal::close`] and [`Workspace::open_terminal`].
+    pub fn restart(&self) -> Result<TerminalInfo> {
+        let TerminalInfo { process, cols, rows, .. } = self.info()?;
+        let first_folder = PathBuf::from(self.link(Intent::Kill)?.stored.record.cwd);
+        let shell = self.workspace.find_shell(Some(process.cmd.into()))?;
+        self.workspace.settings()?;
+        self.close()?;
+        let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
+        self.workspace
+            .open_terminal(OpenTerminal::new(&self.name).shell(shell).cwd(cwd).size(cols, rows))?
+            .info()
+    }
+}
