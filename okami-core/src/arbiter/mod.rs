@@ -176,10 +176,11 @@ impl Arbiter {
             Key::Modal => (line.vague, line.modal) = (true, true),
             Key::Hidden => (line.vague, line.hidden) = (true, true),
             Key::Enter => {
-                // After Ctrl-V it is a character. At a prompt the lack of a mark shows that, but
-                // typed ahead, only a widget could see it.
-                let maybe_quoted = line.hidden && !at_prompt && self.method == Method::Typed;
-                *line = Line { vague: maybe_quoted, ..Line::default() };
+                // After Ctrl-V it is a character, and ends nothing. At a prompt the lack of a mark
+                // shows that, but typed ahead it has an earlier line's mark to hide behind.
+                let maybe_quoted = line.hidden && !at_prompt;
+                let vague = maybe_quoted && self.method == Method::Typed;
+                *line = Line { vague, modal: maybe_quoted && line.modal, ..Line::default() };
                 self.lines_owed = self.lines_owed.saturating_add(1);
             }
             Key::Interrupt => {

@@ -143,8 +143,10 @@ fn play(method: Method, steps: &[Step]) -> usize {
         match step {
             Step::Key(byte) => {
                 shell.marks.drain(..).for_each(|place| arbiter.moved(place));
-                arbiter.keys(&[byte], shell.is_blocked());
-                shell.queue.push_back(byte);
+                let blocked = shell.is_blocked();
+                arbiter.keys(&[byte], blocked);
+                // A command that is blocked in a read gets the key before it can end.
+                shell.queue.extend((!blocked || shell.command.is_none()).then_some(byte));
                 if byte == 0x03 {
                     shell.queue.clear();
                     shell.prompt();
@@ -190,4 +192,13 @@ proptest! {
             prop_assert_eq!(play(method, &then_freed), play(method, &steps) + 1);
         }
     }
+}
+
+#[test]
+fn a_quoted_enter_typed_ahead_does_not_close_a_search() {
+    let keys = b"\ra\x12\x16\r".map(Step::Key);
+    assert_eq!(
+        play(Method::Widget, &[&keys[..], &[Step::ShellReads; 5], &[Step::Request]].concat()),
+        0
+    );
 }

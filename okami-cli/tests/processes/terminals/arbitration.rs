@@ -67,7 +67,7 @@ fn no_state_of_the_editor_is_written_over(shell: &'static str) {
         assert_eq!(refused, ErrorCode::HumanTyping, "{keys:?}");
         if keys.starts_with("\x1b[200~") {
             person.types("\x1b[201~!");
-            person.sees("pasted!");
+            person.sees("!");
         }
         until("Ctrl-C has cleared it", || {
             person.types("\x03");
