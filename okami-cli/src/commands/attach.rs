@@ -65,8 +65,7 @@ pub(super) fn run(workspace: &Workspace, reference: &str, read_only: bool) -> Re
     drop(raw);
 
     let info = process.info()?;
-    let back =
-        format!("detached from {reference}, which goes on; okami attach {reference} returns to it");
+    let back = format!("detached; okami attach {reference} goes back");
     output::note(&if info.state.has_ended() { super::process::summary(&info) } else { back });
     Ok(())
 }

@@ -14,8 +14,12 @@ pub(super) enum Key {
     Leave,
     /// Changes the line or moves in it, and leaves the editor as it was.
     Edit,
+    /// Makes the next key a character.
+    Quote,
     /// The end of a paste.
     Paste,
+    /// An arrow, a page or a function key, which may begin a walk through the history.
+    Browse,
     /// May open something that shows: a search, a menu, a question.
     Modal,
     /// May leave the editor in a state that does not show: a prefix, vi's command mode.
@@ -65,10 +69,11 @@ impl Lexer {
             [b'[', b'I' | b'O']
             | [b'[', b'<', .., b'M' | b'm']
             | [b'[', _, .., b'R' | b'c' | b'n' | b't' | b'y'] => None,
-            [b'[' | b'O', .., b'A' | b'B'] | [b'[', b'Z'] => Some(Key::Modal),
+            [b'[', b'Z'] => Some(Key::Modal),
             [b'[' | b'O', .., b'C' | b'D' | b'H' | b'F'] | [b'[', b'1' | b'3' | b'4', b'~'] => {
                 Some(Key::Edit)
             }
+            [b'[' | b'O', .., b'A' | b'B' | b'P'..=b'S' | b'~'] => Some(Key::Browse),
             // Alt and a key cannot be told from Escape and a command of vi's.
             _ => Some(Key::Hidden),
         };
@@ -85,6 +90,7 @@ fn single(byte: u8) -> Option<Key> {
         0x20.. => Key::Text(byte),
         control => match control + b'@' {
             b'C' => Key::Interrupt,
+            b'V' | b'Q' => Key::Quote,
             b'W' => Key::EraseWord,
             b'U' => Key::EraseLine,
             b'D' | b'Z' | b'L' => Key::Leave,

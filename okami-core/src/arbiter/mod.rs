@@ -68,6 +68,7 @@ struct Line {
     modal: bool,
     hidden: bool,
     pasted: bool,
+    quoting: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -150,7 +151,8 @@ impl Arbiter {
     fn key(&mut self, key: Key) {
         let at_prompt = self.place == Place::Prompt && self.lines_owed == 0;
         let line = &mut self.line;
-        let at_least = std::mem::take(&mut line.at_least);
+        let (at_least, quoted) =
+            (std::mem::take(&mut line.at_least), std::mem::take(&mut line.quoting));
         self.touched = true;
         self.answering &= !matches!(key, Key::Enter | Key::Interrupt | Key::EraseLine);
         match key {
@@ -173,14 +175,18 @@ impl Arbiter {
             Key::Leave => line.vague |= !line.at_most.is_empty(),
             Key::Edit => line.vague = true,
             Key::Paste => (line.vague, line.pasted) = (true, true),
-            Key::Modal => (line.vague, line.modal) = (true, true),
+            // Sent to a pager, say. If it was typed ahead after all, a question only ends the walk.
+            Key::Browse if self.place == Place::Command => line.vague = true,
+            Key::Modal | Key::Browse => (line.vague, line.modal) = (true, true),
             Key::Hidden => (line.vague, line.hidden) = (true, true),
+            Key::Quote => (line.vague, line.hidden, line.quoting) = (true, true, true),
             Key::Enter => {
-                // After Ctrl-V it is a character, and ends nothing. At a prompt the lack of a mark
-                // shows that, but typed ahead it has an earlier line's mark to hide behind.
-                let maybe_quoted = line.hidden && !at_prompt;
-                let vague = maybe_quoted && self.method == Method::Typed;
-                *line = Line { vague, modal: maybe_quoted && line.modal, ..Line::default() };
+                // After Ctrl-V or Escape it may be a character that ends nothing. Typed ahead, it
+                // would then have an earlier line's mark to hide behind.
+                if !quoted {
+                    let vague = line.hidden && !at_prompt && self.method == Method::Typed;
+                    *line = Line { vague, ..Line::default() };
+                }
                 self.lines_owed = self.lines_owed.saturating_add(1);
             }
             Key::Interrupt => {

@@ -1,4 +1,4 @@
-//! Supervised processes, tested through the library and the real binary against real programs.
+//! Processes and terminals, tested through the library and the real binary against real programs.
 
 mod command_line;
 mod docs;

@@ -151,11 +151,11 @@ fn keys_in_a_pager_do_not_count_against_the_next_prompt(shell: &'static str) {
     person.sees("row 23");
     person.types("\x1b[6~");
     person.sees("row 40");
-    person.types("q");
+    person.types("\x1bOB\x1bOBq");
     person.sees_last("P>");
     if shell == "dash" {
-        // With no editor to ask, the last key may be at the prompt.
-        person.types("\x15");
+        // With no editor to ask, the last keys may be at the prompt.
+        person.types("\x03");
     }
     d.until_input("free");
 }

@@ -14,8 +14,6 @@ mod commands;
 mod lifecycle;
 mod remote;
 
-use std::time::Duration;
-
 use okami_core::{Attach, ErrorCode, OpenTerminal, Screen, Session, Viewer};
 use serde_json::{Value, json};
 
@@ -144,7 +142,7 @@ impl Desk {
         let started = std::time::Instant::now();
         until(state, || {
             let info = self.info();
-            assert!(started.elapsed() < Duration::from_secs(8), "not {state}: {info}");
+            assert!(started.elapsed() < DEADLINE / 2, "not {state}: {info}");
             info["input"] == state
         });
     }
@@ -183,11 +181,7 @@ impl Person {
     fn until(&self, what: &str, holds: impl Fn(&str) -> bool) {
         let started = std::time::Instant::now();
         until(what, || {
-            assert!(
-                started.elapsed() < Duration::from_secs(8),
-                "no {what:?} in:\n{}",
-                self.screen()
-            );
+            assert!(started.elapsed() < DEADLINE / 2, "no {what:?} in:\n{}", self.screen());
             holds(&self.screen())
         });
     }

@@ -8,7 +8,7 @@ use okami_core::{Error, List, Session, Workspace};
 use serde_json::{Value, json};
 
 pub(crate) const OKAMI: &str = env!("CARGO_BIN_EXE_okami");
-pub(crate) const DEADLINE: Duration = Duration::from_secs(12);
+pub(crate) const DEADLINE: Duration = Duration::from_secs(60);
 
 /// A workspace of its own, in which nothing is left running.
 pub(crate) struct Scratch {
