@@ -2,6 +2,7 @@
 
 mod engine;
 mod hosted;
+mod inner;
 mod input;
 mod job;
 mod reaper;
@@ -10,8 +11,9 @@ mod typist;
 mod viewer;
 mod viewers;
 
-pub(crate) use engine::{Engine, Sink, Snapshot, check_running, not_interactive};
+pub(crate) use engine::{Engine, Snapshot, not_interactive};
 pub use hosted::{Session, SessionBuilder};
+pub(crate) use inner::{Sink, check_running};
 pub use input::Input;
 pub use job::shell_line;
 pub(crate) use job::{Job, check_command};

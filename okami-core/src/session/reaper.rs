@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::engine::{Engine, Sink};
+use super::engine::Engine;
+use super::inner::Sink;
 use crate::model::{Exit, State};
 use crate::os::child::{self, Change};
 use crate::os::tree::Tree;

@@ -5,7 +5,8 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use super::Input;
-use super::engine::{Engine, Inner, Sink};
+use super::engine::Engine;
+use super::inner::{Inner, Sink};
 use crate::os::poll;
 use crate::os::pty::{Activity, CANONICAL_LINE, Discipline, Pty};
 use crate::{Error, ErrorCode, Result};

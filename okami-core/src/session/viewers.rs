@@ -5,7 +5,8 @@ use std::io::Write;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use super::engine::{Engine, Inner, Sink};
+use super::engine::Engine;
+use super::inner::{Inner, Sink};
 use crate::arbiter::Method;
 use crate::os::poll;
 use crate::os::pty::{Activity, Pty};

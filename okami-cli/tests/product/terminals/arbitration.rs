@@ -113,7 +113,9 @@ fn a_line_that_is_cleared_frees_the_prompt(shell: &'static str) {
     );
     let person = d.person();
     for clear in ["\x7f\x7f\x7f", "\x17", "\x15", "\x03", "\x15\r"] {
+        d.until_input("free");
         person.types("abc");
+        person.until("the line", |screen| screen.lines().last().unwrap().starts_with("P> abc"));
         d.until_input("human_typing");
         person.types(clear);
         d.until_input("free");

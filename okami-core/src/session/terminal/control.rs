@@ -9,7 +9,8 @@ use crate::model::{Actor, CommandId};
 use crate::os::signal::{Signal, send_to_group};
 use crate::os::{Handle, Identity};
 use crate::session::Input;
-use crate::session::engine::{Engine, Inner, Sink};
+use crate::session::engine::Engine;
+use crate::session::inner::{Inner, Sink};
 use crate::{Error, ErrorCode, Result};
 
 /// The time that a command gets to end on INT, and then after each harder try.

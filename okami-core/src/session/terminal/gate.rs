@@ -1,43 +1,29 @@
-//! Letting an agent's command in, only when the prompt is provably free.
+//! Finding out whether the prompt is provably free.
 //!
 //! The session is the terminal's only writer and decides under its lock, so no key of the person's
 //! comes between the evidence and what is sent on the strength of it.
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use parking_lot::MutexGuard;
 use serde::{Deserialize, Serialize};
 
-use super::echo::{Echo, banner};
-use super::{Grant, Shell, Turn, Voice};
+use super::{Shell, Turn};
 use crate::arbiter::{Evidence, Method, Place, Verdict};
-use crate::model::{Actor, Command, CommandId, CommandState, InputState};
+use crate::model::{Actor, InputState};
 use crate::os::poll;
 use crate::os::pty::{Activity, Pty};
-use crate::session::engine::{Engine, Inner, Sink};
-use crate::shell::{Dialect, KEY, Script, share_line};
+use crate::session::engine::Engine;
+use crate::session::inner::{Inner, Sink};
+use crate::shell::KEY;
 use crate::{Error, ErrorCode, Result};
 
-/// How long a shell that nobody else is using may take to draw its prompt.
-const SETTLE: Duration = Duration::from_secs(5);
 /// How long a shell may go without a mark while something of ours is on its way in.
 const ANSWER: Duration = Duration::from_secs(5);
 /// With no key or mark for this long, a line that was typed ahead has had its turn.
 const CATCH_UP: Duration = Duration::from_secs(1);
 /// A remote shell marks its prompt before it draws it, and no kernel tells us when it has.
 const REMOTE_PROMPT: Duration = Duration::from_millis(20);
-/// This much of a command's text is kept.
-const KEPT_CHARS: usize = 16_000;
-
-/// A command to run.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Submission {
-    pub owner: Actor,
-    pub cmd: String,
-    pub wait_for_prompt: Duration,
-}
-
 /// How a terminal stands for someone who might use it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Desk {
@@ -49,7 +35,7 @@ pub(crate) struct Desk {
     pub cursor: (u16, u16),
 }
 
-type Locked<'a, S> = MutexGuard<'a, Inner<S>>;
+pub(super) type Locked<'a, S> = MutexGuard<'a, Inner<S>>;
 
 pub(super) fn refusal(verdict: Verdict) -> Error {
     let (code, cause) = match verdict {
@@ -124,7 +110,7 @@ impl<S: Sink> Engine<S> {
     }
 
     /// The verdict, once it is not just that the shell is on its way or `until` has come.
-    fn settled(&self, pty: &Pty, until: Instant) -> Result<(Locked<'_, S>, Verdict)> {
+    pub(super) fn settled(&self, pty: &Pty, until: Instant) -> Result<(Locked<'_, S>, Verdict)> {
         let mut inner = self.drained();
         let mut pause = Duration::from_micros(20);
         loop {
@@ -162,7 +148,7 @@ impl<S: Sink> Engine<S> {
 
     /// Holds the person's keys, lets `send` begin a turn, and waits for the marks that end it.
     /// `false` if they never came.
-    fn take_turn(
+    pub(super) fn take_turn(
         &self,
         inner: &mut Locked<'_, S>,
         pty: &Pty,
@@ -239,174 +225,6 @@ impl<S: Sink> Engine<S> {
                 screen: screen.map(|screen| screen.text()).unwrap_or_default(),
                 cursor,
             })
-        })
-    }
-
-    /// Returns once the command has started. It never starts after `caller_waits` has turned false.
-    pub(crate) fn submit(
-        &self,
-        submission: &Submission,
-        caller_waits: impl Fn() -> bool,
-    ) -> Result<CommandId> {
-        let pty = self.terminal()?;
-        let (ticket, epoch) = self.drained().on_shell(|shell, _| {
-            shell.tickets += 1;
-            shell.queue.push_back(shell.tickets);
-            Ok((shell.tickets, shell.epoch))
-        })?;
-        let result = self.submit_in_turn(pty, submission, ticket, epoch, caller_waits);
-        let inner = &mut *self.lock();
-        inner.with_shell(|shell, _| shell.queue.retain(|&other| other != ticket));
-        self.announce(inner);
-        result
-    }
-
-    fn submit_in_turn(
-        &self,
-        pty: &Pty,
-        submission: &Submission,
-        ticket: u64,
-        epoch: u64,
-        caller_waits: impl Fn() -> bool,
-    ) -> Result<CommandId> {
-        let until = poll::deadline(submission.wait_for_prompt);
-        loop {
-            let (mut inner, mut verdict) = self.settled(pty, Instant::now() + SETTLE)?;
-            let is_next = inner.on_shell(|shell, _| {
-                let misled = shell.grant.is_none() && shell.were_remote.remove(&submission.owner);
-                if shell.epoch != epoch || misled {
-                    let now = if shell.grant.is_some() { "the person has shared another shell" } else { "the shared shell has ended" };
-                    return Err(Error::new(ErrorCode::Busy, format!("{now}, so this command would run somewhere else and was not run; send it again if that is right")));
-                }
-                Ok(shell.queue.front() == Some(&ticket))
-            })?;
-            if matches!(verdict, Verdict::Free | Verdict::Ask) {
-                verdict = Verdict::Busy;
-                if is_next && caller_waits() {
-                    match self.send_command(&mut inner, pty, submission)? {
-                        Some(id) => return Ok(id),
-                        None => verdict = Verdict::HumanTyping,
-                    }
-                }
-            }
-            if Instant::now() >= until || !caller_waits() {
-                return Err(refusal(verdict));
-            }
-            self.wait_on(&mut inner, until.min(Instant::now() + Duration::from_millis(250)));
-        }
-    }
-
-    /// `None` if the widget found the line in use.
-    fn send_command(
-        &self,
-        inner: &mut Locked<'_, S>,
-        pty: &Pty,
-        submission: &Submission,
-    ) -> Result<Option<CommandId>> {
-        let (owner, cmd) = (&submission.owner, &submission.cmd);
-        let (cols, rows) = inner.size().unwrap_or_default();
-        let (command, lines, key_runs) = inner.on_shell(|shell, _| {
-            let (remote, id) = (shell.grant.as_ref(), CommandId(shell.next_command));
-            let dialect = shell.dialect.filter(|_| remote.is_none()).unwrap_or(Dialect::Posix);
-            let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
-            let script = Script::new(dialect, remote.is_none(), nonce, id.0, owner, cmd);
-            let lines = match remote {
-                // Each line must fit on the screen to be erased from it, and under the kernel's limit.
-                Some(_) => {
-                    script.typed(nonce, (usize::from(cols) * usize::from(rows) / 2).min(1000))
-                }
-                None => {
-                    shell
-                        .file
-                        .set(script.text.as_bytes())
-                        .map_err(|error| Error::io("hand the command over", error))?;
-                    vec![dialect.run_line().to_owned()]
-                }
-            };
-            let command = Command {
-                id,
-                cmd: cmd.chars().take(KEPT_CHARS).collect(),
-                owner: owner.clone(),
-                state: CommandState::Running,
-                exit_code: None,
-                first_line: 0,
-                end_line: None,
-                human_input: false,
-                subshell: script.subshell,
-                remote: remote.is_some(),
-            };
-            let key_runs = remote.is_none() && shell.local.method == Method::Widget;
-            Ok((command, VecDeque::from(lines), key_runs))
-        })?;
-        let (id, line) = (command.id, lines.front().cloned().unwrap_or_default());
-        let turn = Turn::Command(command, if key_runs { VecDeque::new() } else { lines });
-        let answered = self.take_turn(inner, pty, turn, |shell, inner| {
-            shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd)) });
-            if key_runs { inner.send_input(pty, KEY) } else { shell.type_next_line(inner, pty) }
-        });
-        inner.on_shell(|shell, inner| {
-            let started = shell.command(id).is_some();
-            // A number is used again only if the shell has surely not seen it.
-            shell.next_command += u64::from(started || !answered || !key_runs);
-            match (started, answered && key_runs) {
-                (true, _) => Ok(Some(id)),
-                (false, true) => inner.check_running().map(|()| None),
-                (false, false) => Err(Error::new(ErrorCode::Busy, "the shell did not mark the command's start, so it was withdrawn; read the terminal to see what it is doing")),
-            }
-        })
-    }
-
-    /// Adds marks to the shell that the person has in the foreground, on their word that it is at
-    /// an empty prompt.
-    pub(crate) fn share(&self) -> Result<()> {
-        let pty = self.terminal()?;
-        let (mut inner, verdict) = self.settled(pty, Instant::now() + Duration::from_secs(1))?;
-        let (voice, group) = (Voice::new()?, pty.foreground_group());
-        let (shared, agents) = inner.on_shell(|shell, _| {
-            Ok((shell.grant.is_some(), shell.running().is_some() || shell.turn.is_some()))
-        })?;
-        let at_marked_prompt = inner.arbiter.place() != Place::Command
-            && matches!(verdict, Verdict::Free | Verdict::Ask | Verdict::HumanTyping);
-        let group = match group {
-            _ if at_marked_prompt && shared => return Ok(()),
-            _ if at_marked_prompt => {
-                return Err(Error::invalid(
-                    "the terminal is at its own prompt, which agents can use already; open ssh or another shell in it first",
-                ));
-            }
-            _ if verdict == Verdict::Secret => return Err(refusal(verdict)),
-            _ if inner.arbiter.is_answering() => {
-                return Err(Error::new(
-                    ErrorCode::HumanTyping,
-                    "the terminal has an unfinished line; clear it with Ctrl-C, then share",
-                ));
-            }
-            Some(group) if !agents && inner.transcript.full_screen().is_none() => group,
-            _ => {
-                return Err(Error::new(
-                    ErrorCode::Busy,
-                    "a command or a full-screen program is running in the terminal; share it at a shell's prompt",
-                ));
-            }
-        };
-        let line = share_line(&voice.nonce);
-        let answered = self.take_turn(&mut inner, pty, Turn::Hooks, |shell, inner| {
-            (shell.grant, shell.epoch) = (Some(Grant { voice, group }), shell.epoch + 1);
-            inner.arbiter.handed_over();
-            inner.send_input(pty, format!("{line}\r").as_bytes());
-            let banner =
-                "\x1b[0;1;36m[okami]\x1b[m agents can run commands here until this shell ends\r\n";
-            shell.echo = Some(Echo { line, banner: Some(banner.to_owned()) });
-        });
-        inner.on_shell(|shell, inner| {
-            if answered && shell.grant.is_some() {
-                return Ok(());
-            }
-            shell.end_grant(inner, pty);
-            Err(Error::new(
-                ErrorCode::Busy,
-                "no shell answered; share works at the prompt of bash, zsh or sh",
-            ))
         })
     }
 }

@@ -6,7 +6,7 @@ use super::{RECENT, Shell, Turn};
 use crate::arbiter::{Method, Place};
 use crate::model::{Command, CommandState, Exit, State};
 use crate::os::pty::Pty;
-use crate::session::engine::{Inner, Sink};
+use crate::session::inner::{Inner, Sink};
 use crate::shell::Mark;
 
 impl Shell {

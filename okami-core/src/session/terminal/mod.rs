@@ -1,22 +1,25 @@
 //! A session whose child is a shell that a person and agents share.
 //!
-//! This file has the state, `marks` follows the shell, `gate` lets commands in, and `control`
-//! acts on one that runs.
+//! This file has the state, `marks` follows the shell, `gate` judges the prompt, `submit` lets
+//! commands in, and `control` acts on one that runs.
 
 mod control;
 mod echo;
 mod gate;
 mod marks;
+mod share;
+mod submit;
 
 use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub(crate) use gate::{Desk, Submission};
+pub(crate) use gate::Desk;
+pub(crate) use submit::Submission;
 
 use super::Job;
-use super::engine::{Inner, Sink};
+use super::inner::{Inner, Sink};
 use crate::arbiter::{Method, Place};
 use crate::model::{Actor, Command, CommandId, CommandState, random_token};
 use crate::os::PrivateFile;

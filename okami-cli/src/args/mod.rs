@@ -1,0 +1,185 @@
+//! The command line's grammar and help.
+
+mod process;
+mod terminal;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub(crate) use process::{ProcessCommand, Start, Write};
+pub(crate) use terminal::{TerminalCommand, TerminalView};
+
+/// Start jobs that outlive their host; list, follow and end them from any shell.
+#[derive(Debug, Parser)]
+#[command(
+    name = "okami",
+    version,
+    max_term_width = 80,
+    after_help = "\
+Examples:
+  okami process start --name web -- python3 -u -m http.server
+  okami ps
+  okami process log web -f
+  okami process kill web"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(crate) struct Global {
+    /// Use this folder as the workspace
+    #[arg(short, long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// Use the workspace agents/NAME
+    #[arg(short, long, global = true, value_name = "NAME", conflicts_with = "workspace")]
+    pub agent_workspace: Option<String>,
+    /// Act as this agent
+    #[arg(long = "as", global = true, value_name = "NAME")]
+    pub actor: Option<String>,
+    /// Print results and errors as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// List processes
+    #[command(after_help = "\
+Examples:
+  okami ps
+  okami ps --all
+  okami ps --json")]
+    Ps(Ps),
+    /// Start, read, wait for and end processes
+    #[command(after_help = "\
+With no command, it lists them. An ID can be a name, or the start of an id.
+
+Examples:
+  okami process start --name build -- cargo build
+  okami process wait build -t 600
+  okami process log build -n 50")]
+    Process {
+        #[command(subcommand)]
+        command: Option<ProcessCommand>,
+        #[command(flatten)]
+        list: Ps,
+    },
+    /// Open, read and use shells that you share with agents
+    #[command(after_help = "\
+With no command, it lists them.
+
+Examples:
+  okami terminal open main
+  okami terminal run main --as builder -- make test
+  okami terminal read main --view tail")]
+    Terminal {
+        #[command(subcommand)]
+        command: Option<TerminalCommand>,
+    },
+    /// Use a terminal or an interactive process; Ctrl-\ detaches
+    #[command(after_help = "\
+In a terminal, Ctrl-] shares the shell that you have opened in it, such as ssh.
+
+Examples:
+  okami attach main
+  okami attach py --read-only")]
+    Attach {
+        /// Its name or id
+        name: String,
+        /// Only watch
+        #[arg(long)]
+        read_only: bool,
+    },
+    /// Remove dead sockets and half-made records
+    #[command(after_help = "\
+Examples:
+  okami clean
+  okami clean --deep --dry-run")]
+    Clean {
+        /// Also remove finished processes past their time to live
+        #[arg(long)]
+        deep: bool,
+        /// Only list what would go
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Run one of the agents' tools, and print its JSON result
+    #[command(after_help = call_help())]
+    Call {
+        /// The tool's name
+        tool: String,
+        /// Its arguments as a JSON object, or - to read them from standard input
+        #[arg(value_name = "JSON")]
+        arguments: Option<String>,
+    },
+    /// Print what a terminal would show for some bytes
+    #[command(after_help = "\
+Examples:
+  okami render --view buffer typescript
+  printf '10%%\\r100%%' | okami render --rows 1")]
+    Render(Render),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Ps {
+    /// List every finished process, not only the newest
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Render {
+    /// The screen's width
+    #[arg(long, default_value_t = 120)]
+    pub cols: u16,
+    /// The screen's height
+    #[arg(long, default_value_t = 40)]
+    pub rows: u16,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = View::Screen)]
+    pub view: View,
+    /// The bytes; standard input if it is missing or -
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub(crate) enum View {
+    Screen,
+    Buffer,
+}
+
+fn call_help() -> String {
+    let names: Vec<&str> = okami_core::Tool::all().iter().map(okami_core::Tool::name).collect();
+    format!(
+        "It acts as the agent \"agent\" unless --as names another. The tools are {}.
+
+Examples:
+  okami call run_shell '{{\"cmd\": \"make test\", \"timeout\": 300}}'
+  okami call events_wait '{{\"cursor\": \"now\"}}' --as builder",
+        names.join(", ")
+    )
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    duration(text, 1.0)
+}
+
+fn hours(text: &str) -> Result<Duration, &'static str> {
+    duration(text, 3600.0)
+}
+
+fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
+    let number = text
+        .parse::<f64>()
+        .ok()
+        .filter(|&number| number >= 0.0)
+        .ok_or("it should be a number, 0 or more")?;
+    Ok(Duration::try_from_secs_f64(number * unit).unwrap_or(Duration::MAX))
+}

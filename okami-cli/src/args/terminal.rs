@@ -1,0 +1,93 @@
+//! The grammar of `okami terminal`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Subcommand, ValueEnum};
+
+use super::seconds;
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum TerminalCommand {
+    /// List terminals
+    #[command(after_help = "Examples:\n  okami terminal list --json")]
+    List,
+    /// Open a terminal if it is not open, and attach to it
+    #[command(
+        after_help = "Examples:\n  okami terminal open main\n  okami terminal open work --shell zsh -d"
+    )]
+    Open {
+        /// Its name
+        name: String,
+        /// The shell to run [default: $SHELL]
+        #[arg(long, value_name = "PATH")]
+        shell: Option<PathBuf>,
+        /// Do not attach
+        #[arg(short, long)]
+        detached: bool,
+    },
+    /// Print a terminal's screen or history
+    #[command(
+        after_help = "Examples:\n  okami terminal read main\n  okami terminal read main --view tail -n 20"
+    )]
+    Read {
+        /// Its name
+        name: String,
+        /// What to print
+        #[arg(long, value_enum, default_value_t = TerminalView::Screen)]
+        view: TerminalView,
+        /// How many lines [default: 50 of the tail, 200 of the buffer]
+        #[arg(short = 'n', long)]
+        lines: Option<u64>,
+        /// The buffer's first line; a negative one counts from the end
+        #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+        offset: i64,
+    },
+    /// Run a command in a terminal, and exit with its code
+    #[command(after_help = "\
+It exits with 124 on a timeout, and with 125 if the command is refused or lost.
+
+Examples:
+  okami terminal run main -- make test
+  okami terminal run main --wait-for-prompt 60 -- 'cd src && ls'")]
+    Run {
+        /// The terminal's name
+        name: String,
+        /// Stop waiting after this many seconds, or never with inf
+        #[arg(short, long, default_value = "60", value_name = "SECONDS", value_parser = seconds)]
+        timeout: Duration,
+        /// Wait this long for a free prompt
+        #[arg(long, default_value = "0", value_name = "SECONDS", value_parser = seconds)]
+        wait_for_prompt: Duration,
+        /// One word is a shell line; several are an argument list, kept word for word
+        #[arg(required = true)]
+        cmd: Vec<String>,
+    },
+    /// Let agents use the shell that you have opened in it, such as ssh
+    #[command(
+        after_help = "That shell must be at an empty prompt.\n\nExamples:\n  okami terminal share main"
+    )]
+    Share {
+        /// The terminal's name
+        name: String,
+    },
+    /// Start a terminal's shell anew, and keep its history
+    #[command(after_help = "Examples:\n  okami terminal restart main")]
+    Restart {
+        /// Its name
+        name: String,
+    },
+    /// End a terminal's shell and all that runs in it
+    #[command(after_help = "Examples:\n  okami terminal close main")]
+    Close {
+        /// Its name
+        name: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub(crate) enum TerminalView {
+    Screen,
+    Tail,
+    Buffer,
+}

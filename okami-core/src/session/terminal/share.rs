@@ -1,0 +1,68 @@
+//! Taking over a shell that the person has opened, such as one over `ssh`.
+
+use std::time::{Duration, Instant};
+
+use super::echo::Echo;
+use super::gate::refusal;
+use super::{Grant, Turn, Voice};
+use crate::arbiter::{Place, Verdict};
+use crate::session::engine::Engine;
+use crate::session::inner::Sink;
+use crate::shell::share_line;
+use crate::{Error, ErrorCode, Result};
+
+impl<S: Sink> Engine<S> {
+    /// Adds marks to the shell that the person has in the foreground, on their word that it is at
+    /// an empty prompt.
+    pub(crate) fn share(&self) -> Result<()> {
+        let pty = self.terminal()?;
+        let (mut inner, verdict) = self.settled(pty, Instant::now() + Duration::from_secs(1))?;
+        let (voice, group) = (Voice::new()?, pty.foreground_group());
+        let (shared, agents) = inner.on_shell(|shell, _| {
+            Ok((shell.grant.is_some(), shell.running().is_some() || shell.turn.is_some()))
+        })?;
+        let at_marked_prompt = inner.arbiter.place() != Place::Command
+            && matches!(verdict, Verdict::Free | Verdict::Ask | Verdict::HumanTyping);
+        let group = match group {
+            _ if at_marked_prompt && shared => return Ok(()),
+            _ if at_marked_prompt => {
+                return Err(Error::invalid(
+                    "the terminal is at its own prompt, which agents can use already; open ssh or another shell in it first",
+                ));
+            }
+            _ if verdict == Verdict::Secret => return Err(refusal(verdict)),
+            _ if inner.arbiter.is_answering() => {
+                return Err(Error::new(
+                    ErrorCode::HumanTyping,
+                    "the terminal has an unfinished line; clear it with Ctrl-C, then share",
+                ));
+            }
+            Some(group) if !agents && inner.transcript.full_screen().is_none() => group,
+            _ => {
+                return Err(Error::new(
+                    ErrorCode::Busy,
+                    "a command or a full-screen program is running in the terminal; share it at a shell's prompt",
+                ));
+            }
+        };
+        let line = share_line(&voice.nonce);
+        let answered = self.take_turn(&mut inner, pty, Turn::Hooks, |shell, inner| {
+            (shell.grant, shell.epoch) = (Some(Grant { voice, group }), shell.epoch + 1);
+            inner.arbiter.handed_over();
+            inner.send_input(pty, format!("{line}\r").as_bytes());
+            let banner =
+                "\x1b[0;1;36m[okami]\x1b[m agents can run commands here until this shell ends\r\n";
+            shell.echo = Some(Echo { line, banner: Some(banner.to_owned()) });
+        });
+        inner.on_shell(|shell, inner| {
+            if answered && shell.grant.is_some() {
+                return Ok(());
+            }
+            shell.end_grant(inner, pty);
+            Err(Error::new(
+                ErrorCode::Busy,
+                "no shell answered; share works at the prompt of bash, zsh or sh",
+            ))
+        })
+    }
+}

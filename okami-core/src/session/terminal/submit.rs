@@ -1,0 +1,147 @@
+//! Taking commands through the gate, in order of arrival.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Turn;
+use super::echo::{Echo, banner};
+use super::gate::{Locked, refusal};
+use crate::arbiter::{Method, Verdict};
+use crate::model::{Actor, Command, CommandId, CommandState};
+use crate::os::poll;
+use crate::os::pty::Pty;
+use crate::session::engine::Engine;
+use crate::session::inner::Sink;
+use crate::shell::{Dialect, KEY, Script};
+use crate::{Error, ErrorCode, Result};
+
+/// How long a shell that nobody else is using may take to draw its prompt.
+const SETTLE: Duration = Duration::from_secs(5);
+/// This much of a command's text is kept.
+const KEPT_CHARS: usize = 16_000;
+
+/// A command to run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Submission {
+    pub owner: Actor,
+    pub cmd: String,
+    pub wait_for_prompt: Duration,
+}
+
+impl<S: Sink> Engine<S> {
+    /// Returns once the command has started. It never starts after `caller_waits` has turned false.
+    pub(crate) fn submit(
+        &self,
+        submission: &Submission,
+        caller_waits: impl Fn() -> bool,
+    ) -> Result<CommandId> {
+        let pty = self.terminal()?;
+        let (ticket, epoch) = self.drained().on_shell(|shell, _| {
+            shell.tickets += 1;
+            shell.queue.push_back(shell.tickets);
+            Ok((shell.tickets, shell.epoch))
+        })?;
+        let result = self.submit_in_turn(pty, submission, ticket, epoch, caller_waits);
+        let inner = &mut *self.lock();
+        inner.with_shell(|shell, _| shell.queue.retain(|&other| other != ticket));
+        self.announce(inner);
+        result
+    }
+
+    fn submit_in_turn(
+        &self,
+        pty: &Pty,
+        submission: &Submission,
+        ticket: u64,
+        epoch: u64,
+        caller_waits: impl Fn() -> bool,
+    ) -> Result<CommandId> {
+        let until = poll::deadline(submission.wait_for_prompt);
+        loop {
+            let (mut inner, mut verdict) = self.settled(pty, Instant::now() + SETTLE)?;
+            let is_next = inner.on_shell(|shell, _| {
+                let misled = shell.grant.is_none() && shell.were_remote.remove(&submission.owner);
+                if shell.epoch != epoch || misled {
+                    let now = if shell.grant.is_some() { "the person has shared another shell" } else { "the shared shell has ended" };
+                    return Err(Error::new(ErrorCode::Busy, format!("{now}, so this command would run somewhere else and was not run; send it again if that is right")));
+                }
+                Ok(shell.queue.front() == Some(&ticket))
+            })?;
+            if matches!(verdict, Verdict::Free | Verdict::Ask) {
+                verdict = Verdict::Busy;
+                if is_next && caller_waits() {
+                    match self.send_command(&mut inner, pty, submission)? {
+                        Some(id) => return Ok(id),
+                        None => verdict = Verdict::HumanTyping,
+                    }
+                }
+            }
+            if Instant::now() >= until || !caller_waits() {
+                return Err(refusal(verdict));
+            }
+            self.wait_on(&mut inner, until.min(Instant::now() + Duration::from_millis(250)));
+        }
+    }
+
+    /// `None` if the widget found the line in use.
+    fn send_command(
+        &self,
+        inner: &mut Locked<'_, S>,
+        pty: &Pty,
+        submission: &Submission,
+    ) -> Result<Option<CommandId>> {
+        let (owner, cmd) = (&submission.owner, &submission.cmd);
+        let (cols, rows) = inner.size().unwrap_or_default();
+        let (command, lines, key_runs) = inner.on_shell(|shell, _| {
+            let (remote, id) = (shell.grant.as_ref(), CommandId(shell.next_command));
+            let dialect = shell.dialect.filter(|_| remote.is_none()).unwrap_or(Dialect::Posix);
+            let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
+            let script = Script::new(dialect, remote.is_none(), nonce, id.0, owner, cmd);
+            let lines = match remote {
+                // Each line must fit on the screen to be erased from it, and under the kernel's limit.
+                Some(_) => {
+                    script.typed(nonce, (usize::from(cols) * usize::from(rows) / 2).min(1000))
+                }
+                None => {
+                    shell
+                        .file
+                        .set(script.text.as_bytes())
+                        .map_err(|error| Error::io("hand the command over", error))?;
+                    vec![dialect.run_line().to_owned()]
+                }
+            };
+            let command = Command {
+                id,
+                cmd: cmd.chars().take(KEPT_CHARS).collect(),
+                owner: owner.clone(),
+                state: CommandState::Running,
+                exit_code: None,
+                first_line: 0,
+                end_line: None,
+                human_input: false,
+                subshell: script.subshell,
+                remote: remote.is_some(),
+            };
+            let key_runs = remote.is_none() && shell.local.method == Method::Widget;
+            Ok((command, VecDeque::from(lines), key_runs))
+        })?;
+        let (id, line) = (command.id, lines.front().cloned().unwrap_or_default());
+        let turn = Turn::Command(command, if key_runs { VecDeque::new() } else { lines });
+        let answered = self.take_turn(inner, pty, turn, |shell, inner| {
+            shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd)) });
+            if key_runs { inner.send_input(pty, KEY) } else { shell.type_next_line(inner, pty) }
+        });
+        inner.on_shell(|shell, inner| {
+            let started = shell.command(id).is_some();
+            // A number is used again only if the shell has surely not seen it.
+            shell.next_command += u64::from(started || !answered || !key_runs);
+            match (started, answered && key_runs) {
+                (true, _) => Ok(Some(id)),
+                (false, true) => inner.check_running().map(|()| None),
+                (false, false) => Err(Error::new(ErrorCode::Busy, "the shell did not mark the command's start, so it was withdrawn; read the terminal to see what it is doing")),
+            }
+        })
+    }
+}
