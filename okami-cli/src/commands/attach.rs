@@ -125,7 +125,9 @@ fn pass_keys(viewer: &Viewer, terminal: Option<&Terminal>) {
         // Where there is nothing to share, and in a full-screen program, the key is the program's.
         let shared = keys == SHARE
             && !viewer.modes().alternate_screen
-            && terminal.is_some_and(|one| one.share().is_ok());
+            && terminal.is_some_and(|one| {
+                one.info().is_ok_and(|info| info.shows_a_shell()) && one.share().is_ok()
+            });
         if !shared {
             // A read-only viewer's keys are refused, and the end of the process is for the reader to see.
             let _ = viewer.send_keys(&keys[..detach_at.unwrap_or(count)]);

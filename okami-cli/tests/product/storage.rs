@@ -139,8 +139,8 @@ fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
     let call =
         |tool, arguments: serde_json::Value| inside(&["call", tool, &arguments.to_string()]).json();
 
-    let cmd = "echo first; cat /dev/zero > filler 2>/dev/null; seq 200000; rm filler; sleep 0.2; echo resumed; \
-               sleep 0.2; cat /dev/zero > filler 2>/dev/null; seq 200000; exit 7";
+    let cmd = "flood() { echo $1; until grep -qs ^$1 .okami/processes/*/log/*.txt; do sleep 0.01; done; \
+               cat /dev/zero > filler 2>/dev/null; seq 200000; }; flood first; rm filler; flood resumed; exit 7";
     let id = call("process_start", json!({"cmd": cmd, "notify": true}))["id"].clone();
     assert_eq!(inside(&["process", "wait", text(&id)]).code, 7);
     assert_eq!(call("events_wait", json!({}))["events"][0]["exit_code"], 7);

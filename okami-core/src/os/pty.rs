@@ -32,6 +32,16 @@ fn open_slave(path: &Path) -> io::Result<File> {
     OpenOptions::new().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path)
 }
 
+/// All of a terminal's settings, to put back later.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Settings(libc::termios);
+
+impl Settings {
+    pub(crate) fn is_cooked(&self) -> bool {
+        self.0.c_lflag & libc::ICANON != 0
+    }
+}
+
 /// How the kernel treats input at present.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Discipline {
@@ -131,17 +141,17 @@ impl Pty {
         Ok(poll::readable(&[self.slave.as_fd()], Some(Instant::now()))?.is_some())
     }
 
-    /// Empties the input queue, an unfinished line included, and returns what was in it.
-    pub(crate) fn take_unread_input(&self) -> io::Result<Vec<u8>> {
-        let settings = termios::tcgetattr(&self.slave)?;
-        let mut raw = settings.clone();
-        raw.local_flags -= LocalFlags::ICANON;
-        termios::tcsetattr(&self.slave, SetArg::TCSANOW, &raw)?;
-        let mut unread = Vec::new();
-        // This ends with the error that there is no more.
-        let _ = io::Read::read_to_end(&mut &self.slave, &mut unread);
-        termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings)?;
-        Ok(unread)
+    /// Empties the input queue, an unfinished line included.
+    pub(crate) fn discard_input(&self) {
+        let _ = termios::tcflush(&self.slave, termios::FlushArg::TCIFLUSH);
+    }
+
+    pub(crate) fn settings(&self) -> Option<Settings> {
+        termios::tcgetattr(&self.slave).ok().map(|settings| Settings(settings.into()))
+    }
+
+    pub(crate) fn restore(&self, settings: Settings) {
+        let _ = termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings.0.into());
     }
 
     /// Whether the shell on this terminal has a job that was started with none of `assignments`.

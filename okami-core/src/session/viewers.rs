@@ -88,17 +88,17 @@ impl<S: Sink> Inner<S> {
     }
 
     /// Lets the keys through that were held.
-    pub(super) fn release_keys(&mut self, pty: &Pty) -> usize {
+    pub(super) fn release_keys(&mut self, pty: &Pty) -> bool {
         let held = self.keyboard.held.take().unwrap_or_default();
         self.pass_keys(pty, &held, false)
     }
 
-    /// Returns how many bytes were keys, or 0 if all were reports from the person's terminal.
-    fn pass_keys(&mut self, pty: &Pty, bytes: &[u8], reader_waits: bool) -> usize {
+    /// Returns whether there was a key, and not only reports from the person's terminal.
+    fn pass_keys(&mut self, pty: &Pty, bytes: &[u8], reader_waits: bool) -> bool {
         let any_key = !bytes.is_empty() && self.arbiter.keys(bytes, reader_waits);
         self.keyboard.person_has_typed |= any_key;
         self.send_input(pty, bytes);
-        if any_key { bytes.len() } else { 0 }
+        any_key
     }
 }
 
@@ -216,7 +216,7 @@ impl<S: Sink> Engine<S> {
             if reader_waits {
                 self.drain(&mut inner);
             }
-            inner.with_shell(|shell, inner| shell.before_keys(inner));
+            inner.with_shell(|shell, inner| shell.before_keys(inner, pty));
             let keys = inner.pass_keys(pty, bytes, reader_waits);
             inner.with_shell(|shell, _| shell.after_keys(keys));
         }

@@ -41,7 +41,7 @@ impl Dialect {
 
     /// The line that runs the script in the private file.
     pub(crate) fn run_line(self) -> &'static str {
-        if self == Dialect::Fish { " source $__okami" } else { " . \"$__okami\"" }
+        if self == Dialect::Fish { " source $__okami" } else { r#" \. "$__okami""# }
     }
 
     /// `text` as one word that stands for itself.

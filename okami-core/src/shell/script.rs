@@ -45,12 +45,17 @@ impl Script {
             };
             let run = if subshell { format!("( {run} )") } else { run };
             // The file is not empty while input that the agent wrote may be unread: the keeper
-            // takes that back before the shell could run it. A sourced `set -e` is undone too.
+            // takes that back before the shell could run it.
             let settle = if local { "while [ -s \"$__okami\" ]; do :; done; " } else { "" };
+            // Options that would end the person's shell or fill it with traces do not last.
+            let undo = "for __okami_f in x v e u; do case $__okami_o in *$__okami_f*) ;; *) set +$__okami_f;; esac; done";
             let end = format!(
-                "__okami_s=$?; case $__okami_o in *e*) ;; *) set +e;; esac; {mark} \"E;{number};$__okami_s\"; {settle}"
+                "{{ __okami_s=$?; {undo}; }} 2>/dev/null; {mark} \"E;{number};$__okami_s\"; {settle}"
             );
-            let start = format!("__okami_o=$- __okami_last={number}; {mark} 'S;{number}'");
+            // The command sees the status of the one before it.
+            let start = format!(
+                "__okami_s=$? __okami_o=$- __okami_last={number}; __okami_is() {{ return $1; }}; {mark} 'S;{number}'; __okami_is $__okami_s && :"
+            );
             let body = match dialect {
                 Dialect::Zsh => format!("{{ {run} }} always {{ {end} }};"),
                 Dialect::Posix => format!("{run}; {end} [ \"${{ZSH_VERSION-}}\" ] || __okami_p;"),

@@ -14,7 +14,7 @@ const LEADING: [&str; 19] = [
 /// Whether `cmd` has `exit`, `exec` or `set -e` outside parentheses.
 pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
     commands(cmd).iter().any(|words| {
-        // An `eval` has its code in quotes, and `function f {` its body on the same line.
+        // An `eval` or a `trap` has its code in quotes, and `function f {` its body on the same line.
         let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
         if words.first() == Some(&"function") {
             words.drain(..words.len().min(2));
@@ -22,7 +22,7 @@ pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
         let leading =
             words.iter().take_while(|word| LEADING.contains(word) || is_assignment(word)).count();
         let (leading, words) = words.split_at(leading);
-        if leading.contains(&"eval") {
+        if leading.contains(&"eval") || words.first() == Some(&"trap") {
             let mut inner = words.iter().flat_map(|word| word.split([' ', ';', '&', '|', '\n']));
             return inner.any(|word| matches!(word, "exit" | "exec" | "set"));
         }
@@ -30,16 +30,18 @@ pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
             ["exit" | "exec" | "logout" | "bye", ..] => true,
             ["set", options @ ..] if dialect != Dialect::Fish => {
                 let mut options = options.iter().take_while(|&&word| word != "--");
-                options.any(|&word| {
-                    word == "errexit" || (word.starts_with('-') && word.contains(['e', 'n', 't']))
+                options.any(|word| {
+                    is_errexit(word) || (word.starts_with('-') && word.contains(['e', 'n', 't']))
                 })
             }
-            ["setopt", options @ ..] => {
-                options.iter().any(|word| word.replace('_', "").eq_ignore_ascii_case("errexit"))
-            }
+            ["setopt" | "shopt", options @ ..] => options.iter().any(|word| is_errexit(word)),
             _ => false,
         }
     })
+}
+
+fn is_errexit(word: &str) -> bool {
+    word.replace('_', "").eq_ignore_ascii_case("errexit")
 }
 
 fn is_assignment(word: &str) -> bool {
@@ -52,13 +54,19 @@ fn commands(cmd: &str) -> Vec<Vec<String>> {
     let (mut all, mut words, mut word) = (Vec::new(), Vec::new(), None::<String>);
     let (mut depth, mut delimiters, mut awaits_delimiter) = (0usize, Vec::new(), false);
     let mut chars = cmd.chars().chain(['\n']).peekable();
-    while let Some(next) = chars.next() {
+    // The depths at which a `$(` has interrupted double quotes, and whether they go on here.
+    let (mut quoted_at, mut resumes) = (Vec::new(), false);
+    while let Some(next) = std::mem::take(&mut resumes).then_some('"').or_else(|| chars.next()) {
         match next {
             '\\' => word.get_or_insert_default().extend(chars.next().filter(|&c| c != '\n')),
             '\'' | '"' => {
                 let escapes = next == '"' || word.as_ref().is_some_and(|word| word.ends_with('$'));
                 let word = word.get_or_insert_default();
                 while let Some(quoted) = chars.next().filter(|&c| c != next) {
+                    if next == '"' && quoted == '$' && chars.peek() == Some(&'(') {
+                        quoted_at.push(depth);
+                        break;
+                    }
                     word.extend(if quoted == '\\' && escapes {
                         chars.next()
                     } else {
@@ -84,6 +92,7 @@ fn commands(cmd: &str) -> Vec<Vec<String>> {
                     all.extend((depth == 0).then_some(finished));
                     depth =
                         (depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
+                    resumes = next == ')' && quoted_at.pop_if(|at| *at == depth).is_some();
                 }
                 for delimiter in delimiters.extract_if(.., |_| next == '\n') {
                     let mut line = || {
@@ -125,6 +134,11 @@ mod tests {
             "cat <<E\nx\nE\nexit",
             "echo $'\\''; exit",
             "setopt ERR_EXIT",
+            "set -o err_exit",
+            "shopt -so errexit",
+            "trap 'echo failed; exit 1' ERR",
+            r#"echo "$(echo "it's (")"; exit 3"#,
+            "git commit -m \"$(cat <<'E'\na \" b\nE\n)\" || exit 1",
         ];
         for cmd in ends {
             assert!(could_end_shell(cmd, Dialect::Bash), "{cmd}");
@@ -139,6 +153,8 @@ mod tests {
             "ls # ; exit",
             "cat <<'E' >f\nset -e\nexit\nE\ncd x",
             "set -ux",
+            "cd \"$(x; exit)\"",
+            "trap - INT",
             "set +e",
             "set -o pipefail",
             "set -- -e",

@@ -145,3 +145,16 @@ fn attaching_is_refused_without_a_terminal_and_from_inside() {
     person.types(&format!("clear; {OKAMI} -w . attach t\r"));
     person.sees("inside that terminal");
 }
+
+#[test]
+fn the_key_for_sharing_is_only_a_key_to_a_program_that_is_no_shell() {
+    let d = Desk::open("bash");
+    let person = d.person();
+    person.types("cat > notes\r");
+    until("cat runs", || d.info()["foreground"] == "cat");
+    assert_eq!(d.s.okami(&["terminal", "share", "t"]).code, 1);
+    person.types("\x1d");
+    person.sees("^]");
+    person.types("\r");
+    d.until_file("notes", "\x1d\n");
+}

@@ -12,8 +12,10 @@ on_shells!([bash, zsh, fish, dash]:
     a_cancel_ends_the_whole_line_and_nothing_else,
     a_wait_ends_early_only_on_a_real_prompt,
     input_that_a_command_leaves_is_not_run_by_the_shell,
+    a_write_never_costs_what_the_person_typed_ahead,
     the_person_sees_the_command_and_not_its_wrapper,
 );
+on_shells!([bash, zsh]: aliases_and_options_do_not_reach_the_hooks);
 on_shells!([bash, zsh, fish]: the_persons_history_has_only_their_own, a_busy_rc_file_changes_nothing);
 
 fn awkward_commands_run_as_one_with_their_own_output(shell: &'static str) {
@@ -161,6 +163,12 @@ fn a_cancel_ends_the_whole_line_and_nothing_else(shell: &'static str) {
         ),
         "sh -c 'trap \"exit 0\" INT; echo up; while :; do :; done'; echo after",
         "sh -c 'trap \"\" INT; echo up; sleep 99'; echo after",
+        "echo $(sh -c 'trap \"\" INT; echo up >&2; exec sleep 99'); echo after",
+        "sh -c 'trap \"\" INT; stty raw -echo; printf \"up\\033[?1000h\"; sleep 99'",
+        d.or_fish(
+            "set -e; sh -c 'trap \"exit 0\" INT; echo up; while :; do :; done'; echo after",
+            "sh -c 'echo up; sleep 99'",
+        ),
     ];
     let mut id = Value::Null;
     for cmd in commands {
@@ -179,6 +187,7 @@ fn a_cancel_ends_the_whole_line_and_nothing_else(shell: &'static str) {
         );
         assert_eq!(d.result("echo $PAGER"), json!([0, "cat"]));
     }
+    assert!(person.session.with_screen(|screen| screen.modes().mouse_tracking.is_none()).unwrap());
     person.types(&format!("sh -c 'echo $PAGER > mine; {}; echo done > mine'\r", gate("go")));
     d.until_file("mine", "less\n");
     assert_eq!(d.call("cancel", json!({"command": id}))["state"], "cancelled");
@@ -219,13 +228,45 @@ fn input_that_a_command_leaves_is_not_run_by_the_shell(shell: &'static str) {
     let person = d.person();
     let id = d.start(&format!("sh -c 'echo up; {}'", gate("go")));
     d.call("write", json!({"data": "touch ran\ntouch ra", "submit": false}));
-    person.types("echo mine > mine");
+    person.types("mistake\x15echo mine > mine");
     person.sees("mine > mine");
     d.s.write("go", "");
     d.ended(&id);
     person.types("\r");
     d.until_file("mine", "mine\n");
     assert!(!d.s.root().join("ran").exists());
+}
+
+fn a_write_never_costs_what_the_person_typed_ahead(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    let id = d.start(&format!("sh -c 'echo up; {}'", gate("go")));
+    person.types("echo mine > mine\r");
+    person.sees("mine > mine");
+    assert_eq!(d.refusal("write", json!({"keys": "C-c"})), ErrorCode::HumanTyping);
+    d.s.write("go", "");
+    d.ended(&id);
+    d.until_file("mine", "mine\n");
+}
+
+fn aliases_and_options_do_not_reach_the_hooks(shell: &'static str) {
+    let d = Desk::with_rc(
+        shell,
+        if shell == "zsh" { "alias .=pwd; alias -g C='| wc' N='| wc'" } else { "alias .=pwd" },
+    );
+    d.run("set -xu; false");
+    assert_eq!(d.result("echo $? ok$unset"), json!([0, "1 ok"]));
+    let person = d.person();
+    person.types(": kept\r");
+    person.sees_last("kept\nP>");
+    person.types("echo $_ > last\x02");
+    person.sees("last");
+    d.until_input("human_typing");
+    person.types("\r");
+    if shell == "bash" {
+        d.until_file("last", "kept\n");
+    }
+    d.until_input("free");
 }
 
 fn the_person_sees_the_command_and_not_its_wrapper(shell: &'static str) {

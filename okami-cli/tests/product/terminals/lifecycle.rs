@@ -52,7 +52,10 @@ fn after_exec_the_terminal_is_busy_until_it_is_shared_or_restarted() {
     person.sees_last("exec bash\nP>");
     assert_eq!(d.refusal("run", json!({"cmd": "true"})), ErrorCode::Busy);
     assert_eq!(d.s.okami(&["terminal", "share", "t"]).code, 0);
-    assert_eq!(d.result("echo back"), json!([0, "back"]));
+    let id = d.start(&format!("sh -c 'echo up; {}'; echo back", gate("go")));
+    assert_eq!(fields(&d.info(), "input shared"), json!(["busy", true]));
+    d.s.write("go", "");
+    assert_eq!(fields(&d.ended(&id), "state output"), json!(["finished", "up\nback"]));
     restart(&d);
     assert_eq!(d.run("true")["remote"], false);
 }
@@ -129,7 +132,14 @@ fn an_ephemeral_terminal_ends_with_its_host_unless_the_person_has_typed() {
     until("the person has typed", || s.root().join("typed").exists());
     s.human.end_ephemeral();
     until("the one has gone", || !is_alive(job) && left.info().unwrap().process.state.has_ended());
-    assert_eq!(adopted.run("echo kept").unwrap().command.output, "kept");
+    assert_eq!(
+        adopted
+            .run(okami_core::Run::new("echo kept").wait_for_prompt(DEADLINE))
+            .unwrap()
+            .command
+            .output,
+        "kept"
+    );
 }
 
 #[test]

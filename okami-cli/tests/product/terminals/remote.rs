@@ -4,6 +4,15 @@ use super::*;
 
 on_shells!([bash, zsh, dash]: agents_work_in_a_shared_shell_until_it_ends);
 
+/// Without root, sshd fails where it cannot give a terminal to the group `tty`, so it sees no such group.
+const SSHD: &str = r#"
+    set -- /usr/sbin/sshd -D -f "$0" -E "$1"
+    [ $EUID != 0 ] || exec "$@"
+    grep -v ^tty: /etc/group > group
+    exec unshare -Urm sh -c 'mount --bind group /etc/group && exec "$@"' sh \
+        unshare --map-user=$EUID --map-group=$(id -g) "$@"
+"#;
+
 struct Server {
     _sshd: Owned,
     port: u16,
@@ -25,8 +34,8 @@ impl Server {
             s.write("sshd_config", config);
             let log = s.root().join(format!("sshd-{port}.log"));
             let sshd = Owned(
-                s.command("/usr/sbin/sshd")
-                    .args(["-D", "-f", &format!("{root}/sshd_config"), "-E"])
+                s.command("bash")
+                    .args(["-c", SSHD, &format!("{root}/sshd_config")])
                     .arg(&log)
                     .spawn()
                     .unwrap(),

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,28 @@ impl Identity {
     pub(crate) fn of(pid: u32) -> io::Result<Identity> {
         let entry = Entry::read(pid.cast_signed())?;
         Ok(entry.ok_or(io::ErrorKind::NotFound)?.identity())
+    }
+
+    /// The living members of a process group that started within the last `age`.
+    pub(crate) fn recent_in_group(group: i32, age: Duration) -> Vec<Identity> {
+        let uptime = fs::read_to_string("/proc/uptime").ok();
+        let now =
+            uptime.and_then(|text| text.split(' ').next()?.parse::<f64>().ok()).unwrap_or(f64::MAX);
+        // Start times are in hundredths of a second, rounded down.
+        let since = ((now - age.as_secs_f64()) * 100.0 - 2.0) as u64;
+        let table = table().unwrap_or_default();
+        table
+            .iter()
+            .filter(|e| e.group == group && e.start >= since && !e.zombie)
+            .map(Entry::identity)
+            .collect()
+    }
+
+    /// The name of the program that it runs.
+    pub(crate) fn program(&self) -> Option<String> {
+        let entry = self.entry().ok()??;
+        let file = entry.executable().and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        file.or(Some(entry.name))
     }
 
     /// Whether a signal has stopped it.

@@ -6,7 +6,9 @@ use super::Shell;
 use super::gate::refusal;
 use crate::arbiter::Verdict;
 use crate::model::{Actor, CommandId};
+use crate::os::pty::Pty;
 use crate::os::signal::{Signal, send_to_group};
+use crate::os::tree::await_all;
 use crate::os::{Handle, Identity};
 use crate::session::Input;
 use crate::session::engine::Engine;
@@ -43,40 +45,21 @@ impl<S: Sink> Engine<S> {
     /// Returns once the command has ended. If it had already, nothing is touched.
     pub(crate) fn cancel(&self, actor: &Actor, id: CommandId) -> Result<()> {
         let pty = self.terminal()?;
+        let mut orphans = Vec::new();
         for attempt in 0..=RETRIES {
             let mut inner = self.drained();
-            if !inner.is_running(id) {
-                return Ok(());
+            if inner.is_running(id) {
+                inner.on_shell(|shell, inner| {
+                    shell.running().map_or(Ok(()), |command| not_owner(actor, &command.owner))?;
+                    orphans.extend(shell.interrupt(inner, pty, attempt));
+                    Ok(())
+                })?;
             }
-            inner.on_shell(|shell, inner| {
-                shell.running().map_or(Ok(()), |command| not_owner(actor, &command.owner))?;
-                shell.cancelling = true;
-                shell.take_back_input(inner, pty);
-                let leader = &inner.status.leader;
-                match pty.foreground_group() {
-                    // No signal of ours reaches another machine.
-                    _ if shell.grant.is_some() => {
-                        inner.send_input(pty, if attempt % 4 == 0 { b"\x03" } else { b"" })
-                    }
-                    // A signal and not Ctrl-C, which would erase what the person has typed ahead. The
-                    // shell gets one too, or it would go on with the rest of the line.
-                    Some(job) if job != leader.pid => {
-                        send(leader, Signal::SIGINT);
-                        let _ = send_to_group(
-                            job,
-                            if attempt == 0 { Signal::SIGINT } else { Signal::SIGKILL },
-                        );
-                    }
-                    _ => drop(send_to_group(leader.pid, Signal::SIGINT)),
-                }
-                Ok(())
-            })?;
             drop(inner);
-            let patience = if attempt == 0 { INTERRUPT_GRACE } else { RETRY };
-            if !self
-                .wait_until(Instant::now() + patience, |inner| !inner.is_running(id))
-                .is_running(id)
-            {
+            let until = Instant::now() + if attempt == 0 { INTERRUPT_GRACE } else { RETRY };
+            if !self.wait_until(until, |inner| !inner.is_running(id)).is_running(id) {
+                let _ = await_all(&orphans, until);
+                orphans.iter().for_each(|orphan| send(orphan, Signal::SIGKILL));
                 return Ok(());
             }
         }
@@ -90,7 +73,8 @@ impl<S: Sink> Engine<S> {
 
     /// Types at the actor's own command.
     pub(crate) fn write_to_command(&self, actor: &Actor, input: &Input) -> Result<()> {
-        let (mut inner, verdict) = self.asked(self.terminal()?, Duration::ZERO)?;
+        let pty = self.terminal()?;
+        let (mut inner, verdict) = self.asked(pty, Duration::ZERO)?;
         let id = inner.on_shell(|shell, _| match (shell.running(), verdict) {
             (Some(command), _) => not_owner(actor, &command.owner).map(|()| command.id),
             (None, Verdict::Free | Verdict::Unsettled) => Err(Error::new(
@@ -101,17 +85,25 @@ impl<S: Sink> Engine<S> {
         })?;
         drop(inner);
         self.write_while(input, &|inner| {
-            if inner.arbiter.is_answering() {
+            let persons_queue = |shell: &mut Shell, _: &mut Inner<S>| {
+                let has_typed = shell.running().is_some_and(|command| command.human_input);
+                has_typed && !shell.agent_wrote && pty.has_unread_input().unwrap_or(true)
+            };
+            if inner.arbiter.is_answering() || inner.with_shell(persons_queue) == Some(true) {
                 return Err(Error::new(
                     ErrorCode::HumanTyping,
-                    "the person is typing an answer to this command; wait for them",
+                    "the person has typed something that is unfinished or unread; wait for them",
                 ));
             }
             // The flag first: if the command's end is not marked after it, the shell will see it.
-            inner.with_shell(Shell::flag_write);
+            inner.with_shell(|shell, _| {
+                if shell.grant.is_none() && shell.running().is_some_and(|command| command.id == id)
+                {
+                    shell.agent_wrote = shell.file.set(b"\n").is_ok();
+                }
+            });
             self.drain(inner);
             if !inner.is_running(id) {
-                inner.with_shell(|shell, _| (shell.keys_since_write.take(), shell.file.set(b"")));
                 return Err(Error::new(ErrorCode::NotRunning, format!("command {id} has ended")));
             }
             inner.with_shell(|shell, inner| {
@@ -177,10 +169,45 @@ impl<S: Sink> Engine<S> {
 }
 
 impl Shell {
-    fn flag_write<S: Sink>(&mut self, _: &mut Inner<S>) {
-        if self.grant.is_none() && self.running().is_some() {
-            self.keys_since_write = Some(0);
-            let _ = self.file.set(b"\n");
+    /// One try at ending the running command. Returns what may outlive it, if its subshell was killed.
+    fn interrupt<S: Sink>(
+        &mut self,
+        inner: &mut Inner<S>,
+        pty: &Pty,
+        attempt: usize,
+    ) -> Vec<Identity> {
+        self.cancelling = true;
+        self.take_back_input(pty);
+        if self.grant.is_some() {
+            // No signal of ours reaches another machine.
+            inner.send_input(pty, if attempt.is_multiple_of(4) { b"\x03" } else { b"" });
+            return Vec::new();
         }
+        let shell = inner.status.leader.clone();
+        let group = pty.foreground_group().unwrap_or(shell.pid);
+        let mut members = Identity::recent_in_group(group, self.sent.0.elapsed());
+        members.retain(|member| *member != shell);
+        // A signal and not Ctrl-C, which would erase what the person has typed ahead. The shell
+        // gets one too, or it would go on with the rest of the line.
+        send(&shell, Signal::SIGINT);
+        if attempt > 0 {
+            // A program that is killed cannot put the terminal back.
+            self.sent.1.into_iter().for_each(|settings| pty.restore(settings));
+            inner.show(b"\x1b[?1;1000;1002;1003;1004;1006;2004l\x1b[?25h\x1b>\x1b[>4;0m\x1b[m");
+            members.iter().for_each(|member| send(member, Signal::SIGKILL));
+            return Vec::new();
+        }
+        // A subshell goes on with its line if the program that it waits for handles INT.
+        let in_subshell = self.running().is_some_and(|command| command.subshell);
+        let subshell = members
+            .iter()
+            .find(|one| in_subshell && one.pid == group && one.program() == shell.program());
+        subshell.iter().for_each(|subshell| send(subshell, Signal::SIGKILL));
+        if group == shell.pid {
+            members.iter().for_each(|member| send(member, Signal::SIGINT));
+        } else {
+            let _ = send_to_group(group, Signal::SIGINT);
+        }
+        if subshell.is_some() { members } else { Vec::new() }
     }
 }

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use parking_lot::MutexGuard;
 use serde::{Deserialize, Serialize};
 
-use super::{Shell, Turn};
+use super::{Grant, Shell, Turn};
 use crate::arbiter::{Evidence, Method, Place, Verdict};
 use crate::model::{Actor, InputState};
-use crate::os::poll;
 use crate::os::pty::{Activity, Pty};
+use crate::os::{Identity, poll};
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
 use crate::shell::KEY;
@@ -30,12 +30,17 @@ pub(crate) struct Desk {
     pub input: InputState,
     pub shared: bool,
     pub cwd: Option<String>,
+    pub foreground: Option<String>,
     pub screen: String,
     /// Row and column.
     pub cursor: (u16, u16),
 }
 
 pub(super) type Locked<'a, S> = MutexGuard<'a, Inner<S>>;
+
+pub(super) fn foreground_program(pty: &Pty) -> Option<String> {
+    Identity::of(pty.foreground_group()?.cast_unsigned()).ok()?.program()
+}
 
 pub(super) fn refusal(verdict: Verdict) -> Error {
     let (code, cause) = match verdict {
@@ -58,14 +63,20 @@ impl<S: Sink> Engine<S> {
         let discipline =
             pty.discipline().map_err(|error| Error::io("inspect the terminal", error))?;
         let (marks_seen, reading) = inner.on_shell(|shell, inner| {
-            if shell.grant.as_ref().is_some_and(|grant| foreground != Some(grant.group)) {
+            // A shell on this machine lends the foreground to its jobs, so that alone ends nothing.
+            let has_gone = |grant: &Grant| {
+                foreground != Some(grant.group)
+                    && Identity::of(grant.group.cast_unsigned()).is_err()
+            };
+            if shell.grant.as_ref().is_some_and(has_gone) {
                 shell.end_grant(inner, pty);
             }
             let queue_is_empty =
                 || inner.keyboard.outbox.is_empty() && matches!(pty.has_unread_input(), Ok(false));
             let listens = || match &shell.grant {
-                Some(_) => {
-                    inner.transcript.full_screen().is_none()
+                Some(grant) => {
+                    foreground == Some(grant.group)
+                        && inner.transcript.full_screen().is_none()
                         && shell.last_mark_or_key.elapsed() >= REMOTE_PROMPT
                 }
                 None => {
@@ -222,6 +233,7 @@ impl<S: Sink> Engine<S> {
                 input,
                 shared,
                 cwd,
+                foreground: foreground_program(pty),
                 screen: screen.map(|screen| screen.text()).unwrap_or_default(),
                 cursor,
             })

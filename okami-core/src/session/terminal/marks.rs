@@ -160,14 +160,13 @@ impl Shell {
         command.exit_code = exit_code;
         command.end_line = Some(inner.fresh_line().max(command.first_line));
         inner.sink.command(command, awaited != Some(command.id));
-        self.take_back_input(inner, pty);
+        self.take_back_input(pty);
     }
 
     /// What an agent wrote and its command never read would be run by the shell, as the person's.
-    pub(super) fn take_back_input<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
-        if let Some(persons) = self.keys_since_write.take() {
-            let unread = pty.take_unread_input().unwrap_or_default();
-            inner.send_input(pty, &unread[unread.len().saturating_sub(persons)..]);
+    pub(super) fn take_back_input(&mut self, pty: &Pty) {
+        if std::mem::take(&mut self.agent_wrote) {
+            pty.discard_input();
             let _ = self.file.set(b"");
         }
     }

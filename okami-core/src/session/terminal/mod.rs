@@ -23,6 +23,7 @@ use super::inner::{Inner, Sink};
 use crate::arbiter::{Method, Place};
 use crate::model::{Actor, Command, CommandId, CommandState, random_token};
 use crate::os::PrivateFile;
+use crate::os::pty::{Pty, Settings};
 use crate::shell::{Dialect, Startup};
 use crate::transcript::Bookmark;
 use crate::{Error, Result};
@@ -90,8 +91,10 @@ pub(crate) struct Shell {
     cancelling: bool,
     /// The command whose caller still waits for it, so that it needs no event.
     awaited: Option<CommandId>,
-    /// If an agent has written to the running command: the person's bytes since.
-    keys_since_write: Option<usize>,
+    /// The input queue may hold what an agent wrote. It then holds nothing of the person's.
+    agent_wrote: bool,
+    /// When the last command was sent, and how a shell with no editor had the terminal then.
+    sent: (Instant, Option<Settings>),
 
     /// Where the prompt ended, taken at the first key.
     prompt_end: Option<Bookmark>,
@@ -133,7 +136,8 @@ impl Shell {
             owners: HashSet::new(),
             cancelling: false,
             awaited: None,
-            keys_since_write: None,
+            agent_wrote: false,
+            sent: (Instant::now(), None),
             prompt_end: None,
             marks_seen: 0,
             last_mark_or_key: Instant::now(),
@@ -169,17 +173,18 @@ impl Shell {
     }
 
     /// The person's keys are about to go to the terminal.
-    pub(super) fn before_keys<S: Sink>(&mut self, inner: &Inner<S>) {
+    pub(super) fn before_keys<S: Sink>(&mut self, inner: &Inner<S>, pty: &Pty) {
+        self.take_back_input(pty);
         if self.prompt_end.is_none() && inner.arbiter.place() == Place::Prompt {
             self.prompt_end = Some(inner.transcript.live().cursor);
         }
     }
 
-    /// This many bytes of the person's keys have gone to the terminal.
-    pub(super) fn after_keys(&mut self, bytes: usize) {
-        if bytes > 0 {
+    /// The person's bytes have gone to the terminal, with `any_key` among them or only reports.
+    pub(super) fn after_keys(&mut self, any_key: bool) {
+        if any_key {
             (self.last_mark_or_key, self.deaf) = (Instant::now(), false);
-            self.keys_since_write = self.keys_since_write.map(|before| before + bytes);
+
             self.running().into_iter().for_each(|command| command.human_input = true);
         }
     }

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::echo::Echo;
-use super::gate::refusal;
+use super::gate::{foreground_program, refusal};
 use super::{Grant, Turn, Voice};
 use crate::arbiter::{Place, Verdict};
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
-use crate::shell::share_line;
+use crate::shell::{Dialect, share_line};
 use crate::{Error, ErrorCode, Result};
 
 impl<S: Sink> Engine<S> {
@@ -23,6 +23,11 @@ impl<S: Sink> Engine<S> {
         })?;
         let at_marked_prompt = inner.arbiter.place() != Place::Command
             && matches!(verdict, Verdict::Free | Verdict::Ask | Verdict::HumanTyping);
+        // Only a plain shell reads lines as the kernel collects them. Anything else would be fed ours.
+        let is_shell =
+            foreground_program(pty).is_some_and(|name| Dialect::of(name.as_ref()).is_some());
+        let relays = pty.discipline().is_ok_and(|discipline| !discipline.canonical);
+        let listens = pty.activity().is_waiting() != Some(false) && (is_shell || relays);
         let group = match group {
             _ if at_marked_prompt && shared => return Ok(()),
             _ if at_marked_prompt => {
@@ -37,7 +42,7 @@ impl<S: Sink> Engine<S> {
                     "the terminal has an unfinished line; clear it with Ctrl-C, then share",
                 ));
             }
-            Some(group) if !agents && inner.transcript.full_screen().is_none() => group,
+            Some(group) if listens && !agents && inner.transcript.full_screen().is_none() => group,
             _ => {
                 return Err(Error::new(
                     ErrorCode::Busy,
@@ -50,8 +55,7 @@ impl<S: Sink> Engine<S> {
             (shell.grant, shell.epoch) = (Some(Grant { voice, group }), shell.epoch + 1);
             inner.arbiter.handed_over();
             inner.send_input(pty, format!("{line}\r").as_bytes());
-            let banner =
-                "\x1b[0;1;36m[okami]\x1b[m agents can run commands here until this shell ends\r\n";
+            let banner = "\x1b[0;1;36m[okami]\x1b[m sharing this shell with agents\r\n";
             shell.echo = Some(Echo { line, banner: Some(banner.to_owned()) });
         });
         inner.on_shell(|shell, inner| {

@@ -55,6 +55,8 @@ pub struct TerminalInfo {
     pub input: InputState,
     /// Whether commands go to a shell that the person has shared, such as one over `ssh`.
     pub shared: bool,
+    /// The program that leads its foreground group: the shell itself, at a prompt.
+    pub foreground: Option<String>,
 }
 
 impl TerminalInfo {
@@ -72,6 +74,7 @@ impl TerminalInfo {
             restart_pending: false,
             input,
             shared,
+            foreground: desk.and_then(|desk| desk.foreground.clone()),
         }
     }
 }
@@ -227,5 +230,17 @@ impl Terminal {
         let mut link = self.link(Intent::Kill)?;
         let snapshot = link.kill(&self.workspace.actor, Process::GRACE)?;
         Ok(TerminalInfo::new(&link.stored, &snapshot))
+    }
+}
+
+impl TerminalInfo {
+    /// Whether the program in the foreground is a shell, or is known to lead to one, as `ssh` is.
+    /// A key for [`Terminal::share`] should do nothing elsewhere.
+    pub fn shows_a_shell(&self) -> bool {
+        const RELAYS: [&str; 9] =
+            ["ssh", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "sudo", "su"];
+        self.foreground.as_deref().is_some_and(|name| {
+            RELAYS.contains(&name) || crate::shell::Dialect::of(name.as_ref()).is_some()
+        })
     }
 }
