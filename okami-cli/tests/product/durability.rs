@@ -159,12 +159,7 @@ fn a_wait_under_way_ends_when_the_keeper_is_killed() {
     std::thread::scope(|scope| {
         let waiter = scope.spawn(|| s.exited(&id));
         let listener = scope.spawn(|| s.call("events_wait", json!({"timeout": 60})));
-        until("the keeper serves the wait", || {
-            let threads = std::fs::read_dir(format!("/proc/{keeper}/task")).unwrap().flatten();
-            threads.into_iter().any(|one| {
-                std::fs::read(one.path().join("comm")).is_ok_and(|name| name == b"okami-client\n")
-            })
-        });
+        until("the keeper serves the wait", || clients_of(keeper) > 0);
         s.kill_keeper(&id);
         assert_eq!(waiter.join().unwrap()["state"], "lost");
         assert_eq!(listener.join().unwrap()["events"][0]["state"], "lost");

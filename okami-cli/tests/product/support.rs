@@ -219,3 +219,10 @@ impl Drop for Owned {
 pub(crate) fn gate(name: &str) -> String {
     format!("until [ -e {name} ]; do sleep 0.01; done")
 }
+
+/// How many connections a keeper is serving.
+pub(crate) fn clients_of(keeper: u64) -> usize {
+    let threads = std::fs::read_dir(format!("/proc/{keeper}/task")).unwrap().flatten();
+    let names = threads.filter_map(|thread| std::fs::read(thread.path().join("comm")).ok());
+    names.filter(|name| name == b"okami-client\n").count()
+}

@@ -88,11 +88,9 @@ impl Link {
     /// Returns once every process of the job has gone, with a keeper's help or without.
     pub(crate) fn kill(&mut self, actor: &Actor, grace: Duration) -> Result<Snapshot> {
         if self.stored.kept {
-            if self.stored.record.keeper.is_stopped()
-                && let Ok(Some(keeper)) = Handle::open(&self.stored.record.keeper)
-            {
+            if self.stored.record.keeper.is_stopped() {
                 // Only a running keeper can reap the job and record its end.
-                let _ = keeper.send(os::signal::Signal::SIGCONT);
+                os::signal::send(&self.stored.record.keeper, os::signal::Signal::SIGCONT);
             }
             let patience = grace.saturating_add(KILL_PATIENCE + LATE);
             let answered = self

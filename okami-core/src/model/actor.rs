@@ -35,6 +35,11 @@ impl Actor {
         Ok(Actor::Agent(name.to_owned()))
     }
 
+    /// The human may act on anything, and an agent on what it owns.
+    pub(crate) fn may_change(&self, owner: &Actor) -> bool {
+        *self == Actor::Human || self == owner
+    }
+
     /// The agent's name, or `"human"`.
     pub fn name(&self) -> &str {
         match self {

@@ -6,12 +6,19 @@ pub(crate) use nix::sys::signal::Signal;
 use nix::sys::signal::{SigSet, killpg};
 use nix::unistd::Pid;
 
-use super::Handle;
 use super::native::procfs::{self, Entry};
+use super::{Handle, Identity};
 
 const SHELLS: [&str; 8] = ["bash", "sh", "dash", "zsh", "ksh", "mksh", "ash", "fish"];
 /// These have a handler for HUP whether or not the script set a trap.
 const ALWAYS_CATCH_HUP: [&str; 4] = ["zsh", "ksh", "mksh", "fish"];
+
+/// Sends `signal` to one process, if it is still there and ours to signal.
+pub(crate) fn send(process: &Identity, signal: Signal) {
+    if let Ok(Some(handle)) = Handle::open(process) {
+        let _ = handle.send(signal);
+    }
+}
 
 /// Sends `signal` to a process group.
 ///

@@ -19,6 +19,18 @@ impl From<Seconds> for Duration {
     }
 }
 
+/// Calls a builder's method only for an argument that was given, so that defaults live in one place.
+pub(super) trait Given: Sized {
+    fn given<T>(self, value: Option<impl Into<T>>, set: fn(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value.into()),
+            None => self,
+        }
+    }
+}
+
+impl<Builder> Given for Builder {}
+
 /// The description and the schema of the tool whose arguments are `T`.
 pub(super) fn describe<T: JsonSchema>() -> (String, Value) {
     let settings = SchemaSettings::draft2020_12().with(|settings| {

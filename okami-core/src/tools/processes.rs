@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::arguments::Seconds;
+use super::arguments::{Given, Seconds};
 use super::{Call, Tool};
 use crate::session::DEFAULT_SIZE;
 use crate::{Error, Events, Input, List, Log, Poll, Result, Signal, Start, Wait, Workspace};
@@ -25,18 +25,6 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::of::<EventsWait>(),
     ]
 }
-
-/// Calls a builder's method only for an argument that was given, so that defaults live in one place.
-pub(super) trait Given: Sized {
-    fn given<T>(self, value: Option<impl Into<T>>, set: fn(Self, T) -> Self) -> Self {
-        match value {
-            Some(value) => set(self, value.into()),
-            None => self,
-        }
-    }
-}
-
-impl<Builder> Given for Builder {}
 
 type Env = Option<BTreeMap<String, String>>;
 

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::arguments::Seconds;
-use super::processes::{Given, size, typed};
+use super::arguments::{Given, Seconds};
+use super::processes::{size, typed};
 use super::{Call, Tool};
 use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace};
 

@@ -142,7 +142,7 @@ impl Workspace {
     fn size_if_expired(&self, id: &ProcessId, ttl: Duration) -> io::Result<Option<u64>> {
         let folder = self.store.folder(id);
         let ended_at = match self.store.load(id) {
-            Ok(mut stored) if self.may_change(&stored.record.owner) => {
+            Ok(mut stored) if self.actor.may_change(&stored.record.owner) => {
                 if !stored.kept {
                     stored.count_survivors()?;
                 }

@@ -38,7 +38,7 @@ impl Workspace {
 
     /// Refuses an `action` that is for `owner` or the human.
     pub(super) fn check_owns(&self, owner: &Actor, action: impl std::fmt::Display) -> Result<()> {
-        if self.may_change(owner) {
+        if self.actor.may_change(owner) {
             return Ok(());
         }
         let who = if *owner == Actor::Human {
@@ -55,9 +55,5 @@ impl Workspace {
     /// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.
     pub(super) fn admits_blind_kill(&self, id: &ProcessId) -> bool {
         self.actor == Actor::Human && matches!(self.store.load(id), Err(LoadError::Damaged(_)))
-    }
-
-    pub(super) fn may_change(&self, owner: &Actor) -> bool {
-        self.actor == Actor::Human || self.actor == *owner
     }
 }

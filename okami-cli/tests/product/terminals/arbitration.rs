@@ -251,19 +251,8 @@ fn two_agents_take_turns_in_order(shell: &'static str) {
         ask("terminal_write", json!({"data": "x"})).unwrap_err().code(),
         ErrorCode::NotOwner
     );
-    let clients = || {
-        let threads = std::fs::read_dir(format!(
-            "/proc/{}/task",
-            d.s.bash("$OKAMI ps --json").json()["processes"][0]["keeper_pid"]
-        ))
-        .unwrap();
-        threads
-            .flatten()
-            .filter(|one| {
-                std::fs::read(one.path().join("comm")).is_ok_and(|name| name == b"okami-client\n")
-            })
-            .count()
-    };
+    let keeper = number(&d.info()["keeper_pid"]);
+    until("earlier calls have hung up", || clients_of(keeper) == 0);
     let mut waiting = Vec::new();
     for n in 0..4 {
         let args = [
@@ -277,7 +266,7 @@ fn two_agents_take_turns_in_order(shell: &'static str) {
             &format!("echo {n} >> order"),
         ];
         waiting.push(Owned(d.s.command(OKAMI).args(args).spawn().unwrap()));
-        until("it waits its turn", || (0..3).all(|_| clients() == n + 1));
+        until("it waits its turn", || (0..3).all(|_| clients_of(keeper) == n + 1));
     }
     // A caller that has died takes its command along.
     drop(waiting.remove(1));

@@ -151,10 +151,8 @@ fn a_command_whose_host_dies_goes_on_and_gives_an_event() {
     );
     until("it has started", || d.s.root().join("started").exists());
     drop(host);
-    let keeper = d.info()["keeper_pid"].clone();
-    until("the keeper has noticed", || {
-        !d.s.bash(&format!("cat /proc/{keeper}/task/*/comm")).out.contains("okami-client")
-    });
+    let keeper = number(&d.info()["keeper_pid"]);
+    until("the keeper has noticed", || clients_of(keeper) == 0);
     d.s.write("go", "");
     let events =
         d.s.human.agent("builder").unwrap().call("events_wait", json!({"timeout": 60})).unwrap();

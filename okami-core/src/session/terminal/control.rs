@@ -6,10 +6,10 @@ use super::Shell;
 use super::gate::refusal;
 use crate::arbiter::Verdict;
 use crate::model::{Actor, CommandId};
+use crate::os::Identity;
 use crate::os::pty::Pty;
-use crate::os::signal::{Signal, send_to_group};
+use crate::os::signal::{Signal, send, send_to_group};
 use crate::os::tree::await_all;
-use crate::os::{Handle, Identity};
 use crate::session::Input;
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
@@ -21,19 +21,13 @@ const RETRY: Duration = Duration::from_millis(250);
 const RETRIES: usize = 12;
 
 fn not_owner(actor: &Actor, owner: &Actor) -> Result<()> {
-    if *actor == Actor::Human || actor == owner {
+    if actor.may_change(owner) {
         return Ok(());
     }
     Err(Error::new(
         ErrorCode::NotOwner,
         format!("the command belongs to {:?}; ask its owner or the person", owner.name()),
     ))
-}
-
-fn send(process: &Identity, signal: Signal) {
-    if let Ok(Some(handle)) = Handle::open(process) {
-        let _ = handle.send(signal);
-    }
 }
 
 impl<S: Sink> Engine<S> {

@@ -53,16 +53,13 @@ impl Shell {
                     self.at_prompt(inner, pty, method, status);
                 }
             }
-            Mark::Continuation => match &self.turn {
-                Some(Turn::Command(_, lines)) if !lines.is_empty() => {
-                    self.type_next_line(inner, pty)
+            Mark::Continuation => {
+                if matches!(&self.turn, Some(Turn::Command(_, lines)) if !lines.is_empty()) {
+                    self.type_next_line(inner, pty);
+                } else if self.running().is_none() {
+                    inner.arbiter.moved(Place::Continuation);
                 }
-                _ if self
-                    .commands
-                    .back()
-                    .is_some_and(|last| last.state == CommandState::Running) => {}
-                _ => inner.arbiter.moved(Place::Continuation),
-            },
+            }
             Mark::Command => inner.arbiter.moved(Place::Command),
             Mark::Answer { empty } if self.turn.is_some() => {
                 inner.arbiter.editor_answered(empty);

@@ -130,8 +130,8 @@ impl<S: Sink> Engine<S> {
         let (id, line) = (command.id, lines.front().cloned().unwrap_or_default());
         let turn = Turn::Command(command, if key_runs { VecDeque::new() } else { lines });
         let answered = self.take_turn(inner, pty, turn, |shell, inner| {
-            shell.sent =
-                (Instant::now(), pty.settings().filter(|now| !key_runs && now.is_cooked()));
+            let settings = if key_runs { None } else { pty.settings() };
+            shell.sent = (Instant::now(), settings.filter(|now| now.is_cooked()));
             shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd)) });
             if key_runs { inner.send_input(pty, KEY) } else { shell.type_next_line(inner, pty) }
         });

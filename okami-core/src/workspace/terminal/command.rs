@@ -155,10 +155,11 @@ impl Terminal {
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
         let asked = self.wait(command, Wait::new().timeout(Duration::ZERO))?.command;
         self.workspace.check_owns(&asked.owner, format_args!("cancel command {command}"))?;
-        if asked.state == CommandState::Running {
-            let request = Request::Cancel { actor: self.workspace.actor.clone(), command };
-            self.order(&mut self.link(Intent::Use)?, &request)?;
+        if asked.state != CommandState::Running {
+            return Ok(asked);
         }
+        let request = Request::Cancel { actor: self.workspace.actor.clone(), command };
+        self.order(&mut self.link(Intent::Use)?, &request)?;
         Ok(self.wait(command, Wait::new().timeout(Duration::ZERO))?.command)
     }
 
