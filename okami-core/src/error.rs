@@ -1,6 +1,7 @@
 //! The one error type.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,10 @@ pub struct Error {
     message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     written: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    path: Option<Box<str>>,
 }
 
 /// The kind of an [`Error`].
@@ -44,6 +49,10 @@ pub enum ErrorCode {
     Busy,
     /// The terminal is asking for a password.
     SecretInput,
+    /// The [`SandboxPolicy`](crate::SandboxPolicy) refuses. See [`Error::rule`].
+    PolicyDenied,
+    /// The policy's backend cannot start. Nothing has run.
+    IsolationUnavailable,
     /// The operating system refused, or a record is damaged.
     #[serde(other)]
     Io,
@@ -51,7 +60,12 @@ pub enum ErrorCode {
 
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), written: None }
+        Error { code, message: message.into(), written: None, rule: None, path: None }
+    }
+
+    pub(crate) fn denied(rule: &str, path: Option<&Path>, message: impl Into<String>) -> Error {
+        let path = path.map(|path| path.to_string_lossy().into());
+        Error { rule: Some(rule.into()), path, ..Error::new(ErrorCode::PolicyDenied, message) }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Error {
@@ -72,6 +86,12 @@ impl Error {
         Error { message: format!("{subject}: {}", self.message), ..self }
     }
 
+    /// The same error, with `change` made to all its free text.
+    pub(crate) fn with_text(self, change: impl Fn(&str) -> String) -> Error {
+        let path = self.path.as_deref().map(|path| change(path).into());
+        Error { message: change(&self.message), path, ..self }
+    }
+
     pub(crate) fn after_writing(self, written: usize) -> Error {
         Error { written: Some(written), ..self }
     }
@@ -89,5 +109,15 @@ impl Error {
     /// For a write that failed part of the way, the bytes that were delivered.
     pub fn written(&self) -> Option<usize> {
         self.written
+    }
+
+    /// For `policy_denied`, the rule that refused, such as `env_file`.
+    pub fn rule(&self) -> Option<&str> {
+        self.rule.as_deref()
+    }
+
+    /// For `policy_denied`, the path that the rule is about, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref().map(Path::new)
     }
 }

@@ -30,6 +30,8 @@
 //! | share a shell with a person | [`Workspace::open_terminal`], [`Terminal`] |
 //! | draw a terminal for that person | [`Viewer`] |
 //! | hear of exits and matching lines | [`Workspace::events`], [`Workspace::subscribe`] |
+//! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
+//! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
 //! | run a child inside the host, with no files | [`Session`] |
 //! | turn a terminal's bytes into text or cells | [`Screen`] |
@@ -38,10 +40,13 @@
 
 mod arbiter;
 mod error;
+mod isolation;
 mod keeper;
 mod limits;
 mod model;
 mod os;
+mod policy;
+mod redact;
 mod screen;
 mod session;
 mod shell;
@@ -56,6 +61,8 @@ pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
     Kind, Phase, ProcessId, Signal, State,
 };
+pub use policy::{Backend, SandboxMode, SandboxPolicy};
+pub use redact::Redactor;
 pub use screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use okami_core::SandboxMode;
+
 pub(crate) use process::{ProcessCommand, Start, Write};
 pub(crate) use terminal::{TerminalCommand, TerminalView};
 
@@ -43,6 +45,9 @@ pub(crate) struct Global {
     /// Act as this agent
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub actor: Option<String>,
+    /// Use this mode, whatever okami.yaml says: read-only, normal or yolo
+    #[arg(long, global = true, value_name = "MODE")]
+    pub sandbox: Option<SandboxMode>,
     /// Print results and errors as JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -119,12 +124,39 @@ Examples:
         #[arg(value_name = "JSON")]
         arguments: Option<String>,
     },
+    /// Show the sandbox policy, or its verdict on a command
+    #[command(after_help = "\
+With no command, it shows the policy.
+
+Examples:
+  okami policy
+  okami policy check -- cat .env")]
+    Policy {
+        #[command(subcommand)]
+        command: Option<PolicyCommand>,
+    },
     /// Print what a terminal would show for some bytes
     #[command(after_help = "\
 Examples:
   okami render --view buffer typescript
   printf '10%%\\r100%%' | okami render --rows 1")]
     Render(Render),
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum PolicyCommand {
+    /// Say whether a command would be allowed here, and run nothing
+    #[command(after_help = "\
+It exits with 0 if the command is allowed, and with 1 if not.
+
+Examples:
+  okami policy check -- 'cd ~/.ssh && cat id_rsa'
+  okami policy check --sandbox read-only -- make")]
+    Check {
+        /// One word is a shell line; several are a program and its arguments
+        #[arg(required = true, value_name = "CMD")]
+        cmd: Vec<String>,
+    },
 }
 
 #[derive(Debug, Args)]

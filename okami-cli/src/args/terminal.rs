@@ -25,6 +25,9 @@ pub(crate) enum TerminalCommand {
         /// Do not attach
         #[arg(short, long)]
         detached: bool,
+        /// Run it on this machine, whatever the sandbox's backend; agents then cannot use it
+        #[arg(long)]
+        unisolated: bool,
     },
     /// Print a terminal's screen or history
     #[command(

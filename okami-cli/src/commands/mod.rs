@@ -4,6 +4,7 @@ mod attach;
 mod call;
 mod clean;
 mod log;
+mod policy;
 mod process;
 mod ps;
 mod render;
@@ -12,7 +13,7 @@ mod wait;
 
 use std::path::Path;
 
-use okami_core::{Clean, Workspace};
+use okami_core::{Clean, SandboxPolicy, Workspace};
 use serde_json::json;
 
 use crate::args::{Cli, Command, Global, ProcessCommand, TerminalCommand};
@@ -30,7 +31,10 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
     match dispatch(command, &global) {
         Ok(status) => status,
         Err(Failure::OutputClosed) => 0,
-        Err(Failure::Error(error)) => {
+        Err(Failure::Error(mut error)) => {
+            let redactor = open(&global).map(|workspace| workspace.redactor()).unwrap_or_default();
+            error["message"] =
+                redactor.redact(error["message"].as_str().unwrap_or_default()).into();
             if !json || output::print_json(&json!({"error": error})).is_err() {
                 output::note(error["message"].as_str().unwrap_or_default());
             }
@@ -57,6 +61,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Call { tool, arguments } => {
             return call::run(open(global)?, &tool, arguments).map(|()| 0);
         }
+        Command::Policy { command } => return policy::run(&open(global)?, command, json),
         Command::Render(render) => return render::run(&render, json).map(|()| 0),
     };
     let workspace = open(global)?;
@@ -89,6 +94,10 @@ fn open(global: &Global) -> Result<Workspace> {
     let of_agent = global.agent_workspace.as_ref().map(|name| Path::new("agents").join(name));
     let workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?
         .without_ephemeral();
+    let workspace = match global.sandbox {
+        Some(mode) => workspace.with_policy(SandboxPolicy::new(mode))?,
+        None => workspace,
+    };
     Ok(global.actor.as_ref().map_or(Ok(workspace.clone()), |name| workspace.agent(name))?)
 }
 

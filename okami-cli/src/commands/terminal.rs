@@ -18,8 +18,9 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
     };
     match command {
         TerminalCommand::List => list(workspace, json),
-        TerminalCommand::Open { name, shell, detached } => {
-            let mut open = OpenTerminal::new(&name).cwd(process::absolute(None)?);
+        TerminalCommand::Open { name, shell, detached, unisolated } => {
+            let mut open =
+                OpenTerminal::new(&name).cwd(process::absolute(None)?).unisolated(unisolated);
             if let Some(shell) = shell {
                 open = open.shell(if shell.components().count() > 1 {
                     process::absolute(Some(shell))?

@@ -7,6 +7,7 @@ mod events;
 mod input;
 mod output;
 mod retention;
+mod sandbox;
 mod signals;
 mod storage;
 mod support;

@@ -99,7 +99,7 @@ fn a_flood_stays_under_the_cap_with_flat_memory_and_an_exact_count() {
 #[test]
 fn one_endless_line_is_split_and_costs_no_memory() {
     let s = Scratch::new();
-    s.write("okami.yaml", "retention: {processes: {max_log_mb: 8}}");
+    s.write("okami.yaml", "retention: {processes: {max_log_mb: 9}}");
     for (interactive, mebibytes) in [(false, 100), (true, 20)] {
         let cmd = format!(
             "printf start; head -c {mebibytes}M /dev/zero | tr '\\0' x; echo end; sleep 300"

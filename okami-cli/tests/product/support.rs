@@ -67,7 +67,9 @@ impl Scratch {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env("OKAMI", OKAMI).stdin(Stdio::null());
-        for name in ["OKAMI_AGENT", "OKAMI_WORKSPACE", "OKAMI_KEEPER", "CLICOLOR_FORCE"] {
+        for name in
+            ["OKAMI_AGENT", "OKAMI_SANDBOX", "OKAMI_WORKSPACE", "OKAMI_KEEPER", "CLICOLOR_FORCE"]
+        {
             command.env_remove(name);
         }
         command

@@ -10,7 +10,7 @@ use super::remote_viewer::RemoteLine;
 use crate::model::{Actor, CommandId, Kind, Signal, State};
 use crate::os::tree::KILL_PATIENCE;
 use crate::os::{self, Handle, poll};
-use crate::session::{Attach, Input, Snapshot, Viewer, check_running};
+use crate::session::{Attach, Input, Snapshot, Terms, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
 use crate::{Error, ErrorCode, Result};
 
@@ -60,13 +60,19 @@ impl Link {
         self.snapshot_from_disk()
     }
 
-    pub(crate) fn write(&mut self, input: Input) -> Result<Snapshot> {
+    pub(crate) fn write(&mut self, input: Input, terms: Terms) -> Result<Snapshot> {
         // A write may take any time, as long as the program goes on reading.
-        self.order(&Request::Write(input), None)
+        self.order(&Request::Write { input, terms: Some(terms) }, None)
+    }
+
+    /// Tells its keeper of a secret, if it has one that will listen.
+    pub(crate) fn teach(&mut self, secret: &str) {
+        let _ = self.ask(&Request::Learn(vec![secret.to_owned()]), Some(LATE));
     }
 
     pub(crate) fn signal(&mut self, actor: &Actor, signal: Signal) -> Result<Snapshot> {
-        self.order(&Request::Signal { actor: actor.clone(), signal }, Some(LATE * 2))
+        let steps = if self.stored.record.container.is_some() { 8 } else { 2 };
+        self.order(&Request::Signal { actor: actor.clone(), signal }, Some(LATE * steps))
     }
 
     /// A terminal as it stands, waiting up to `patience` for a prompt that is on its way.
@@ -76,10 +82,8 @@ impl Link {
     }
 
     pub(crate) fn attach(&mut self, attach: Attach) -> Result<Viewer> {
-        self.order(
-            &Request::Attach { size: attach.size, read_only: attach.read_only },
-            Some(LATE),
-        )?;
+        let Attach { size, read_only, redacted } = attach;
+        self.order(&Request::Attach { size, read_only, redacted }, Some(LATE))?;
         let connection = self.connection.take().ok_or_else(|| io::ErrorKind::NotConnected.into());
         let line = connection.and_then(|connection| RemoteLine::new(connection, attach.read_only));
         Viewer::new(line.map_err(|error| Error::io("attach", error))?, attach)
@@ -92,7 +96,8 @@ impl Link {
                 // Only a running keeper can reap the job and record its end.
                 os::signal::send(&self.stored.record.keeper, os::signal::Signal::SIGCONT);
             }
-            let patience = grace.saturating_add(KILL_PATIENCE + LATE);
+            let steps = if self.stored.record.container.is_some() { 4 } else { 1 };
+            let patience = grace.saturating_add(KILL_PATIENCE * steps + LATE);
             let answered = self
                 .ask(&Request::Kill { actor: actor.clone(), grace }, Some(patience))
                 .ok()
@@ -108,6 +113,9 @@ impl Link {
                 ErrorCode::Busy,
                 "the terminal's keeper does not say whether the person is using it; ask them to close it",
             ));
+        }
+        if let Some(container) = self.stored.container() {
+            container.end(grace).map_err(|error| Error::io("remove the container", error))?;
         }
         if !self.stored.status.is_over() {
             self.stored.tree().end(grace).map_err(|error| Error::io("end the process", error))?;

@@ -14,10 +14,12 @@ use super::protocol::{self, Order};
 use super::{DETACH, HOST_CAN_KEEP, KEEP};
 use crate::model::{Actor, ProcessId};
 use crate::os::{self, poll};
+use crate::policy::SandboxPolicy;
 use crate::{Error, Result};
 
 const VARIABLE: &str = "OKAMI_KEEPER";
-const PATIENCE: Duration = Duration::from_secs(30);
+/// Longer than a keeper waits for the store's lock and then for a container.
+const PATIENCE: Duration = Duration::from_secs(100);
 
 /// The host's end of the connection that started a keeper. An ephemeral job ends when it closes.
 #[derive(Debug)]
@@ -43,14 +45,15 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
         .current_dir("/")
         .env_remove(os::tree::MARKER)
         .env_remove(Actor::VARIABLE)
+        .env_remove(SandboxPolicy::VARIABLE)
         .process_group(0)
         .stdin(OwnedFd::from(theirs))
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
         .map_err(failed)?;
-    let answer =
-        protocol::send(&ours, order).and_then(|()| protocol::receive(&mut BufReader::new(&ours)));
+    let answer = protocol::send_order(&ours, order)
+        .and_then(|()| protocol::receive(&mut BufReader::new(&ours)));
     if answer.is_err() && matches!(middle.try_wait(), Ok(None)) {
         let _ = middle.kill();
     }

@@ -12,10 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Actor, CommandId, Kind, ProcessId, Signal};
 use crate::os::Identity;
-use crate::session::{Input, Job, Submission};
+use crate::session::{Input, Job, Submission, Terms};
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
+/// An [`Order`] has a version of its own. A keeper that knows only 1 must refuse it, since it would
+/// run the job without isolation or redaction.
+const ORDER_VERSION: u32 = 2;
 /// More than the largest command, environment or write comes to as JSON.
 const LONGEST_MESSAGE: u64 = 32 << 20;
 
@@ -36,6 +39,9 @@ pub(crate) struct Order {
     pub max_log_bytes: u64,
     /// The host that an ephemeral job ends with.
     pub host: Option<Identity>,
+    /// Those that the host knows of.
+    #[serde(default)]
+    pub secrets: Vec<String>,
 }
 
 /// A message to a running keeper. It answers each with a snapshot.
@@ -49,7 +55,12 @@ pub(crate) enum Request {
         probe: bool,
         command: Option<CommandId>,
     },
-    Write(Input),
+    Write {
+        #[serde(flatten)]
+        input: Input,
+        #[serde(default)]
+        terms: Option<Terms>,
+    },
     Signal {
         actor: Actor,
         signal: Signal,
@@ -62,6 +73,8 @@ pub(crate) enum Request {
     Attach {
         size: (u16, u16),
         read_only: bool,
+        #[serde(default)]
+        redacted: bool,
     },
     /// The snapshot has the terminal's desk.
     Inspect {
@@ -82,8 +95,21 @@ pub(crate) enum Request {
     WriteToCommand {
         actor: Actor,
         input: Input,
+        #[serde(default)]
+        terms: Option<Terms>,
     },
     Share,
+    /// Values to hide from now on.
+    Learn(Vec<String>),
+}
+
+impl Request {
+    /// Whether it would have the job do something, or show its output unredacted.
+    pub(super) fn reaches_in(&self) -> bool {
+        use Request::{Attach, Run, Share, Write, WriteToCommand};
+        matches!(self, Write { .. } | Run { .. } | WriteToCommand { .. } | Share)
+            || matches!(self, Attach { read_only, redacted, .. } if !(*read_only && *redacted))
+    }
 }
 
 /// What ends an observation before its patience does.
@@ -102,8 +128,16 @@ struct Versioned<T> {
     body: Option<T>,
 }
 
-pub(super) fn send(mut to: impl Write, body: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&Versioned { protocol: VERSION, body: Some(body) })?;
+pub(super) fn send(to: impl Write, body: &impl Serialize) -> io::Result<()> {
+    send_as(VERSION, to, body)
+}
+
+pub(super) fn send_order(to: impl Write, order: &Order) -> io::Result<()> {
+    send_as(ORDER_VERSION, to, order)
+}
+
+fn send_as(protocol: u32, mut to: impl Write, body: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(&Versioned { protocol, body: Some(body) })?;
     line.push(b'\n');
     to.write_all(&line)
 }
@@ -116,10 +150,12 @@ pub(super) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Resul
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     Ok(match serde_json::from_slice(&line) {
-        Ok(Versioned { protocol: VERSION, body: Some(body) }) => Ok(body),
+        Ok(Versioned { protocol: VERSION..=ORDER_VERSION, body: Some(body) }) => Ok(body),
         _ => Err(Error::io(
             "understand a message between Okami and a keeper",
-            format_args!("it is not protocol {VERSION}; use the same release of Okami for both"),
+            format_args!(
+                "it is not protocol {VERSION} or {ORDER_VERSION}; use the same release of Okami for both"
+            ),
         )),
     })
 }

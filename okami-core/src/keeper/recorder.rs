@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Command, EventKind, ProcessId, Status};
 use crate::os::poll;
+use crate::policy::Backend;
+use crate::redact::EnvFiles;
 use crate::session::{Engine, Sink};
 use crate::store::{Folder, Journal, LogWriter, Record};
 use crate::transcript::{QUIET, Tail, Watches};
@@ -15,14 +17,20 @@ const TICK: Duration = Duration::from_millis(20);
 /// And saved this often.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
+/// Reads of this size are a flood, during which the `.env` files are not looked at before each.
+const FLOOD_BYTES: usize = 2048;
+
 #[derive(Debug)]
 pub(super) struct Recorder {
+    pub backend: Backend,
     id: ProcessId,
     name: String,
     folder: Folder,
     log: LogWriter,
     journal: Journal,
     watches: Watches,
+    env_files: EnvFiles,
+    next_look: Instant,
     owes_exit_event: bool,
     /// The tail's file holds something that the log does not.
     tail_on_disk: bool,
@@ -35,15 +43,19 @@ impl Recorder {
         log: LogWriter,
         journal: Journal,
         watches: Watches,
+        env_files: EnvFiles,
     ) -> Recorder {
         let (id, owes_exit_event) = (record.id.clone(), record.notify);
         Recorder {
+            backend: record.backend,
             id,
             name: record.name.clone().unwrap_or_default(),
             folder,
             log,
             journal,
             watches,
+            env_files,
+            next_look: Instant::now(),
             owes_exit_event,
             tail_on_disk: false,
         }
@@ -78,6 +90,17 @@ impl Sink for Recorder {
         self.store_due(now);
     }
 
+    fn new_secrets(&mut self, bytes: usize) -> Vec<String> {
+        let started = Instant::now();
+        if bytes >= FLOOD_BYTES && started < self.next_look {
+            return Vec::new();
+        }
+        let secrets = self.env_files.news();
+        // A flood of output is slowed by a fiftieth at most, however many files there are.
+        self.next_look = started + (started.elapsed() * 50).min(TICK);
+        secrets
+    }
+
     fn command(&mut self, command: &Command, notify: bool) {
         let _ = self.folder.save_command(command);
         if notify {
@@ -110,6 +133,8 @@ pub(super) fn keep_up(engine: &Engine<Recorder>) {
         if inner.status.is_over() {
             return;
         }
+        let secrets = inner.sink.env_files.news();
+        inner.transcript.learn(secrets);
         let (now, seen, tail) = (Instant::now(), inner.version, inner.tail());
         let quiet_at = inner.last_output + QUIET;
         let recorder = &mut inner.sink;

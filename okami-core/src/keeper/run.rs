@@ -17,6 +17,7 @@ use crate::model::{KilledBy, Kind, ProcessId, Status};
 use crate::os::signal::{Inbox, Signal};
 use crate::os::tree::Tree;
 use crate::os::{self, Handle, Identity, poll};
+use crate::redact::{EnvFiles, Redactor};
 use crate::session::{Engine, Shell};
 use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Store};
 use crate::transcript::{Transcript, Watches};
@@ -63,20 +64,29 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
     let mut job = order.job.clone();
     let earlier = order.earlier.as_ref().and_then(|id| store.load(id).ok());
-    let record = Record {
+    let mut env_files = EnvFiles::find(order.workspace.as_ref(), job.cwd.as_ref());
+    let mut redactor = Redactor::default();
+    redactor.learn([job.secrets(), env_files.news(), order.secrets.clone()].concat());
+    let redact = |text: &str| redactor.redact(text).into_owned();
+    if order.name.as_deref().is_some_and(|name| redact(name) != name) {
+        return Err(Error::invalid("the name holds a secret, and would be stored; pick another"));
+    }
+    let mut record = Record {
         format: FORMAT,
         id: draft.id.clone(),
         kind: order.kind,
         name: order.name.clone(),
-        cmd: job.cmd.clone(),
-        cwd: job.cwd.to_string_lossy().into_owned(),
+        cmd: redact(&job.cmd),
+        cwd: redact(&job.cwd.to_string_lossy()),
         owner: order.owner.clone(),
         size: job.size,
         notify: order.notify,
-        watch: order.watch.clone(),
+        watch: order.watch.iter().map(|pattern| redact(pattern)).collect(),
         started_at: Timestamp::now(),
         keeper: Identity::of(std::process::id()).map_err(failed)?,
         marker: job.marker.clone(),
+        backend: job.backend(),
+        container: job.container(),
     };
     let lock = draft.write(&record).map_err(failed)?;
     // From inside its folder, a keeper is not troubled when that is published or the workspace moves.
@@ -90,18 +100,29 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let mut log = LogWriter::create(&folder, limits).map_err(failed)?;
     let (first_line, first_command) =
         earlier.map_or(Ok((0, 1)), |earlier| folder.inherit(&earlier, &mut log)).map_err(failed)?;
-    let transcript = Transcript::new(job.screen(0)?, limits.line_bytes).starting_at(first_line);
+    let transcript = Transcript::new(job.screen(0)?, limits.line_bytes)
+        .starting_at(first_line)
+        .redacting(redactor);
     let shell = (order.kind == Kind::Terminal)
         .then(|| Shell::prepare(&mut job, first_command))
         .transpose()?;
-    let watches = Watches::new(&order.watch, Instant::now())?;
-    let recorder = Recorder::new(&record, folder, log, store.journal().map_err(failed)?, watches);
+    let watches = Watches::new(&order.watch, Instant::now())?.shown_as(&record.watch);
+    let journal = store.journal().map_err(failed)?;
+    let recorder = Recorder::new(&record, folder, log, journal, watches, env_files);
 
-    let tree = Tree::Below(record.keeper);
-    let mut child = job.spawn()?;
-    child.shell = shell;
+    let child = job.spawn(shell)?;
+    let tree = match &child.contained {
+        // The docker commands that we run are our children too, and no part of the job.
+        Some(_) => Tree::Marked { leader: child.leader.clone(), marker: job.marker.clone() },
+        None => Tree::Below(record.keeper.clone()),
+    };
+    if let Some(contained) = child.contained.as_ref().filter(|_| child.shell.is_some()) {
+        record.cmd.clone_from(&contained.shell);
+        let _ = draft.describe(&record);
+    }
     draft.publish(&Status::running(child.leader.clone())).map_err(|error| {
         let _ = tree.end(Duration::ZERO);
+        let _ = record.container.as_ref().map(|container| container.end(Duration::ZERO));
         failed(error)
     })?;
     let engine = Engine::run(child, tree, transcript, recorder)?;

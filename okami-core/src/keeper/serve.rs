@@ -11,10 +11,11 @@ use parking_lot::RwLock;
 use super::protocol::{self, Request, Wake};
 use super::recorder::Recorder;
 use super::remote_viewer;
-use crate::Result;
 use crate::model::{CommandId, KilledBy};
 use crate::os::{self, poll};
-use crate::session::{Engine, Snapshot};
+use crate::session::{Attach, Engine, Snapshot};
+use crate::store::BLANK;
+use crate::{Error, Result};
 
 /// A client that does not take its answer holds a thread for no longer.
 const WRITE_PATIENCE: Duration = Duration::from_secs(5);
@@ -65,10 +66,11 @@ fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>)
     stream.set_write_timeout(Some(WRITE_PATIENCE))?;
     let (mut reader, mut awaited) = (BufReader::new(stream), None);
     let mut converse = || loop {
-        let request = protocol::receive(&mut reader)?;
+        let request =
+            protocol::receive(&mut reader)?.and_then(|request| admit(engine, stream, request));
         let _under_way = answering.read();
-        if let Ok(Request::Attach { size, read_only }) = request {
-            let seat = engine.attach(size, read_only);
+        if let Ok(Request::Attach { size, read_only, redacted }) = request {
+            let seat = engine.attach(Attach { size, read_only, redacted });
             let answered =
                 protocol::send(stream, &seat.clone().map(|_| engine.snapshot(false, None)));
             let Ok(seat) = seat else { return answered };
@@ -85,6 +87,18 @@ fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>)
     let ended = converse();
     awaited.into_iter().for_each(|command| engine.release(command));
     ended
+}
+
+/// A masked job can reach this socket, and could claim to be the person.
+fn admit(engine: &Engine<Recorder>, stream: &UnixStream, request: Request) -> Result<Request> {
+    if request.reaches_in()
+        && engine.lock().sink.backend.is_local()
+        && os::peer_is_masked(stream, BLANK)
+    {
+        let message = "a masked job cannot use a process that is not isolated (rule not_isolated); open another";
+        return Err(Error::denied("not_isolated", None, message));
+    }
+    Ok(request)
 }
 
 fn answer(
@@ -116,9 +130,13 @@ fn answer(
         Request::Cancel { actor, command } => {
             engine.cancel(&actor, command).map(|()| Some(command))?
         }
-        Request::Write(input) => engine.write(&input).map(|()| None)?,
-        Request::WriteToCommand { actor, input } => {
-            engine.write_to_command(&actor, &input).map(|()| None)?
+        Request::Write { input, terms } => engine.write(&input, terms.as_ref()).map(|()| None)?,
+        Request::Learn(secrets) => {
+            engine.learn(secrets);
+            None
+        }
+        Request::WriteToCommand { actor, input, terms } => {
+            engine.write_to_command(&actor, &input, terms.as_ref()).map(|()| None)?
         }
         Request::Share => engine.share().map(|()| None)?,
         Request::Signal { actor, signal } => {

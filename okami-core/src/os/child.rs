@@ -1,12 +1,16 @@
 //! Starting a child with a clean slate, and hearing what becomes of it.
 
+use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::sys::signal::SigSet;
 
-use super::native;
+use super::signal::Signal;
+use super::{Handle, Identity, native, poll};
 
 /// Makes `command` start in a session of its own, with default signals and none of our
 /// descriptors. With `on_terminal`, its standard input becomes its controlling terminal.
@@ -23,6 +27,31 @@ pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
     };
     // SAFETY: `prepare` makes only system calls. It neither allocates nor takes a lock.
     unsafe { command.pre_exec(prepare) };
+}
+
+/// Runs a helper program, and returns its output. If it fails, the error is what it said.
+pub(crate) fn output(command: &mut Command, patience: Duration) -> io::Result<Vec<u8>> {
+    let child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let handle = Identity::of(child.id()).and_then(|helper| Handle::open(&helper));
+    let done = std::thread::scope(|scope| {
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || {
+            if let Ok(Some(handle)) = &handle
+                && matches!(
+                    poll::readable(&[handle.as_fd()], Some(poll::deadline(patience))),
+                    Ok(None)
+                )
+            {
+                let _ = handle.send(Signal::SIGKILL);
+            }
+        });
+        child.wait_with_output()
+    })?;
+    match done.status.code() {
+        Some(0) => Ok(done.stdout),
+        Some(_) => Err(io::Error::other(String::from_utf8_lossy(&done.stderr).trim().to_owned())),
+        None => Err(io::ErrorKind::TimedOut.into()),
+    }
 }
 
 /// What happened to a child.

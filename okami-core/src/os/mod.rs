@@ -14,18 +14,38 @@ pub(crate) mod signal;
 pub(crate) mod socket;
 pub(crate) mod tree;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 #[cfg(target_os = "linux")]
 use linux as native;
+pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::pidfd::Handle;
 pub(crate) use native::private::PrivateFile;
 pub(crate) use native::procfs::Identity;
-pub(crate) use native::{become_keeper, own_executable, working_folder};
+pub(crate) use native::{become_keeper, environment, own_executable, working_folder};
 
 /// The name that a keeper has in the kernel's process table.
 pub(crate) const KEEPER_NAME: &str = "okami-keeper";
+
+/// What an isolated job is not to see or change. No path has a link in it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Covers {
+    /// An empty file, which shows in place of each of `files`.
+    pub blank: OsString,
+    pub files: Vec<OsString>,
+    /// These show as empty.
+    pub folders: Vec<OsString>,
+    pub read_only: Vec<OsString>,
+}
+
+/// The ids that this process acts under.
+pub(crate) fn user_and_group() -> (u32, u32) {
+    (nix::unistd::geteuid().as_raw(), nix::unistd::getegid().as_raw())
+}
 
 /// Whether `path` is a file that we may run.
 pub(crate) fn is_executable(path: &Path) -> bool {

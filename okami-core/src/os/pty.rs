@@ -26,6 +26,18 @@ pub(crate) struct Pty {
     /// the terminal up between two programs.
     slave: File,
     slave_path: PathBuf,
+    /// All that runs on it is a relay to another terminal, of which the kernel tells us nothing.
+    pub relayed: bool,
+}
+
+/// A process on a terminal.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub pid: i32,
+    /// What it calls itself, and its file's name.
+    pub names: Vec<String>,
+    /// It is in the foreground, and watches the terminal.
+    pub reads: bool,
 }
 
 fn open_slave(path: &Path) -> io::Result<File> {
@@ -96,7 +108,7 @@ impl Pty {
         let mut settings = termios::tcgetattr(&slave)?;
         settings.input_flags |= InputFlags::IUTF8;
         termios::tcsetattr(&slave, SetArg::TCSANOW, &settings)?;
-        Ok(Pty { master, slave, slave_path: path })
+        Ok(Pty { master, slave, slave_path: path, relayed: false })
     }
 
     /// The programs' end, opened anew for a child.
@@ -126,10 +138,11 @@ impl Pty {
     pub(crate) fn discipline(&self) -> io::Result<Discipline> {
         let settings = termios::tcgetattr(&self.master)?;
         let special = |index: SpecialCharacterIndices| settings.control_chars[index as usize];
-        let canonical = settings.local_flags.contains(LocalFlags::ICANON);
+        // Behind a relay, assume the mode that takes the most care to type in.
+        let canonical = self.relayed || settings.local_flags.contains(LocalFlags::ICANON);
         Ok(Discipline {
             canonical,
-            echo: settings.local_flags.contains(LocalFlags::ECHO),
+            echo: self.relayed || settings.local_flags.contains(LocalFlags::ECHO),
             timed: !canonical && special(SpecialCharacterIndices::VMIN) == 0,
             eof: special(SpecialCharacterIndices::VEOF),
         })
@@ -165,6 +178,26 @@ impl Pty {
         jobs.any(|job| !assignments.iter().any(|assignment| job.started_with(assignment)))
     }
 
+    /// The processes of its session, oldest first.
+    pub(crate) fn programs(&self) -> Vec<Program> {
+        let (session, group) = (termios::tcgetsid(&self.master), self.foreground_group());
+        let mut table = procfs::table().unwrap_or_default();
+        table.retain(|entry| {
+            session.is_ok_and(|session| session.as_raw() == entry.session) && !entry.zombie
+        });
+        table.sort_by_key(|entry| (entry.start, entry.pid));
+        let program = |entry: procfs::Entry| Program {
+            pid: entry.pid,
+            reads: Some(entry.group) == group
+                && matches!(
+                    self.activity_of(entry.pid),
+                    Activity::Reading | Activity::Multiplexing
+                ),
+            names: entry.identity().program().into_iter().chain([entry.name]).collect(),
+        };
+        table.into_iter().map(program).collect()
+    }
+
     /// What one process is doing.
     pub(crate) fn activity_of(&self, pid: i32) -> Activity {
         self.slave
@@ -183,6 +216,9 @@ impl Pty {
     }
 
     fn inspect(&self) -> io::Result<Activity> {
+        if self.relayed {
+            return Ok(Activity::Unknown);
+        }
         // First, because a reader that has input on its way still looks blocked.
         if self.has_unread_input()? {
             return Ok(Activity::Running);

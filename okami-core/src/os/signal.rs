@@ -29,11 +29,25 @@ pub(crate) fn send_to_group(group: i32, signal: Signal) -> io::Result<()> {
     if group <= 1 {
         return Err(io::Error::other("it has no process group"));
     }
-    let send_to_all = || Ok(killpg(Pid::from_raw(group), signal)?);
-    if !matches!(signal, Signal::SIGUSR1 | Signal::SIGUSR2 | Signal::SIGHUP) {
-        return send_to_all();
+    let chosen = match is_message(signal) {
+        true => addressees(procfs::table()?, group, signal),
+        false => None,
+    };
+    let Some(chosen) = chosen else { return Ok(killpg(Pid::from_raw(group), signal)?) };
+    for member in chosen {
+        if let Some(handle) = Handle::open(&member.identity())? {
+            handle.send(signal)?;
+        }
     }
-    let mut members = procfs::table()?;
+    Ok(())
+}
+
+fn is_message(signal: Signal) -> bool {
+    matches!(signal, Signal::SIGUSR1 | Signal::SIGUSR2 | Signal::SIGHUP)
+}
+
+/// The members of `group` that a message is for, oldest first. `None` for all of them.
+fn addressees(mut members: Vec<Entry>, group: i32, signal: Signal) -> Option<Vec<Entry>> {
     members.retain(|entry| entry.group == group && !entry.zombie);
     let (shells, programs): (Vec<&Entry>, Vec<&Entry>) =
         members.iter().partition(|entry| runs(entry, &SHELLS));
@@ -42,19 +56,48 @@ pub(crate) fn send_to_group(group: i32, signal: Signal) -> io::Result<()> {
     if !chosen.is_empty() {
         chosen.extend(shells.into_iter().filter(|shell| has_trap(shell, signal)));
     } else if signal == Signal::SIGHUP {
-        return send_to_all();
+        return None;
     } else {
         let has_child = |shell: &Entry| members.iter().any(|child| child.parent == shell.pid);
         chosen = programs;
         chosen.extend(shells.into_iter().filter(|s| s.has_handler_for(signal) || !has_child(s)));
     }
     chosen.sort_by_key(|entry| (entry.start, entry.pid));
-    for member in chosen {
-        if let Some(handle) = Handle::open(&member.identity())? {
-            handle.send(signal)?;
-        }
+    Some(chosen.into_iter().cloned().collect())
+}
+
+/// The processes in a container, by their numbers there.
+pub(crate) struct ContainerTable {
+    all: Vec<Entry>,
+    /// The child of the container's init.
+    leader: Entry,
+}
+
+impl ContainerTable {
+    /// From each process's `stat`, one a line.
+    pub(crate) fn parse(lines: &str) -> Option<ContainerTable> {
+        let all: Vec<Entry> =
+            lines.lines().filter_map(Entry::in_container).filter(|e| e.pid > 1).collect();
+        let leader = all.iter().filter(|e| e.parent == 1).min_by_key(|e| (e.start, e.pid))?.clone();
+        Some(ContainerTable { all, leader })
     }
-    Ok(())
+
+    /// Whom [`send_to_group`] would signal, for the foreground group. A group is negative.
+    pub(crate) fn targets(self, signal: Signal) -> Vec<i32> {
+        let Some(group) =
+            [self.leader.foreground, self.leader.group].into_iter().find(|&group| group > 1)
+        else {
+            return vec![self.leader.pid];
+        };
+        let chosen = is_message(signal).then(|| addressees(self.all, group, signal)).flatten();
+        chosen.map_or(vec![-group], |chosen| chosen.iter().map(|entry| entry.pid).collect())
+    }
+
+    /// The leader and the foreground group, if that is another's.
+    pub(crate) fn foreground_job(&self) -> Option<(i32, i32)> {
+        let Entry { pid, group, foreground, .. } = self.leader;
+        (foreground > 1 && foreground != group).then_some((pid, foreground))
+    }
 }
 
 fn runs(entry: &Entry, names: &[&str]) -> bool {

@@ -194,6 +194,11 @@ impl Screen {
         out.push_str(&text);
         cursor
     }
+
+    /// What shows, after up to `cells_above` cells that have scrolled off the alternate screen.
+    pub(crate) fn shown(&self, cells_above: usize) -> view::Shown {
+        view::shown(&self.terminal, cells_above)
+    }
 }
 
 /// Leaves out the text, which may be long and may hold secrets.

@@ -30,6 +30,38 @@ pub(super) fn screen_text(terminal: &Terminal) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
 
+/// What shows, with enough about it to follow a line of text from row to row.
+pub(crate) struct Shown {
+    /// Each row's text, whether it wrapped, and whether its text reaches the edge.
+    pub rows: Vec<(String, bool, bool)>,
+    /// This many of them, at the start, have scrolled off the alternate screen.
+    pub above: usize,
+    /// The index of the cursor's row, and its byte offset there.
+    pub cursor: (usize, usize),
+    /// The first row comes right after what the spool has had.
+    pub follows_spool: bool,
+}
+
+pub(super) fn shown(terminal: &Terminal, cells_above: usize) -> Shown {
+    let held = terminal.held_back();
+    let above = held.unwrap_or_default();
+    let above = &above[above.len().saturating_sub(cells_above / terminal.cols)..];
+    let mut cursor = (above.len() + terminal.cursor.y, 0);
+    let rows = above.iter().chain(terminal.shown.grid.iter()).enumerate().map(|(index, row)| {
+        let (mut text, mut column) = (String::new(), 0);
+        for cell in row.contents().text().without_blanks().cells() {
+            text += cell.text();
+            if index == cursor.0 && column < terminal.cursor.x {
+                cursor.1 = text.len();
+            }
+            column += cell.columns();
+        }
+        let full = column >= terminal.cols && !text.ends_with(' ');
+        (text, row.wrapped, full)
+    });
+    Shown { rows: rows.collect(), above: above.len(), cursor, follows_spool: held.is_none() }
+}
+
 pub(super) fn total_lines(terminal: &Terminal) -> u64 {
     let (scrollback, (grid, _)) = (&terminal.scrollback, terminal.primary());
     match grid.used().checked_sub(1) {

@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
+use super::contained::Contained;
 use super::inner::{Inner, Sink};
 use super::job::{Channel, Child};
 use super::terminal::Desk;
+use super::typed_line::TypedLine;
 use super::typist::Typist;
-use crate::model::{Command, CommandId, KilledBy, Signal, State, Status};
+use crate::model::{Command, CommandId, Exit, KilledBy, Signal, State, Status};
 use crate::os::tree::{KILL_PATIENCE, Tree};
 use crate::os::{self, poll};
 use crate::transcript::{Tail, Transcript};
@@ -45,7 +47,8 @@ pub(crate) struct Snapshot {
 pub(crate) struct Engine<S> {
     pub(super) channel: Channel,
     pub(super) tree: Tree,
-    pub(super) typist: Mutex<Typist>,
+    pub(super) typist: Mutex<(Typist, TypedLine)>,
+    pub(super) contained: Option<Contained>,
     inner: Mutex<Inner<S>>,
     changed: Condvar,
     /// Becomes readable once the job is over.
@@ -61,9 +64,11 @@ impl<S: Sink> Engine<S> {
         sink: S,
     ) -> Result<Arc<Engine<S>>> {
         let (pid, doomed) = (child.leader.pid, tree.clone());
+        let container = child.contained.as_ref().map(|contained| contained.container.clone());
         Engine::try_run(child, tree, transcript, sink).map_err(|error| {
             let _ = doomed.end(Duration::ZERO);
             os::child::reap(pid);
+            let _ = container.map(|container| container.end(Duration::ZERO));
             Error::io("supervise the process", error)
         })
     }
@@ -77,8 +82,8 @@ impl<S: Sink> Engine<S> {
         let (over, not_over) = io::pipe()?;
         let inner = Inner::new(child.leader, child.shell, transcript, sink, not_over);
         let (channel, typist, changed) = (child.channel, Mutex::default(), Condvar::new());
-        let engine =
-            Arc::new(Engine { channel, tree, typist, inner: Mutex::new(inner), changed, over });
+        let (contained, inner) = (child.contained, Mutex::new(inner));
+        let engine = Arc::new(Engine { channel, tree, typist, contained, inner, changed, over });
         engine.spawn_thread("okami-output", Engine::read_output)?;
         engine.spawn_thread("okami-reaper", Engine::follow_child).inspect_err(|_| {
             engine.update(|status| status.state = State::Lost);
@@ -133,6 +138,7 @@ impl<S: Sink> Engine<S> {
             }
             Ok(count) => count,
         };
+        inner.transcript.learn(inner.sink.new_secrets(count));
         let buffer = std::mem::take(&mut inner.buffer);
         match self.channel.pty() {
             Some(pty) => inner.absorb(pty, &buffer[..count]),
@@ -178,7 +184,11 @@ impl<S: Sink> Engine<S> {
             inner.with_shell(|shell, inner| shell.ended(inner, pty));
         }
         if inner.status.is_over() {
-            inner.transcript.finish(&mut |first, text: &str| inner.sink.lines(first, text));
+            let by_itself = matches!(inner.status.state, State::Exited(Exit { signal: None, .. }));
+            let cut_short = !by_itself || inner.status.killed_by.is_some();
+            inner
+                .transcript
+                .finish(cut_short, &mut |first, text: &str| inner.sink.lines(first, text));
             (inner.closed, inner.not_over) = (true, None);
         }
         let tail = inner.tail();
@@ -241,6 +251,9 @@ impl<S: Sink> Engine<S> {
 
     /// Signals the job's group, or on a terminal the foreground group.
     pub(crate) fn signal(&self, signal: Signal) -> Result<()> {
+        if let Some(contained) = &self.contained {
+            return self.signal_container(contained, signal);
+        }
         // The leader is not reaped while the status says that it runs, so its group is still ours.
         let inner = self.lock();
         inner.check_running()?;
@@ -273,7 +286,16 @@ impl<S: Sink> Engine<S> {
                 status.killed_by.get_or_insert(by);
             }
         }
-        self.hang_up_shell();
+        let grace = match &self.contained {
+            Some(contained) => {
+                self.end_container(contained, grace);
+                Duration::ZERO
+            }
+            None => {
+                self.hang_up_shell();
+                grace
+            }
+        };
         self.tree.end(grace).map_err(|error| Error::io("end the process", error))?;
         self.wait_over(poll::deadline(KILL_PATIENCE));
         Ok(())

@@ -22,6 +22,9 @@ const KEPT_BYTES: usize = 16 << 20;
 /// 16 MiB. Dropping it kills the child and its descendants. For a job that outlives the host, use
 /// [`Workspace::start`](crate::Workspace::start).
 ///
+/// It is the host's own, so no policy judges it and nothing in it is redacted. For those, see
+/// [`SandboxPolicy::check`](crate::SandboxPolicy::check) and [`Redactor`](crate::Redactor).
+///
 /// ```
 /// use std::time::Duration;
 /// use okami_core::{Input, Session};
@@ -80,7 +83,7 @@ impl SessionBuilder {
     pub fn spawn(self) -> Result<Session> {
         let job = Job::new(&self.cmd, &self.cwd, &self.env, self.size)?;
         let transcript = Transcript::new(job.screen(KEPT_LINES)?, limits::LINE_BYTES);
-        let child = job.spawn()?;
+        let child = job.spawn(None)?;
         let tree = Tree::Marked { leader: child.leader.clone(), marker: job.marker };
         Ok(Session { engine: Engine::run(child, tree, transcript, Recent::default())? })
     }
@@ -118,7 +121,7 @@ impl Session {
     ///
     /// As [`Process::write`](crate::Process::write).
     pub fn write(&self, input: Input) -> Result<()> {
-        self.engine.write(&input)
+        self.engine.write(&input, None)
     }
 
     /// Attaches the person's side of its terminal.
@@ -127,7 +130,7 @@ impl Session {
     ///
     /// `not_interactive` on pipes, `not_running`, or a size that a [`Screen`] refuses.
     pub fn attach(&self, attach: Attach) -> Result<Viewer> {
-        let seat = self.engine.attach(attach.size, attach.read_only)?;
+        let seat = self.engine.attach(attach)?;
         Viewer::new(Seated(Arc::clone(&self.engine), seat), attach)
     }
 

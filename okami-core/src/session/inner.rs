@@ -19,6 +19,12 @@ pub(crate) trait Sink: Send + 'static {
     /// Final lines, each with its newline, numbered from `first`.
     fn lines(&mut self, first: u64, text: &str);
 
+    /// Secrets that have come into being since the last call. It is asked after each read, of
+    /// this many bytes.
+    fn new_secrets(&mut self, _bytes: usize) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The status has changed. All output from before the change has been delivered.
     fn status(&mut self, _status: &Status, _tail: &Tail) {}
 

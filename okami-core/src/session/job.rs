@@ -7,14 +7,20 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Shell;
+use super::contained::Contained;
+use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
 use crate::model::{Actor, random_token};
 use crate::os::pty::Pty;
 use crate::os::tree::MARKER;
 use crate::os::{self, Identity};
+use crate::policy::{Backend, SandboxPolicy};
+use crate::redact::{assigned_in, held_by, is_secret_name};
+use crate::shell::Dialect;
 use crate::{Error, Result, Screen, limits};
 
 /// The kernel takes at most 128 KiB in one argument.
@@ -32,6 +38,8 @@ pub(crate) struct Job {
     /// Set if `shell` is not to be given `cmd`, but these.
     arguments: Option<Vec<OsString>>,
     env: Vec<(OsString, OsString)>,
+    #[serde(default)]
+    isolation: Option<Isolation>,
 }
 
 /// Where a child's output is read, and its input written.
@@ -48,6 +56,7 @@ pub(crate) struct Child {
     pub channel: Channel,
     /// Set if it is a shell with our hooks.
     pub shell: Option<Shell>,
+    pub contained: Option<Contained>,
 }
 
 /// Refuses what no shell could run.
@@ -105,11 +114,46 @@ impl Job {
             shell: shell.into(),
             arguments: None,
             env,
+            isolation: None,
         })
     }
 
+    /// The secrets in its environment and its command line.
+    pub(crate) fn secrets(&self) -> Vec<String> {
+        let variables =
+            self.env.iter().map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy()));
+        [held_by(variables), assigned_in(&self.cmd)].concat()
+    }
+
+    /// Has it run in isolation. Of the variables that it was not `given`, a masked job keeps those
+    /// that hold no secret. A container keeps none, since they describe another system.
+    pub(crate) fn isolate(&mut self, isolation: Isolation, given: &[(String, String)]) {
+        let on_terminal = self.size.is_some();
+        self.env.retain(|(name, _)| {
+            let name = name.to_string_lossy();
+            let is_ours =
+                name == MARKER || (on_terminal && (name == "TERM" || name == "COLORTERM"));
+            is_ours
+                || given.iter().any(|(given, _)| *given == name)
+                || (isolation.container.is_none() && !is_secret_name(&name))
+        });
+        if isolation.container.is_some() {
+            self.shell = "bash".into();
+        }
+        self.isolation = Some(isolation);
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.isolation.as_ref().map_or(Backend::Local, Isolation::backend)
+    }
+
+    /// The container that it will have.
+    pub(crate) fn container(&self) -> Option<Container> {
+        (self.backend() == Backend::Docker).then(|| Container::of(&self.marker))
+    }
+
     /// A variable of its environment.
-    pub(super) fn variable(&self, name: &str) -> Option<&OsStr> {
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
         self.env.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_os_str())
     }
 
@@ -120,7 +164,7 @@ impl Job {
         variable: Option<(&str, OsString)>,
     ) {
         (self.shell, self.arguments) = (self.cmd.clone().into(), Some(arguments));
-        self.env.retain(|(name, _)| name != Actor::VARIABLE);
+        self.env.retain(|(name, _)| name != Actor::VARIABLE && name != SandboxPolicy::VARIABLE);
         self.env.extend(variable.map(|(name, value)| (name.into(), value)));
     }
 
@@ -129,26 +173,60 @@ impl Job {
         self.size.map(|(cols, rows)| Screen::with_history(cols, rows, history)).transpose()
     }
 
-    pub(crate) fn spawn(&self) -> Result<Child> {
-        self.try_spawn().map_err(|error| match error.kind() {
-            io::ErrorKind::ArgumentListTooLong => {
-                Error::limit("the command and its environment are larger than the kernel takes")
+    /// A terminal's job comes with its `shell`.
+    pub(crate) fn spawn(&self, mut shell: Option<Shell>) -> Result<Child> {
+        let container = self.container();
+        let mut command = self.command(container.as_ref())?;
+        let (leader, mut channel) = self.start(&mut command, shell.as_ref()).map_err(|error| {
+            let failed =
+                Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), &error);
+            match (error.kind(), self.backend()) {
+                (io::ErrorKind::ArgumentListTooLong, _) => {
+                    Error::limit("the command and its environment are larger than the kernel takes")
+                }
+                (_, Backend::Local) => failed,
+                (_, Backend::Masked) => unavailable(
+                    Backend::Masked,
+                    format_args!(
+                        "{error}; it needs user namespaces, so see that `unshare -rm true` works"
+                    ),
+                ),
+                (_, backend) => unavailable(backend, error),
             }
-            _ => Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), error),
-        })
+        })?;
+        drop(command);
+        let contained =
+            container.map(|container| self.await_container(container, &leader, &mut channel));
+        shell.iter_mut().for_each(|shell| shell.started(&leader));
+        Ok(Child { contained: contained.transpose()?, leader, channel, shell })
     }
 
-    fn try_spawn(&self) -> io::Result<Child> {
-        let mut command = Command::new(&self.shell);
-        command
-            .args(
-                self.arguments
-                    .clone()
-                    .unwrap_or_else(|| self.script().into_iter().map(OsString::from).collect()),
-            )
-            .current_dir(&self.cwd)
-            .env_clear()
-            .envs(self.env.iter().cloned());
+    fn command(&self, container: Option<&Container>) -> Result<Command> {
+        let script = || self.script().into_iter().map(OsString::from).collect();
+        let arguments = self.arguments.clone().unwrap_or_else(script);
+        let mut command = match (&self.isolation, container) {
+            (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
+                let Job { shell, env, cwd, size, .. } = self;
+                let entry = Entry { shell, arguments, env, cwd, size: *size };
+                let mut client = options.command(container, covers, entry)?;
+                client.env(MARKER, &self.marker);
+                client
+            }
+            _ => {
+                let mut command = Command::new(&self.shell);
+                command.args(arguments).env_clear().envs(self.env.iter().cloned());
+                command
+            }
+        };
+        command.current_dir(&self.cwd);
+        Ok(command)
+    }
+
+    fn start(
+        &self,
+        command: &mut Command,
+        shell: Option<&Shell>,
+    ) -> io::Result<(Identity, Channel)> {
         let (channel, output) = match self.size {
             Some((cols, rows)) => {
                 let pty = Pty::open(cols, rows)?;
@@ -164,12 +242,36 @@ impl Job {
             }
         };
         command.stdout(output.try_clone()?).stderr(output);
-        os::child::isolate(&mut command, self.size.is_some());
+        os::child::isolate(command, self.size.is_some());
+        if let Some(Isolation { covers, container: None }) = &self.isolation {
+            os::mask(command, covers, &self.cwd)?;
+            shell.iter().for_each(|shell| shell.file().lend(command));
+        }
         let mut child = command.spawn()?;
         let leader = Identity::of(child.id()).inspect_err(|_| {
             let _ = child.kill().and_then(|()| child.wait());
         })?;
-        Ok(Child { leader, channel, shell: None })
+        Ok((leader, channel))
+    }
+
+    fn await_container(
+        &self,
+        container: Container,
+        client: &Identity,
+        channel: &mut Channel,
+    ) -> Result<Contained> {
+        let shell = await_start(channel.output(), client).inspect_err(|_| {
+            os::signal::send(client, os::signal::Signal::SIGKILL);
+            let _ = container.end(Duration::ZERO);
+        })?;
+        if let Channel::Terminal(pty) = channel {
+            pty.relayed = true;
+        }
+        let mut words = self.cmd.split_whitespace();
+        let runs_shell = self.arguments.is_none()
+            && words.any(|word| Dialect::of(word.as_ref()).is_some())
+            && words.all(|word| word.starts_with('-'));
+        Ok(Contained::new(container, shell, runs_shell))
     }
 
     fn script(&self) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! One child on a terminal or pipes, followed by threads of this process.
 
+mod contained;
 mod engine;
 mod hosted;
 mod inner;
@@ -7,6 +8,8 @@ mod input;
 mod job;
 mod reaper;
 mod terminal;
+mod terms;
+mod typed_line;
 mod typist;
 mod viewer;
 mod viewers;
@@ -18,6 +21,7 @@ pub use input::Input;
 pub use job::shell_line;
 pub(crate) use job::{Job, check_command};
 pub(crate) use terminal::{Shell, Submission};
+pub(crate) use terms::Terms;
 pub(crate) use viewer::Line;
 pub use viewer::{Attach, Viewer};
 pub(crate) use viewers::SeatId;

@@ -18,7 +18,8 @@ const LINGER: Duration = Duration::from_millis(50);
 impl<S: Sink> Engine<S> {
     pub(super) fn follow_child(&self) {
         let leader = self.lock().status.leader.pid;
-        // A keeper reaps the orphans that it adopts. In a host, other children are not ours.
+        // A keeper reaps the orphans that it adopts. In a host, or beside docker's commands, other
+        // children are not ours.
         let whom = match self.tree {
             Tree::Below(_) => None,
             Tree::Marked { .. } => Some(leader),
@@ -44,9 +45,12 @@ impl<S: Sink> Engine<S> {
                 None => break State::Lost,
             }
         };
-        let ended_at = Timestamp::now();
+        let (ended_at, seen) = (Timestamp::now(), end != State::Lost);
+        let end = match &self.contained {
+            Some(contained) => contained.conclude(end),
+            None => end,
+        };
         let survivors = self.tree.count_at(Instant::now() + LINGER).unwrap_or(1);
-        let seen = end != State::Lost;
         self.update(|status| {
             (status.state, status.ended_at, status.survivors) = (end, Some(ended_at), survivors)
         });

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use super::Input;
 use super::engine::Engine;
 use super::inner::{Inner, Sink};
+use super::{Input, Terms};
 use crate::os::poll;
 use crate::os::pty::{Activity, CANONICAL_LINE, Discipline, Pty};
 use crate::{Error, ErrorCode, Result};
@@ -46,8 +46,8 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 }
 
 impl<S: Sink> Engine<S> {
-    pub(crate) fn write(&self, input: &Input) -> Result<()> {
-        self.write_while(input, &|inner| {
+    pub(crate) fn write(&self, input: &Input, terms: Option<&Terms>) -> Result<()> {
+        self.write_while(input, terms, &|inner| {
             if inner.viewers.anyone_can_type() && inner.arbiter.is_answering() {
                 let message =
                     "a person is attached and has typed since their last Enter; try again later";
@@ -57,10 +57,15 @@ impl<S: Sink> Engine<S> {
         })
     }
 
-    pub(super) fn write_while(&self, input: &Input, permit: Permit<S>) -> Result<()> {
+    pub(super) fn write_while(
+        &self,
+        input: &Input,
+        terms: Option<&Terms>,
+        permit: Permit<S>,
+    ) -> Result<()> {
         let pty = self.terminal()?;
-        let typist = self.typist.try_lock_for(STALL);
-        let typist = &mut typist
+        let alone = self.typist.try_lock_for(STALL);
+        let (typist, line) = &mut *alone
             .ok_or_else(|| failed("an earlier write is still under way").after_writing(0))?;
         let bytes = {
             let mut inner = self.drained();
@@ -70,6 +75,11 @@ impl<S: Sink> Engine<S> {
                 inner.transcript.screen().is_some_and(|screen| screen.modes().application_cursor),
             )?
         };
+        if let Some(terms) = terms {
+            // End of file makes a shell with no editor run the line too.
+            let keys = String::from_utf8_lossy(&bytes) + if input.eof { "\n" } else { "" };
+            *line = self.judge_keys(pty, terms, line.clone(), &keys)?;
+        }
         let mut typing = Typing { permit, engine: self, pty, typist, written: 0 };
         typing.type_all(&bytes, input.eof).map_err(|error| match error.code() {
             code if code == ErrorCode::Io || typing.written > 0 => {
@@ -131,9 +141,14 @@ impl<S: Sink> Typing<'_, S> {
         if reading || !discipline.canonical {
             return Ok(discipline);
         }
-        let cause = format!(
-            "the program is not reading, and until it does the terminal holds only {CANONICAL_LINE} bytes of a line; wait for its prompt, or write shorter lines"
-        );
+        let cause = match self.pty.relayed {
+            true => format!(
+                "a container's terminal may hold only {CANONICAL_LINE} bytes of a line; write shorter lines"
+            ),
+            false => format!(
+                "the program is not reading, and until it does the terminal holds only {CANONICAL_LINE} bytes of a line; wait for its prompt, or write shorter lines"
+            ),
+        };
         Err(if self.written == 0 { Error::limit(cause) } else { failed(cause) })
     }
 
@@ -158,7 +173,9 @@ impl<S: Sink> Typing<'_, S> {
             let activity = self.pty.activity();
             let discipline = self.pty.discipline().map_err(failed)?;
             let reading = matches!(activity, Activity::Reading | Activity::Multiplexing);
-            let steady = reading || (!discipline.canonical && activity != Activity::Running);
+            let steady = reading
+                || self.pty.relayed
+                || (!discipline.canonical && activity != Activity::Running);
             if steady || Instant::now() >= until || self.engine.wait_over(Instant::now() + pause) {
                 return Ok((discipline, reading));
             }

@@ -19,12 +19,14 @@ const RESET: &str = "\x18\x1b[r\x1b[m\x1b(B\x0f\x1b>\x1b[4;20l\x1b[?1;5;6;9;45;1
 pub struct Attach {
     pub(crate) size: (u16, u16),
     pub(crate) read_only: bool,
+    /// It is an agent's, and gets the screen's text with secrets hidden.
+    pub(crate) redacted: bool,
 }
 
 impl Attach {
     /// For a terminal of this size.
     pub fn new(cols: u16, rows: u16) -> Attach {
-        Attach { size: (cols, rows), read_only: false }
+        Attach { size: (cols, rows), read_only: false, redacted: false }
     }
 
     /// A read-only viewer sends no keys and changes no size.

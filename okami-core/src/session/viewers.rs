@@ -5,6 +5,7 @@ use std::io::Write;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
+use super::Attach;
 use super::engine::Engine;
 use super::inner::{Inner, Sink};
 use crate::arbiter::Method;
@@ -26,6 +27,7 @@ struct Seat {
     id: SeatId,
     size: (u16, u16),
     read_only: bool,
+    redacted: bool,
     backlog: Vec<u8>,
     needs_repaint: bool,
 }
@@ -61,7 +63,11 @@ impl Viewers {
 
     pub(super) fn send(&mut self, bytes: &[u8], size: Option<(u16, u16)>) {
         for seat in &mut self.seats {
-            if seat.needs_repaint || Some(seat.size) != size || seat.backlog.len() > BACKLOG_BYTES {
+            if seat.needs_repaint
+                || seat.redacted
+                || Some(seat.size) != size
+                || seat.backlog.len() > BACKLOG_BYTES
+            {
                 (seat.needs_repaint, seat.backlog) = (true, Vec::new());
             } else {
                 seat.backlog.extend_from_slice(bytes);
@@ -72,6 +78,13 @@ impl Viewers {
     pub(super) fn repaint_all(&mut self) {
         self.send(&[], None);
     }
+}
+
+/// Bytes that draw `text`, one line a row, with the cursor where `screen` has it.
+fn plain_repaint(text: &str, screen: &Screen) -> Vec<u8> {
+    let (rows, cursor) = (text.replace('\n', "\r\n"), screen.cursor());
+    format!("\x1b[H\x1b[2J\x1b[?7l{rows}\x1b[?7h\x1b[{};{}H", cursor.row + 1, cursor.col + 1)
+        .into_bytes()
 }
 
 impl<S: Sink> Inner<S> {
@@ -104,7 +117,7 @@ impl<S: Sink> Inner<S> {
 
 impl<S: Sink> Engine<S> {
     /// Seats a viewer, whose first output is a repaint. One that can type sets the terminal's size.
-    pub(crate) fn attach(&self, size: (u16, u16), read_only: bool) -> Result<SeatId> {
+    pub(crate) fn attach(&self, Attach { size, read_only, redacted }: Attach) -> Result<SeatId> {
         self.terminal()?;
         Screen::with_history(size.0, size.1, 0)?;
         let id = {
@@ -116,6 +129,7 @@ impl<S: Sink> Engine<S> {
                 id,
                 size,
                 read_only,
+                redacted,
                 backlog: Vec::new(),
                 needs_repaint: true,
             });
@@ -168,8 +182,8 @@ impl<S: Sink> Engine<S> {
                 || seat.is_none_or(|seat| seat.needs_repaint || !seat.backlog.is_empty())
         };
         let mut inner = self.wait_until(poll::deadline(Duration::MAX), has_news);
-        let size = inner.viewers.seat(id)?.size;
-        if inner.size() != Some(size) {
+        let Seat { size, redacted, .. } = *inner.viewers.seat(id)?;
+        if redacted || inner.size() != Some(size) {
             drop(inner);
             self.wait_over(Instant::now() + FRAME);
             inner = self.lock();
@@ -179,7 +193,11 @@ impl<S: Sink> Engine<S> {
         if !std::mem::take(&mut seat.needs_repaint) {
             return Some(backlog).filter(|bytes| !bytes.is_empty());
         }
-        let (ours, dump) = (inner.size()?, inner.transcript.screen()?.dump());
+        let (ours, screen) = (inner.size()?, inner.transcript.screen()?);
+        let dump = match redacted {
+            true => plain_repaint(&inner.transcript.screen_text()?, screen),
+            false => screen.dump(),
+        };
         drop(inner);
         if ours == size {
             return Some(dump);

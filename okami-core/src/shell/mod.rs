@@ -17,6 +17,13 @@ pub(crate) use startup::Startup;
 /// The private key, which is Ctrl-Alt-Shift-F11 to a terminal.
 pub(crate) const KEY: &[u8] = b"\x1b[23;8~";
 
+/// Whether the program of this name is a shell, or is known to lead to one.
+pub(crate) fn leads_to_shell(name: &str) -> bool {
+    const RELAYS: [&str; 9] =
+        ["ssh", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "sudo", "su"];
+    RELAYS.contains(&name) || Dialect::of(name.as_ref()).is_some()
+}
+
 /// A family of shells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {

@@ -2,7 +2,6 @@
 
 use super::Dialect;
 use super::subshell::could_end_shell;
-use crate::model::Actor;
 
 /// One command between its marks.
 #[derive(Debug)]
@@ -14,20 +13,20 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    /// A `local` shell has the private file.
+    /// A `local` shell has the private file. The command alone gets `variables`.
     pub(crate) fn new(
         dialect: Dialect,
         local: bool,
         nonce: &str,
         number: u64,
-        owner: &Actor,
+        variables: &[(&str, &str)],
         cmd: &str,
     ) -> Script {
         let subshell = could_end_shell(cmd, dialect);
-        let mut variables = String::from("PAGER=cat GIT_PAGER=cat");
-        if let Actor::Agent(name) = owner {
-            variables += &format!(" {}={}", Actor::VARIABLE, dialect.quote(name));
-        }
+        let variables =
+            variables.iter().fold("PAGER=cat GIT_PAGER=cat".to_owned(), |all, (name, value)| {
+                format!("{all} {name}={}", dialect.quote(value))
+            });
         // The space keeps a command from being taken for an option.
         let code = dialect.quote(&format!(" {cmd}"));
         let mark = format!("__okami_{nonce}");

@@ -16,6 +16,19 @@ pub(crate) struct Startup {
 }
 
 impl Startup {
+    /// For a shell in a container, which can read no file of ours: it writes its own hooks, in the
+    /// one folder that every container has room in, and starts again with them.
+    pub(crate) fn in_container(nonce: &str) -> Startup {
+        let file = "/dev/shm/.zshrc";
+        let hooks = format!("unset ENV ZDOTDIR; rm -f {file}\n{}", typed_hooks(nonce));
+        let script = format!(
+            r#"printf '%s\n' {} >{file}; export ENV={file} ZDOTDIR=/dev/shm
+case ${{0##*/}} in bash*) exec "$0" --rcfile {file} -i;; *) exec "$0" -i;; esac"#,
+            Dialect::Posix.quote(&hooks)
+        );
+        Startup { arguments: vec!["-c".into(), script.into()], ..Startup::default() }
+    }
+
     /// `script` is the private file, and `inherited` looks a variable up in the shell's environment.
     pub(crate) fn new<'a>(
         dialect: Dialect,

@@ -69,13 +69,17 @@ impl Draft {
     pub(crate) fn write(&self, record: &Record) -> io::Result<File> {
         let lock = files::create(&self.folder.join(LOCK))?;
         lock.lock()?;
-        files::replace(&self.folder.join(RECORD), &serde_json::to_vec(record)?)?;
+        self.describe(record)?;
         files::reserve(&self.folder.join(STATUS))?;
         files::reserve(&self.folder.join(SPARE_STATUS))?;
         if record.notify {
             files::reserve(&self.folder.join(events::EXIT_EVENT))?;
         }
         Ok(lock)
+    }
+
+    pub(crate) fn describe(&self, record: &Record) -> io::Result<()> {
+        files::replace(&self.folder.join(RECORD), &serde_json::to_vec(record)?)
     }
 
     pub(crate) fn publish(&self, status: &Status) -> io::Result<()> {

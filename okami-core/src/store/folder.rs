@@ -9,9 +9,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files;
+use crate::isolation::Container;
 use crate::model::{Actor, Kind, ProcessId, State, Status};
 use crate::os::Identity;
 use crate::os::tree::Tree;
+use crate::policy::Backend;
 use crate::transcript::{Bookmark, Live, Tail};
 use crate::{Error, ErrorCode};
 
@@ -44,6 +46,10 @@ pub(crate) struct Record {
     pub keeper: Identity,
     /// The value that the job's processes carry in their environment.
     pub marker: String,
+    #[serde(default, skip_serializing_if = "Backend::is_local")]
+    pub backend: Backend,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub container: Option<Container>,
 }
 
 /// The status, with as much of the tail as must survive a full disk.
@@ -211,10 +217,23 @@ impl Stored {
         }
     }
 
+    /// The container, if no keeper has seen to its end. A record from before this boot, as one in a
+    /// cloned repository is, does not get to name an engine.
+    pub(crate) fn container(&self) -> Option<&Container> {
+        let may_be_left = !self.status.state.has_ended() || self.status.state == State::Lost;
+        self.record
+            .container
+            .as_ref()
+            .filter(|_| may_be_left && self.record.keeper.is_from_this_boot())
+    }
+
     /// Replaces the stored count of survivors, which only falls, with the present one.
     pub(crate) fn count_survivors(&mut self) -> io::Result<()> {
         if self.status.survivors > 0 {
-            self.status.survivors = self.tree().count()?;
+            self.status.survivors = match self.container().map(Container::exists) {
+                Some(Ok(true)) => 1,
+                _ => self.tree().count()?,
+            };
         }
         Ok(())
     }

@@ -20,6 +20,9 @@ pub(crate) use sweep::{Leftover, disk_usage};
 
 use crate::model::ProcessId;
 
+/// Where [`Store::blank`] is, in the workspace.
+pub(crate) const BLANK: &str = ".okami/blank";
+
 /// A workspace's `.okami` folder, which need not exist yet.
 #[derive(Debug, Clone)]
 pub(crate) struct Store {
@@ -49,6 +52,15 @@ impl Store {
             fs::write(ignore, "*\n")?;
         }
         Ok(())
+    }
+
+    /// An empty file, which an isolated job sees in place of each protected one.
+    pub(crate) fn blank(&self) -> io::Result<PathBuf> {
+        self.prepare()?;
+        let path = self.root.with_file_name(BLANK);
+        // Behind a mask it is there already, and cannot be written.
+        let is_there = path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+        if is_there { Ok(path) } else { files::create(&path).map(|_| path) }
     }
 
     /// The lock that keepers share while they make a record.

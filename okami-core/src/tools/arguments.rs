@@ -160,6 +160,8 @@ fn brief(value: &Value) -> String {
         // These may hold an environment, which no message should repeat.
         Value::Array(_) => "a list".to_owned(),
         Value::Object(_) => "an object that holds something else".to_owned(),
-        other => other.to_string().chars().take(60).collect(),
+        // Whole or not at all, since part of a secret could not be told for one.
+        other if other.to_string().len() > 200 => "a long text".to_owned(),
+        other => other.to_string(),
     }
 }

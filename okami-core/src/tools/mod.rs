@@ -79,6 +79,10 @@ impl Workspace {
     /// `not_found` for an unknown tool, `invalid_argument` for an unknown, missing or bad argument,
     /// and those of the tool.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        self.redacting(|| self.look_up_and_call(tool, arguments))
+    }
+
+    fn look_up_and_call(&self, tool: &str, arguments: Value) -> Result<Value> {
         let Some(tool) = TOOLS.iter().find(|known| known.name == tool) else {
             let known: Vec<&str> = TOOLS.iter().map(Tool::name).collect();
             let message = format!("there is no tool {tool:?}; the tools are {}", known.join(", "));

@@ -30,7 +30,7 @@ pub(super) struct Filter {
     parse: Parse,
     /// The first bytes of a character whose last have not come.
     carry: Vec<u8>,
-    /// Finished lines that have not been handed on.
+    /// Finished text that has not been handed on.
     done: String,
     /// The line up to the cursor.
     left: String,
@@ -44,7 +44,7 @@ impl Filter {
         Filter { line_bytes, parse: Parse::Text, carry: Vec::new(), done, left, right }
     }
 
-    /// Hands the lines that `bytes` finish to `pass`, each with its newline.
+    /// Hands `pass` the lines that `bytes` finish, and the start of one that has grown too long.
     pub(super) fn feed(&mut self, bytes: &[u8], pass: impl FnOnce(&str)) {
         let mut joined = std::mem::take(&mut self.carry);
         let bytes = if joined.is_empty() {
@@ -110,7 +110,7 @@ impl Filter {
             let mut pieces = pieces(&long, self.line_bytes).peekable();
             while let Some(piece) = pieces.next() {
                 match pieces.peek() {
-                    Some(_) => self.done.extend([piece, "\n"]),
+                    Some(_) => self.done.push_str(piece),
                     None => self.left.push_str(piece),
                 }
             }

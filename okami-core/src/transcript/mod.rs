@@ -17,7 +17,10 @@ pub(crate) use sieve::{Piece, Sieve};
 pub(crate) use split::pieces;
 pub(crate) use watch::Watches;
 
+use std::borrow::Cow;
+
 use crate::Screen;
+use crate::redact::{Redactor, Row, Stream};
 use filter::Filter;
 use split::Splitter;
 
@@ -27,6 +30,8 @@ impl<F: FnMut(u64, &str)> Emit for F {}
 
 /// A screen is fed in slices this long, since a few bytes can make it produce much text.
 const SLICE: usize = 4096;
+/// How far above a full screen to look for the start of a secret that ends on it.
+const CELLS_ABOVE: usize = 8192;
 
 #[derive(Debug)]
 enum Source {
@@ -37,8 +42,25 @@ enum Source {
 #[derive(Debug)]
 pub(crate) struct Transcript {
     source: Source,
-    splitter: Splitter,
+    outlet: Outlet,
     finished: bool,
+}
+
+/// Where text goes once the program can no longer change it.
+#[derive(Debug)]
+struct Outlet {
+    /// Before the splitter, which could cut a secret in two.
+    redaction: Option<Stream>,
+    splitter: Splitter,
+}
+
+impl Outlet {
+    fn push(&mut self, text: &str, emit: &mut impl Emit) {
+        match &mut self.redaction {
+            Some(stream) => stream.push(text, |text| self.splitter.push(text, emit)),
+            None => self.splitter.push(text, emit),
+        }
+    }
 }
 
 impl Transcript {
@@ -51,17 +73,37 @@ impl Transcript {
             }
             None => Source::Pipe(Filter::new(line_bytes)),
         };
-        Transcript { source, splitter: Splitter::new(line_bytes), finished: false }
+        let outlet = Outlet { redaction: None, splitter: Splitter::new(line_bytes) };
+        Transcript { source, outlet, finished: false }
     }
 
     /// Numbers its lines from `first`, to go on where an earlier transcript ended.
     pub(crate) fn starting_at(mut self, first: u64) -> Transcript {
-        self.splitter.skip_to(first);
+        self.outlet.splitter.skip_to(first);
         self
     }
 
+    /// Hides secrets in all that it gives out, but for [`Transcript::screen`] and
+    /// [`Transcript::as_drawn`].
+    pub(crate) fn redacting(mut self, redactor: Redactor) -> Transcript {
+        self.outlet.redaction = Some(Stream::new(redactor, self.outlet.splitter.line_bytes()));
+        self
+    }
+
+    /// Hides these values too, in every line that is not final yet.
+    pub(crate) fn learn(&mut self, secrets: Vec<String>) {
+        if let Some(stream) = &mut self.outlet.redaction {
+            stream.redactor.learn(secrets);
+        }
+    }
+
+    /// Other text, with the same secrets hidden.
+    pub(crate) fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.outlet.redaction.as_ref().map_or(text.into(), |stream| stream.redactor.redact(text))
+    }
+
     pub(crate) fn feed(&mut self, bytes: &[u8], emit: &mut impl Emit) {
-        let mut pass = |text: &str| self.splitter.push(text, emit);
+        let mut pass = |text: &str| self.outlet.push(text, emit);
         match &mut self.source {
             Source::Pipe(filter) => filter.feed(bytes, pass),
             Source::Terminal(screen) => {
@@ -73,9 +115,10 @@ impl Transcript {
         }
     }
 
-    /// Makes every line final. Nothing may be fed afterwards.
-    pub(crate) fn finish(&mut self, emit: &mut impl Emit) {
-        let pass = |text: &str| self.splitter.push(text, emit);
+    /// Makes every line final. Nothing may be fed afterwards. A program that was `cut_short` may
+    /// have been halfway through a secret.
+    pub(crate) fn finish(&mut self, cut_short: bool, emit: &mut impl Emit) {
+        let pass = |text: &str| self.outlet.push(text, emit);
         match &mut self.source {
             Source::Pipe(filter) => filter.finish(pass),
             Source::Terminal(screen) => {
@@ -84,28 +127,65 @@ impl Transcript {
                 screen.drain_spool(pass);
             }
         }
-        let lines = self.live().lines;
-        self.splitter.forget_head();
-        self.splitter.push(&lines.iter().flat_map(|line| [line, "\n"]).collect::<String>(), emit);
+        let (text, _) = self.live_text();
+        let Outlet { redaction, splitter } = &mut self.outlet;
+        let last =
+            redaction.as_mut().map_or((&text).into(), |stream| stream.last(&text, cut_short));
+        splitter.push(&last, emit);
+        if !splitter.head().is_empty() {
+            splitter.push("\n", emit);
+        }
         self.finished = true;
     }
 
-    /// The lines that are not final yet.
-    pub(crate) fn live(&self) -> Live {
-        let mut text = self.splitter.head().to_owned();
+    /// The text that the splitter has not had, and the cursor's offset in it.
+    fn live_text(&self) -> (String, usize) {
+        let mut text = self.outlet.redaction.as_ref().map_or("", Stream::begun).to_owned();
         let cursor = text.len()
             + match &self.source {
                 _ if self.finished => 0,
                 Source::Pipe(filter) => filter.live_text(&mut text),
                 Source::Terminal(screen) => screen.live_text(&mut text),
             };
-        Live::new(self.splitter.count(), &text, cursor, self.splitter.line_bytes())
+        (text, cursor)
+    }
+
+    fn lines_of(&self, text: &str, cursor: usize) -> Live {
+        let (splitter, head) = (&self.outlet.splitter, self.outlet.splitter.head());
+        let text = [head, text].concat();
+        Live::new(splitter.count(), &text, head.len() + cursor, splitter.line_bytes())
+    }
+
+    /// The lines that are not final yet.
+    pub(crate) fn live(&self) -> Live {
+        let (text, mut cursor) = self.live_text();
+        let redacted = self.outlet.redaction.as_ref().map(|stream| stream.live(&text, &mut cursor));
+        self.lines_of(redacted.as_deref().unwrap_or(&text), cursor)
+    }
+
+    /// The same with nothing hidden or held back, to tell what is on a line and not to show it.
+    pub(crate) fn as_drawn(&self) -> Live {
+        let (text, cursor) = self.live_text();
+        self.lines_of(&text, cursor)
+    }
+
+    /// What its screen shows, one line a row.
+    pub(crate) fn screen_text(&self) -> Option<String> {
+        let screen = self.screen()?;
+        let Some(stream) = &self.outlet.redaction else { return Some(screen.text()) };
+        let shown = screen.shown(CELLS_ABOVE);
+        let rows: Vec<Row> = shown
+            .rows
+            .into_iter()
+            .map(|(text, wrapped, full)| Row { text, wrapped, full })
+            .collect();
+        Some(stream.rows(&rows, shown.cursor, shown.follows_spool)[shown.above..].join("\n"))
     }
 
     /// What a full-screen program shows, while one does.
     pub(crate) fn full_screen(&self) -> Option<String> {
-        let screen = self.screen().filter(|s| s.modes().alternate_screen && !self.finished)?;
-        Some(screen.text().trim_end().to_owned())
+        self.screen().filter(|screen| screen.modes().alternate_screen && !self.finished)?;
+        Some(self.screen_text()?.trim_end().to_owned())
     }
 
     pub(crate) fn screen(&self) -> Option<&Screen> {
@@ -131,7 +211,7 @@ impl Transcript {
     ) -> crate::Result<()> {
         if let Source::Terminal(screen) = &mut self.source {
             screen.resize(cols, rows)?;
-            screen.drain_spool(|text| self.splitter.push(text, emit));
+            screen.drain_spool(|text| self.outlet.push(text, emit));
         }
         Ok(())
     }

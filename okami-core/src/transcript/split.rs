@@ -43,10 +43,6 @@ impl Splitter {
         &self.head
     }
 
-    pub(super) fn forget_head(&mut self) {
-        self.head.clear();
-    }
-
     pub(super) fn push(&mut self, mut text: &str, emit: &mut impl Emit) {
         while !text.is_empty() {
             // Any line that ends inside this window is short enough.

@@ -17,7 +17,7 @@ fn run(screen: Option<Screen>, line_bytes: usize, chunks: &[&[u8]]) -> Vec<Strin
     for chunk in chunks {
         transcript.feed(chunk, &mut emit);
     }
-    transcript.finish(&mut emit);
+    transcript.finish(false, &mut emit);
     assert_eq!(transcript.live(), Live::after(lines.len() as u64));
     lines
 }
@@ -157,7 +157,7 @@ fn fired_by(steps: &[&str]) -> Vec<String> {
             watches.see_live(&transcript.live(), quiet, now);
         }
     }
-    transcript.finish(&mut |first, text: &str| watches.see_final(first, text, now));
+    transcript.finish(false, &mut |first, text: &str| watches.see_final(first, text, now));
     let line = |event| match event {
         EventKind::Watch { line, .. } => line,
         other => panic!("{other:?}"),

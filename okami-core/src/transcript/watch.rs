@@ -25,6 +25,8 @@ pub(crate) struct Watches {
 #[derive(Debug)]
 struct Watch {
     regex: Regex,
+    /// The pattern, as its events give it.
+    shown: String,
     /// When the events so far are paid for, at one each [`INTERVAL`].
     paid_until: Instant,
     /// Matches not yet reported, and the newest of them.
@@ -38,10 +40,23 @@ impl Watches {
         limits::check("watch", patterns.len(), limits::WATCHES, "patterns")?;
         let watch = |pattern: &String| {
             let regex = compile("watch", pattern)?;
-            Ok(Watch { regex, paid_until: now, held: 0, line: String::new(), offset: 0 })
+            Ok(Watch {
+                regex,
+                shown: pattern.clone(),
+                paid_until: now,
+                held: 0,
+                line: String::new(),
+                offset: 0,
+            })
         };
         let all = patterns.iter().map(watch).collect::<Result<_>>()?;
         Ok(Watches { all, fired: Fired::default(), ready: Vec::new() })
+    }
+
+    /// Has events give these in place of the patterns, which may hold a secret.
+    pub(crate) fn shown_as(mut self, patterns: &[String]) -> Watches {
+        self.all.iter_mut().zip(patterns).for_each(|(watch, shown)| watch.shown.clone_from(shown));
+        self
     }
 
     /// Looks at final lines, numbered from `first`.
@@ -106,7 +121,7 @@ impl Watch {
     fn report(&mut self, now: Instant) -> Option<EventKind> {
         let suppressed = std::mem::take(&mut self.held).checked_sub(1)?;
         self.paid_until = self.paid_until.max(now) + INTERVAL;
-        let (pattern, line) = (self.regex.as_str().to_owned(), self.line.clone());
+        let (pattern, line) = (self.shown.clone(), self.line.clone());
         Some(EventKind::Watch { pattern, line, offset: self.offset, suppressed })
     }
 }

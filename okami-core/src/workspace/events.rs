@@ -13,7 +13,7 @@ use super::{MAX_CHARS, Workspace};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::{FileWatch, Handle, poll};
 use crate::store::{Journal, LoadError, Store};
-use crate::{Error, Result};
+use crate::{Error, Result, redact};
 
 /// How often to look when the kernel has no file watch left to give this user.
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
@@ -74,6 +74,8 @@ pub struct EventPage {
     pub events: Vec<Event>,
     /// Where the next page starts.
     pub cursor: EventCursor,
+    /// How many secrets are hidden in the events' lines.
+    pub redactions: u64,
 }
 
 /// An actor's events on a channel, from [`Workspace::subscribe`]. Dropping it ends its thread.
@@ -115,7 +117,11 @@ impl Workspace {
         let count = found.iter().take(events.limit).take_while(fits).count().max(1);
         let cursor = if count < found.len() { found[count - 1].cursor } else { newest };
         found.truncate(count);
-        Ok(EventPage { events: found, cursor })
+        let hidden = |event: &Event| match &event.kind {
+            EventKind::Watch { line, .. } => redact::count(line),
+            _ => 0,
+        };
+        Ok(EventPage { redactions: found.iter().map(hidden).sum(), events: found, cursor })
     }
 
     /// Sends this actor's events after `cursor` to a channel, from a thread of its own.

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::gate::Intent;
 use super::lines::Lines;
 use super::{MAX_CHARS, Process, ProcessInfo, clip};
-use crate::Result;
 use crate::session::Snapshot;
 use crate::store::Stored;
+use crate::{Result, redact};
 
 const LAST_LINES: u64 = 20;
 /// Less room than this is left unused: a scrap of a line tells nothing, and passes for a whole one.
@@ -63,6 +63,8 @@ pub struct Output {
     pub omitted_from: Option<u64>,
     /// The characters cut from lines that did not fit: from the end, or at a `…` in the last line.
     pub omitted_chars: u64,
+    /// How many secrets are hidden in `output` and `screen`.
+    pub redactions: u64,
     /// The `since` that gets what comes next. It never passes an unfinished line.
     pub next_offset: u64,
     /// What a full-screen program shows, while one does.
@@ -92,18 +94,18 @@ impl Output {
         let omitted_lines = (lines.total() - asked).saturating_sub(shown.len() as u64);
         let in_a_row =
             shown.iter().zip(asked..).take_while(|((number, _), next)| number == next).count();
+        let output = shown.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+        let screen =
+            snapshot.tail.screen.as_ref().map(|screen| clip(screen, poll.max_chars).0.to_owned());
         Ok(Output {
+            redactions: screen.iter().chain([&output]).map(|text| redact::count(text)).sum(),
             process: ProcessInfo::new(&stored.record, snapshot, poll.max_chars),
-            output: shown.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n"),
+            output,
             omitted_lines,
             omitted_from: (omitted_lines > 0).then_some(asked + in_a_row as u64),
             omitted_chars,
             next_offset: lines.finished,
-            screen: snapshot
-                .tail
-                .screen
-                .as_ref()
-                .map(|screen| clip(screen, poll.max_chars).0.to_owned()),
+            screen,
         })
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::clip;
 use crate::model::{Actor, KilledBy, Kind, ProcessId, State};
+use crate::policy::Backend;
 use crate::session::Snapshot;
 use crate::store::Record;
 
@@ -37,6 +38,8 @@ pub struct ProcessInfo {
     pub interactive: bool,
     /// The folder that it started in.
     pub cwd: String,
+    /// Where it runs.
+    pub backend: Backend,
     /// Why Okami ended it, if Okami did.
     pub killed_by: Option<KilledBy>,
     /// When it started.
@@ -45,20 +48,23 @@ pub struct ProcessInfo {
     pub ended_at: Option<Timestamp>,
 }
 
+/// However small the cap on output, the command stays recognisable.
+pub(super) fn brief_command(cmd: &str, max_chars: usize) -> String {
+    let most = max_chars.max(200);
+    match clip(cmd, most) {
+        (whole, 0) => whole.to_owned(),
+        (start, _) => format!("{}…", clip(start, most - 1).0),
+    }
+}
+
 impl ProcessInfo {
     pub(super) fn new(record: &Record, snapshot: &Snapshot, max_chars: usize) -> ProcessInfo {
-        // However small the cap on output, the command stays recognisable.
-        let most = max_chars.max(200);
-        let cmd = match clip(&record.cmd, most) {
-            (whole, 0) => whole.to_owned(),
-            (start, _) => format!("{}…", clip(start, most - 1).0),
-        };
         let status = &snapshot.status;
         ProcessInfo {
             id: record.id.clone(),
             kind: record.kind,
             name: record.name.clone(),
-            cmd,
+            cmd: brief_command(&record.cmd, max_chars),
             owner: record.owner.clone(),
             state: status.state.clone(),
             pid: status.leader.pid.cast_unsigned(),
@@ -67,6 +73,7 @@ impl ProcessInfo {
             waiting_for_input: snapshot.waiting_for_input,
             interactive: record.size.is_some(),
             cwd: record.cwd.clone(),
+            backend: record.backend,
             killed_by: status.killed_by,
             started_at: record.started_at,
             ended_at: status.ended_at,

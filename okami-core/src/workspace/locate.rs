@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
+use super::sandbox::Inherited;
 use crate::model::Actor;
 use crate::store::Store;
 use crate::{Error, Result};
@@ -12,7 +13,8 @@ impl Workspace {
     ///
     /// It is `folder`; else `$OKAMI_WORKSPACE`; else `workspaces/default` where that exists; else
     /// the nearest folder upward, within the git repository, that holds `.okami/processes`; else
-    /// the current folder. Inside an agent's process it acts as that agent, and else as the human.
+    /// the current folder. Inside an agent's process it acts as that agent, under a policy no
+    /// looser than that process's; and else as the human.
     ///
     /// # Errors
     ///
@@ -31,7 +33,10 @@ impl Workspace {
         };
         let workspace = Workspace::open(folder)?;
         match variable(Actor::VARIABLE) {
-            Some(name) => workspace.agent(&name.to_string_lossy()),
+            Some(name) => {
+                Workspace { inherited: Some(Inherited::from_environment()?), ..workspace }
+                    .agent(&name.to_string_lossy())
+            }
             None => Ok(workspace),
         }
     }

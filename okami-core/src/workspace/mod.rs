@@ -11,6 +11,8 @@ mod list;
 mod locate;
 mod page;
 mod process;
+mod sandbox;
+mod secrets;
 mod settings;
 mod start;
 mod terminal;
@@ -39,6 +41,7 @@ pub use wait::{Reason, Wait, Waited};
 
 use crate::keeper::Tie;
 use crate::model::Actor;
+use crate::policy::SandboxPolicy;
 use crate::store::Store;
 use crate::{Error, ErrorCode, Result};
 
@@ -57,6 +60,10 @@ pub struct Workspace {
     keeper: Option<PathBuf>,
     /// What ephemeral processes hang on, shared by every handle that came from one `open`.
     ties: Option<Arc<Mutex<Vec<Tie>>>>,
+    pinned: Option<SandboxPolicy>,
+    /// Set inside an agent's process.
+    inherited: Option<sandbox::Inherited>,
+    secrets: secrets::Registered,
 }
 
 impl Workspace {
@@ -83,6 +90,9 @@ impl Workspace {
             actor: Actor::Human,
             keeper: None,
             ties: Some(Arc::default()),
+            pinned: None,
+            inherited: None,
+            secrets: Default::default(),
         })
     }
 

@@ -8,7 +8,7 @@ use super::gate::Intent;
 use super::lines::Lines;
 use super::{MAX_CHARS, Process, clip};
 use crate::transcript::compile;
-use crate::{Error, Result};
+use crate::{Error, Result, redact};
 
 /// Which page [`Process::log`] returns: by default the first 200 lines.
 #[derive(Debug, Clone)]
@@ -75,6 +75,8 @@ pub struct LogPage {
     pub dropped_lines: u64,
     /// The characters cut from a line that is longer than the cap by itself.
     pub omitted_chars: u64,
+    /// How many secrets are hidden in `text`.
+    pub redactions: u64,
     /// The `column` that goes on in such a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_column: Option<usize>,
@@ -92,7 +94,7 @@ impl Process {
     pub fn log(&self, log: Log) -> Result<LogPage> {
         let mut link = self.link(Intent::Read)?;
         let snapshot = link.look(false)?;
-        page(&Lines::open(&link.stored, &snapshot)?, &log)
+        self.workspace.redacting(|| page(&Lines::open(&link.stored, &snapshot)?, &log))
     }
 }
 
@@ -137,6 +139,7 @@ pub(super) fn page(lines: &Lines, log: &Log) -> Result<LogPage> {
         Continue(())
     })?;
     page.offset = numbers.first().copied().unwrap_or(from);
+    page.redactions = redact::count(&page.text);
     page.next_offset = next.min(lines.finished);
     page.line_numbers = grep.is_some().then_some(numbers);
     Ok(page)

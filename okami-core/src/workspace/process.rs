@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
 use crate::keeper::{Link, kill_unrecorded};
-use crate::model::{Kind, ProcessId, Signal};
+use crate::model::{Actor, Kind, ProcessId, Signal};
 use crate::session::{Attach, Input, Snapshot, Viewer, not_interactive};
 use crate::{Error, ErrorCode, Result};
 
@@ -17,7 +17,7 @@ use crate::{Error, ErrorCode, Result};
 /// record is damaged.
 #[derive(Debug, Clone)]
 pub struct Process {
-    workspace: Workspace,
+    pub(super) workspace: Workspace,
     id: ProcessId,
 }
 
@@ -62,7 +62,8 @@ impl Workspace {
         match ids.as_slice() {
             [only] => Ok(only.clone()),
             [] => {
-                let (name, root) = (super::clip(name, 80).0, self.root.display());
+                let name = self.redactor().redact(name);
+                let (name, root) = (super::clip(&name, 80).0, self.root.display());
                 let message = format!(
                     "there is no process {name:?} in {root}; list the processes to see their ids and names"
                 );
@@ -112,11 +113,13 @@ impl Process {
     ///
     /// # Errors
     ///
-    /// `not_interactive`, `not_running` or `not_owner`. `limit_exceeded` for more than 1 MiB, or for
+    /// `not_interactive`, `not_running` or `not_owner`. `policy_denied` in `read-only`, or for a line
+    /// to a shell that could not be started as a command. `limit_exceeded` for more than 1 MiB, or for
     /// a line over 4,095 bytes that the kernel would cut because nothing reads it. `io`, with
     /// [`Error::written`], if the program takes nothing for 5 s.
     pub fn write(&self, input: Input) -> Result<Written> {
         let mut link = self.link(Intent::Write)?;
+        self.workspace.policy()?.check_may_run()?;
         if link.stored.record.size.is_none() {
             return Err(not_interactive());
         }
@@ -125,8 +128,10 @@ impl Process {
                 "this is a terminal, where the person comes first; run a command in it, or write to your own",
             ));
         }
-        input.check()?;
-        let snapshot = link.write(input)?;
+        let snapshot = self.workspace.redacting(|| {
+            input.check()?;
+            link.write(input, self.workspace.terms_for(&link.stored.record)?)
+        })?;
         let next_offset =
             snapshot.tail.last_write.as_ref().unwrap_or(&snapshot.tail.live.cursor).line;
         Ok(Written {
@@ -136,6 +141,7 @@ impl Process {
     }
 
     /// Attaches the person's side of its terminal. Any number of viewers can be attached.
+    /// An agent's viewer gets the screen as plain text, with secrets hidden.
     ///
     /// # Errors
     ///
@@ -150,7 +156,7 @@ impl Process {
                 "this runs inside that terminal, which would show itself without end; attach from another",
             ));
         }
-        link.attach(attach)
+        link.attach(Attach { redacted: self.workspace.actor != Actor::Human, ..attach })
     }
 
     /// Signals its process group or, on a terminal, the foreground group.

@@ -7,7 +7,8 @@ use super::{Process, Wait, Waited, Workspace};
 use crate::keeper::{self, Order};
 use crate::model::{Actor, Kind, check_name};
 use crate::os::Identity;
-use crate::session::{DEFAULT_SIZE, Job};
+use crate::policy::SandboxPolicy;
+use crate::session::{DEFAULT_SIZE, Job, shell_line};
 use crate::store::Stored;
 use crate::transcript::Watches;
 use crate::{Error, Result};
@@ -34,6 +35,8 @@ pub struct Start {
     watch: Vec<String>,
     ephemeral: bool,
     max_runtime: Option<Duration>,
+    /// For a terminal that the person opens, whatever the policy's backend.
+    pub(super) unisolated: bool,
 }
 
 impl Start {
@@ -102,10 +105,11 @@ impl Workspace {
     /// # Errors
     ///
     /// `invalid_argument` or `limit_exceeded` for a bad [`Start`], `invalid_config` for bad
-    /// settings, and `io` if no keeper or record can be made. Nothing has run then. A program that
-    /// is not found is no error: its shell exits with 127.
+    /// settings, `policy_denied` or `isolation_unavailable` from the [policy](Workspace::policy),
+    /// and `io` if no keeper or record can be made. Nothing has run then. A program that is not
+    /// found is no error: its shell exits with 127.
     pub fn start(&self, start: Start) -> Result<Process> {
-        self.launch(start, Kind::Process, None)
+        self.redacting(|| self.launch(start, Kind::Process, None))
     }
 
     /// A terminal goes on with the history and the owner of the `earlier` one of its name.
@@ -115,7 +119,18 @@ impl Workspace {
         kind: Kind,
         earlier: Option<&Stored>,
     ) -> Result<Process> {
-        let Start { cmd, name, cwd, mut env, size, notify, watch, ephemeral, max_runtime } = start;
+        let Start {
+            cmd,
+            name,
+            cwd,
+            mut env,
+            size,
+            notify,
+            watch,
+            ephemeral,
+            max_runtime,
+            unisolated,
+        } = start;
         if let Some(name) = &name {
             check_name("a process's name", name)?;
         }
@@ -130,13 +145,25 @@ impl Workspace {
             ));
         }
         Watches::new(&watch, Instant::now())?;
-        if let Actor::Agent(agent) = &self.actor {
-            env.push((Actor::VARIABLE.to_owned(), agent.clone()));
+        let (settings, cwd) = (self.settings()?, self.root.join(cwd));
+        let policy = self.policy_under(&settings);
+        match kind {
+            Kind::Process => self.judge(&policy, &cmd, &cwd, &env)?,
+            Kind::Terminal if self.actor == Actor::Human => {}
+            Kind::Terminal => self.judge(&policy, &shell_line([&*cmd])?, &cwd, &env)?,
+        }
+        if let Some(inherited) = self.bequest(&policy) {
+            env.push((Actor::VARIABLE.to_owned(), self.actor.name().to_owned()));
+            env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
+        }
+        let mut job = Job::new(&cmd, &cwd, &env, size)?;
+        if !unisolated {
+            self.isolate(&mut job, &policy, &settings, &env)?;
         }
         let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
         let order = Order {
             workspace: self.root.clone().into(),
-            job: Job::new(&cmd, &self.root.join(cwd), &env, size)?,
+            job,
             kind,
             earlier: earlier.map(|earlier| earlier.record.id.clone()),
             name,
@@ -144,7 +171,8 @@ impl Workspace {
             notify,
             watch,
             max_runtime,
-            max_log_bytes: self.settings()?.max_log_bytes,
+            max_log_bytes: settings.max_log_bytes,
+            secrets: self.known_secrets(),
             host: host.map_err(|error| Error::io("identify this process", error))?,
         };
         let (id, tie) = keeper::launch(self.keeper.as_deref(), &order)?;
@@ -163,7 +191,7 @@ impl Workspace {
     ///
     /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
     pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
-        wait.regex()?;
+        self.redacting(|| wait.regex())?;
         self.start(start)?.wait(wait.since(0))
     }
 }

@@ -117,6 +117,7 @@ impl Process {
     /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
     pub fn wait(&self, wait: Wait) -> Result<Waited> {
         let started = Instant::now();
+        self.workspace.redacting(|| wait.regex())?;
         let mut link = self.link(Intent::Read)?;
         let snapshot = link.look(true)?;
         let (reason, snapshot, lines) =

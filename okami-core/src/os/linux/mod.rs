@@ -1,11 +1,13 @@
 //! What only Linux does this way.
 
+pub(super) mod mask;
 pub(super) mod notify;
 pub(super) mod pidfd;
 pub(super) mod private;
 pub(super) mod procfs;
 pub(super) mod waiting;
 
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
@@ -58,4 +60,12 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
 /// The current folder of process `pid`.
 pub(crate) fn working_folder(pid: i32) -> Option<PathBuf> {
     std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// The variables that process `pid` was started with, if we may know.
+pub(crate) fn environment(pid: i32) -> HashMap<String, String> {
+    let bytes = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+    let all = String::from_utf8_lossy(&bytes);
+    let variables = all.split('\0').filter_map(|one| one.split_once('='));
+    variables.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

@@ -2,11 +2,16 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
+
+/// Where a masked child finds it. Scripts pick descriptors below 10, and 100 or 200 for locks.
+const LENT_AS: RawFd = 213;
 
 /// It goes with this process, however that ends.
 #[derive(Debug)]
@@ -19,6 +24,21 @@ impl PrivateFile {
 
     pub(crate) fn path(&self) -> PathBuf {
         PathBuf::from(format!("/proc/{}/fd/{}", std::process::id(), self.0.as_raw_fd()))
+    }
+
+    /// Its path for a child that may not look into this process, and has been lent it.
+    pub(crate) fn lent_path() -> PathBuf {
+        PathBuf::from(format!("/proc/self/fd/{LENT_AS}"))
+    }
+
+    /// Call it after all else that prepares `command`, and keep the file until that has started.
+    pub(crate) fn lend(&self, command: &mut Command) {
+        let own = self.0.as_raw_fd();
+        // SAFETY: the call takes only integers, and is made in the child.
+        let lend =
+            move || Ok(nix::errno::Errno::result(unsafe { libc::dup2(own, LENT_AS) }).map(drop)?);
+        // SAFETY: `lend` makes one system call.
+        unsafe { command.pre_exec(lend) };
     }
 
     pub(crate) fn set(&self, bytes: &[u8]) -> io::Result<()> {

@@ -56,7 +56,7 @@ impl Identity {
         self.entry().is_ok_and(|entry| entry.is_some_and(|entry| entry.stopped))
     }
 
-    pub(in crate::os) fn is_from_this_boot(&self) -> bool {
+    pub(crate) fn is_from_this_boot(&self) -> bool {
         self.boot == *BOOT
     }
 
@@ -74,12 +74,16 @@ pub(in crate::os) struct Entry {
     pub parent: i32,
     pub group: i32,
     pub session: i32,
+    /// The foreground group of its terminal, or -1.
+    pub foreground: i32,
     pub start: u64,
     pub stopped: bool,
     /// It has ended and only waits to be reaped.
     pub zombie: bool,
     blocked: u64,
     caught: u64,
+    /// Its pid is a container's, and means nothing in our `/proc`.
+    foreign: bool,
 }
 
 impl Entry {
@@ -105,13 +109,21 @@ impl Entry {
             parent: field(4)?.parse().ok()?,
             group: field(5)?.parse().ok()?,
             session: field(6)?.parse().ok()?,
+            foreground: field(8)?.parse().ok()?,
             start: field(22)?.parse().ok()?,
             stopped: field(3)? == "T",
             // A process whose first thread has ended shows as a zombie while the others work on.
             zombie: matches!(field(3)?, "Z" | "X") && threads <= 1,
             blocked: field(32)?.parse().ok()?,
             caught: field(34)?.parse().ok()?,
+            foreign: false,
         })
+    }
+
+    /// From the line that a container's own `/proc` gave.
+    pub(in crate::os) fn in_container(stat: &str) -> Option<Entry> {
+        let pid = stat.split(' ').next()?.parse().ok()?;
+        Some(Entry { foreign: true, ..Entry::parse(pid, stat)? })
     }
 
     pub(in crate::os) fn identity(&self) -> Identity {
@@ -128,8 +140,10 @@ impl Entry {
 
     /// Whether it blocks `signal`, as a program does that takes it from `sigwait` or a `signalfd`.
     pub(in crate::os) fn blocks(&self, signal: Signal) -> bool {
-        self.blocked & bit(signal) != 0
-            || self.awaited().is_some_and(|set| set & bit(signal) != 0)
+        if self.foreign || self.blocked & bit(signal) != 0 {
+            return self.blocked & bit(signal) != 0;
+        }
+        self.awaited().is_some_and(|set| set & bit(signal) != 0)
             // It may have come out of `sigwait` since its row was read.
             || Entry::read(self.pid).ok().flatten().is_some_and(|now| now.blocked & bit(signal) != 0)
     }
@@ -149,7 +163,10 @@ impl Entry {
     }
 
     pub(in crate::os) fn executable(&self) -> Option<PathBuf> {
-        fs::read_link(format!("/proc/{}/exe", self.pid)).ok()
+        match self.foreign {
+            true => Some(PathBuf::from(&self.name)),
+            false => fs::read_link(format!("/proc/{}/exe", self.pid)).ok(),
+        }
     }
 
     /// Whether it was started with `assignment`, a `NAME=value`, in its environment.

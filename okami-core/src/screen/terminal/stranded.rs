@@ -29,6 +29,14 @@ impl Terminal {
         self.modes.alternate_screen && self.scrollback.spools()
     }
 
+    /// The rows that have scrolled off the alternate screen, while those do not go to the spool.
+    pub(in crate::screen) fn held_back(&self) -> Option<&[Row]> {
+        match &self.scrolled {
+            Scrolled::Held(rows) if self.modes.alternate_screen => Some(rows),
+            _ => None,
+        }
+    }
+
     /// Scrolls the region for a line feed, where that is not the primary screen's top.
     #[inline(never)]
     pub(super) fn scroll_for_line_feed(&mut self) {

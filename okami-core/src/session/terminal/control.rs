@@ -10,9 +10,9 @@ use crate::os::Identity;
 use crate::os::pty::Pty;
 use crate::os::signal::{Signal, send, send_to_group};
 use crate::os::tree::await_all;
-use crate::session::Input;
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
+use crate::session::{Input, Terms};
 use crate::{Error, ErrorCode, Result};
 
 /// The time that a command gets to end on INT, and then after each harder try.
@@ -49,7 +49,11 @@ impl<S: Sink> Engine<S> {
                     Ok(())
                 })?;
             }
+            let is_stubborn = attempt == 1 && inner.is_running(id);
             drop(inner);
+            if let Some(contained) = self.contained.as_ref().filter(|_| is_stubborn) {
+                let _ = contained.container.kill_foreground_job();
+            }
             let until = Instant::now() + if attempt == 0 { INTERRUPT_GRACE } else { RETRY };
             if !self.wait_until(until, |inner| !inner.is_running(id)).is_running(id) {
                 let _ = await_all(&orphans, until);
@@ -66,7 +70,12 @@ impl<S: Sink> Engine<S> {
     }
 
     /// Types at the actor's own command.
-    pub(crate) fn write_to_command(&self, actor: &Actor, input: &Input) -> Result<()> {
+    pub(crate) fn write_to_command(
+        &self,
+        actor: &Actor,
+        input: &Input,
+        terms: Option<&Terms>,
+    ) -> Result<()> {
         let pty = self.terminal()?;
         let (mut inner, verdict) = self.asked(pty, Duration::ZERO)?;
         let id = inner.on_shell(|shell, _| match (shell.running(), verdict) {
@@ -78,7 +87,7 @@ impl<S: Sink> Engine<S> {
             (None, verdict) => Err(refusal(verdict)),
         })?;
         drop(inner);
-        self.write_while(input, &|inner| {
+        self.write_while(input, terms, &|inner| {
             let persons_queue = |shell: &mut Shell, _: &mut Inner<S>| {
                 let has_typed = shell.running().is_some_and(|command| command.human_input);
                 has_typed && !shell.agent_wrote && pty.has_unread_input().unwrap_or(true)
@@ -101,6 +110,8 @@ impl<S: Sink> Engine<S> {
                 return Err(Error::new(ErrorCode::NotRunning, format!("command {id} has ended")));
             }
             inner.with_shell(|shell, inner| {
+                shell.owes_blank_line =
+                    shell.contained && shell.running().is_some_and(|command| !command.human_input);
                 shell.grant.is_some().then(|| inner.arbiter.unknown_input())
             });
             Ok(())
@@ -127,7 +138,9 @@ impl<S: Sink> Engine<S> {
                 inner.keyboard.person_has_typed || shell.owners.contains(&Actor::Human);
             let agents: Vec<String> =
                 shell.owners.iter().map(|owner| format!("{}={owner}", Actor::VARIABLE)).collect();
-            let shared = shell.grant.is_some();
+            // The jobs in a container cannot be seen from here.
+            let has_job = || shell.contained || pty.has_job_without(&agents);
+            let person_has_job = shell.is_shared() || (person_was_here && has_job());
             match (shell.running().map(|command| command.owner == *actor), verdict) {
                 (Some(false), _) => refuse(ErrorCode::Busy, "someone else's command is running"),
                 (Some(true), _) if inner.arbiter.is_answering() => {
@@ -139,9 +152,7 @@ impl<S: Sink> Engine<S> {
                 (None, Verdict::Busy | Verdict::Secret | Verdict::Unsettled) if person_was_here => {
                     refuse(ErrorCode::Busy, "the person is running something")
                 }
-                _ if shared || (person_was_here && pty.has_job_without(&agents)) => {
-                    refuse(ErrorCode::Busy, "the person has a job")
-                }
+                _ if person_has_job => refuse(ErrorCode::Busy, "the person has a job"),
                 _ => Ok(()),
             }
         })

@@ -16,7 +16,10 @@ pub(super) struct Echo {
 }
 
 /// Such as `[builder] make test`, with a newline. Nothing in it can act on a terminal.
-pub(super) fn banner(who: &Actor, cmd: &str) -> String {
+pub(super) fn banner(who: &Actor, cmd: &str, redacted: &str) -> String {
+    // Cut in two, a secret would no longer be known for one when the screen is read.
+    let is_cut = cmd.lines().any(|line| line.len() > BANNER_LINE_CHARS);
+    let cmd = if is_cut { redacted } else { cmd };
     let mut text = format!("\x1b[0;1;36m[{who}]\x1b[m ");
     let mut lines = cmd.trim().lines();
     for line in lines.by_ref().take(BANNER_LINES) {

@@ -68,7 +68,7 @@ impl<S: Sink> Engine<S> {
                 foreground != Some(grant.group)
                     && Identity::of(grant.group.cast_unsigned()).is_err()
             };
-            if shell.grant.as_ref().is_some_and(has_gone) {
+            if shell.is_shared() && shell.grant.as_ref().is_some_and(has_gone) {
                 shell.end_grant(inner, pty);
             }
             let queue_is_empty =
@@ -103,7 +103,7 @@ impl<S: Sink> Engine<S> {
             }
             let voice = shell.grant.as_ref().map_or(&shell.local, |grant| &grant.voice);
             let bare_prompt = shell.prompt_end.as_ref().is_some_and(|end| {
-                let live = inner.transcript.live();
+                let live = inner.transcript.as_drawn();
                 let nothing_below = live
                     .numbered()
                     .all(|(number, text)| number <= live.cursor.line || text.trim().is_empty());
@@ -221,20 +221,21 @@ impl<S: Sink> Engine<S> {
             Verdict::Unsettled => InputState::Unknown,
         };
         inner.on_shell(|shell, inner| {
-            let shared = shell.grant.is_some();
+            let shared = shell.is_shared();
             if !shared {
                 shell.were_remote.remove(actor);
             }
             let screen = inner.transcript.screen();
             let cursor = screen.map_or((0, 0), |screen| (screen.cursor().row, screen.cursor().col));
             let cwd = crate::os::working_folder(inner.status.leader.pid)
-                .map(|path| path.to_string_lossy().into_owned());
+                .filter(|_| !shell.contained)
+                .map(|path| inner.transcript.redact(&path.to_string_lossy()).into_owned());
             Ok(Desk {
                 input,
                 shared,
                 cwd,
-                foreground: foreground_program(pty),
-                screen: screen.map(|screen| screen.text()).unwrap_or_default(),
+                foreground: foreground_program(pty).filter(|_| !shell.contained),
+                screen: inner.transcript.screen_text().unwrap_or_default(),
                 cursor,
             })
         })

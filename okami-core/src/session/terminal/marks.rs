@@ -6,6 +6,7 @@ use super::{RECENT, Shell, Turn};
 use crate::arbiter::{Method, Place};
 use crate::model::{Command, CommandState, Exit, State};
 use crate::os::pty::Pty;
+use crate::redact::assigned_in;
 use crate::session::inner::{Inner, Sink};
 use crate::shell::Mark;
 
@@ -60,7 +61,13 @@ impl Shell {
                     inner.arbiter.moved(Place::Continuation);
                 }
             }
-            Mark::Command => inner.arbiter.moved(Place::Command),
+            Mark::Command => {
+                inner.arbiter.moved(Place::Command);
+                // The person may have entered `export API_TOKEN=…`, which is still on the screen.
+                let drawn = inner.transcript.as_drawn();
+                let entered = drawn.matchable(false).last().map(|(_, line)| assigned_in(line));
+                inner.transcript.learn(entered.unwrap_or_default());
+            }
             Mark::Answer { empty } if self.turn.is_some() => {
                 inner.arbiter.editor_answered(empty);
                 self.end_turn(inner, pty);
@@ -97,6 +104,12 @@ impl Shell {
         self.remove_hooks();
         self.show_banner(inner);
         self.end_turn(inner, pty);
+        // Nothing tells whether the command read all that it was sent. A prompt that follows
+        // Ctrl-U and Enter has nothing left on it.
+        if std::mem::take(&mut self.owes_blank_line) {
+            inner.arbiter.handed_over();
+            inner.send_input(pty, b"\x15\r");
+        }
     }
 
     pub(super) fn type_next_line<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
@@ -181,7 +194,8 @@ impl Shell {
 
     /// Ends a turn that got no answer.
     pub(super) fn abandon_turn<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
-        if matches!(&self.turn, Some(Turn::Command(command, _)) if command.remote) {
+        if matches!(&self.turn, Some(Turn::Command(command, _)) if command.remote || self.contained)
+        {
             // Half of our line may be waiting. It has nothing of the person's, whose keys are held.
             inner.send_input(pty, b"\x03");
         }
@@ -192,7 +206,7 @@ impl Shell {
     pub(in crate::session) fn ended<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
         match inner.status.state {
             State::Exited(Exit { code, signal: None })
-                if self.grant.is_none() && inner.status.killed_by.is_none() =>
+                if !self.is_shared() && inner.status.killed_by.is_none() =>
             {
                 self.finish(inner, pty, CommandState::Finished, Some(code));
             }
@@ -225,11 +239,10 @@ impl<S: Sink> Inner<S> {
         if self.transcript.screen().is_some_and(|screen| screen.modes().alternate_screen) {
             self.show(b"\x1b[?1049l");
         }
-        let live = self.transcript.live();
-        if live.numbered().any(|(number, text)| number == live.cursor.line && !text.is_empty()) {
+        let drawn = self.transcript.as_drawn();
+        if drawn.numbered().any(|(number, text)| number == drawn.cursor.line && !text.is_empty()) {
             self.show(b"\r\n");
-            return self.transcript.live().cursor.line;
         }
-        live.cursor.line
+        self.transcript.live().cursor.line
     }
 }

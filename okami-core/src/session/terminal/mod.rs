@@ -22,8 +22,9 @@ use super::Job;
 use super::inner::{Inner, Sink};
 use crate::arbiter::{Method, Place};
 use crate::model::{Actor, Command, CommandId, CommandState, random_token};
-use crate::os::PrivateFile;
 use crate::os::pty::{Pty, Settings};
+use crate::os::{Identity, PrivateFile};
+use crate::policy::Backend;
 use crate::shell::{Dialect, Startup};
 use crate::transcript::Bookmark;
 use crate::{Error, Result};
@@ -66,6 +67,10 @@ pub(crate) struct Shell {
     dialect: Option<Dialect>,
     local: Voice,
     grant: Option<Grant>,
+    /// The shell is in a container. It is then reached as a shared one is, under a grant for life.
+    contained: bool,
+    /// In a container, an agent has written to its command, and the person has pressed no key since.
+    owes_blank_line: bool,
     /// Grows when a grant begins or ends, and so changes where a command would run.
     epoch: u64,
     /// The agents whose last command was remote, and who may not know that the grant has ended.
@@ -121,6 +126,8 @@ impl Shell {
             dialect: Dialect::of(Path::new(&job.cmd)),
             local: Voice::new()?,
             grant: None,
+            contained: job.backend() == Backend::Docker,
+            owes_blank_line: false,
             epoch: 0,
             were_remote: HashSet::new(),
             file: PrivateFile::new().map_err(failed)?,
@@ -142,15 +149,45 @@ impl Shell {
             marks_seen: 0,
             last_mark_or_key: Instant::now(),
         };
-        let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
-        let startup = shell.dialect.map_or_else(Startup::default, |dialect| {
-            Startup::new(dialect, &shell.local.nonce, &folder, &shell.file.path(), |name| {
-                job.variable(name)
-            })
-        });
-        shell.write_hooks(folder, &startup).map_err(failed)?;
+        let startup = if shell.contained {
+            if matches!(shell.dialect, None | Some(Dialect::Fish)) {
+                return Err(Error::invalid(format!(
+                    "a container's terminal takes bash, zsh or sh, not {:?}",
+                    job.cmd
+                )));
+            }
+            let voice = Voice::new()?;
+            let startup = Startup::in_container(&voice.nonce);
+            shell.grant = Some(Grant { voice, group: 0 });
+            startup
+        } else {
+            let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
+            let file = if job.backend() == Backend::Masked {
+                PrivateFile::lent_path()
+            } else {
+                shell.file.path()
+            };
+            let startup = shell.dialect.map_or_else(Startup::default, |dialect| {
+                Startup::new(dialect, &shell.local.nonce, &folder, &file, |name| job.variable(name))
+            });
+            shell.write_hooks(folder, &startup).map_err(failed)?;
+            startup
+        };
         job.run_directly(startup.arguments, startup.variable);
         Ok(shell)
+    }
+
+    pub(super) fn file(&self) -> &PrivateFile {
+        &self.file
+    }
+
+    pub(super) fn started(&mut self, leader: &Identity) {
+        self.grant.iter_mut().for_each(|grant| grant.group = leader.pid);
+    }
+
+    /// Whether commands go to a shell that the person has handed over.
+    fn is_shared(&self) -> bool {
+        self.grant.is_some() && !self.contained
     }
 
     fn write_hooks(&mut self, folder: PathBuf, startup: &Startup) -> io::Result<()> {
@@ -176,14 +213,15 @@ impl Shell {
     pub(super) fn before_keys<S: Sink>(&mut self, inner: &Inner<S>, pty: &Pty) {
         self.take_back_input(pty);
         if self.prompt_end.is_none() && inner.arbiter.place() == Place::Prompt {
-            self.prompt_end = Some(inner.transcript.live().cursor);
+            self.prompt_end = Some(inner.transcript.as_drawn().cursor);
         }
     }
 
     /// The person's bytes have gone to the terminal, with `any_key` among them or only reports.
     pub(super) fn after_keys(&mut self, any_key: bool) {
         if any_key {
-            (self.last_mark_or_key, self.deaf) = (Instant::now(), false);
+            (self.last_mark_or_key, self.deaf, self.owes_blank_line) =
+                (Instant::now(), false, false);
 
             self.running().into_iter().for_each(|command| command.human_input = true);
         }

@@ -16,6 +16,11 @@ impl<S: Sink> Engine<S> {
     /// an empty prompt.
     pub(crate) fn share(&self) -> Result<()> {
         let pty = self.terminal()?;
+        if self.contained.is_some() {
+            return Err(Error::invalid(
+                "the terminal is in a container, where only its own shell takes commands",
+            ));
+        }
         let (mut inner, verdict) = self.settled(pty, Instant::now() + Duration::from_secs(1))?;
         let (voice, group) = (Voice::new()?, pty.foreground_group());
         let (shared, agents) = inner.on_shell(|shell, _| {

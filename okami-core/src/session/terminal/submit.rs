@@ -1,6 +1,7 @@
 //! Taking commands through the gate, in order of arrival.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,11 @@ use super::echo::{Echo, banner};
 use super::gate::{Locked, refusal};
 use crate::arbiter::{Method, Verdict};
 use crate::model::{Actor, Command, CommandId, CommandState};
-use crate::os::poll;
 use crate::os::pty::Pty;
+use crate::os::{self, poll};
+use crate::policy::SandboxPolicy;
+use crate::redact::assigned_in;
+use crate::session::Terms;
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
 use crate::shell::{Dialect, KEY, Script};
@@ -28,6 +32,9 @@ pub(crate) struct Submission {
     pub owner: Actor,
     pub cmd: String,
     pub wait_for_prompt: Duration,
+    /// The caller's terms, and the folder in which it has judged the command by them.
+    #[serde(default)]
+    pub judged: Option<(Terms, OsString)>,
 }
 
 impl<S: Sink> Engine<S> {
@@ -94,11 +101,27 @@ impl<S: Sink> Engine<S> {
     ) -> Result<Option<CommandId>> {
         let (owner, cmd) = (&submission.owner, &submission.cmd);
         let (cols, rows) = inner.size().unwrap_or_default();
+        let mut variables = Vec::new();
+        if let Actor::Agent(name) = owner {
+            variables.push((Actor::VARIABLE, name.as_str()));
+        }
+        if let Some((terms, folder)) = &submission.judged {
+            // The shell may have moved while the command waited for its prompt.
+            let shell = inner.status.leader.pid;
+            if os::working_folder(shell).is_some_and(|now| now != *folder) {
+                terms.judge(cmd, shell)?;
+            }
+            inner.transcript.learn(terms.secrets.clone());
+            variables
+                .extend(terms.inherited.as_deref().map(|policy| (SandboxPolicy::VARIABLE, policy)));
+        }
+        inner.transcript.learn(assigned_in(cmd));
+        let redacted = inner.transcript.redact(cmd);
         let (command, lines, key_runs) = inner.on_shell(|shell, _| {
             let (remote, id) = (shell.grant.as_ref(), CommandId(shell.next_command));
             let dialect = shell.dialect.filter(|_| remote.is_none()).unwrap_or(Dialect::Posix);
             let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
-            let script = Script::new(dialect, remote.is_none(), nonce, id.0, owner, cmd);
+            let script = Script::new(dialect, remote.is_none(), nonce, id.0, &variables, cmd);
             let lines = match remote {
                 // Each line must fit on the screen to be erased from it, and under the kernel's limit.
                 Some(_) => {
@@ -114,7 +137,7 @@ impl<S: Sink> Engine<S> {
             };
             let command = Command {
                 id,
-                cmd: cmd.chars().take(KEPT_CHARS).collect(),
+                cmd: redacted.chars().take(KEPT_CHARS).collect(),
                 owner: owner.clone(),
                 state: CommandState::Running,
                 exit_code: None,
@@ -122,7 +145,7 @@ impl<S: Sink> Engine<S> {
                 end_line: None,
                 human_input: false,
                 subshell: script.subshell,
-                remote: remote.is_some(),
+                remote: shell.is_shared(),
             };
             let key_runs = remote.is_none() && shell.local.method == Method::Widget;
             Ok((command, VecDeque::from(lines), key_runs))
@@ -132,7 +155,7 @@ impl<S: Sink> Engine<S> {
         let answered = self.take_turn(inner, pty, turn, |shell, inner| {
             let settings = if key_runs { None } else { pty.settings() };
             shell.sent = (Instant::now(), settings.filter(|now| now.is_cooked()));
-            shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd)) });
+            shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd, &redacted)) });
             if key_runs { inner.send_input(pty, KEY) } else { shell.type_next_line(inner, pty) }
         });
         inner.on_shell(|shell, inner| {

@@ -25,9 +25,10 @@ pub(crate) struct LogLimits {
 
 impl LogLimits {
     pub(crate) fn for_cap(cap: u64) -> LogLimits {
-        // The first segment, the two newest and two copies of a saved tail may each hold one line.
-        let line = (cap / 6).min(limits::LINE_BYTES as u64);
-        let all_segments = cap - cap / 64 - 2 * line;
+        // The first segment and the two newest may each hold one line, and each of two copies of
+        // a saved tail two.
+        let line = (cap / 8).min(limits::LINE_BYTES as u64);
+        let all_segments = cap - cap / 64 - 4 * line;
         LogLimits {
             line_bytes: line as usize,
             segment_bytes: (cap / 8).max(line + 1),

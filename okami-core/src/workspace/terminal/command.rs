@@ -8,7 +8,8 @@ use super::{Intent, Terminal};
 use crate::keeper::{Link, Request};
 use crate::model::{Actor, Command, CommandId, CommandState};
 use crate::session::{Snapshot, Submission, check_command};
-use crate::workspace::{Output, Reason, Wait, clip};
+use crate::workspace::info::brief_command;
+use crate::workspace::{Output, Reason, Wait};
 use crate::{Error, ErrorCode, Result};
 
 /// A command that ends this soon costs one exchange with the keeper.
@@ -54,7 +55,7 @@ pub struct CommandInfo {
     pub command: CommandId,
     /// Its terminal's name.
     pub terminal: String,
-    /// Its text, up to the cap.
+    /// Its text. One that is over the cap is cut, and ends in `…`.
     pub cmd: String,
     /// Who ran it.
     pub owner: Actor,
@@ -68,6 +69,8 @@ pub struct CommandInfo {
     pub omitted_lines: u64,
     /// The characters cut from lines that were too long to fit.
     pub omitted_chars: u64,
+    /// How many secrets are hidden in `output` and `screen`.
+    pub redactions: u64,
     /// The line of the terminal's history at which its output starts.
     pub first_line: u64,
     /// The `since` that gets what comes next.
@@ -104,16 +107,20 @@ impl Terminal {
     ///
     /// # Errors
     ///
-    /// `human_typing`, `busy` or `secret_input` if the prompt is not free, and `not_running` if the
-    /// terminal is closed. Nothing has run then.
+    /// `human_typing`, `busy` or `secret_input` if the prompt is not free, `not_running` if the
+    /// terminal is closed, and `policy_denied`. Nothing has run then.
     pub fn run(&self, run: impl Into<Run>) -> Result<CommandWaited> {
         let Run { cmd, wait_for_prompt, wait } = run.into();
         check_command(&cmd)?;
-        wait.regex()?;
+        self.workspace.redacting(|| wait.regex())?;
         let mut link = self.link(Intent::Use)?;
-        let submission = Submission { owner: self.workspace.actor.clone(), cmd, wait_for_prompt };
-        let snapshot =
-            self.order(&mut link, &Request::Run { submission, patience: wait.timeout.min(QUICK) })?;
+        let snapshot = self.workspace.redacting(|| {
+            let terms = self.workspace.terms_for(&link.stored.record)?;
+            let folder = terms.judge(&cmd, link.stored.status.leader.pid)?;
+            let (owner, judged) = (self.workspace.actor.clone(), Some((terms, folder.into())));
+            let submission = Submission { owner, cmd, wait_for_prompt, judged };
+            self.order(&mut link, &Request::Run { submission, patience: wait.timeout.min(QUICK) })
+        })?;
         let id = snapshot.command.as_ref().map(|command| command.id);
         let id =
             id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
@@ -184,13 +191,14 @@ impl Terminal {
         let command = CommandInfo {
             command: command.id,
             terminal: self.name.clone(),
-            cmd: clip(&command.cmd, wait.poll.max_chars.max(200)).0.to_owned(),
+            cmd: brief_command(&command.cmd, wait.poll.max_chars),
             owner: command.owner,
             state: command.state,
             exit_code: command.exit_code,
             output: output.output,
             omitted_lines: output.omitted_lines,
             omitted_chars: output.omitted_chars,
+            redactions: output.redactions,
             first_line,
             next_offset: output.next_offset,
             waiting_for_input: snapshot.waiting_for_input,

@@ -115,7 +115,8 @@ impl Workspace {
             Some(link.stored).filter(|stored| stored.record.kind == Kind::Terminal)
         };
         let stored = self.newest_terminal(reference)?.or_else(by_id).ok_or_else(|| {
-            let (name, root) = (super::clip(reference, 80).0, self.root.display());
+            let reference = self.redactor().redact(reference);
+            let (name, root) = (super::clip(&reference, 80).0, self.root.display());
             Error::new(
                 ErrorCode::NotFound,
                 format!("there is no terminal {name:?} in {root}; open it first"),
@@ -198,12 +199,13 @@ impl Terminal {
     /// `not_running` if no command runs, `busy` or `not_owner` if someone else's does,
     /// `human_typing` while the person's answer is half typed, and those of [`Process::write`].
     pub fn write(&self, input: Input) -> Result<TerminalInfo> {
-        input.check()?;
         let mut link = self.link(Intent::Use)?;
-        self.order(
-            &mut link,
-            &Request::WriteToCommand { actor: self.workspace.actor.clone(), input },
-        )?;
+        self.workspace.redacting(|| {
+            input.check()?;
+            let (actor, terms) =
+                (self.workspace.actor.clone(), self.workspace.terms_for(&link.stored.record)?);
+            self.order(&mut link, &Request::WriteToCommand { actor, input, terms: Some(terms) })
+        })?;
         self.describe(&mut link, Duration::ZERO)
     }
 
@@ -237,10 +239,6 @@ impl TerminalInfo {
     /// Whether the program in the foreground is a shell, or is known to lead to one, as `ssh` is.
     /// A key for [`Terminal::share`] should do nothing elsewhere.
     pub fn shows_a_shell(&self) -> bool {
-        const RELAYS: [&str; 9] =
-            ["ssh", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "sudo", "su"];
-        self.foreground.as_deref().is_some_and(|name| {
-            RELAYS.contains(&name) || crate::shell::Dialect::of(name.as_ref()).is_some()
-        })
+        self.foreground.as_deref().is_some_and(crate::shell::leads_to_shell)
     }
 }

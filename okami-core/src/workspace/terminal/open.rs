@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Intent, Terminal, TerminalInfo};
-use crate::model::{Kind, check_name};
+use crate::model::{Actor, Kind, check_name};
 use crate::os;
+use crate::policy::Backend;
 use crate::session::DEFAULT_SIZE;
 use crate::store::Stored;
 use crate::workspace::{Start, Workspace};
@@ -57,6 +58,13 @@ impl OpenTerminal {
     pub fn ephemeral(self, ephemeral: bool) -> OpenTerminal {
         OpenTerminal { start: self.start.ephemeral(ephemeral), ..self }
     }
+
+    /// Runs it on this machine whatever the policy's backend, as only the person may. While that
+    /// backend isolates, agents can read the terminal and not use it.
+    pub fn unisolated(mut self, unisolated: bool) -> OpenTerminal {
+        self.start.unisolated = unisolated;
+        self
+    }
 }
 
 impl Workspace {
@@ -69,12 +77,25 @@ impl Workspace {
     ///
     /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell.
     pub fn open_terminal(&self, open: OpenTerminal) -> Result<Terminal> {
+        self.redacting(|| self.open_or_find(open))
+    }
+
+    fn open_or_find(&self, open: OpenTerminal) -> Result<Terminal> {
         check_name("a terminal's name", &open.name)?;
+        if self.actor != Actor::Human {
+            self.policy()?.check_may_run()?;
+            if open.start.unisolated {
+                let message =
+                    "only the person can open a terminal without isolation (rule not_isolated)";
+                return Err(Error::denied("not_isolated", None, message));
+            }
+        }
         let is_open = |one: &Stored| !one.status.state.has_ended();
         let stored = match self.newest_terminal(&open.name)? {
             Some(stored) if is_open(&stored) => stored,
             earlier => {
-                let start = open.start.name(&open.name).command(self.find_shell(open.shell)?);
+                let shell = self.find_shell(open.shell, open.start.unisolated)?;
+                let start = open.start.name(&open.name).command(shell);
                 match self.launch(start, Kind::Terminal, earlier.as_ref()) {
                     Ok(process) => process.link(Intent::Read)?.stored,
                     // Someone else may have opened it meanwhile.
@@ -95,7 +116,11 @@ impl Workspace {
         Ok(terminal)
     }
 
-    fn find_shell(&self, asked: Option<PathBuf>) -> Result<String> {
+    fn find_shell(&self, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {
+        if !unisolated && self.policy()?.backend == Backend::Docker {
+            // Only the container can tell what it has.
+            return Ok(asked.map_or("bash".into(), |shell| shell.to_string_lossy().into_owned()));
+        }
         let find = |shell: &PathBuf| match shell.to_str()? {
             name if !name.contains('/') => os::find_on_path(name),
             path => Some(self.root.join(path)).filter(|path| os::is_executable(path)),
@@ -117,8 +142,9 @@ impl Workspace {
 }
 
 impl Terminal {
-    /// Closes it if it is open, and starts the same shell anew, in its first folder and with this
-    /// process's environment. The history goes on, and viewers must attach again.
+    /// Closes it if it is open, and starts the same shell anew, in its first folder with this
+    /// process's environment, and on the policy's backend. The history goes on, and viewers must
+    /// attach again.
     ///
     /// # Errors
     ///
@@ -126,8 +152,13 @@ impl Terminal {
     pub fn restart(&self) -> Result<TerminalInfo> {
         let TerminalInfo { process, cols, rows, .. } = self.info()?;
         let first_folder = PathBuf::from(self.link(Intent::Kill)?.stored.record.cwd);
-        let shell = self.workspace.find_shell(Some(process.cmd.into()))?;
-        self.workspace.settings()?;
+        let policy = self.workspace.policy()?;
+        if self.workspace.actor != Actor::Human {
+            policy.check_may_run()?;
+        }
+        // A container and this machine have different shells.
+        let moves = (process.backend == Backend::Docker) != (policy.backend == Backend::Docker);
+        let shell = self.workspace.find_shell((!moves).then(|| process.cmd.into()), false)?;
         self.close()?;
         let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
         self.workspace

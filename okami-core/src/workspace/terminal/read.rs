@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{Intent, PROMPT_PATIENCE, Terminal, TerminalInfo};
-use crate::Result;
 use crate::workspace::lines::Lines;
 use crate::workspace::page::page;
 use crate::workspace::{Log, LogPage, MAX_CHARS, Output, Poll, clip};
+use crate::{Result, redact};
 
 /// What [`Terminal::read`] returns.
 #[derive(Debug, Clone)]
@@ -108,8 +108,15 @@ impl Terminal {
                 let whole = desk.screen.trim_end();
                 let (text, omitted_chars) = clip(whole, view.max_chars);
                 let omitted_lines = (whole.lines().count() - text.lines().count()) as u64;
-                let (page, (row, col)) =
-                    (LogPage { text: text.to_owned(), omitted_chars, ..blank }, desk.cursor);
+                let (page, (row, col)) = (
+                    LogPage {
+                        text: text.to_owned(),
+                        omitted_chars,
+                        redactions: redact::count(text),
+                        ..blank
+                    },
+                    desk.cursor,
+                );
                 return Ok(TerminalText {
                     terminal,
                     page,
@@ -127,8 +134,13 @@ impl Terminal {
             &lines,
             Poll::new().since(offset).max_chars(view.max_chars),
         )?;
-        let page =
-            LogPage { text: tail.output, offset, omitted_chars: tail.omitted_chars, ..blank };
+        let page = LogPage {
+            redactions: redact::count(&tail.output),
+            text: tail.output,
+            offset,
+            omitted_chars: tail.omitted_chars,
+            ..blank
+        };
         Ok(TerminalText { terminal, page, omitted_lines: tail.omitted_lines, cursor: None })
     }
 }

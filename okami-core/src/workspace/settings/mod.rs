@@ -1,21 +1,26 @@
 //! Reading `okami.yaml`.
 
-use std::fmt::{self, Display};
-use std::path::Path;
+mod document;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::Workspace;
+use crate::isolation::check_image;
+use crate::policy::SandboxPolicy;
 use crate::{Error, ErrorCode, Result};
+use document::{MISSING, Node, Sections};
 
 const SHARED: &str = "okami.yaml";
 const LOCAL: &str = "okami.local.yaml";
 /// A smaller log could hardly hold a line at each end.
 const LEAST_LOG_MB: f64 = 0.01;
+/// Docker takes no lower limit.
+const LEAST_MEMORY_MB: f64 = 6.0;
 
 /// A workspace's settings: `okami.yaml` from it or the nearest folder above, with
 /// `okami.local.yaml` laid over it.
@@ -28,75 +33,10 @@ pub struct Settings {
     pub max_log_bytes: u64,
     /// What the files say that has no effect. Show these to the person.
     pub warnings: Vec<String>,
-}
-
-/// Our sections of one document of a file. Other programs' are not looked into.
-#[derive(Default)]
-struct Sections {
-    retention: Vec<Node>,
-    sandbox: bool,
-}
-
-impl<'de> Deserialize<'de> for Sections {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Sections, D::Error> {
-        from.deserialize_any(Sections::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Sections {
-    type Value = Sections;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("sections such as retention")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Sections, A::Error> {
-        while let Some(key) = map.next_key::<Value>()? {
-            let is = |name| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name));
-            if is("retention") {
-                self.retention.push(map.next_value()?);
-            } else {
-                self.sandbox |= map.next_value::<Option<IgnoredAny>>()?.is_some() && is("sandbox");
-            }
-        }
-        Ok(self)
-    }
-
-    /// A document that is a list is another program's.
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Sections, A::Error> {
-        IgnoredAny.visit_seq(list).map(|_| self)
-    }
-
-    /// The usual message would quote the text.
-    fn visit_str<E: serde::de::Error>(self, _: &str) -> Result<Sections, E> {
-        Err(E::custom("there is plain text in place of sections such as `retention:`"))
-    }
-}
-
-/// A value in one of our sections. Unlike a [`Value`], it keeps a key that is given twice.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "retention should hold only names and numbers")]
-enum Node {
-    Entries(#[serde(deserialize_with = "entries")] Vec<(Value, Node)>),
-    Other(Value),
-}
-
-static MISSING: Node = Node::Other(Value::Null);
-
-fn entries<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Value, Node)>, D::Error> {
-    struct Entries;
-    impl<'de> Visitor<'de> for Entries {
-        type Value = Vec<(Value, Node)>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("keys with values")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-    from.deserialize_map(Entries)
+    /// The section `sandbox`. For the policy that holds, see [`Workspace::policy`].
+    pub sandbox: SandboxPolicy,
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -110,14 +50,22 @@ impl Workspace {
             ttl: Duration::from_secs(24 * 3600),
             max_log_bytes: 256_000_000,
             warnings: Vec::new(),
+            sandbox: SandboxPolicy::default(),
+            files: Vec::new(),
         };
-        let nearest =
-            |name| self.root.ancestors().map(|folder| folder.join(name)).find(|path| path.exists());
+        // A link that leads nowhere is an error, and not the lack of a policy.
+        let nearest = |name| {
+            self.root
+                .ancestors()
+                .map(|folder| folder.join(name))
+                .find(|path| path.symlink_metadata().is_ok())
+        };
         let shared = nearest(SHARED);
         let top = shared.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
         let local = nearest(LOCAL).filter(|path| path.starts_with(top));
         for path in shared.iter().chain(&local) {
             Reader { path, settings: &mut settings }.read()?;
+            settings.files.push(path.clone());
         }
         Ok(settings)
     }
@@ -147,14 +95,8 @@ impl Reader<'_> {
     }
 
     fn apply(&mut self, sections: &Sections) -> Result<()> {
-        let retention = match &sections.retention[..] {
-            [] => &MISSING,
-            [one] => one,
-            _ => return Err(self.error("retention is given twice; keep one")),
-        };
-        if sections.sandbox {
-            self.warn("this release has no sandbox, so the section `sandbox` restricts nothing");
-        }
+        self.apply_sandbox(self.only("sandbox", &sections.sandbox)?)?;
+        let retention = self.only("retention", &sections.retention)?;
         let [processes] = self.section("retention", retention, ["processes"])?;
         let [ttl, log] =
             self.section("retention.processes", processes, ["ttl_hours", "max_log_mb"])?;
@@ -166,6 +108,74 @@ impl Reader<'_> {
             self.settings.max_log_bytes = (megabytes * 1e6) as u64;
         }
         Ok(())
+    }
+
+    fn apply_sandbox(&mut self, section: &Node) -> Result<()> {
+        let keys = ["mode", "backend", "image", "network", "memory_mb", "protect", "allow"];
+        let [mode, backend, image, network, memory, protect, allow] =
+            self.section("sandbox", section, keys)?;
+        let mut policy = self.settings.sandbox.clone();
+        policy.mode = self.text("mode", mode, str::parse)?.unwrap_or(policy.mode);
+        policy.backend = self.text("backend", backend, str::parse)?.unwrap_or(policy.backend);
+        let checked = |image: &str| check_image(image).map(|()| image.to_owned());
+        policy.image = self.text("image", image, checked)?.or(policy.image);
+        policy.network = self.text("network", network, boolean)?.unwrap_or(policy.network);
+        let memory = self.number("sandbox.memory_mb", memory, LEAST_MEMORY_MB)?;
+        policy.memory_mb = memory.map(|megabytes| megabytes as u64).or(policy.memory_mb);
+        policy.protect.extend(self.patterns("protect", protect)?);
+        policy.allow.extend(self.patterns("allow", allow)?);
+        self.settings.sandbox = policy;
+        Ok(())
+    }
+
+    fn only<'v>(&self, name: &str, given: &'v [Node]) -> Result<&'v Node> {
+        match given {
+            [] => Ok(&MISSING),
+            [one] => Ok(one),
+            _ => Err(self.error(format_args!("{name} is given twice; keep one"))),
+        }
+    }
+
+    /// A single value of the section `sandbox`, as `parse` reads it.
+    fn text<T>(
+        &self,
+        key: &str,
+        node: &Node,
+        parse: impl Fn(&str) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let parsed = match node {
+            Node::Other(Value::Null) => return Ok(None),
+            Node::Other(Value::String(text)) => parse(text.trim()),
+            Node::Other(value @ (Value::Bool(_) | Value::Number(_))) => parse(&value.to_string()),
+            _ => Err(Error::invalid("it should be one word, and not a list or a section")),
+        };
+        parsed.map(Some).map_err(|error| self.error(format_args!("sandbox.{key}: {error}")))
+    }
+
+    /// One pattern or a list. As in `.gitignore`, one with a slash before its end starts at the file.
+    fn patterns(&self, key: &str, node: &Node) -> Result<Vec<String>> {
+        let folder = self.path.parent().unwrap_or(self.path).to_string_lossy();
+        let anchored = |pattern: &str| {
+            let is_relative = pattern.trim_end_matches('/').contains('/')
+                && !["/", "~/", "**/"].iter().any(|start| pattern.starts_with(start));
+            let pattern = match is_relative {
+                true => format!(
+                    "{}/{}",
+                    globset::escape(folder.trim_end_matches('/')),
+                    pattern.trim_start_matches("./")
+                ),
+                false => pattern.to_owned(),
+            };
+            SandboxPolicy::default().protect(&pattern).protection(None).map(|_| pattern)
+        };
+        match node {
+            Node::Other(Value::Array(items)) => {
+                let each =
+                    items.iter().map(|item| self.text(key, &Node::Other(item.clone()), anchored));
+                each.filter_map(Result::transpose).collect()
+            }
+            one => Ok(Vec::from_iter(self.text(key, one, anchored)?)),
+        }
     }
 
     /// The value of each of `keys`, in any letter case, and null for one that is missing.
@@ -180,10 +190,9 @@ impl Reader<'_> {
             Node::Other(Value::Null) => &[][..],
             Node::Entries(entries) => entries,
             Node::Other(other) => {
-                return Err(self.error(format_args!(
-                    "{name} is {other}; it should hold {}",
-                    keys.join(" and ")
-                )));
+                return Err(
+                    self.error(format_args!("{name} is {other}; it should hold {}", listed(&keys)))
+                );
             }
         };
         for (key, value) in entries {
@@ -195,7 +204,7 @@ impl Reader<'_> {
                 Some(index) => values[index] = Some(value),
                 None => self.warn(format_args!(
                     "{name}.{key} is unknown and ignored; {name} holds {}",
-                    keys.join(" and ")
+                    listed(&keys)
                 )),
             }
         }
@@ -224,5 +233,21 @@ impl Reader<'_> {
 
     fn error(&self, cause: impl Display) -> Error {
         Error::new(ErrorCode::InvalidConfig, format!("{}: {cause}", self.path.display()))
+    }
+}
+
+fn boolean(text: &str) -> Result<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Ok(true),
+        "false" | "no" | "off" => Ok(false),
+        _ => Err(Error::invalid(format!("{text:?} should be true or false"))),
+    }
+}
+
+/// Such as `a, b and c`.
+fn listed(words: &[&str]) -> String {
+    match words {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        one => one.concat(),
     }
 }

@@ -1,0 +1,170 @@
+//! Finding the protected files that an isolated job must not see.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::Places;
+use crate::os::{self, Covers};
+use crate::policy::Protection;
+
+/// Each cover is a mount, and a container's are all on one command line.
+const MOST_COVERS: usize = 2000;
+/// Deep enough for `~/.config/gcloud/credentials.db`.
+const SHALLOW: usize = 3;
+/// These hold other people's files by the hundred thousand.
+const PASSED_OVER: [&str; 7] =
+    [".git", ".okami", "node_modules", "site-packages", "__pycache__", ".cache", ".npm"];
+const GIT_PATIENCE: Duration = Duration::from_secs(10);
+
+/// A `container` sees only the workspace, and is not to see `.okami/` either.
+pub(super) fn find(
+    protection: &Protection,
+    places: &Places,
+    container: bool,
+) -> Result<Covers, String> {
+    let mut search = Search { protection, files: BTreeSet::new(), folders: BTreeSet::new() };
+    search.below(places.workspace, usize::MAX);
+    protection.anchors().iter().for_each(|anchor| search.at(anchor, anchor.is_dir(), usize::MAX));
+    if !container {
+        if !places.cwd.starts_with(places.workspace) {
+            search.below(places.cwd, SHALLOW);
+        }
+        let above = places.workspace.ancestors().chain(places.cwd.ancestors());
+        above.collect::<BTreeSet<_>>().into_iter().for_each(|folder| search.below(folder, 1));
+        for (path, is_folder) in
+            BTreeSet::from_iter(places.homes).into_iter().flat_map(|home| entries(home))
+        {
+            let is_hidden = path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."));
+            search.at(&path, is_folder, if is_hidden { SHALLOW - 1 } else { 0 });
+        }
+    }
+    let Search { mut files, mut folders, .. } = search;
+    folders.extend(places.blank.parent().filter(|_| container).map(Path::to_owned));
+    let all_folders = folders.clone();
+    let shows = |path: &PathBuf| {
+        (!container || path.starts_with(places.workspace))
+            && !path.ancestors().skip(1).any(|above| all_folders.contains(above))
+    };
+    files.retain(shows);
+    folders.retain(shows);
+    let files = not_committed(files);
+    if files.len() + folders.len() > MOST_COVERS {
+        return Err(format!(
+            "there are over {MOST_COVERS} protected files to hide; list those that are no secret under sandbox.allow"
+        ));
+    }
+    if let Some(folder) = folders.iter().find(|folder| places.cwd.starts_with(folder)) {
+        return Err(format!("the folder to run in is within {folder:?}, which it hides"));
+    }
+    let settings = places.settings.iter().filter_map(|path| path.canonicalize().ok());
+    Ok(Covers {
+        blank: places.blank.into(),
+        read_only: settings
+            .filter(|path| shows(path) && !files.contains(path))
+            .map(Into::into)
+            .collect(),
+        files: files.into_iter().map(Into::into).collect(),
+        folders: folders.into_iter().map(Into::into).collect(),
+    })
+}
+
+/// What is in a folder, and whether each is a folder itself and no link to one.
+fn entries(folder: &Path) -> Vec<(PathBuf, bool)> {
+    let all = fs::read_dir(folder).into_iter().flatten().flatten();
+    all.map(|entry| (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
+}
+
+/// What it finds is without links, so that a file is covered by whichever name it is reached.
+struct Search<'a> {
+    protection: &'a Protection,
+    files: BTreeSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Search<'_> {
+    fn below(&mut self, folder: &Path, depth: usize) {
+        for (path, is_folder) in entries(folder) {
+            self.at(&path, is_folder, depth - 1);
+        }
+    }
+
+    /// Looks at `path`, and `depth` levels below it.
+    fn at(&mut self, path: &Path, is_folder: bool, depth: usize) {
+        if self.protection.covers(path) {
+            self.cover(path);
+        } else if is_folder && depth > 0 {
+            let is_passed_over = PASSED_OVER.iter().any(|name| path.ends_with(name))
+                || path.join("CACHEDIR.TAG").exists();
+            if !is_passed_over {
+                self.below(path, depth);
+            }
+        }
+    }
+
+    /// Returns whether all of it is covered, with nothing in it allowed.
+    fn cover(&mut self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return true };
+        if !real.is_dir() {
+            // Nothing is kept in a device, and `.env` may be a link to /dev/null.
+            self.files
+                .extend(Some(real).filter(|real| !real.starts_with("/dev") || real.is_file()));
+            return true;
+        }
+        if !self.folders.insert(real.clone()) {
+            return true;
+        }
+        let mut whole = true;
+        for (inner, _) in entries(path) {
+            whole &= self.protection.covers(&inner) && self.cover(&inner);
+        }
+        if !whole {
+            self.folders.remove(&real);
+        }
+        whole
+    }
+}
+
+/// Leaves out the files that git has exactly as they are: it would show them anyway, and would
+/// take a cover for a change. To be tracked is not enough, as a job can add a file that it sees empty.
+fn not_committed(files: BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    let mut by_repository: BTreeMap<Option<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
+    for file in files {
+        let repository = file.ancestors().skip(1).find(|folder| folder.join(".git").exists());
+        let repository = repository.filter(|_| file.is_file()).map(Path::to_owned);
+        by_repository.entry(repository).or_default().push(file);
+    }
+    let mut left = Vec::new();
+    for (repository, mut files) in by_repository {
+        let same = repository.and_then(|repository| committed(&repository, &files));
+        files.retain(|file| !same.as_ref().is_some_and(|same| same.contains(file)));
+        left.append(&mut files);
+    }
+    left
+}
+
+fn committed(repository: &Path, files: &[PathBuf]) -> Option<BTreeSet<PathBuf>> {
+    let git = |arguments: &[&str], paths: &[PathBuf]| {
+        let mut git = Command::new(os::find_on_path("git")?);
+        // An isolated job can write the repository's settings, and this one names a program to run.
+        git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]);
+        git.args(arguments).arg("--").args(paths).current_dir(repository);
+        os::child::output(&mut git, GIT_PATIENCE).ok()
+    };
+    let staged = git(&["ls-files", "--stage", "-z"], files)?;
+    let tracked = staged.split(|&byte| byte == 0).filter_map(|entry| {
+        let (head, name) = entry.split_at(memchr::memchr(b'\t', entry)?);
+        let path = repository.join(OsStr::from_bytes(&name[1..]));
+        Some((path, head.split(|&byte| byte == b' ').nth(1)?))
+    });
+    let (paths, ids): (Vec<PathBuf>, Vec<&[u8]>) = tracked.unzip();
+    paths.first()?;
+    let present = git(&["hash-object", "--no-filters"], &paths)?;
+    let same =
+        ids.into_iter().zip(present.split(|&byte| byte == b'\n')).map(|(old, new)| old == new);
+    Some(paths.into_iter().zip(same).filter_map(|(path, same)| same.then_some(path)).collect())
+}

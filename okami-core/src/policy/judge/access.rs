@@ -1,0 +1,204 @@
+//! One argument, and what a program does with it.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Judge;
+use super::expand::Arg;
+use crate::Result;
+use crate::policy::names::Claim;
+use crate::policy::paths::{LONGEST, Place};
+use crate::policy::refusal::{Rule, Subject};
+
+/// What reading a `.pem` costs, in calls to the file system.
+const PEM_COST: usize = 100;
+/// The folder is searched again for each program, so a longer one is not followed.
+const LONGEST_CWD: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Never a path.
+    Text,
+    /// Text that takes the place of the first operand, as after `grep -e`.
+    Pattern,
+    /// A file that does the same, as after `grep -f`.
+    PatternFile,
+    /// Only its name or existence is used.
+    Look,
+    /// It may be a path, or hold some.
+    Mention,
+    /// The same, but a URL unless it says otherwise.
+    Address,
+    Open,
+    /// Opened and printed, so that `*` reveals each file that it matches.
+    Show,
+    /// Made as a folder.
+    Make,
+    Change,
+    /// Changed with all that is below it.
+    Remove,
+    /// The folder that the program moves to.
+    Folder,
+    /// A shell's script.
+    Shell,
+    /// Another language's.
+    Code,
+}
+
+impl Judge<'_> {
+    pub(super) fn touch_all<'a>(
+        &mut self,
+        args: impl IntoIterator<Item = &'a Arg>,
+        role: Role,
+    ) -> Result<()> {
+        args.into_iter().try_for_each(|arg| self.touch(arg, role))
+    }
+
+    pub(super) fn touch(&mut self, arg: &Arg, role: Role) -> Result<()> {
+        let text = &*arg.text;
+        match role {
+            Role::Text | Role::Pattern => Ok(()),
+            Role::Shell => self.subshell(|judge| judge.script(text)).map(drop),
+            Role::Code => self.code(text),
+            Role::Folder => self.enter(arg),
+            _ if text.is_empty() || text.len() > LONGEST => Ok(()),
+            Role::Look | Role::Make | Role::Change | Role::Remove => self.path(arg, role),
+            _ if let Some((_, path)) =
+                text.split_once("file://").or(text.split_once("fileb://")) =>
+            {
+                self.path(&Arg { text: path.into(), ..arg.clone() }, Role::Open)
+            }
+            _ if is_url(text) || is_exclusion(text) => Ok(()),
+            Role::Address => Ok(()),
+            _ => self.path(arg, role).and_then(|()| self.paths_within(arg)),
+        }
+    }
+
+    /// Judges what is packed into `name=path`, `@path`, `host:path` or `path:/x,ro`.
+    fn paths_within(&mut self, arg: &Arg) -> Result<()> {
+        const SEPARATORS: [char; 6] = ['=', ':', ',', ';', '@', '<'];
+        if arg.is_swept || !arg.text.contains(SEPARATORS) || arg.text.contains(['{', ' ', '\n']) {
+            return Ok(());
+        }
+        let mut is_value = false;
+        for part in arg.text.split_inclusive(SEPARATORS) {
+            let text = part.trim_end_matches(SEPARATORS);
+            if !text.is_empty() && !part.ends_with('=') {
+                let text = self.home_in_text(text);
+                let text =
+                    if is_value && text == "credentials" { format!("./{text}") } else { text };
+                self.path(&Arg { text: text.into(), ..arg.clone() }, Role::Mention)?;
+            }
+            is_value = part.ends_with(['=', '@']);
+        }
+        Ok(())
+    }
+
+    fn path(&mut self, arg: &Arg, role: Role) -> Result<()> {
+        let place = self.place(arg);
+        if matches!(role, Role::Make | Role::Change | Role::Remove) {
+            self.check_change(arg, &place, role == Role::Remove)?;
+        }
+        match self.rule(arg, &place, role) {
+            Some((rule, path)) => Err(rule.refuse(&self.subject(arg, path))),
+            None => Ok(()),
+        }
+    }
+
+    /// The rule that protects an argument, and which of its two names it protects.
+    pub(super) fn rule<'p>(
+        &mut self,
+        arg: &Arg,
+        place: &'p Place,
+        role: Role,
+    ) -> Option<(Rule, &'p Path)> {
+        let text = &*arg.text;
+        let names = [&place.spelled, &place.real].into_iter().map(|path| path.as_path());
+        if arg.is_swept && role != Role::Show {
+            // `*` is taken as its folder would be, since `grep -r x *` is no worse than `grep -r x .`.
+            let folder = place.spelled.parent()?;
+            return self.protection.rule(folder, Claim::Name).map(|rule| (rule, &*place.spelled));
+        }
+        let claim = match role {
+            Role::Look | Role::Make | Role::Folder => Claim::Name,
+            _ if text.ends_with('/') => Claim::Name,
+            // A sentence can end in a path.
+            Role::Mention if text.contains(char::is_whitespace) && !has_folder(text, place) => {
+                return None;
+            }
+            Role::Mention if text.contains('/') => Claim::Path,
+            Role::Mention => Claim::Word,
+            _ => Claim::Content,
+        };
+        let count = if place.spelled == place.real { 1 } else { 2 };
+        names.take(count).find_map(|path| Some((self.rule_once(path, claim)?, path)))
+    }
+
+    fn rule_once(&mut self, path: &Path, claim: Claim) -> Option<Rule> {
+        let is_pem = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pem"));
+        if is_pem && self.cleared.contains(&(path.into(), claim)) {
+            return None;
+        }
+        let rule = self.protection.rule(path, claim);
+        if is_pem && rule.is_none() && path.exists() {
+            self.disk.spend(PEM_COST);
+            self.cleared.insert((path.into(), claim));
+        }
+        rule
+    }
+
+    pub(super) fn place(&self, arg: &Arg) -> Place {
+        if arg.text.len() > LONGEST {
+            return Place::unknown();
+        }
+        self.cwd.join(Path::new(&*arg.text), &self.disk)
+    }
+
+    pub(super) fn subject<'s>(&'s self, arg: &'s Arg, path: &'s Path) -> Subject<'s> {
+        Subject { written: &arg.written, path, cwd: &self.cwd.spelled }
+    }
+
+    pub(super) fn enter(&mut self, arg: &Arg) -> Result<()> {
+        let mut place = self.place(arg);
+        // A shell takes `..` from the name that it came by.
+        if arg.text.contains("..") {
+            place = Place::at(&place.spelled, &self.disk);
+        }
+        if self.check_cwd().is_ok()
+            && let Some((rule, path)) = self.rule(arg, &place, Role::Folder)
+        {
+            return Err(rule.refuse(&self.subject(arg, path)));
+        }
+        if place.spelled.as_os_str().len().max(place.real.as_os_str().len()) > LONGEST_CWD {
+            place = Place::unknown();
+        }
+        self.previous = Some(std::mem::replace(&mut self.cwd, Rc::new(place)));
+        Ok(())
+    }
+
+    /// Refuses to run a program in a protected folder.
+    pub(super) fn check_cwd(&self) -> Result<()> {
+        for path in [&self.cwd.spelled, &self.cwd.real] {
+            if let Some(rule) = self.protection.rule(path, Claim::Name) {
+                let subject = Subject { written: ".", path, cwd: Path::new("") };
+                return Err(rule.refuse_with(&subject, "leave that folder first with cd"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// With a scheme, or as in `localhost:8000/x`.
+fn is_url(text: &str) -> bool {
+    let port = text.split_once('/').and_then(|(host, _)| host.split_once(':'));
+    text.contains("://") || port.is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+}
+
+fn has_folder(text: &str, place: &Place) -> bool {
+    place.real.exists() || text.contains('/') && place.real.parent().is_some_and(Path::exists)
+}
+
+/// The ways in which git and others say "all but this".
+fn is_exclusion(text: &str) -> bool {
+    ["!", ":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start))
+}

@@ -1,0 +1,173 @@
+//! One simple command: which program it is, and so what its arguments are.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::access::Role;
+use super::expand::{Arg, joined};
+use super::options::Sorted;
+use super::programs::{self, Kind, Program};
+use super::{Judge, Printed, unknown};
+use crate::Result;
+use crate::policy::names::is_listed;
+use crate::policy::paths::{Place, UNKNOWN};
+
+impl Judge<'_> {
+    /// Judges a program and its arguments.
+    pub(super) fn run(&mut self, args: &[Arg]) -> Printed {
+        let Some((first, rest)) = args.split_first() else { return Ok(String::new()) };
+        if self.depth >= super::DEEPEST {
+            return self.touch_all(args, Role::Mention).and_then(|()| unknown());
+        }
+        self.deeper(|judge| {
+            if let Some(printed) = judge.builtin(&first.text, rest) {
+                return printed;
+            }
+            judge.check_cwd()?;
+            judge.left_in_variable = None;
+            if first.text.contains('/') {
+                judge.touch(first, Role::Mention)?;
+            }
+            judge.subshell(|judge| judge.program(program_name(first), rest))
+        })
+    }
+
+    fn program(&mut self, name: &str, args: &[Arg]) -> Printed {
+        match name {
+            "echo" | "print" | "printf" => return Ok(echoed(name, args)),
+            "basename" | "dirname" => return Ok(part_of_path(name, args)),
+            "git" => return self.git(args),
+            "find" => return self.find(args),
+            "xargs" | "parallel" => return self.xargs(args),
+            "dd" => {
+                let targets = args.iter().filter_map(|arg| arg.text.strip_prefix("of="));
+                self.touch_all(&targets.map(Arg::plain).collect::<Vec<_>>(), Role::Change)?;
+                let sources = args.iter().filter_map(|arg| arg.text.strip_prefix("if="));
+                self.touch_all(&sources.map(Arg::plain).collect::<Vec<_>>(), Role::Open)?;
+                return unknown();
+            }
+            _ => {}
+        }
+        // What follows zip's `-x` is all exclusions.
+        let end = args.iter().position(|arg| name == "zip" && arg.is("-x")).unwrap_or(args.len());
+        let subcommand =
+            args.first().and_then(|arg| programs::named(&format!("{name}:{}", arg.text)));
+        match subcommand {
+            Some(program) => self.listed(name, program, &args[1..]),
+            None => {
+                self.listed(name, programs::named(name).unwrap_or(programs::UNLISTED), &args[..end])
+            }
+        }
+    }
+
+    pub(super) fn listed(&mut self, name: &str, program: Program, args: &[Arg]) -> Printed {
+        let sorted = match program.kind {
+            Kind::Wordy => {
+                return self.take_stdin().filter(|_| name == "tr").map_or_else(unknown, Ok);
+            }
+            Kind::Wrapper(_) | Kind::ShellWrapper | Kind::Remote => {
+                Sorted::leading(args, program.options)
+            }
+            Kind::Interpreter | Kind::ShellProgram => Sorted::leading(args, program.options),
+            _ => Sorted::new(args, program.options),
+        };
+        self.touch_values(&sorted)?;
+        let operands = sorted.operands.iter().copied();
+        match program.kind {
+            Kind::Plain(Role::Change) if name == "rm" && sorted.has("-r -R --recursive") => {
+                self.touch_all(operands, Role::Remove)?;
+            }
+            Kind::Plain(Role::Look) => {
+                self.touch_all(operands, Role::Look)?;
+                if name == "ls" || is_listed("realpath readlink fd", name) && !args.is_empty() {
+                    return Ok(self.listing(&sorted));
+                }
+            }
+            Kind::Plain(Role::Mention) => self.unlisted(args, &sorted)?,
+            Kind::Plain(role) => self.touch_all(operands, role)?,
+            Kind::Filter(role) => {
+                self.touch_all(operands, role)?;
+                if sorted.operands.iter().all(|arg| role == Role::Change || arg.is("-")) {
+                    return self.take_stdin().map_or_else(unknown, Ok);
+                }
+            }
+            Kind::Searcher(rewrites) => return self.search(name, &sorted, sorted.has(rewrites)),
+            Kind::Formatter(rewrites) => {
+                self.touch_all(
+                    operands,
+                    if sorted.has(rewrites) { Role::Change } else { Role::Mention },
+                )?;
+            }
+            Kind::Copier(role) => self.copy(name, &sorted, role)?,
+            Kind::Wrapper(_) if name == "command" && sorted.has("-v -V") => {}
+            Kind::Wrapper(skipped) => {
+                return self.wrapped(sorted.rest.get(skipped..).unwrap_or_default());
+            }
+            Kind::ShellWrapper => return self.script(&joined(sorted.rest, " ")),
+            Kind::Remote => {
+                let after =
+                    Sorted::leading(sorted.rest.get(1..).unwrap_or_default(), program.options);
+                self.touch_values(&after)?;
+                self.cwd = Rc::new(Place::unknown());
+                return self.script(&joined(after.rest, " "));
+            }
+            Kind::Interpreter => self.interpreter(name, &sorted)?,
+            Kind::ShellProgram => return self.shell(&sorted),
+            Kind::Wordy => {}
+        }
+        unknown()
+    }
+
+    pub(super) fn touch_values(&mut self, sorted: &Sorted) -> Result<()> {
+        sorted.values.iter().try_for_each(|value| self.touch(&value.arg, value.role))
+    }
+
+    /// Any program may run a shell, as `docker exec app sh -c ..` does, and in any folder.
+    fn unlisted(&mut self, args: &[Arg], sorted: &Sorted) -> Result<()> {
+        let starts_script = |pair: &[Arg]| {
+            is_listed("-c -ec -lc -e", &pair[1].text)
+                && programs::named(program_name(&pair[0])).is_some_and(|inner| {
+                    matches!(inner.kind, Kind::ShellProgram | Kind::Interpreter)
+                })
+        };
+        self.touch_all(sorted.operands.iter().copied(), Role::Mention)?;
+        if let Some(at) = args.windows(2).position(starts_script)
+            && self.work.spend(args.len() * 16)
+        {
+            self.cwd = Rc::new(Place::unknown());
+            self.run(&args[at..])?;
+        }
+        Ok(())
+    }
+}
+
+/// Without its folder, and for an interpreter without its version.
+fn program_name(arg: &Arg) -> &str {
+    let name = arg.text.rsplit('/').next().unwrap_or_default();
+    let unversioned = name.trim_end_matches(|one: char| one.is_ascii_digit() || one == '.');
+    if is_listed("python pypy perl ruby php lua", unversioned) { unversioned } else { name }
+}
+
+pub(super) fn lines<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
+    args.into_iter().flat_map(|arg| [&*arg.text, "\n"]).collect()
+}
+
+fn echoed(name: &str, args: &[Arg]) -> String {
+    let flags = args.iter().take_while(|arg| is_listed("-n -e -E -ne -en --", &arg.text)).count();
+    let text = match &args[flags..] {
+        [format, values @ ..] if name == "printf" && format.text.starts_with("%s") => {
+            joined(values, "\n")
+        }
+        args => joined(args, " "),
+    };
+    text.replace("\\n", "\n") + "\n"
+}
+
+fn part_of_path(name: &str, args: &[Arg]) -> String {
+    let part = match args {
+        [path] if name == "basename" => Path::new(&*path.text).file_name().map(Path::new),
+        [path] => Path::new(&*path.text).parent().filter(|parent| !parent.as_os_str().is_empty()),
+        _ => None,
+    };
+    part.map_or(UNKNOWN.into(), |part| part.to_string_lossy().into_owned()) + "\n"
+}

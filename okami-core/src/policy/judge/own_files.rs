@@ -1,0 +1,57 @@
+//! Okami's settings and store, which a command may read and not change.
+
+use std::path::{Path, PathBuf};
+
+use super::Judge;
+use super::expand::Arg;
+use crate::Result;
+use crate::policy::paths::{Place, is_unknown};
+use crate::policy::refusal::refuse_change;
+
+pub(super) const STORE: &str = ".okami";
+pub(super) const SETTINGS: [&str; 2] = ["okami.yaml", "okami.local.yaml"];
+
+impl Judge<'_> {
+    pub(super) fn workspace(&self) -> &Place {
+        self.workspace.get_or_init(|| Place::at(self.around.workspace, &self.disk))
+    }
+
+    pub(super) fn store(&self) -> PathBuf {
+        self.workspace().real.join(STORE)
+    }
+
+    pub(super) fn check_change(&self, arg: &Arg, place: &Place, is_recursive: bool) -> Result<()> {
+        for path in [&place.spelled, &place.real] {
+            if let Some(way_out) = self.way_around(path) {
+                return Err(refuse_change(&self.subject(arg, path), way_out));
+            }
+        }
+        // Removing a link leaves what it points to.
+        let is_link = || !arg.text.ends_with('/') && self.cwd.real.join(&*arg.text).is_symlink();
+        if is_recursive && self.workspace().real.starts_with(&place.real) && !is_link() {
+            let way_out = "name only what should go, and leave .okami and okami.yaml out";
+            return Err(refuse_change(&self.subject(arg, &place.real), way_out));
+        }
+        Ok(())
+    }
+
+    /// What to do instead, if `path` is one of Okami's files.
+    fn way_around(&self, path: &Path) -> Option<&'static str> {
+        let is_named = |path: &Path, name| path.file_name().is_some_and(|own| own == name);
+        let is_near = |path: &Path| path.parent().is_some_and(|folder| self.is_near(folder));
+        if SETTINGS.iter().any(|name| is_named(path, *name)) && is_near(path) {
+            Some("the settings can be read, but ask the person to change them")
+        } else if path.ancestors().any(|path| is_named(path, STORE) && is_near(path)) {
+            Some("leave .okami out, and use `okami process clean` to free its space")
+        } else {
+            None
+        }
+    }
+
+    /// Settings are also read from above a workspace, and a folder below can become one.
+    fn is_near(&self, folder: &Path) -> bool {
+        let Place { spelled, real } = self.workspace();
+        is_unknown(folder)
+            || [spelled, real].iter().any(|own| own.starts_with(folder) || folder.starts_with(own))
+    }
+}

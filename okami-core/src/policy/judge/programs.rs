@@ -1,0 +1,159 @@
+//! What is known of each program. One that is not here may mean anything by its arguments.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::access::Role::{self, *};
+use super::options::Options;
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// All its operands have one role.
+    Plain(Role),
+    /// It takes no paths at all, even in options.
+    Wordy,
+    /// With no operand it prints some of what it reads.
+    Filter(Role),
+    /// Its first operand is a pattern or a program, and with these flags it rewrites the others.
+    Searcher(&'static str),
+    /// It reads its operands, and with these flags rewrites them.
+    Formatter(&'static str),
+    /// It writes to its last operand, and does this to the others.
+    Copier(Role),
+    /// After its options and this many operands comes a command.
+    Wrapper(usize),
+    /// Its operands are joined and given to a shell.
+    ShellWrapper,
+    /// The same, but the first is a host, and the shell is there.
+    Remote,
+    Interpreter,
+    ShellProgram,
+}
+
+use Kind::*;
+
+#[derive(Clone, Copy)]
+pub(super) struct Program {
+    pub kind: Kind,
+    pub options: Options,
+}
+
+pub(super) const UNLISTED: Program = Program { kind: Plain(Mention), options: &[] };
+
+pub(super) fn named(name: &str) -> Option<Program> {
+    static BY_NAME: LazyLock<HashMap<&str, Program>> = LazyLock::new(|| {
+        let rows = TABLE.iter().flat_map(|&(names, kind, options)| {
+            names.split_ascii_whitespace().map(move |name| (name, Program { kind, options }))
+        });
+        rows.collect()
+    });
+    BY_NAME.get(name).copied()
+}
+
+const GREP: Options = &[
+    ("-e --regexp", Pattern),
+    ("-f --file", PatternFile),
+    ("-A -B -C -m --after-context --before-context --context --max-count", Text),
+    ("--include", Mention),
+];
+
+const RIPGREP: Options = &[
+    ("-e --regexp", Pattern),
+    ("-f --file", PatternFile),
+    ("-A -B -C -j -m -M -r -t -T --context --max-count --max-depth --replace --type", Text),
+    ("-g --glob --iglob", Mention),
+];
+
+const JQ: Options = &[("-f --from-file", PatternFile), ("--indent -o -p -I", Text)];
+
+const GIT_MESSAGE: Options = &[("-m --author --trailer", Text), ("-F --file", Open)];
+
+const GIT_HISTORY: Options = &[("-G -S --author --pretty", Text), ("--output", Change)];
+
+const CURL: Options = &[
+    ("-o --output -D --dump-header -c --cookie-jar", Change),
+    ("-T --upload-file -K --config --key --netrc-file", Open),
+    ("-d -F -H -E -b --data --data-binary --data-urlencode --form --header --json", Mention),
+    ("--cacert --cert --cookie --data-ascii", Mention),
+    ("-A -X -u -w --data-raw --url --write-out", Text),
+];
+
+/// A row for `name:subcommand` comes before the row for `name`.
+#[rustfmt::skip]
+const TABLE: &[(&str, Kind, Options)] = &[
+    (": true false exit return break continue shift wait sleep kill unset unalias shopt setopt \
+      umask ulimit hash type which whereis whatis man help apropos seq expr let tr yes printenv \
+      pgrep pkill killall string contains count math end case compgen complete getopts history \
+      jobs logger say notify-send okami:policy", Wordy, &[]),
+    ("test [ [[ ls dir eza exa lsd stat du df realpath readlink namei lsof fuser getfacl",
+        Plain(Look), &[("-I --hide", Text)]),
+    ("tree", Plain(Look), &[("-I -L -P", Text), ("-o", Change)]),
+    ("mkdir rmdir venv virtualenv uv:venv", Plain(Make), &[("-p --python", Make)]),
+    ("cat tac nl less more bat batcat rev", Filter(Show), &[]),
+    ("head tail", Filter(Show), &[("-c -n", Text)]),
+    ("sort", Filter(Show), &[("-k -t", Text), ("-o --output", Change)]),
+    ("uniq", Filter(Show), &[]),
+    ("tee sponge", Filter(Change), &[]),
+    ("base32 base64 column comm expand fmt fold hexdump iconv join od pr strings xxd zcat",
+        Plain(Show), &[]),
+    ("cut paste", Plain(Show), &[("-d", Text)]),
+    ("diff", Plain(Open), &[("-I -x", Text)]),
+    ("source . cmp wc file cksum md5sum sha1sum sha256sum sha512sum shasum gpg age ssh-add \
+      ssh-keygen openssl view open xdg-open git:add git:apply git:blame git:hash-object",
+        Plain(Open), &[("-C -subj -addext", Text)]),
+    ("rm unlink shred truncate touch chmod chown chgrp chattr setfacl trash trash-put patch ed ex \
+      vi vim nvim nano pico emacs micro hx code subl gedit sudoedit dos2unix unix2dos gzip bzip2 \
+      xz git:rm", Plain(Change), &[("--reference", Look)]),
+    ("rimraf", Plain(Remove), &[]),
+    ("cp ln install", Copier(Open), &[("-t --target-directory", Look), ("-m -S", Text)]),
+    ("mv git:mv", Copier(Remove), &[("-t --target-directory", Look)]),
+    ("scp", Copier(Open), &[("-i -F", Open), ("-o", Mention), ("-P", Text)]),
+    ("rsync", Copier(Open), &[("-e --rsh", Shell), ("-f", Text), ("--exclude-from", Open)]),
+    ("grep egrep fgrep zgrep ag ack git:grep", Searcher(""), GREP),
+    ("rg", Searcher(""), RIPGREP),
+    ("sed gsed", Searcher("-i --in-place"), &[("-e --expression", Pattern), ("-f --file", PatternFile)]),
+    ("awk gawk mawk", Searcher(""), &[("-F -v -i", Text), ("-f", PatternFile)]),
+    ("jq gojq jaq yq tomlq dasel", Searcher("-i --inplace --in-place"), JQ),
+    ("fd fdfind locate", Plain(Look), &[("-E -e -t", Text)]),
+    ("prettier eslint biome yamlfmt", Formatter("-w --write --fix"), &[]),
+    ("curl", Plain(Address), CURL),
+    ("wget", Plain(Address), &[("-O -o --output-document", Change), ("-i --post-file", Open)]),
+    ("tar", Plain(Mention), &[("-C --directory", Look)]),
+    ("gh glab", Plain(Mention), &[("-S -b -d -m -n -q -t", Text)]),
+    ("pytest", Plain(Mention), &[("-k -m", Text)]),
+    ("jest vitest mocha playwright journalctl", Plain(Mention), &[("-g -t", Text)]),
+    ("cargo:watch watchexec nodemon", Plain(Mention), &[("-i", Text), ("-w --watch", Look)]),
+    ("kubectl oc helm", Plain(Mention), &[("-o --output --sort-by", Text)]),
+    ("hg:commit svn:commit jj:commit jj:describe npm:version", Plain(Mention), &[("-m", Text)]),
+    ("make gmake", Plain(Mention), &[("-C --directory", Folder), ("-f", Open)]),
+    ("git:commit git:stash", Plain(Mention), GIT_MESSAGE),
+    ("git:cherry-pick git:merge git:notes git:revert", Plain(Text), GIT_MESSAGE),
+    ("git:branch git:check-attr git:check-ignore git:config git:fetch git:pull git:push \
+      git:remote git:rev-parse git:switch git:tag", Plain(Text), &[("-F --file", Open)]),
+    ("git:ls-files git:ls-tree git:reset git:status", Plain(Look), &[("-x", Text)]),
+    ("git:checkout", Plain(Mention), &[("-b -B", Text)]),
+    ("git:diff git:log git:show git:rev-list", Plain(Mention), GIT_HISTORY),
+    ("git:rebase", Plain(Text), &[("-x --exec", Shell)]),
+    ("trap hyperfine concurrently tmux", Plain(Shell), &[("-c", Look)]),
+    ("su script nix-shell", Plain(Mention), &[("-c --command --run", Shell)]),
+    ("! and or not time command builtin exec coproc noglob nohup setsid unbuffer caffeinate \
+      busybox chronic valgrind bundle:exec pipenv:run poetry:run pdm:run hatch:run pnpm:exec \
+      npm:exec yarn:exec", Wrapper(0), &[]),
+    ("sudo doas", Wrapper(0), &[("-g -p -u --group --user", Text), ("-D --chdir", Folder)]),
+    ("env", Wrapper(0), &[("-u --unset", Text), ("-C --chdir", Folder), ("-S", Shell)]),
+    ("nice ionice stdbuf", Wrapper(0), &[("-c -e -i -n -o", Text)]),
+    ("strace ltrace", Wrapper(0), &[("-e -p -s", Text), ("-o", Change)]),
+    ("uv:run uvx npx bunx pipx:run conda:run", Wrapper(0),
+        &[("-n -p --extra --from --group --package --python --with", Text),
+          ("--directory", Folder), ("--env-file", Open), ("--project", Look)]),
+    ("timeout taskset chrt repeat", Wrapper(1), &[("-k -s --kill-after --signal", Text)]),
+    ("flock", Wrapper(1), &[("-w", Text)]),
+    ("watch", ShellWrapper, &[("-n --interval", Text)]),
+    ("ssh", Remote, &[("-i -F", Open), ("-o", Mention), ("-D -J -L -R -l -p", Text)]),
+    ("python pypy", Interpreter, &[("-c", Code), ("-W -X", Text)]),
+    ("node nodejs bun tsx ts-node", Interpreter, &[("-e --eval --print", Code), ("-r", Mention)]),
+    ("perl ruby lua Rscript julia osascript", Interpreter, &[("-e -E", Code), ("-I -M -r", Mention)]),
+    ("php", Interpreter, &[("-r", Code)]),
+    ("deno:eval", Plain(Code), &[]),
+    ("sh bash dash ash ksh zsh fish", ShellProgram, &[("-o -O", Text), ("--rcfile", Open)]),
+];

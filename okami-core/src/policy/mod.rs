@@ -1,0 +1,32 @@
+//! What may run. It reads the file system to resolve paths, and has no threads and no clock.
+//!
+//! `syntax` turns a command into a tree, `judge` walks that as a shell would and finds the paths,
+//! and `protection` says which of them are protected.
+
+mod budget;
+mod judge;
+mod names;
+mod paths;
+mod protection;
+mod refusal;
+mod sandbox;
+mod syntax;
+mod wildcard;
+
+use std::path::Path;
+
+pub(crate) use judge::judge;
+pub(crate) use names::is_env_file;
+pub(crate) use protection::Protection;
+pub use sandbox::{Backend, SandboxMode, SandboxPolicy};
+pub(crate) use syntax::is_unfinished;
+
+/// Where a command would run.
+pub(crate) struct Surroundings<'a> {
+    /// Absolute.
+    pub cwd: &'a Path,
+    /// The folder whose `.okami` is in use, which need not exist yet.
+    pub workspace: &'a Path,
+    /// Looks a variable up in the command's environment.
+    pub variable: &'a dyn Fn(&str) -> Option<String>,
+}

@@ -1,0 +1,116 @@
+//! The built-in rules: which files hold secrets, by their names.
+
+use std::fs::OpenOptions;
+use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use super::refusal::Rule;
+use super::wildcard;
+
+/// How sure it is that a word means a file's content.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Claim {
+    /// Only the name or the existence of the file is used.
+    Name,
+    /// An argument with no slash, to a program that may mean anything by it.
+    Word,
+    /// The same, with a slash.
+    Path,
+    /// The file is opened.
+    Content,
+}
+
+const EXAMPLES: &[&str] = &[".example", ".sample", ".template"];
+
+const CODE_AND_DOCS: &str = "adoc c cc cjs class clj cpp cr cs css cts cxx d dart erb erl ex exs \
+    feature fs go groovy h hh hpp hs htm html java jl js jsx kt kts lua m map md mdx mjs ml mm \
+    mts nim o php pl pm proto py pyc pyi pyx r rb rbi rbs rs rst scala scss snap so svelte svg \
+    swift ts tsx vue zig";
+
+const DATA: &str = "bak cfg conf csv db enc env ini json properties toml txt xml yaml yml";
+
+const PUBLIC_WORDS: &[&str] = &["bundle", "cert", "chain", "crl", "crt", "csr", "dhparam", "root"];
+
+/// Enough for a system's bundle of certificates with a key after it.
+const PEM_BYTES: u64 = 1 << 20;
+
+/// Whether a file of this name is `.env` or `.env.*`, and no example, sample or template.
+pub(crate) fn is_env_file(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    (name == ".env" || name.starts_with(".env.")) && !is_example(&name)
+}
+
+/// The protected name that a wildcard pattern mostly spells out, as `.en?` does and `.*` does not.
+pub(super) fn spelled_by(pattern: &str) -> Option<&'static str> {
+    let letters = pattern.chars().filter(|one| !"*?[]\\".contains(*one)).count();
+    [".env", ".env.local", ".ssh", ".aws", ".netrc", ".git-credentials"].into_iter().find(|name| {
+        letters >= name.len().div_ceil(2).max(3) && wildcard::matches_in_shell(pattern, name)
+    })
+}
+
+/// The rule for a folder that `path` is, or is in.
+pub(super) fn folder_rule(path: &Path) -> Option<Rule> {
+    path.iter().find_map(|part| match part {
+        _ if part.eq_ignore_ascii_case(".ssh") => Some(Rule::Ssh),
+        _ if part.eq_ignore_ascii_case(".aws") => Some(Rule::Aws),
+        _ => None,
+    })
+}
+
+/// The rule for the file at `path`. A name that is also an ordinary word needs a stronger claim.
+pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    if claim == Claim::Name || is_example(&name) {
+        return None;
+    }
+    let is_opened = claim == Claim::Content;
+    // A pattern that is still here has matched nothing.
+    let is_pattern = name.contains(['*', '?']);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let (rule, applies) = match extension {
+        _ if is_env_file(name.trim_end_matches('*')) => (Rule::EnvFile, true),
+        _ if name == ".netrc" || name == ".git-credentials" => (Rule::Credentials, true),
+        _ if name == "credentials" => {
+            (Rule::Credentials, is_opened || claim == Claim::Path && path.exists())
+        }
+        "key" => (Rule::PrivateKey, is_opened && !is_pattern || path.exists()),
+        "pem" if path.exists() => (Rule::PrivateKey, may_hold_private_key(path)),
+        "pem" => (Rule::PrivateKey, !is_pattern && sounds_private(&name, is_opened)),
+        _ if name.starts_with("credentials.") && !is_listed(CODE_AND_DOCS, extension) => {
+            (Rule::Credentials, is_opened || is_listed(DATA, extension) || path.exists())
+        }
+        _ => return None,
+    };
+    (applies && !path.is_dir()).then_some(rule)
+}
+
+/// Whether `word` is one of the words of `list`.
+pub(super) fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|one| one == word)
+}
+
+fn is_example(name: &str) -> bool {
+    EXAMPLES.iter().any(|ending| name.ends_with(ending))
+}
+
+/// For a `.pem` that is not there to be read.
+fn sounds_private(name: &str, is_opened: bool) -> bool {
+    if name.contains("pub") {
+        return false;
+    }
+    let sounds_public = PUBLIC_WORDS.iter().any(|word| name.contains(word))
+        || name.split(['.', '-', '_']).any(|word| word == "ca");
+    name.contains("key") || name.contains("priv") || is_opened && !sounds_public
+}
+
+fn may_hold_private_key(path: &Path) -> bool {
+    // Opening a FIFO or a device can have effects, and the flag covers a swap after the test.
+    if !path.is_file() {
+        return true;
+    }
+    let mut start = Vec::new();
+    let opened = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path);
+    opened.and_then(|file| file.take(PEM_BYTES).read_to_end(&mut start)).is_err()
+        || memchr::memmem::find(&start, b"PRIVATE KEY").is_some()
+}

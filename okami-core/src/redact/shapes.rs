@@ -1,0 +1,148 @@
+//! Well-known tokens, and the one pass that finds where any shape begins.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::{Hit, context, key_block, run_end};
+
+/// What to look for where a literal is found.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// The literal begins a token, whose rest has at least this many letters, digits and these.
+    Token(usize, &'static [u8]),
+    /// The same, for a literal that ordinary text has too. It must begin a word, and pass a test.
+    Doubtful(usize, &'static [u8], fn(&[u8]) -> bool),
+    Url,
+    /// It ends the name of a header or a setting.
+    Field,
+    KeyBlock,
+}
+
+use Shape::{Doubtful, Field, KeyBlock, Token, Url};
+
+const SHAPES: &[(&str, Shape)] = &[
+    ("ghp_", Token(20, b"")),
+    ("gho_", Token(20, b"")),
+    ("ghu_", Token(20, b"")),
+    ("ghs_", Token(20, b"")),
+    ("ghr_", Token(20, b"")),
+    ("github_pat_", Token(30, b"_")),
+    ("glpat-", Token(20, b"_-.")),
+    ("AKIA", Doubtful(16, b"", is_aws_id)),
+    ("ASIA", Doubtful(16, b"", is_aws_id)),
+    (
+        "xox",
+        Doubtful(12, b"-.", |rest| {
+            matches!(rest, [b'a'..=b's', b'-' | b'.', ..]) && is_random(rest)
+        }),
+    ),
+    ("xapp-", Doubtful(20, b"-", is_random)),
+    ("hooks.slack.com/services/", Token(30, b"/")),
+    ("sk-ant-", Token(24, b"_-")),
+    ("sk-proj-", Token(24, b"_-")),
+    ("sk-", Doubtful(20, b"_-", is_random)),
+    ("sk_live_", Token(16, b"")),
+    ("sk_test_", Token(16, b"")),
+    ("rk_live_", Token(16, b"")),
+    ("rk_test_", Token(16, b"")),
+    ("whsec_", Token(20, b"+/=")),
+    ("eyJ", Doubtful(20, b"_-.", is_jwt)),
+    ("AIza", Doubtful(35, b"_-", |rest| rest.len() == 35)),
+    ("ya29.", Token(20, b"_-.")),
+    ("GOCSPX-", Token(20, b"_-")),
+    ("npm_", Doubtful(36, b"", is_random)),
+    ("pypi-AgE", Token(40, b"_-")),
+    ("hf_", Doubtful(30, b"", is_random)),
+    ("SG.", Doubtful(60, b"_-.", |rest| rest.get(22) == Some(&b'.'))),
+    ("dop_v1_", Token(40, b"")),
+    ("shpat_", Token(32, b"")),
+    ("dckr_pat_", Token(20, b"_-")),
+    ("hvs.", Doubtful(24, b"_-", is_random)),
+    ("AGE-SECRET-KEY-", Token(40, b"")),
+    ("://", Url),
+    ("rization", Field),
+    ("RIZATION", Field),
+    ("-key", Field),
+    ("-Key", Field),
+    ("-KEY", Field),
+    ("-token", Field),
+    ("-Token", Field),
+    ("-TOKEN", Field),
+    ("ccess_key", Field),
+    ("ccessKey", Field),
+    ("CCESS_KEY", Field),
+    (key_block::LITERAL, KeyBlock),
+];
+
+static LITERALS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let mut builder = AhoCorasick::builder();
+    let literals = SHAPES.iter().map(|(literal, _)| literal);
+    builder.match_kind(MatchKind::LeftmostFirst).build(literals).expect("a few short literals")
+});
+
+/// Adds the shapes in `text` to `hits`, and the place after each key's first marker to `key_starts`.
+pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>) {
+    // No shape is sought twice in one stretch, which keeps `sk-sk-sk-…` linear.
+    let mut seen_to = [0; SHAPES.len()];
+    for found in LITERALS.find_iter(text) {
+        let (index, from, after) = (found.pattern().as_usize(), found.start(), found.end());
+        if from < seen_to[index] {
+            continue;
+        }
+        let (least, more, test): (_, _, fn(&[u8]) -> bool) = match SHAPES[index].1 {
+            Token(least, more) => (least, more, |_| true),
+            Doubtful(least, more, test) if begins_word(&text[..from]) => (least, more, test),
+            Doubtful(..) => continue,
+            Url => {
+                context::url(text, after, hits);
+                continue;
+            }
+            Field => {
+                seen_to[index] = context::field(text, after, hits);
+                continue;
+            }
+            KeyBlock => {
+                key_starts.extend(key_block::start(text, from));
+                continue;
+            }
+        };
+        let end = run_end(text, after, |byte| byte.is_ascii_alphanumeric() || more.contains(&byte));
+        // A sentence may end with the token.
+        let rest = text[after..end].strip_suffix(b".").unwrap_or(&text[after..end]);
+        let sure = rest.len() >= least && test(rest);
+        if sure || (end == text.len() && end > after) {
+            hits.push(Hit {
+                from,
+                secret: from..if sure { after + rest.len() } else { end },
+                sure,
+            });
+        }
+        seen_to[index] = end;
+    }
+}
+
+/// Whether a word can begin after `before`, be that an escape such as `\n` or `%20`.
+fn begins_word(before: &[u8]) -> bool {
+    matches!(before, [.., b'\\', _] | [.., b'%', _, _])
+        || !before.last().is_some_and(u8::is_ascii_alphanumeric)
+}
+
+/// Whether it has a longer run of letters and digits than names have.
+fn is_random(rest: &[u8]) -> bool {
+    rest.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
+        let has = |test: fn(&u8) -> bool| usize::from(run.iter().any(test));
+        let kinds =
+            has(u8::is_ascii_digit) + has(u8::is_ascii_lowercase) + has(u8::is_ascii_uppercase);
+        run.len() >= [30, 30, 20, 10][kinds]
+    })
+}
+
+fn is_aws_id(rest: &[u8]) -> bool {
+    rest.len() == 16 && !rest.iter().any(u8::is_ascii_lowercase)
+}
+
+fn is_jwt(rest: &[u8]) -> bool {
+    let parts: Vec<&[u8]> = rest.split(|&byte| byte == b'.').take(3).collect();
+    matches!(parts[..], [head, _, _] if head.len() >= 8)
+}
