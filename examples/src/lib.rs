@@ -3,5 +3,6 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/sandbox.md")]
 #[doc = include_str!("../../docs/screen.md")]
 struct Docs;
