@@ -120,3 +120,8 @@ fn print_row(name: &str, figures: [String; CONTENDERS.len()], ratio: f64) {
     let figures = figures.map(|figure| format!("{figure:>12}"));
     println!("{name:<16}{}{ratio:>11.2}x", figures.concat());
 }
+
+/// The stream of log lines, of about this size.
+pub(crate) fn plain_stream(bytes: usize) -> String {
+    streams::generate(bytes).swap_remove(0).text
+}

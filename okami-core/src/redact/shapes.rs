@@ -1,4 +1,4 @@
-//! Well-known tokens, and the one pass that finds where any shape begins.
+//! Well-known tokens, and the search for where any shape begins.
 
 use std::sync::LazyLock;
 
@@ -75,18 +75,25 @@ const SHAPES: &[(&str, Shape)] = &[
     (key_block::LITERAL, KeyBlock),
 ];
 
-static LITERALS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let mut builder = AhoCorasick::builder();
-    let literals = SHAPES.iter().map(|(literal, _)| literal);
-    builder.match_kind(MatchKind::LeftmostFirst).build(literals).expect("a few short literals")
+/// The vector search goes by as many first bytes as its shortest literal has, and three give many
+/// false alarms among this many. So those of three bytes have a search of their own.
+static SEARCHES: LazyLock<[(AhoCorasick, Vec<usize>); 2]> = LazyLock::new(|| {
+    [true, false].map(|short| {
+        let indexes = (0..SHAPES.len()).filter(|&index| (SHAPES[index].0.len() < 4) == short);
+        let literals = indexes.clone().map(|index| SHAPES[index].0);
+        let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals);
+        (search.expect("a few short literals"), indexes.collect())
+    })
 });
 
 /// Adds the shapes in `text` to `hits`, and the place after each key's first marker to `key_starts`.
 pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>) {
     // No shape is sought twice in one stretch, which keeps `sk-sk-sk-…` linear.
     let mut seen_to = [0; SHAPES.len()];
-    for found in LITERALS.find_iter(text) {
-        let (index, from, after) = (found.pattern().as_usize(), found.start(), found.end());
+    let literals = SEARCHES.iter().flat_map(|(search, indexes)| {
+        search.find_iter(text).map(|found| (indexes[found.pattern()], found.start(), found.end()))
+    });
+    for (index, from, after) in literals {
         if from < seen_to[index] {
             continue;
         }

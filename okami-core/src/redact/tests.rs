@@ -278,6 +278,15 @@ fn an_env_file_gives_the_same_value_however_it_is_written() {
 }
 
 #[test]
+fn the_shortest_value_is_found_at_every_place() {
+    let redactor = knowing(&["k3y-v4l8"]);
+    for (before, after) in (0..11).flat_map(|before| (0..11).map(move |after| (before, after))) {
+        let around = |middle: &str| format!("{}{middle}{}", " ".repeat(before), " ".repeat(after));
+        assert_eq!(redactor.redact(&around("k3y-v4l8")), around(MASK));
+    }
+}
+
+#[test]
 fn long_and_overlapping_values_are_hidden_whole() {
     for length in 50..200 {
         let long: String = (0..length).map(|number| format!("{number}é")).collect();

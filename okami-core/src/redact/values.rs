@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Anchored, Input, MatchKind, StartKind};
 
 use super::Hit;
 
@@ -18,7 +18,41 @@ pub(super) const PART_BYTES: usize = 256;
 #[derive(Clone, Default)]
 pub(super) struct Values {
     parts: BTreeSet<String>,
-    searcher: Option<AhoCorasick>,
+    searcher: Option<Searcher>,
+}
+
+/// A value has 8 bytes or more, so it has a whole sample of 4 at one of every 5 places in a text.
+/// Looking only there is as fast for a thousand values as for one.
+const STRIDE: usize = LEAST_CHARS - 3;
+
+#[derive(Clone)]
+struct Searcher {
+    /// A bit for the hash of each sample that the start of a value could give.
+    samples: Box<[u64; 1024]>,
+    values: AhoCorasick,
+}
+
+fn word_and_bit(sample: [u8; 4]) -> (usize, u64) {
+    let hash = u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 16;
+    (hash as usize / 64, 1 << (hash % 64))
+}
+
+impl Searcher {
+    /// `None` only past a billion states.
+    fn new(parts: &BTreeSet<String>) -> Option<Searcher> {
+        let mut samples = Box::new([0; 1024]);
+        for sample in parts.iter().flat_map(|part| part.as_bytes().array_windows().take(STRIDE)) {
+            let (word, bit) = word_and_bit(*sample);
+            samples[word] |= bit;
+        }
+        let mut builder = AhoCorasick::builder();
+        builder
+            .match_kind(MatchKind::LeftmostLongest)
+            .start_kind(StartKind::Anchored)
+            .prefilter(false);
+        let values = builder.kind(Some(AhoCorasickKind::ContiguousNFA)).build(parts).ok()?;
+        Some(Searcher { samples, values })
+    }
 }
 
 /// Each begins past the first quarter of the one before, where the search goes on.
@@ -42,22 +76,28 @@ impl Values {
             }
         }
         if self.parts.len() > before {
-            let mut builder = AhoCorasick::builder();
-            builder
-                .match_kind(MatchKind::LeftmostLongest)
-                .kind(Some(AhoCorasickKind::ContiguousNFA));
-            // This fails only past a billion states.
-            self.searcher = builder.build(&self.parts).ok().or(self.searcher.take());
+            self.searcher = Searcher::new(&self.parts).or(self.searcher.take());
         }
     }
 
     pub(super) fn find(&self, text: &str, hits: &mut Vec<Hit>) {
-        let Some(searcher) = &self.searcher else { return };
-        let mut at = 0;
-        while let Some(found) = searcher.find(Input::new(text).range(at..)) {
-            hits.push(Hit { from: found.start(), secret: found.range(), sure: true });
-            // Parts overlap by half, and two values may overlap too.
-            at = found.start() + found.len().div_ceil(4);
+        let Some(Searcher { samples, values }) = &self.searcher else { return };
+        let is_sample = |&(_, &[a, b, c, d, _]): &(usize, &[u8; STRIDE])| {
+            let (word, bit) = word_and_bit([a, b, c, d]);
+            samples[word] & bit != 0
+        };
+        let (strides, rest) = text.as_bytes().as_chunks();
+        let places = strides.iter().enumerate().filter(is_sample).map(|(index, _)| index * STRIDE);
+        let mut next = 0;
+        for place in places.chain([text.len() - rest.len()]) {
+            for start in place.saturating_sub(STRIDE - 1)..=place {
+                let from_here = Input::new(text).range(start..).anchored(Anchored::Yes);
+                if let Some(found) = (start >= next).then(|| values.find(from_here)).flatten() {
+                    hits.push(Hit { from: start, secret: found.range(), sure: true });
+                    // Parts overlap, and two values may overlap too.
+                    next = start + found.len().div_ceil(4);
+                }
+            }
         }
     }
 
