@@ -52,7 +52,9 @@ pub(super) fn find(
     };
     files.retain(shows);
     folders.retain(shows);
-    let files = not_committed(files);
+    let tracked = tracked(&files);
+    // Git would show such a file anyway. To be tracked is not enough: a job can add one that it sees empty.
+    files.retain(|file| tracked.get(file) != Some(&true));
     if files.len() + folders.len() > MOST_COVERS {
         return Err(format!(
             "there are over {MOST_COVERS} protected files to hide; list those that are no secret under sandbox.allow"
@@ -68,7 +70,8 @@ pub(super) fn find(
             .filter(|path| shows(path) && !files.contains(path))
             .map(Into::into)
             .collect(),
-        files: files.into_iter().map(Into::into).collect(),
+        tracked: files.iter().filter(|file| tracked.contains_key(*file)).map(Into::into).collect(),
+        files: files.iter().filter(|file| !tracked.contains_key(*file)).map(Into::into).collect(),
         folders: folders.into_iter().map(Into::into).collect(),
     })
 }
@@ -129,25 +132,24 @@ impl Search<'_> {
     }
 }
 
-/// Leaves out the files that git has exactly as they are: it would show them anyway, and would
-/// take a cover for a change. To be tracked is not enough, as a job can add a file that it sees empty.
-fn not_committed(files: BTreeSet<PathBuf>) -> Vec<PathBuf> {
-    let mut by_repository: BTreeMap<Option<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
-    for file in files {
-        let repository = file.ancestors().skip(1).find(|folder| folder.join(".git").exists());
-        let repository = repository.filter(|_| file.is_file()).map(Path::to_owned);
-        by_repository.entry(repository).or_default().push(file);
+/// Those of `files` that git tracks, and whether it has each exactly as it is.
+fn tracked(files: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, bool> {
+    let mut by_repository: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
+    for file in files.iter().filter(|file| file.is_file()) {
+        if let Some(repository) =
+            file.ancestors().skip(1).find(|folder| folder.join(".git").exists())
+        {
+            by_repository.entry(repository).or_default().push(file.clone());
+        }
     }
-    let mut left = Vec::new();
-    for (repository, mut files) in by_repository {
-        let same = repository.and_then(|repository| committed(&repository, &files));
-        files.retain(|file| !same.as_ref().is_some_and(|same| same.contains(file)));
-        left.append(&mut files);
-    }
-    left
+    by_repository
+        .into_iter()
+        .filter_map(|(repository, files)| tracked_in(repository, &files))
+        .flatten()
+        .collect()
 }
 
-fn committed(repository: &Path, files: &[PathBuf]) -> Option<BTreeSet<PathBuf>> {
+fn tracked_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<(PathBuf, bool)>> {
     let git = |arguments: &[&str], paths: &[PathBuf]| {
         let mut git = Command::new(os::find_on_path("git")?);
         // An isolated job can write the repository's settings, and this one names a program to run.
@@ -166,5 +168,5 @@ fn committed(repository: &Path, files: &[PathBuf]) -> Option<BTreeSet<PathBuf>> 
     let present = git(&["hash-object", "--no-filters"], &paths)?;
     let same =
         ids.into_iter().zip(present.split(|&byte| byte == b'\n')).map(|(old, new)| old == new);
-    Some(paths.into_iter().zip(same).filter_map(|(path, same)| same.then_some(path)).collect())
+    Some(paths.into_iter().zip(same).collect())
 }

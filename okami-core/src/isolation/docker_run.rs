@@ -110,6 +110,8 @@ impl ContainerOptions {
         let workspace = OsStr::new(&self.workspace);
         run.arg(mount(Some(workspace), workspace, false)?);
         let files = covers.files.iter().map(|file| (Some(&covers.blank), file));
+        let null = OsString::from("/dev/null");
+        let files = files.chain(covers.tracked.iter().map(|file| (Some(&null), file)));
         let folders = covers.folders.iter().map(|folder| (None, folder));
         let read_only = covers.read_only.iter().map(|file| (Some(file), file));
         for (source, target) in files.chain(folders).chain(read_only) {

@@ -92,12 +92,15 @@ impl Sink for Recorder {
 
     fn new_secrets(&mut self, bytes: usize) -> Vec<String> {
         let started = Instant::now();
-        if bytes >= FLOOD_BYTES && started < self.next_look {
+        let is_due = started >= self.next_look;
+        if bytes >= FLOOD_BYTES && !is_due {
             return Vec::new();
         }
-        let secrets = self.env_files.news();
-        // A flood of output is slowed by a fiftieth at most, however many files there are.
-        self.next_look = started + (started.elapsed() * 50).min(TICK);
+        let secrets = self.env_files.news(is_due);
+        if is_due {
+            // Thorough looks take a fiftieth of the time at most, however many folders there are.
+            self.next_look = started + (started.elapsed() * 50).min(SAVE_INTERVAL);
+        }
         secrets
     }
 
@@ -133,7 +136,7 @@ pub(super) fn keep_up(engine: &Engine<Recorder>) {
         if inner.status.is_over() {
             return;
         }
-        let secrets = inner.sink.env_files.news();
+        let secrets = inner.sink.new_secrets(0);
         inner.transcript.learn(secrets);
         let (now, seen, tail) = (Instant::now(), inner.version, inner.tail());
         let quiet_at = inner.last_output + QUIET;

@@ -64,9 +64,9 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
     let mut job = order.job.clone();
     let earlier = order.earlier.as_ref().and_then(|id| store.load(id).ok());
-    let mut env_files = EnvFiles::find(order.workspace.as_ref(), job.cwd.as_ref());
+    let mut env_files = EnvFiles::new(order.workspace.as_ref(), job.cwd.as_ref());
     let mut redactor = Redactor::default();
-    redactor.learn([job.secrets(), env_files.news(), order.secrets.clone()].concat());
+    redactor.learn([job.secrets(), env_files.news(true), order.secrets.clone()].concat());
     let redact = |text: &str| redactor.redact(text).into_owned();
     if order.name.as_deref().is_some_and(|name| redact(name) != name) {
         return Err(Error::invalid("the name holds a secret, and would be stored; pick another"));

@@ -37,6 +37,8 @@ pub(crate) struct Covers {
     /// An empty file, which shows in place of each of `files`.
     pub blank: OsString,
     pub files: Vec<OsString>,
+    /// These show as `/dev/null`, which git will not commit as it would an empty file.
+    pub tracked: Vec<OsString>,
     /// These show as empty.
     pub folders: Vec<OsString>,
     pub read_only: Vec<OsString>,

@@ -34,8 +34,9 @@ pub(crate) struct Pty {
 #[derive(Debug)]
 pub(crate) struct Program {
     pub pid: i32,
-    /// What it calls itself, and its file's name.
+    /// What it calls itself, its file's name and, for busybox, the program that it stands for.
     pub names: Vec<String>,
+    pub in_foreground: bool,
     /// It is in the foreground, and watches the terminal.
     pub reads: bool,
 }
@@ -188,12 +189,19 @@ impl Pty {
         table.sort_by_key(|entry| (entry.start, entry.pid));
         let program = |entry: procfs::Entry| Program {
             pid: entry.pid,
+            in_foreground: Some(entry.group) == group,
             reads: Some(entry.group) == group
                 && matches!(
                     self.activity_of(entry.pid),
                     Activity::Reading | Activity::Multiplexing
                 ),
-            names: entry.identity().program().into_iter().chain([entry.name]).collect(),
+            names: entry
+                .identity()
+                .program()
+                .into_iter()
+                .chain(entry.applet())
+                .chain([entry.name])
+                .collect(),
         };
         table.into_iter().map(program).collect()
     }

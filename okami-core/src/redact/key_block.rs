@@ -24,8 +24,10 @@ pub(super) struct KeyBlock {
 
 /// If the [`LITERAL`] at `at` is in a key's first marker, the place after that marker.
 pub(super) fn start(text: &[u8], at: usize) -> Option<usize> {
-    let before = &text[at.saturating_sub(32)..at];
-    let kind = &before[memmem::rfind(before, b"BEGIN ")?..];
+    let before = &text[at.saturating_sub(40)..at];
+    let begin = memmem::rfind(before, b"BEGIN ")?;
+    let kind =
+        Some(&before[begin..]).filter(|_| before[..begin].trim_ascii_end().ends_with(b"--"))?;
     let is_in_name = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ';
     let after = at + LITERAL.len();
     let after = after + if text[after..].starts_with(b" BLOCK") { 6 } else { 0 };
@@ -82,7 +84,13 @@ impl KeyBlock {
             let end = run_end(text, at, belongs);
             let (length, column) = (end - at, at - start);
             let is_last = || text[end..].iter().all(|byte| b" \t\"',;\\n+".contains(byte));
-            if length >= 32 || (length >= 16 && length == whole) {
+            // Once other lines have come between, a hash or a path is more likely than a key.
+            let has = |case: fn(&u8) -> bool| text[at..end].iter().any(case);
+            let is_likely = || {
+                self.other_lines <= 1
+                    || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase))
+            };
+            if (length >= 32 || (length >= 16 && length == whole)) && is_likely() {
                 self.column = Some(column);
                 hits.push(Hit { from: at, secret: at..end, sure: true });
             } else if length > 0 && last_column == Some(column) && is_last() {

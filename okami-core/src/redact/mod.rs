@@ -7,6 +7,7 @@
 mod context;
 mod env_files;
 mod key_block;
+mod listing;
 mod names;
 mod rows;
 mod shapes;
@@ -19,6 +20,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use env_files::EnvFiles;
+pub(crate) use listing::listed_in;
 pub(crate) use names::{assigned_in, held_by, is_secret_name};
 pub(crate) use rows::Row;
 pub(crate) use stream::Stream;

@@ -1,27 +1,28 @@
 //! Telling from a variable's name and value whether it holds a secret.
 
+use super::shapes::is_random;
 use super::{LEAST_CHARS, context, is_base64};
 
 /// A name is a secret's if one of its words is one of these,
-const WORDS: [&str; 11] =
-    ["KEY", "KEYS", "PASS", "PW", "PWD", "PAT", "AUTH", "SALT", "COOKIE", "JWT", "WEBHOOK"];
+const WORDS: [&str; 9] = ["KEYS", "PW", "PWD", "PAT", "AUTH", "SALT", "COOKIE", "JWT", "WEBHOOK"];
 /// or ends in one of these, as `PGPASSWORD` does,
-const ENDINGS: [&str; 13] = [
+const ENDINGS: [&str; 11] = [
     "SECRET",
     "SECRETS",
     "TOKEN",
+    "PASS",
     "PASSWORD",
     "PASSWD",
     "PASSPHRASE",
     "CREDENTIAL",
     "CREDENTIALS",
-    "APIKEY",
-    "ACCESSKEY",
-    "SECRETKEY",
-    "PRIVATEKEY",
+    "KEY",
     "AUTHORIZATION",
 ];
-/// unless its last word says that it is only about one.
+/// but for these,
+const HARMLESS: [&str; 7] =
+    ["BYPASS", "COMPASS", "ASKPASS", "MONKEY", "HOTKEY", "TURKEY", "PUBKEY"];
+/// and unless its last word says that it is only about one.
 const ABOUT: [&str; 31] = [
     "FILE",
     "PATH",
@@ -88,8 +89,10 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     let upper = name.to_ascii_uppercase();
     let words: Vec<&str> =
         upper.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let is_secret =
-        |word: &&str| WORDS.contains(word) || ENDINGS.iter().any(|end| word.ends_with(end));
+    let is_secret = |word: &&str| {
+        !HARMLESS.contains(word)
+            && (WORDS.contains(word) || ENDINGS.iter().any(|end| word.ends_with(end)))
+    };
     match words[..] {
         ["PWD"] | ["GIT", "CONFIG", "KEY"] => false,
         // Whoever knows a webhook's address can use it.
@@ -110,14 +113,21 @@ fn is_path(value: &str) -> bool {
     const ROOTS: [&str; 12] = [
         "Users", "etc", "home", "mnt", "opt", "private", "root", "run", "srv", "tmp", "usr", "var",
     ];
+    const ENDINGS: [&str; 9] =
+        [".json", ".pem", ".key", ".crt", ".p12", ".pfx", ".txt", ".yaml", ".yml"];
+    let is_words = value.chars().all(|c| c.is_ascii_lowercase() || "/-_.".contains(c));
     match value.split_once('/') {
+        _ if ENDINGS.iter().any(|ending| value.ends_with(ending)) => true,
         Some(("~" | "." | "..", _)) => true,
         Some(("", rest)) => {
             let has_folder = rest.split_once('/').is_some_and(|(first, _)| ROOTS.contains(&first));
             let is_lower = !rest.contains(char::is_uppercase);
-            has_folder || (rest.contains('/') && (is_lower || !rest.bytes().all(is_base64)))
+            is_words
+                || has_folder
+                || (rest.contains('/') && (is_lower || !rest.bytes().all(is_base64)))
         }
-        _ => false,
+        Some(_) => is_words,
+        None => false,
     }
 }
 
@@ -143,21 +153,25 @@ pub(crate) fn held_by<N: AsRef<str>, V: AsRef<str>>(
 /// The secrets that a command line gives to variables, as in `API_TOKEN=… make deploy`.
 pub(crate) fn assigned_in(cmd: &str) -> Vec<String> {
     let assignments = cmd.match_indices('=').filter_map(|(at, _)| {
-        let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-        let before = cmd[..at].trim_end_matches(is_in_name);
+        let before = cmd[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
         let (name, rest) = (&cmd[before.len()..at], &cmd[at + 1..]);
-        let begins_word = before.is_empty() || before.ends_with([' ', '\t', '\n', ';', '&', '(']);
+        let begins_word =
+            before.is_empty() || before.ends_with([' ', '\t', '\n', ';', '&', '(', '\'', '"']);
         if !begins_word || !is_secret_name(name) {
             return None;
         }
-        let (value, is_literal) = match rest.split_at_checked(1)? {
-            (quote @ ("'" | "\""), quoted) => (quoted.split(quote).next()?, quote == "'"),
-            _ => (
-                rest.split(|c: char| c.is_whitespace() || ";&|()<>'\"\\".contains(c)).next()?,
-                false,
-            ),
+        let bare = || rest.split(|c: char| c.is_whitespace() || ";&|()<>'\"\\".contains(c)).next();
+        let (value, is_literal) = match rest.split_at_checked(1) {
+            // In `grep 'TOKEN=' file`, the quote closes one.
+            Some((quote @ ("'" | "\""), _)) if before.ends_with(quote) => return None,
+            Some((quote @ ("'" | "\""), quoted)) => (quoted.split(quote).next()?, quote == "'"),
+            _ => (bare()?, before.ends_with('\'')),
         };
-        (is_literal || !value.contains(['$', '`'])).then_some((name, value))
+        // In small letters it may be code, as `sorted(key=itemgetter)` is.
+        let is_variable = !name.contains(char::is_lowercase)
+            || (name.contains('_') && is_random(value.as_bytes()));
+        (is_variable && (is_literal || !value.contains(['$', '`'])) && !value.starts_with('$'))
+            .then_some((name, value))
     });
     held_by(assignments)
 }

@@ -16,10 +16,12 @@ enum Shape {
     Url,
     /// It ends the name of a header or a setting.
     Field,
+    /// It ends the name of a variable, and its equals sign.
+    Assignment,
     KeyBlock,
 }
 
-use Shape::{Doubtful, Field, KeyBlock, Token, Url};
+use Shape::{Assignment, Doubtful, Field, KeyBlock, Token, Url};
 
 const SHAPES: &[(&str, Shape)] = &[
     ("ghp_", Token(20, b"")),
@@ -34,7 +36,7 @@ const SHAPES: &[(&str, Shape)] = &[
     (
         "xox",
         Doubtful(12, b"-.", |rest| {
-            matches!(rest, [b'a'..=b's', b'-' | b'.', ..]) && is_random(rest)
+            matches!(rest, [b'a'..=b's', b'-' | b'.', ..]) && rest.iter().any(u8::is_ascii_digit)
         }),
     ),
     ("xapp-", Doubtful(20, b"-", is_random)),
@@ -61,6 +63,7 @@ const SHAPES: &[(&str, Shape)] = &[
     ("hvs.", Doubtful(24, b"_-", is_random)),
     ("AGE-SECRET-KEY-", Token(40, b"")),
     ("://", Url),
+    (r":\/\/", Url),
     ("rization", Field),
     ("RIZATION", Field),
     ("-key", Field),
@@ -72,6 +75,10 @@ const SHAPES: &[(&str, Shape)] = &[
     ("ccess_key", Field),
     ("ccessKey", Field),
     ("CCESS_KEY", Field),
+    ("TOKEN=", Assignment),
+    ("SECRET=", Assignment),
+    ("PASSWORD=", Assignment),
+    ("_KEY=", Assignment),
     (key_block::LITERAL, KeyBlock),
 ];
 
@@ -109,6 +116,10 @@ pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>
                 seen_to[index] = context::field(text, after, hits);
                 continue;
             }
+            Assignment => {
+                seen_to[index] = context::assignment(text, after, hits);
+                continue;
+            }
             KeyBlock => {
                 key_starts.extend(key_block::start(text, from));
                 continue;
@@ -136,7 +147,7 @@ fn begins_word(before: &[u8]) -> bool {
 }
 
 /// Whether it has a longer run of letters and digits than names have.
-fn is_random(rest: &[u8]) -> bool {
+pub(super) fn is_random(rest: &[u8]) -> bool {
     rest.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
         let has = |test: fn(&u8) -> bool| usize::from(run.iter().any(test));
         let kinds =

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::env_files::variables;
 use super::*;
 
 const ALNUM: &str = "aZ3bY7cX1dW9eV5fU2gT8hS4iR6jQ0kPlOmN";
@@ -115,6 +114,13 @@ fn what_stands_in_a_passwords_place_is_hidden() {
         "HTTP_AUTHORIZATION=Bearer §",
         "Authorization: §",
         "X-Api-Key: §",
+        "Authorization: OAuth §",
+        "Authorization: SSWS §",
+        "Authorization: Bearer\t§",
+        "Authorization: Bearer \"§\"",
+        r"https:\/\/me:§@host",
+        "NEW_TOKEN=§",
+        "declare -x DB_PASSWORD=\"§\"",
         "PRIVATE-TOKEN: §",
         "tool --api-key § run",
         "GET https://example.test/v1?page=2&access_token=§&x=1",
@@ -122,7 +128,20 @@ fn what_stands_in_a_passwords_place_is_hidden() {
     for form in forms {
         assert_eq!(redact(&form.replace('§', &value)), form.replace('§', MASK));
     }
-    for password in ["x", "a@b", "a/b+c", "p#w?d", "12345678", "$ecret9", "pässwörd"] {
+    for (scheme, rest) in [
+        ("", "madeupsecretvalue"),
+        ("", "hunter2hunter"),
+        ("Token ", "token=\"abcdefgh\""),
+        ("Digest ", "username=\"a\", response=\"6629\""),
+        ("AWS4-HMAC-SHA256 ", "Credential=a/b, Signature=5d67"),
+    ] {
+        assert_eq!(
+            redact(&format!("Authorization: {scheme}{rest}\nAccept: */*")),
+            format!("Authorization: {scheme}{MASK}\nAccept: */*")
+        );
+    }
+    for password in ["12#345abc", "x", "a@b", "a/b+c", "p#w?d", "12345678", "$ecret9", "pässwörd"]
+    {
         assert_eq!(
             redact(&format!("amqp://u:{password}@host/v")),
             format!("amqp://u:{MASK}@host/v")
@@ -146,6 +165,16 @@ fn ordinary_output_is_unchanged() {
         "curl -H \"Authorization: Bearer $GITHUB_TOKEN\" -H \"X-Api-Key: ${KEY}\"",
         "headers = {'Authorization': f'Bearer {token}'}; authorization = request.headers.get(name)",
         "Authorization: Bearer undefined",
+        "Authorization: Missing credentials for this request",
+        "feature/fix-authorization 4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+        "refresh-access-token  123e4567-e89b-12d3-a456-426614174000",
+        "self.authorization = oauth2_client.authorization; const authorization = base64Credentials;",
+        "{authorization: base64Credentials, x}",
+        "authorization  oauth2_provider.py",
+        "git+ssh://git@example.test:acme/widgets.git@v1.2.0",
+        "API_KEY=your-key-goes-here SECRET_KEY=getSecret2Value(name) A_TOKEN=$OTHER_TOKEN",
+        "error: expected BEGIN PRIVATE KEY header",
+        "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
         "http://localhost:3000/@vite/client and http://[::1]:80/@fs and https://example.test:8443?to=a@b",
         "postgres://app:${PASSWORD}@db and postgres://app:***@db and ssh://git@example.test:22/a.git",
         "docker://alpine:3.20@sha256:0123456789abcdef",
@@ -185,7 +214,11 @@ fn a_keys_body_is_hidden_and_its_lines_keep_their_prefixes() {
 
 #[test]
 fn a_key_with_no_end_hides_a_bounded_amount() {
-    let prose = format!("a.txt:{}\n{}", marker("BEGIN"), "test result: ok. 12 passed\n".repeat(20));
+    let prose = format!(
+        "a.txt:{}\n{}",
+        marker("BEGIN"),
+        "test result: ok.\nat 4b825dc642cb6eb9a060e54bf8d69288fbee4904\n".repeat(20)
+    );
     assert_eq!(redact(&prose), prose);
     let endless =
         format!("{}\n{}", marker("BEGIN"), format!("{}\n", made_up(ALNUM, 64, 0)).repeat(1000));
@@ -204,6 +237,8 @@ fn a_value_counts_if_its_name_is_a_secrets_and_it_is_no_default_or_path() {
         "SECRET_KEY_BASE",
         "npm_config__authToken",
         "apiKey",
+        "DBPASS",
+        "STRIPEKEY",
         "SLACK_WEBHOOK_URL",
         "TOKEN_2",
     ] {
@@ -214,6 +249,8 @@ fn a_value_counts_if_its_name_is_a_secrets_and_it_is_no_default_or_path() {
         "OLDPWD",
         "GIT_AUTHOR_NAME",
         "KEYBOARD",
+        "SSH_ASKPASS",
+        "CACHE_BYPASS",
         "TOKENIZERS_PARALLELISM",
         "GIT_CONFIG_KEY_0",
         "STRIPE_PUBLIC_KEY",
@@ -232,9 +269,18 @@ fn a_value_counts_if_its_name_is_a_secrets_and_it_is_no_default_or_path() {
         "/run/secrets/key",
         "~/keys/a.json",
         "./certs/server",
+        "config/service.json",
+        "server2.key",
+        "/dashboard",
+        "certs/server",
     ] {
         assert_eq!(held_by([("SSH_AUTH_SOCK", value), ("API_KEY", value)]), [""; 0], "{value}");
     }
+    for form in ["env 'C_TOKEN=§' x", "export \"C_TOKEN=§\"", "sh -c \"C_TOKEN=§ x\"", "my_token=§"]
+    {
+        assert_eq!(assigned_in(&form.replace('§', &value)), [&*value], "{form}");
+    }
+    assert_eq!(assigned_in("grep 'A_TOKEN=' some-long-file 'x'; sorted(key=itemgetter)"), [""; 0]);
     let slashed = format!("/{value}/+{value}");
     assert_eq!(held_by([("AWS_SECRET_ACCESS_KEY", &slashed)]), [&*slashed]);
     assert_eq!(held_by([("DATABASE_URL", format!("postgres://u:{value}@db/x"))]), [&*value]);
@@ -262,6 +308,8 @@ fn an_env_file_gives_the_same_value_however_it_is_written() {
         "\n\n# a 'note\nK=§",
         "# K=§",
         "K: §",
+        "declare -x K=\"§\"",
+        "export K=$'a\\n§'",
         "K=\"§",
         "A=\"open\nK=\"§\"",
         "A=\"two\nlines\"\nK=§",
@@ -272,7 +320,7 @@ fn an_env_file_gives_the_same_value_however_it_is_written() {
     let value = made_up(ALNUM, 24, 0);
     for form in forms {
         let mut redactor = Redactor::default();
-        redactor.learn(held_by(variables(&form.replace('K', "API_KEY").replace('§', &value))));
+        redactor.learn(listed_in(&form.replace('K', "API_KEY").replace('§', &value)));
         assert_eq!(redactor.redact(&format!("<\"{value}\">")), format!("<\"{MASK}\">"), "{form:?}");
     }
 }
@@ -328,7 +376,9 @@ fn repeated_beginnings_of_shapes_take_linear_time() {
         "authorization:",
         "authorization ",
         "?token=",
-        "BEGIN PRIVATE KEY ",
+        "--BEGIN PRIVATE KEY ",
+        "A_KEY=",
+        "authorization: A b=c ",
         "aaaaaaaa",
     ] {
         let text = format!("x://{}", unit.repeat((2 << 20) / unit.len()));
@@ -376,7 +426,7 @@ proptest! {
     #[test]
     fn no_text_makes_it_panic(
         parts in prop::collection::vec(prop::sample::select(vec![
-            "://", ":", "@", "é", "\n", " ", "-", "BEGIN ", "PRIVATE KEY", "-----END", "- END", "ghp_", "sk-", "eyJ", ".", "=", "\"", "'",
+            "://", ":", "@", "é", "\n", " ", "-", "--BEGIN ", "PRIVATE KEY", "-----END", "- END", "ghp_", "sk-", "eyJ", ".", "=", "\"", "'",
             "#", "\\", "authorization", "Bearer ", "?token=", "A_KEY", "$", ALNUM, "éééééééé",
         ]), 0..40),
         cursor in 0..200usize,
@@ -389,7 +439,7 @@ proptest! {
         prop_assert_eq!(live.matches('\n').count(), text.matches('\n').count());
         let rows = crate::transcript::pieces(&text, 9).map(|row| Row { text: row.replace('\n', ""), wrapped: row.len() == 9, full: true });
         stream.rows(&rows.collect::<Vec<_>>(), (1, cursor), true);
-        held_by(variables(&text));
+        listed_in(&text);
         assigned_in(&text);
     }
 }

@@ -245,7 +245,7 @@ impl Job {
         os::child::isolate(command, self.size.is_some());
         if let Some(Isolation { covers, container: None }) = &self.isolation {
             os::mask(command, covers, &self.cwd)?;
-            shell.iter().for_each(|shell| shell.file().lend(command));
+            shell.iter().for_each(|shell| shell.lend_files(command));
         }
         let mut child = command.spawn()?;
         let leader = Identity::of(child.id()).inspect_err(|_| {
@@ -270,7 +270,7 @@ impl Job {
         let mut words = self.cmd.split_whitespace();
         let runs_shell = self.arguments.is_none()
             && words.any(|word| Dialect::of(word.as_ref()).is_some())
-            && words.all(|word| word.starts_with('-'));
+            && words.all(|word| word != "-c");
         Ok(Contained::new(container, shell, runs_shell))
     }
 

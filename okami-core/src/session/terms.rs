@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::engine::Engine;
 use super::inner::Sink;
 use super::typed_line::TypedLine;
-use crate::os::pty::Pty;
+use crate::os::pty::{Program, Pty};
 use crate::policy::{SandboxPolicy, Surroundings};
 use crate::redact::assigned_in;
-use crate::shell::leads_to_shell;
+use crate::shell::{Dialect, leads_to_shell};
 use crate::{Result, os};
+
+/// Okami has no hooks for these, but a line to one of them is a command all the same.
+const MORE_SHELLS: [&str; 7] = ["ksh", "mksh", "csh", "tcsh", "script", "tmux", "screen"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Terms {
@@ -61,9 +64,11 @@ impl<S: Sink> Engine<S> {
         mut line: TypedLine,
         keys: &str,
     ) -> Result<TypedLine> {
+        let (keys, ends_input) =
+            keys.strip_suffix('\x04').map_or((keys, ""), |keys| (keys, "\x04"));
         let lines = line.press(keys);
         let mut secrets = terms.secrets.clone();
-        match Some(&lines).filter(|lines| !lines.is_empty()).map(|_| self.listening_shell(pty)) {
+        match (!lines.is_empty()).then(|| self.listening_shell(pty, &mut line.reader, &lines)) {
             Some(Some(shell)) => {
                 for cmd in line.commands(&lines) {
                     terms.judge(&cmd, shell).map_err(|error| {
@@ -77,22 +82,32 @@ impl<S: Sink> Engine<S> {
             Some(None) => line.forget_earlier(),
             None => {}
         }
+        line.press(ends_input);
         self.lock().transcript.learn(secrets);
         Ok(line)
     }
 
-    /// The shell that would get a line, now or once its command has ended.
-    fn listening_shell(&self, pty: &Pty) -> Option<i32> {
+    /// The shell that would get `lines` as commands, now or once its present command has ended.
+    fn listening_shell(&self, pty: &Pty, reader: &mut Option<i32>, lines: &str) -> Option<i32> {
         if let Some(contained) = &self.contained {
             return contained.runs_shell.then(|| self.lock().status.leader.pid);
         }
-        let (shells, others): (Vec<_>, Vec<_>) = pty
-            .programs()
-            .into_iter()
-            .partition(|one| one.names.iter().any(|name| leads_to_shell(name)));
-        if others.iter().any(|one| one.reads) {
-            return None;
-        }
-        shells.iter().max_by_key(|one| one.reads).map(|one| one.pid)
+        let takes_commands = |name: &String| leads_to_shell(name) || MORE_SHELLS.contains(&&**name);
+        let (shells, others): (Vec<_>, Vec<_>) =
+            pty.programs().into_iter().partition(|one| one.names.iter().any(takes_commands));
+        // A REPL that is busy with its last line will be back for the next.
+        let is_reader =
+            |one: &&Program| one.reads || (one.in_foreground && Some(one.pid) == *reader);
+        *reader = others.iter().find(is_reader).map(|one| one.pid);
+        let shell = shells.iter().max_by_key(|one| one.reads).filter(|_| reader.is_none())?;
+
+        // A shell with an editor takes its commands in raw mode, so this one is in `read`.
+        let has_editor = shell
+            .names
+            .iter()
+            .any(|name| matches!(Dialect::of(name.as_ref()), Some(Dialect::Bash | Dialect::Zsh)));
+        let is_asking = shell.reads
+            && pty.discipline().is_ok_and(|mode| mode.canonical && (has_editor || !mode.echo));
+        Some(shell.pid).filter(|_| !is_asking || lines.lines().count() > 1)
     }
 }

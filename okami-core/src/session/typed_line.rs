@@ -13,6 +13,16 @@ pub(super) struct TypedLine {
     right: String,
     /// An escape sequence whose end has not come.
     escape: Option<String>,
+    /// The last program other than a shell that was seen to read a line.
+    pub reader: Option<i32>,
+}
+
+/// Where the first here-document is asked for: not `<<<`, nor a shift such as `1<<4`.
+fn here_document(text: &str) -> Option<usize> {
+    text.match_indices("<<").map(|(at, _)| at).find(|&at| {
+        let word = text[at + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
+        word.starts_with(|c: char| c.is_alphabetic() || c == '_')
+    })
 }
 
 impl TypedLine {
@@ -28,6 +38,7 @@ impl TypedLine {
                 }
                 '\x03' => *self = TypedLine::default(),
                 '\x7f' | '\x08' => drop(self.left.pop()),
+                '\x04' if self.left.is_empty() && self.right.is_empty() => self.earlier.clear(),
                 '\x04' => drop(self.right.pop()),
                 '\x15' => self.left.clear(),
                 '\x0b' => self.right.clear(),
@@ -82,13 +93,13 @@ impl TypedLine {
 
     /// A shell is getting these submitted `lines`. Returns the texts to judge.
     pub(super) fn commands(&mut self, lines: &str) -> Vec<String> {
-        let in_here_document = self.earlier.contains("<<");
+        let in_here_document = here_document(&self.earlier).is_some();
         let whole = std::mem::take(&mut self.earlier) + lines;
         if whole.len() <= limits::INPUT_BYTES && is_unfinished(&whole) {
             self.earlier = whole;
             // The shell may not agree that it is unfinished, so lines count alone too, but for the
             // text of a here-document.
-            let end = lines.find("<<").and_then(|at| Some(at + lines[at..].find('\n')?));
+            let end = here_document(lines).and_then(|at| Some(at + lines[at..].find('\n')?));
             let alone = &lines[..end.unwrap_or(lines.len())];
             return Vec::from_iter((!in_here_document).then(|| alone.to_owned()));
         }

@@ -77,7 +77,7 @@ impl<S: Sink> Engine<S> {
         };
         if let Some(terms) = terms {
             // End of file makes a shell with no editor run the line too.
-            let keys = String::from_utf8_lossy(&bytes) + if input.eof { "\n" } else { "" };
+            let keys = String::from_utf8_lossy(&bytes) + if input.eof { "\n\x04" } else { "" };
             *line = self.judge_keys(pty, terms, line.clone(), &keys)?;
         }
         let mut typing = Typing { permit, engine: self, pty, typist, written: 0 };

@@ -57,6 +57,9 @@ impl Script {
             );
             let body = match dialect {
                 Dialect::Zsh => format!("{{ {run} }} always {{ {end} }};"),
+                Dialect::Posix if local => {
+                    format!("{run}; {end} export -p >|\"$__okami_x\"; __okami_p;")
+                }
                 Dialect::Posix => format!("{run}; {end} [ \"${{ZSH_VERSION-}}\" ] || __okami_p;"),
                 _ => format!("{run}; {end}"),
             };

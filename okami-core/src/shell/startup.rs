@@ -1,7 +1,7 @@
 //! Starting a shell with our hooks, and none of the user's files changed.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Dialect;
 use super::script::typed_hooks;
@@ -29,22 +29,31 @@ case ${{0##*/}} in bash*) exec "$0" --rcfile {file} -i;; *) exec "$0" -i;; esac"
         Startup { arguments: vec!["-c".into(), script.into()], ..Startup::default() }
     }
 
-    /// `script` is the private file, and `inherited` looks a variable up in the shell's environment.
+    /// `files` are the private ones, for scripts and for the list of exported variables.
+    /// `inherited` looks a variable up in the shell's environment.
     pub(crate) fn new<'a>(
         dialect: Dialect,
         nonce: &str,
         folder: &Path,
-        script: &Path,
+        files: &[PathBuf; 2],
         inherited: impl Fn(&str) -> Option<&'a OsStr>,
     ) -> Startup {
-        let file = dialect.quote(&script.to_string_lossy());
-        let typed = format!("__okami={file}; {}", typed_hooks(nonce));
+        let [file, exported] = files.each_ref().map(|path| dialect.quote(&path.to_string_lossy()));
+        let typed = format!(
+            "__okami={file} __okami_x={exported}; export -p >|{exported}; {}",
+            typed_hooks(nonce)
+        );
         // The variable that leads the shell here gets its old value back before any user's file.
         let restore = |name| match inherited(name) {
             Some(value) => format!("export {name}={}", dialect.quote(&value.to_string_lossy())),
             None => format!("unset {name}"),
         };
-        let fill = |hooks: &str| hooks.replace("@NONCE@", nonce).replace("@FILE@", &file);
+        let fill = |hooks: &str| {
+            hooks
+                .replace("@NONCE@", nonce)
+                .replace("@FILE@", &file)
+                .replace("@EXPORTED@", &exported)
+        };
         let interactive = vec![OsString::from("-i")];
         match dialect {
             Dialect::Bash => Startup {

@@ -55,8 +55,9 @@ impl Workspace {
     /// What hides this workspace's secrets as they are now, for text of the host's own.
     pub fn redactor(&self) -> Redactor {
         let mut redactor = Redactor::default();
-        redactor
-            .learn([self.known_secrets(), EnvFiles::find(&self.root, &self.root).news()].concat());
+        redactor.learn(
+            [self.known_secrets(), EnvFiles::new(&self.root, &self.root).news(true)].concat(),
+        );
         redactor
     }
 

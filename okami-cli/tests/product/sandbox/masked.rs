@@ -68,6 +68,12 @@ fn what_is_allowed_or_committed_shows_and_adding_a_file_to_git_does_not_uncover_
         host.shell("cat test.key .env .env.example ~/.ssh/*"),
         json!([0, "committed example known "])
     );
+
+    host.s.write("test.key", "changed");
+    assert_eq!(
+        host.shell("cat test.key; git commit -qam two 2>/dev/null; git show :test.key"),
+        json!([0, "committed "])
+    );
 }
 
 #[test]
@@ -141,4 +147,15 @@ fn without_user_namespaces_nothing_runs() {
     assert_eq!(result["error"]["code"], "isolation_unavailable", "{result}");
     assert!(!host.s.root().join("ran").exists());
     assert_eq!(host.call("process_list", json!({}))["processes"], json!([]));
+}
+
+#[test]
+fn a_masked_job_can_start_another() {
+    let host = Host::new(MASKED);
+    host.s.write(".env", "x");
+    host.s.write("inner", reading(&host, &[".env"]));
+    assert_eq!(
+        host.shell("$OKAMI process wait $($OKAMI process start -- sh inner) 2>/dev/null"),
+        json!([0, "end"])
+    );
 }

@@ -112,7 +112,7 @@ fn the_way_out_that_git_clean_is_given_keeps_the_store() {
 
 #[test]
 fn a_line_to_a_shell_is_judged_whole_or_in_pieces() {
-    for shell in ["bash", "dash", "zsh", "fish"] {
+    for shell in ["bash", "dash", "zsh", "fish", "busybox sh"] {
         let host = Host::new("");
         host.s.write(".env", "PORT=4711\n");
         let id = host.start(json!({"cmd": shell, "interactive": true}));
@@ -157,6 +157,29 @@ fn text_for_a_program_or_a_here_document_is_not_a_command() {
     let read = |name| std::fs::read_to_string(host.s.root().join(name)).unwrap();
     until("cat has written", || read("two") == "cat .env\n");
     assert_eq!(read("one"), ".env\ncat .env\n");
+
+    let answer = |prompt: &str, data: &str| {
+        host.s.matched(&id, prompt);
+        write(data);
+    };
+    write("read -p 'wh''y? '; python3 -q");
+    host.s.matched(&id, "why");
+    host.s.wait(&id, "input", json!({}));
+    write("cat .env");
+    host.s.matched(&id, ">>>");
+    until("python reads", || host.s.poll(&id)["waiting_for_input"] != false);
+    write(
+        "import os, time; print('bu' + 'sy'); _ = [time.sleep(.01) for _ in iter(lambda: os.path.exists('go'), True)]",
+    );
+    answer("busy", "name = '.env'; print('en' + 'd'); exit()");
+    host.s.write("go", "");
+    host.s.matched(&id, "^end");
+    host.s.matched(&id, "P> ");
+
+    // A here-document can also end with the input.
+    write("cat <<E >three");
+    host.call("process_write", json!({"id": id, "eof": true}));
+    assert_eq!(host.denied("process_write", json!({"id": id, "data": "cat .env"})), "env_file");
 
     // What is typed ahead goes to the shell.
     write("echo u''p; sleep 300");

@@ -311,7 +311,7 @@ fn what_only_looks_secret_is_unchanged_and_the_environment_is_not_stored() {
 
 #[test]
 fn a_password_for_a_prompt_with_no_echo_arrives_and_is_recorded_nowhere() {
-    let (host, password) = (Host::new(""), made_up(20) + "'s");
+    let (host, password) = (Host::new(""), made_up(20) + "<a.key");
     let cmd = "echo up; read -rs -p 'Password: ' word; printf %s \"$word\" >>got";
     let id = host.start(json!({"cmd": cmd, "interactive": true}));
     host.s.wait(&id, "input", json!({}));
@@ -326,4 +326,37 @@ fn a_password_for_a_prompt_with_no_echo_arrives_and_is_recorded_nowhere() {
     assert_eq!(std::fs::read_to_string(host.s.root().join("got")).unwrap(), password.repeat(2));
     host.assert_hidden(&id, &[&password]);
     host.assert_hidden_in_terminal(&[&password]);
+}
+
+#[test]
+fn what_a_shell_exports_or_a_new_folder_holds_is_hidden() {
+    for (shell, rc) in [
+        ("bash", ".bashrc"),
+        ("zsh", ".zshrc"),
+        ("fish", ".config/fish/config.fish"),
+        ("dash", ".shrc"),
+    ] {
+        let [from_rc, computed, in_folder] = [(); 3].map(|()| made_up(20));
+        let host = Host::new(if shell == "zsh" { "sandbox: {backend: masked}" } else { "" });
+        let env = format!("{}/../home/.shrc", host.s.root().display());
+        let host = host.with("ENV", &env);
+        host.s.write(&format!("../home/{rc}"), format!("export RC_TOKEN='{from_rc} $x'\n"));
+        host.s.write("made", &computed);
+        host.call("terminal_open", json!({"name": "t", "shell": shell}));
+        assert_eq!(host.in_terminal("export NEW_TOKEN=\"$(cat made)\"")[0], 0);
+        host.s.write("apps/api/.env", format!("API_SECRET={in_folder}"));
+        host.s.write("out", &in_folder);
+        let shown = host.in_terminal("echo \"$RC_TOKEN\" $NEW_TOKEN; cat out");
+        assert_eq!(shown, json!([0, format!("{MASK} {MASK}\n{MASK}")]), "{shell}");
+        host.assert_hidden_in_terminal(&[&from_rc, &computed, &in_folder]);
+    }
+}
+
+#[test]
+fn a_terminal_restarts_in_its_folder_though_the_path_is_redacted() {
+    let host = Host::within("shopfront", "").with("DB_PASSWORD", "shopfront");
+    host.s.write("sub/here", "");
+    host.call("terminal_open", json!({"name": "t", "cwd": "sub"}));
+    assert_eq!(host.okami(&["terminal", "restart", "t"]).code, 0);
+    assert_eq!(host.in_terminal("echo *"), json!([0, "here"]));
 }

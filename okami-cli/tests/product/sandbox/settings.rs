@@ -38,6 +38,10 @@ fn settings_give_the_same_policy_however_they_are_saved() {
         json!(["normal", "docker", ["a", "b"]])
     );
     assert!(ran.err.contains("sandbox.moed is unknown"), "{}", ran.err);
+    for slip in [&b"sandbox:\nmode: yolo # caf\xe9"[..], b"sandbox.mode: yolo"] {
+        host.s.write("okami.local.yaml", slip);
+        assert!(host.okami(&["policy"]).err.contains("mode is at the top level"));
+    }
 }
 
 #[test]

@@ -28,6 +28,7 @@ pub(crate) fn mask(command: &mut Command, covers: &Covers, cwd: &OsStr) -> io::R
     let (blank, cwd) = (c_path(&covers.blank)?, c_path(cwd)?);
     let (files, folders, read_only) =
         (c_paths(&covers.files)?, c_paths(&covers.folders)?, c_paths(&covers.read_only)?);
+    let tracked = c_paths(&covers.tracked)?;
     let (uid, gid) = crate::os::user_and_group();
     let maps = [
         (c"/proc/self/setgroups", "deny".to_owned()),
@@ -45,6 +46,7 @@ pub(crate) fn mask(command: &mut Command, covers: &Covers, cwd: &OsStr) -> io::R
         }
         bind_read_only(&blank, &blank)?;
         files.iter().try_for_each(|file| unless_gone(bind_read_only(&blank, file)))?;
+        tracked.iter().try_for_each(|file| unless_gone(bind_read_only(c"/dev/null", file)))?;
         read_only.iter().try_for_each(|file| unless_gone(bind_read_only(file, file)))?;
         for folder in &folders {
             let empty = mount(
@@ -84,9 +86,11 @@ fn bind_read_only(source: &CStr, target: &CStr) -> nix::Result<()> {
     mount(NONE, target, NONE, flags, NONE)
 }
 
-/// With an empty bounding set, even root has none after `exec`.
+/// After `exec` even root has only those in the bounding set. The one that stays there lets root
+/// mask a job of its own, and gives it nothing that a setuid file would not.
 fn drop_capabilities() -> io::Result<()> {
-    for capability in 0..libc::c_ulong::MAX {
+    const CAP_SETFCAP: libc::c_ulong = 31;
+    for capability in (0..libc::c_ulong::MAX).filter(|&capability| capability != CAP_SETFCAP) {
         // SAFETY: this request takes only integers.
         match Errno::result(unsafe { libc::prctl(libc::PR_CAPBSET_DROP, capability, 0, 0, 0) }) {
             Err(Errno::EINVAL) if capability > 0 => break,

@@ -10,8 +10,11 @@ use std::process::Command;
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
-/// Where a masked child finds it. Scripts pick descriptors below 10, and 100 or 200 for locks.
+/// Where a masked child finds the files that it is lent, from the first on. Scripts pick descriptors
+/// below 10, and 100 or 200 for locks.
 const LENT_AS: RawFd = 213;
+/// No environment is larger.
+const MOST_BYTES: u64 = 4 << 20;
 
 /// It goes with this process, however that ends.
 #[derive(Debug)]
@@ -27,18 +30,24 @@ impl PrivateFile {
     }
 
     /// Its path for a child that may not look into this process, and has been lent it.
-    pub(crate) fn lent_path() -> PathBuf {
-        PathBuf::from(format!("/proc/self/fd/{LENT_AS}"))
+    pub(crate) fn lent_path(index: RawFd) -> PathBuf {
+        PathBuf::from(format!("/proc/self/fd/{}", LENT_AS + index))
     }
 
     /// Call it after all else that prepares `command`, and keep the file until that has started.
-    pub(crate) fn lend(&self, command: &mut Command) {
+    pub(crate) fn lend(&self, index: RawFd, command: &mut Command) {
         let own = self.0.as_raw_fd();
         // SAFETY: the call takes only integers, and is made in the child.
-        let lend =
-            move || Ok(nix::errno::Errno::result(unsafe { libc::dup2(own, LENT_AS) }).map(drop)?);
+        let lend = move || {
+            Ok(nix::errno::Errno::result(unsafe { libc::dup2(own, LENT_AS + index) }).map(drop)?)
+        };
         // SAFETY: `lend` makes one system call.
         unsafe { command.pre_exec(lend) };
+    }
+
+    pub(crate) fn get(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.0.metadata()?.len().min(MOST_BYTES) as usize];
+        self.0.read_exact_at(&mut bytes, 0).map(|()| bytes)
     }
 
     pub(crate) fn set(&self, bytes: &[u8]) -> io::Result<()> {

@@ -169,6 +169,13 @@ impl Entry {
         }
     }
 
+    /// The `sh` of `busybox sh`.
+    pub(in crate::os) fn applet(&self) -> Option<String> {
+        let words = (self.name == "busybox")
+            .then(|| fs::read_to_string(format!("/proc/{}/cmdline", self.pid)))?;
+        words.ok()?.split('\0').nth(1).map(str::to_owned)
+    }
+
     /// Whether it was started with `assignment`, a `NAME=value`, in its environment.
     pub(in crate::os) fn started_with(&self, assignment: &str) -> bool {
         fs::read(format!("/proc/{}/environ", self.pid))

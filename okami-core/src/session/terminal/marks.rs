@@ -96,6 +96,7 @@ impl Shell {
         method: Method,
         status: Option<i32>,
     ) {
+        inner.transcript.learn(self.exported_secrets());
         // Ctrl-C and a syntax error skip the script's own mark.
         self.finish(inner, pty, CommandState::Finished, status);
         inner.arbiter.use_method(method);

@@ -25,6 +25,7 @@ use crate::model::{Actor, Command, CommandId, CommandState, random_token};
 use crate::os::pty::{Pty, Settings};
 use crate::os::{Identity, PrivateFile};
 use crate::policy::Backend;
+use crate::redact::listed_in;
 use crate::shell::{Dialect, Startup};
 use crate::transcript::Bookmark;
 use crate::{Error, Result};
@@ -77,6 +78,8 @@ pub(crate) struct Shell {
     were_remote: HashSet<Actor>,
     /// Holds the script while it is on its way, and then a flag; see `Script`.
     file: PrivateFile,
+    /// The shell lists its exported variables here before each prompt; and the last list that was read.
+    exported: (PrivateFile, Vec<u8>),
     /// The folder of hooks, until the shell has read them.
     hooks: Option<PathBuf>,
 
@@ -131,6 +134,7 @@ impl Shell {
             epoch: 0,
             were_remote: HashSet::new(),
             file: PrivateFile::new().map_err(failed)?,
+            exported: (PrivateFile::new().map_err(failed)?, Vec::new()),
             hooks: None,
             turn: None,
             turns: 0,
@@ -162,13 +166,14 @@ impl Shell {
             startup
         } else {
             let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
-            let file = if job.backend() == Backend::Masked {
-                PrivateFile::lent_path()
-            } else {
-                shell.file.path()
+            let files = match job.backend() {
+                Backend::Masked => [0, 1].map(PrivateFile::lent_path),
+                _ => [&shell.file, &shell.exported.0].map(PrivateFile::path),
             };
             let startup = shell.dialect.map_or_else(Startup::default, |dialect| {
-                Startup::new(dialect, &shell.local.nonce, &folder, &file, |name| job.variable(name))
+                Startup::new(dialect, &shell.local.nonce, &folder, &files, |name| {
+                    job.variable(name)
+                })
             });
             shell.write_hooks(folder, &startup).map_err(failed)?;
             startup
@@ -177,8 +182,17 @@ impl Shell {
         Ok(shell)
     }
 
-    pub(super) fn file(&self) -> &PrivateFile {
-        &self.file
+    pub(super) fn lend_files(&self, command: &mut std::process::Command) {
+        self.file.lend(0, command);
+        self.exported.0.lend(1, command);
+    }
+
+    /// The secrets that the shell exports, as an rc file or direnv has it do, if they have changed.
+    fn exported_secrets(&mut self) -> Vec<String> {
+        let (file, last) = &mut self.exported;
+        let Some(list) = file.get().ok().filter(|list| list != last) else { return Vec::new() };
+        *last = list;
+        listed_in(&String::from_utf8_lossy(last))
     }
 
     pub(super) fn started(&mut self, leader: &Identity) {

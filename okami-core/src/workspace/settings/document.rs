@@ -11,6 +11,8 @@ use serde_json::Value;
 pub(super) struct Sections {
     pub retention: Vec<Node>,
     pub sandbox: Vec<Node>,
+    /// Top-level keys that may have been meant for the section `sandbox`.
+    pub strays: Vec<String>,
 }
 
 impl<'de> Deserialize<'de> for Sections {
@@ -34,6 +36,10 @@ impl<'de> Visitor<'de> for Sections {
             } else if is("sandbox") {
                 self.sandbox.push(map.next_value()?);
             } else {
+                let is_stray = |key: &&str| {
+                    is("mode") || is("backend") || key.to_lowercase().starts_with("sandbox.")
+                };
+                self.strays.extend(key.as_str().filter(is_stray).map(str::to_owned));
                 map.next_value::<IgnoredAny>()?;
             }
         }

@@ -78,12 +78,13 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self) -> Result<()> {
-        let mut file = std::fs::File::open(self.path).map_err(|error| self.error(error))?;
+        let bytes = std::fs::read(self.path).map_err(|error| self.error(error))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
         let options = serde_saphyr::options! {
             duplicate_keys: DuplicateKeyPolicy::PassThrough,
             non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
-        for document in serde_saphyr::read_with_options(&mut file, options) {
+        for document in serde_saphyr::read_with_options(&mut text.as_bytes(), options) {
             // Without the snippet, which would quote other programs' lines and perhaps their secrets.
             let sections = document.map_err(|error| {
                 let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
@@ -95,6 +96,12 @@ impl Reader<'_> {
     }
 
     fn apply(&mut self, sections: &Sections) -> Result<()> {
+        let is_empty = matches!(sections.sandbox[..], [Node::Other(Value::Null)]);
+        for key in sections.strays.iter().filter(|key| is_empty || key.contains('.')) {
+            self.warn(format_args!(
+                "{key} is at the top level and ignored; indent it under `sandbox:`"
+            ));
+        }
         self.apply_sandbox(self.only("sandbox", &sections.sandbox)?)?;
         let retention = self.only("retention", &sections.retention)?;
         let [processes] = self.section("retention", retention, ["processes"])?;

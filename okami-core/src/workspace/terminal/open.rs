@@ -1,6 +1,6 @@
 //! Opening and restarting a terminal.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Intent, Terminal, TerminalInfo};
@@ -151,7 +151,11 @@ impl Terminal {
     /// As [`Terminal::close`] and [`Workspace::open_terminal`].
     pub fn restart(&self) -> Result<TerminalInfo> {
         let TerminalInfo { process, cols, rows, .. } = self.info()?;
-        let first_folder = PathBuf::from(self.link(Intent::Kill)?.stored.record.cwd);
+        let (stored, root) = (self.link(Intent::Kill)?.stored.record.cwd, &self.workspace.root);
+        // The workspace's own path may have had a part redacted.
+        let stored_root = self.workspace.redactor().redact(&root.to_string_lossy()).into_owned();
+        let first_folder =
+            root.join(Path::new(&stored).strip_prefix(stored_root).unwrap_or(stored.as_ref()));
         let policy = self.workspace.policy()?;
         if self.workspace.actor != Actor::Human {
             policy.check_may_run()?;
