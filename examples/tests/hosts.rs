@@ -58,3 +58,20 @@ fn a_killed_host_takes_its_ephemeral_tree_along_and_leaves_the_rest() {
     assert_eq!(outlived, State::Running);
     assert!(keeper.ends_with("tool_loop"));
 }
+
+#[test]
+fn the_reviewer_reads_the_maintainers_check_and_cannot_change_the_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let done = host(env!("CARGO_BIN_EXE_review"), &folder).env_remove("ENV").output().unwrap();
+    let db = Workspace::open(&folder).unwrap().terminal("db").unwrap();
+    let orders = db.run("sqlite3 shop.db 'select count(*) from orders'");
+    db.close().unwrap();
+    let printed = String::from_utf8_lossy(&done.stdout);
+    let parts = [
+        "check found: negative: order 2\n",
+        "[maintainer] sqlite3 shop.db < \"$CHECK_SQL\"\nnegative: order 2\n",
+        "is refused: \"reviewer\" has the guardrail terminal_read_only",
+    ];
+    assert!(parts.iter().all(|part| printed.contains(part)), "{done:?}");
+    assert_eq!(orders.unwrap().command.output, "3");
+}

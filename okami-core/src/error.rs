@@ -53,6 +53,10 @@ pub enum ErrorCode {
     PolicyDenied,
     /// The policy's backend cannot start. Nothing has run.
     IsolationUnavailable,
+    /// The [graph](crate::Workspace::graph) has no path from this agent to the terminal.
+    Unreachable,
+    /// The agent has [`Guardrail::TerminalReadOnly`](crate::Guardrail) on the terminal.
+    ReadOnly,
     /// The operating system refused, or a record is damaged.
     #[serde(other)]
     Io,

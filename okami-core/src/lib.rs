@@ -30,6 +30,8 @@
 //! | share a shell with a person | [`Workspace::open_terminal`], [`Terminal`] |
 //! | draw a terminal for that person | [`Viewer`] |
 //! | hear of exits and matching lines | [`Workspace::events`], [`Workspace::subscribe`] |
+//! | say who reaches a terminal, and with which files | [`Workspace::graph`], [`Workspace::connect`] |
+//! | run a command in one at set times | [`Workspace::add_schedule`], [`Timing`] |
 //! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
@@ -40,6 +42,7 @@
 
 mod arbiter;
 mod error;
+mod graph;
 mod isolation;
 mod keeper;
 mod limits;
@@ -47,8 +50,10 @@ mod model;
 mod os;
 mod policy;
 mod redact;
+mod schedule;
 mod screen;
 mod session;
+mod settings;
 mod shell;
 mod store;
 mod tools;
@@ -56,6 +61,7 @@ mod transcript;
 mod workspace;
 
 pub use error::{Error, ErrorCode, Result};
+pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
 pub use keeper::init;
 pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
@@ -63,15 +69,17 @@ pub use model::{
 };
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
+pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
 pub use screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,
 };
 pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
+pub use settings::Settings;
 pub use tools::Tool;
 pub use workspace::{
     Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Follow, Followed, List, Listing,
     Log, LogPage, OpenTerminal, Output, Poll, Position, Process, ProcessInfo, Reason, Removal,
-    RemovalKind, Run, Settings, Start, Subscription, Terminal, TerminalInfo, TerminalText,
-    Unreadable, View, Wait, Waited, Workspace, Written,
+    RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo, TerminalText, Unreadable, View,
+    Wait, Waited, Workspace, Written,
 };

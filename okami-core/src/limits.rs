@@ -13,6 +13,10 @@ pub(crate) const PATTERN_BYTES: usize = 16 << 10;
 /// The most characters in the name of a process or an agent.
 pub(crate) const NAME_CHARS: usize = 64;
 
+/// The most nodes and connections in the graph.
+pub(crate) const NODES: usize = 1000;
+pub(crate) const CONNECTIONS: usize = 10_000;
+
 /// Refuses a `what` of `size` when the limit is `most`, both counted in `unit`.
 pub(crate) fn check(what: &str, size: usize, most: usize, unit: &str) -> Result<()> {
     if size > most {

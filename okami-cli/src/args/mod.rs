@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+mod graph;
 mod process;
 mod terminal;
 
@@ -10,6 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use okami_core::SandboxMode;
 
+pub(crate) use graph::{GraphCommand, GraphFormat, NewNode, ScheduleCommand};
 pub(crate) use process::{ProcessCommand, Start, Write};
 pub(crate) use terminal::{TerminalCommand, TerminalView};
 
@@ -101,6 +103,33 @@ Examples:
         /// Only watch
         #[arg(long)]
         read_only: bool,
+    },
+    /// Draw or change who reaches a terminal, and which files it is given
+    #[command(after_help = "\
+With no command, it draws the graph.
+
+Examples:
+  okami graph add agent maintainer
+  okami graph connect maintainer main
+  okami graph --format mermaid")]
+    Graph {
+        #[command(subcommand)]
+        command: Option<GraphCommand>,
+        /// How to draw it
+        #[arg(long, value_enum, default_value_t = GraphFormat::Text)]
+        format: GraphFormat,
+    },
+    /// Run a command in a terminal at set times
+    #[command(after_help = "\
+With no command, it lists the schedules.
+
+Examples:
+  okami schedule add tests --terminal main --every 10m -- make test
+  okami schedule resume tests
+  okami schedule history tests")]
+    Schedule {
+        #[command(subcommand)]
+        command: Option<ScheduleCommand>,
     },
     /// Remove dead sockets and half-made records
     #[command(after_help = "\

@@ -3,11 +3,13 @@
 mod attach;
 mod call;
 mod clean;
+mod graph;
 mod log;
 mod policy;
 mod process;
 mod ps;
 mod render;
+mod schedule;
 mod terminal;
 mod wait;
 
@@ -16,7 +18,7 @@ use std::path::Path;
 use okami_core::{Clean, SandboxPolicy, Workspace};
 use serde_json::json;
 
-use crate::args::{Cli, Command, Global, ProcessCommand, TerminalCommand};
+use crate::args::{Cli, Command, Global, ProcessCommand, ScheduleCommand, TerminalCommand};
 use crate::failure::{Failure, Result};
 use crate::output;
 
@@ -62,6 +64,13 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
             return call::run(open(global)?, &tool, arguments).map(|()| 0);
         }
         Command::Policy { command } => return policy::run(&open(global)?, command, json),
+        Command::Graph { command, format } => {
+            return graph::run(&open(global)?, command, format, json).map(|()| 0);
+        }
+        Command::Schedule { command } => {
+            return schedule::run(&open(global)?, command.unwrap_or(ScheduleCommand::List), json)
+                .map(|()| 0);
+        }
         Command::Render(render) => return render::run(&render, json).map(|()| 0),
     };
     let workspace = open(global)?;

@@ -14,6 +14,9 @@ use crate::table::{self, Column};
 /// Returns the exit status.
 pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -> Result<u8> {
     let report = |info: TerminalInfo| {
+        if !info.process.state.has_ended() {
+            warn(&info);
+        }
         if json { output::print_json(&info) } else { output::print_lines(&summary(&info)) }
     };
     match command {
@@ -34,7 +37,7 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
             }
             attach::settings()?;
             let (cols, rows) = attach::size();
-            workspace.open_terminal(open.size(cols, rows))?;
+            warn(&workspace.open_terminal(open.size(cols, rows))?.info()?);
             attach::run(workspace, &name, false)
         }
         TerminalCommand::Read { name, view, lines, offset } => {
@@ -77,6 +80,10 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
     .map(|()| 0)
 }
 
+fn warn(info: &TerminalInfo) {
+    info.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+}
+
 fn state(info: &TerminalInfo) -> String {
     let input = match info.input {
         _ if info.process.state.has_ended() => "closed",
@@ -86,7 +93,9 @@ fn state(info: &TerminalInfo) -> String {
         InputState::Secret => "password",
         _ => "unknown",
     };
-    format!("{input}{}", if info.shared { ", shared" } else { "" })
+    let (shared, restart) =
+        (info.shared.then_some("shared"), info.restart_pending.then_some("restart pending"));
+    [Some(input), shared, restart].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn summary(info: &TerminalInfo) -> String {

@@ -6,6 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use super::protocol::{self, Request, Wake};
+use super::reader::Reader;
 use super::remote_viewer::RemoteLine;
 use crate::model::{Actor, CommandId, Kind, Signal, State};
 use crate::os::tree::KILL_PATIENCE;
@@ -21,18 +22,23 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// How often the disk is read again while a living keeper does not answer.
 const RETRY: Duration = Duration::from_millis(100);
 
+/// While an agent waits on a terminal, its reach is checked this often.
+const RECHECK: Duration = Duration::from_millis(200);
+
 #[derive(Debug)]
 pub(crate) struct Link {
     store: Store,
     pub stored: Stored,
     /// The command that observations are about.
     pub command: Option<CommandId>,
+    /// Set for an agent in a terminal, which it reads only for as long as it reaches it.
+    pub reader: Option<Reader>,
     connection: Option<BufReader<UnixStream>>,
 }
 
 impl Link {
     pub(crate) fn new(store: &Store, stored: Stored) -> Link {
-        Link { store: store.clone(), stored, command: None, connection: None }
+        Link { store: store.clone(), stored, command: None, reader: None, connection: None }
     }
 
     /// The process as it is now. With `probe`, that includes whether it waits for input.
@@ -48,14 +54,16 @@ impl Link {
         probe: bool,
     ) -> Result<Snapshot> {
         if self.stored.kept && !self.stored.status.is_over() {
-            let patience = patience.min(LONGEST_WAIT);
+            let patience = patience.min(if self.reader.is_some() { RECHECK } else { LONGEST_WAIT });
             match self.ask(
                 &Request::Observe { wake, patience, probe, command: self.command },
                 Some(patience + LATE),
             ) {
-                Ok(answer) => return answer,
+                Ok(answer) if patience.is_zero() => return answer,
+                Ok(answer) => return self.reader.iter().try_for_each(Reader::check).and(answer),
                 Err(_) => self.reload_after_keeper(RETRY)?,
             }
+            self.reader.iter().try_for_each(Reader::check)?;
         }
         self.snapshot_from_disk()
     }
@@ -65,9 +73,14 @@ impl Link {
         self.order(&Request::Write { input, terms: Some(terms) }, None)
     }
 
-    /// Tells its keeper of a secret, if it has one that will listen.
-    pub(crate) fn teach(&mut self, secret: &str) {
-        let _ = self.ask(&Request::Learn(vec![secret.to_owned()]), Some(LATE));
+    /// Tells its keeper something, if it has one that will listen. One that is stopped hears later.
+    pub(crate) fn tell(&mut self, request: &Request) {
+        if self.ask(request, Some(LATE)).is_err() && self.stored.record.keeper.is_stopped() {
+            let _ = os::socket::connect(self.stored.folder.path(), SOCKET).and_then(|stream| {
+                os::poll::set_nonblocking(stream.as_fd())?;
+                protocol::send(stream, request)
+            });
+        }
     }
 
     pub(crate) fn signal(&mut self, actor: &Actor, signal: Signal) -> Result<Snapshot> {
@@ -85,7 +98,9 @@ impl Link {
         let Attach { size, read_only, redacted } = attach;
         self.order(&Request::Attach { size, read_only, redacted }, Some(LATE))?;
         let connection = self.connection.take().ok_or_else(|| io::ErrorKind::NotConnected.into());
-        let line = connection.and_then(|connection| RemoteLine::new(connection, attach.read_only));
+        let line = connection.and_then(|connection| {
+            RemoteLine::new(connection, attach.read_only, self.reader.clone())
+        });
         Viewer::new(line.map_err(|error| Error::io("attach", error))?, attach)
     }
 

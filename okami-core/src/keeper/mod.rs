@@ -1,11 +1,14 @@
 //! The small process that owns one job, and the means to start it and talk to it.
 
 mod client;
+mod home;
 mod launch;
 mod protocol;
+mod reader;
 mod recorder;
 mod remote_viewer;
 mod run;
+mod scheduler;
 mod serve;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use client::{Link, kill_unrecorded};
 pub(crate) use launch::{Tie, launch};
 pub(crate) use protocol::{Order, Request, Wake};
+pub(crate) use reader::Reader;
 
 /// The argument that makes a program a keeper, and the one for the step before.
 const KEEP: &str = "--okami-keeper";

@@ -3,6 +3,7 @@
 //! An upgrade leaves old keepers running. So a request carries a version, and a client must go on
 //! speaking every version that was ever released.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, Read, Write};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Actor, CommandId, Kind, ProcessId, Signal};
 use crate::os::Identity;
+use crate::policy::SandboxPolicy;
 use crate::session::{Input, Job, Submission, Terms};
 use crate::{Error, Result};
 
@@ -42,6 +44,13 @@ pub(crate) struct Order {
     /// Those that the host knows of.
     #[serde(default)]
     pub secrets: Vec<String>,
+    /// For a terminal: its path variables, why it lacks others, and the policy that its host pinned.
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    #[serde(default)]
+    pub pinned: Option<SandboxPolicy>,
 }
 
 /// A message to a running keeper. It answers each with a snapshot.
@@ -101,13 +110,20 @@ pub(crate) enum Request {
     Share,
     /// Values to hide from now on.
     Learn(Vec<String>),
+    /// The terminal's schedules have changed.
+    Plan,
+    /// Runs a schedule now, under the policy that the caller has pinned.
+    Fire {
+        schedule: String,
+        pinned: Option<SandboxPolicy>,
+    },
 }
 
 impl Request {
     /// Whether it would have the job do something, or show its output unredacted.
     pub(super) fn reaches_in(&self) -> bool {
-        use Request::{Attach, Run, Share, Write, WriteToCommand};
-        matches!(self, Write { .. } | Run { .. } | WriteToCommand { .. } | Share)
+        use Request::{Attach, Fire, Run, Share, Write, WriteToCommand};
+        matches!(self, Write { .. } | Run { .. } | WriteToCommand { .. } | Share | Fire { .. })
             || matches!(self, Attach { read_only, redacted, .. } if !(*read_only && *redacted))
     }
 }

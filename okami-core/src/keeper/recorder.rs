@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Command, EventKind, ProcessId, Status};
 use crate::os::poll;
-use crate::policy::Backend;
+
 use crate::redact::EnvFiles;
 use crate::session::{Engine, Sink};
 use crate::store::{Folder, Journal, LogWriter, Record};
@@ -22,7 +22,6 @@ const FLOOD_BYTES: usize = 2048;
 
 #[derive(Debug)]
 pub(super) struct Recorder {
-    pub backend: Backend,
     id: ProcessId,
     name: String,
     folder: Folder,
@@ -47,7 +46,6 @@ impl Recorder {
     ) -> Recorder {
         let (id, owes_exit_event) = (record.id.clone(), record.notify);
         Recorder {
-            backend: record.backend,
             id,
             name: record.name.clone().unwrap_or_default(),
             folder,

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::protocol;
+use super::reader::Reader;
 use super::recorder::Recorder;
 use crate::session::{Engine, Line, SeatId};
 use crate::{Error, ErrorCode, Result};
@@ -57,12 +58,14 @@ pub(super) struct RemoteLine {
     /// Keeps two threads' messages apart.
     sending: Mutex<()>,
     read_only: bool,
+    reader: Option<Reader>,
 }
 
 impl RemoteLine {
     pub(super) fn new(
         connection: BufReader<UnixStream>,
         read_only: bool,
+        reader: Option<Reader>,
     ) -> io::Result<RemoteLine> {
         let stream = connection.get_ref().try_clone()?;
         stream.set_read_timeout(None)?;
@@ -72,6 +75,7 @@ impl RemoteLine {
             stream,
             sending: Mutex::new(()),
             read_only,
+            reader,
         })
     }
 
@@ -93,7 +97,8 @@ impl Line for RemoteLine {
             }
         };
         output.consume(bytes.len());
-        Some(bytes).filter(|bytes| !bytes.is_empty())
+        Some(bytes)
+            .filter(|bytes| !bytes.is_empty() && self.reader.iter().all(|one| one.check().is_ok()))
     }
 
     fn press(&self, keys: &[u8]) -> Result<()> {

@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::home::Home;
 use super::protocol::{self, Order};
 use super::recorder::{self, Recorder};
-use super::serve::Server;
-use crate::model::{KilledBy, Kind, ProcessId, Status};
+use super::scheduler::Scheduler;
+use super::serve::{Served, Server};
+use crate::model::{KilledBy, Kind, Status};
 use crate::os::signal::{Inbox, Signal};
 use crate::os::tree::Tree;
 use crate::os::{self, Handle, Identity, poll};
@@ -29,7 +31,7 @@ const GRACE: Duration = Duration::from_secs(1);
 const TIME_AFTER_DELETION: Duration = Duration::from_secs(3);
 
 struct Keeper {
-    id: ProcessId,
+    home: Arc<Home>,
     engine: Arc<Engine<Recorder>>,
     listener: UnixListener,
     /// Held open for what they do: the lock, and the folder whose deletions we hear of.
@@ -49,7 +51,7 @@ pub(super) fn keep() -> io::Result<()> {
         supervised.map(|server| (keeper, server))
     });
     // If the host has died meanwhile, the job goes on all the same.
-    let _ = protocol::send(&host, &started.as_ref().map(|(keeper, _)| &keeper.id));
+    let _ = protocol::send(&host, &started.as_ref().map(|(keeper, _)| &keeper.home.record.id));
     let (keeper, server) = started.map_err(io::Error::other)?;
     recorder::keep_up(&keeper.engine);
     let _ = fs::remove_file(SOCKET);
@@ -87,6 +89,10 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         marker: job.marker.clone(),
         backend: job.backend(),
         container: job.container(),
+        variables: (order.kind == Kind::Terminal).then(|| {
+            order.variables.iter().map(|(name, path)| (name.clone(), redact(path))).collect()
+        }),
+        warnings: order.warnings.iter().map(|warning| redact(warning)).collect(),
     };
     let lock = draft.write(&record).map_err(failed)?;
     // From inside its folder, a keeper is not troubled when that is published or the workspace moves.
@@ -126,7 +132,8 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         failed(error)
     })?;
     let engine = Engine::run(child, tree, transcript, recorder)?;
-    Ok(Keeper { id: record.id, engine, listener, _held: [lock, watched] })
+    let home = Arc::new(Home::new(record, order.workspace.clone().into()));
+    Ok(Keeper { home, engine, listener, _held: [lock, watched] })
 }
 
 /// Starts the threads that serve the socket and watch for reasons to end the job.
@@ -152,7 +159,14 @@ fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) 
                 }
             })?;
         }
-        Server::start(engine, keeper.listener.try_clone()?)
+        let scheduler = Scheduler::new(engine, &keeper.home, order.pinned.clone());
+        if order.kind == Kind::Terminal {
+            // With a damaged graph, the person's terminal works all the same.
+            let _ = scheduler.plan();
+        }
+        let served =
+            Served { engine: Arc::clone(engine), home: Arc::clone(&keeper.home), scheduler };
+        Server::start(served, keeper.listener.try_clone()?)
     };
     start_threads().map_err(|error| {
         end_at(engine, Instant::now(), KilledBy::Shutdown);

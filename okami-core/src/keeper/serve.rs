@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 
+use super::home::Home;
 use super::protocol::{self, Request, Wake};
 use super::recorder::Recorder;
 use super::remote_viewer;
+use super::scheduler::Scheduler;
 use crate::model::{CommandId, KilledBy};
 use crate::os::{self, poll};
 use crate::session::{Attach, Engine, Snapshot};
@@ -22,6 +24,13 @@ const WRITE_PATIENCE: Duration = Duration::from_secs(5);
 /// Output comes in bursts. An observer waits this long for the rest of one.
 const GATHER: Duration = Duration::from_millis(2);
 
+/// What requests are about.
+pub(super) struct Served {
+    pub engine: Arc<Engine<Recorder>>,
+    pub home: Arc<Home>,
+    pub scheduler: Arc<Scheduler>,
+}
+
 /// Serves each connection on a thread of its own, so that no client can hold up another.
 pub(super) struct Server {
     /// Shared by the requests under way.
@@ -29,18 +38,15 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn start(
-        engine: &Arc<Engine<Recorder>>,
-        listener: UnixListener,
-    ) -> io::Result<Server> {
+    pub(super) fn start(served: Served, listener: UnixListener) -> io::Result<Server> {
         let server = Server { answering: Arc::default() };
-        let (shared, answering) = (Arc::clone(engine), Arc::clone(&server.answering));
-        engine.spawn_thread("okami-socket", move |engine| {
+        let (shared, answering) = (Arc::new(served), Arc::clone(&server.answering));
+        Arc::clone(&shared.engine).spawn_thread("okami-socket", move |engine| {
             for connection in listener.incoming() {
-                let answering = Arc::clone(&answering);
+                let (ours, answering) = (Arc::clone(&shared), Arc::clone(&answering));
                 let served = connection.and_then(|stream| {
-                    shared.spawn_thread("okami-client", move |engine| {
-                        drop(serve(engine, &stream, &answering))
+                    shared.engine.spawn_thread("okami-client", move |_| {
+                        drop(serve(&ours, &stream, &answering))
                     })
                 });
                 // Out of descriptors or threads: trying again at once would only spin.
@@ -59,15 +65,16 @@ impl Server {
     }
 }
 
-fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>) -> io::Result<()> {
+fn serve(served: &Served, stream: &UnixStream, answering: &RwLock<()>) -> io::Result<()> {
+    let engine = &*served.engine;
     if !os::socket::is_trusted(stream) {
         return Ok(());
     }
     stream.set_write_timeout(Some(WRITE_PATIENCE))?;
     let (mut reader, mut awaited) = (BufReader::new(stream), None);
     let mut converse = || loop {
-        let request =
-            protocol::receive(&mut reader)?.and_then(|request| admit(engine, stream, request));
+        let request = protocol::receive(&mut reader)?
+            .and_then(|request| admit(&served.home, stream, request));
         let _under_way = answering.read();
         if let Ok(Request::Attach { size, read_only, redacted }) = request {
             let seat = engine.attach(Attach { size, read_only, redacted });
@@ -81,7 +88,7 @@ fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>)
         }
         protocol::send(
             stream,
-            &request.and_then(|request| answer(engine, request, stream, &mut awaited)),
+            &request.and_then(|request| answer(served, request, stream, &mut awaited)),
         )?;
     };
     let ended = converse();
@@ -90,11 +97,8 @@ fn serve(engine: &Engine<Recorder>, stream: &UnixStream, answering: &RwLock<()>)
 }
 
 /// A masked job can reach this socket, and could claim to be the person.
-fn admit(engine: &Engine<Recorder>, stream: &UnixStream, request: Request) -> Result<Request> {
-    if request.reaches_in()
-        && engine.lock().sink.backend.is_local()
-        && os::peer_is_masked(stream, BLANK)
-    {
+fn admit(home: &Home, stream: &UnixStream, request: Request) -> Result<Request> {
+    if request.reaches_in() && home.record.backend.is_local() && os::peer_is_masked(stream, BLANK) {
         let message = "a masked job cannot use a process that is not isolated (rule not_isolated); open another";
         return Err(Error::denied("not_isolated", None, message));
     }
@@ -102,7 +106,7 @@ fn admit(engine: &Engine<Recorder>, stream: &UnixStream, request: Request) -> Re
 }
 
 fn answer(
-    engine: &Engine<Recorder>,
+    Served { engine, home, scheduler }: &Served,
     request: Request,
     stream: &UnixStream,
     awaited: &mut Option<CommandId>,
@@ -113,8 +117,10 @@ fn answer(
         }
         Request::Run { submission, patience } => {
             // A caller sends nothing while it waits, so anything to read is the end of its connection.
-            let caller_waits =
-                || matches!(poll::readable(&[stream.as_fd()], Some(Instant::now())), Ok(None));
+            let caller_waits = || {
+                home.check_reach(&submission.owner)?;
+                Ok(matches!(poll::readable(&[stream.as_fd()], Some(Instant::now())), Ok(None)))
+            };
             *awaited = Some(engine.submit(&submission, caller_waits)?);
             return Ok(observe(engine, Wake::Ended, patience, false, *awaited));
         }
@@ -138,6 +144,8 @@ fn answer(
         Request::WriteToCommand { actor, input, terms } => {
             engine.write_to_command(&actor, &input, terms.as_ref()).map(|()| None)?
         }
+        Request::Plan => scheduler.plan().map(|()| None)?,
+        Request::Fire { schedule, pinned } => scheduler.fire(&schedule, pinned).map(|()| None)?,
         Request::Share => engine.share().map(|()| None)?,
         Request::Signal { actor, signal } => {
             engine.check_may_end(&actor).and_then(|()| engine.signal(signal)).map(|()| None)?

@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(target_os = "linux")]
 use linux as native;
+pub(crate) use native::alarm::Alarm;
 pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::pidfd::Handle;

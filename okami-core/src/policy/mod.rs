@@ -7,6 +7,7 @@ mod budget;
 mod judge;
 mod names;
 mod paths;
+mod pins;
 mod protection;
 mod refusal;
 mod sandbox;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 pub(crate) use judge::judge;
 pub(crate) use names::is_env_file;
+pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::{Backend, SandboxMode, SandboxPolicy};
 pub(crate) use syntax::is_unfinished;

@@ -157,6 +157,18 @@ impl SandboxPolicy {
         Err(Error::denied("read_only", None, message))
     }
 
+    /// Refuses an agent the use of the process `name`, if that is on too weak a `backend`.
+    pub(crate) fn check_isolates(&self, name: &str, backend: Backend) -> Result<()> {
+        if backend.is_at_least(self.backend) {
+            return Ok(());
+        }
+        let message = format!(
+            "the sandbox's backend is {}, and {name:?} runs on {backend} (rule not_isolated); open another, or ask the person to restart it",
+            self.backend
+        );
+        Err(Error::denied("not_isolated", None, message))
+    }
+
     /// This policy, with whatever `other` says that is stricter, but for its mode.
     pub(crate) fn hardened_by(mut self, other: &SandboxPolicy) -> SandboxPolicy {
         if !self.backend.is_at_least(other.backend) {

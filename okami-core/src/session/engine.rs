@@ -244,7 +244,7 @@ impl<S: Sink> Engine<S> {
             waiting_for_input: if still { waiting } else { Some(false) },
             size: inner.size(),
             attached: inner.viewers.count(),
-            command: command.and_then(|id| inner.shell.as_ref()?.command(id).cloned()),
+            command: command.and_then(|id| inner.command(id)),
             desk: None,
         }
     }

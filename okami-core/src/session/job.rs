@@ -118,6 +118,10 @@ impl Job {
         })
     }
 
+    pub(crate) fn unset(&mut self, name: &str) {
+        self.env.retain(|(known, _)| known != name);
+    }
+
     /// The secrets in its environment and its command line.
     pub(crate) fn secrets(&self) -> Vec<String> {
         let variables =

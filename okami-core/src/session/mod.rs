@@ -16,7 +16,7 @@ mod viewers;
 
 pub(crate) use engine::{Engine, Snapshot, not_interactive};
 pub use hosted::{Session, SessionBuilder};
-pub(crate) use inner::{Sink, check_running};
+pub(crate) use inner::{Inner, Sink, check_running};
 pub use input::Input;
 pub use job::shell_line;
 pub(crate) use job::{Job, check_command};

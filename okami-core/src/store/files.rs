@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 /// Room enough for a status or an exit event.
 const RESERVED_BYTES: usize = 2048;
 /// No file that we read whole is near this size.
-const LARGEST_FILE: u64 = 32 << 20;
+pub(super) const LARGEST_FILE: u64 = 32 << 20;
 
 pub(super) fn create_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().mode(0o700).create(path)
@@ -62,10 +62,17 @@ pub(super) fn names(folder: &Path) -> io::Result<Vec<String>> {
 
 /// Gives `path` new contents in one step.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_with(path, |mut file| file.write_all(bytes))
+}
+
+/// The same, so that a power failure leaves the old contents or the new.
+pub(super) fn replace_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_with(path, |mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
+}
+
+fn replace_with(path: &Path, write: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
     let next = path.with_extension("tmp");
-    let replaced = create(&next)
-        .and_then(|mut file| file.write_all(bytes))
-        .and_then(|()| fs::rename(&next, path));
+    let replaced = create(&next).and_then(write).and_then(|()| fs::rename(&next, path));
     replaced.inspect_err(|_| drop(fs::remove_file(&next)))
 }
 

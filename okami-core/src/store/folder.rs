@@ -1,5 +1,6 @@
 //! The folder of one process: its record, its status and the tail of its output.
 
+use std::collections::BTreeMap;
 use std::fs::{self, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -50,6 +51,12 @@ pub(crate) struct Record {
     pub backend: Backend,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub container: Option<Container>,
+    /// A terminal's path variables. `None` also if its keeper is from before there was a graph.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variables: Option<BTreeMap<String, String>>,
+    /// Why a terminal lacks a variable.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// The status, with as much of the tail as must survive a full disk.

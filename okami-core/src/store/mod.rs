@@ -5,6 +5,7 @@ mod draft;
 mod events;
 mod files;
 mod folder;
+mod graph;
 mod log;
 mod sweep;
 

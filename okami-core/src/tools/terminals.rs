@@ -1,4 +1,4 @@
-//! The tools for terminals. Each doc comment here is what a model reads.
+//! The tools for terminals, and for the graph that says who reaches them. Each doc comment here is what a model reads.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::of::<TerminalCancel>(),
         Tool::of::<TerminalWrite>(),
         Tool::of::<TerminalClose>(),
+        Tool::of::<GraphRead>(),
     ]
 }
 
@@ -56,7 +57,7 @@ impl Call for TerminalOpen {
     }
 }
 
-/// List the terminals, open and closed. One takes a command when its input is "free".
+/// List the terminals that you reach, open and closed. One takes a command when its input is "free".
 #[derive(Deserialize, JsonSchema)]
 struct TerminalList {}
 
@@ -222,5 +223,19 @@ impl Call for TerminalClose {
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.terminal(&self.terminal)?.close()
+    }
+}
+
+/// See the agents, terminals, files, specifications and schedules that you are connected to. A
+/// connection's env is a variable in that terminal with the file's path. With the guardrail
+/// terminal_read_only you can only read that terminal. Only the person changes these.
+#[derive(Deserialize, JsonSchema)]
+struct GraphRead {}
+
+impl Call for GraphRead {
+    const NAME: &str = "graph_read";
+
+    fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
+        workspace.graph()
     }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 use super::Workspace;
+use super::gate::Intent;
 use crate::Result;
 use crate::model::{Actor, ProcessId};
 use crate::store::{Leftover, LoadError, disk_usage};
@@ -142,7 +143,10 @@ impl Workspace {
     fn size_if_expired(&self, id: &ProcessId, ttl: Duration) -> io::Result<Option<u64>> {
         let folder = self.store.folder(id);
         let ended_at = match self.store.load(id) {
-            Ok(mut stored) if self.actor.may_change(&stored.record.owner) => {
+            Ok(mut stored)
+                if self.actor.may_change(&stored.record.owner)
+                    && self.check_reach(&stored.record, Intent::Kill).is_ok() =>
+            {
                 if !stored.kept {
                     stored.count_survivors()?;
                 }

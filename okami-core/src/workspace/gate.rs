@@ -1,9 +1,10 @@
 //! The one place that decides whether an actor may do a thing to a process.
 
 use super::Workspace;
-use crate::keeper::Link;
-use crate::model::{Actor, ProcessId};
-use crate::store::LoadError;
+use crate::graph::Access;
+use crate::keeper::{Link, Reader};
+use crate::model::{Actor, Kind, ProcessId};
+use crate::store::{LoadError, Record};
 use crate::{Error, ErrorCode, Result};
 
 /// What a request would do.
@@ -24,6 +25,7 @@ impl Workspace {
     /// The only way to a process's record or keeper.
     pub(super) fn admit(&self, id: &ProcessId, intent: Intent) -> Result<Link> {
         let stored = self.store.load(id).map_err(|error| error.about(id))?;
+        let reader = self.check_reach(&stored.record, intent)?;
         let (owner, verb) = match intent {
             Intent::Read | Intent::Use => (&self.actor, "use"),
             Intent::Write => (&stored.record.owner, "write to"),
@@ -33,7 +35,20 @@ impl Workspace {
             Intent::Share => (&Actor::Human, "share"),
         };
         self.check_owns(owner, format_args!("{verb} process {id}"))?;
-        Ok(Link::new(&self.store, stored))
+        let mut link = Link::new(&self.store, stored);
+        link.reader = reader;
+        Ok(link)
+    }
+
+    /// Asks the graph, if an agent is after a terminal. Any agent may read a plain process.
+    pub(super) fn check_reach(&self, record: &Record, intent: Intent) -> Result<Option<Reader>> {
+        if self.actor == Actor::Human || record.kind != Kind::Terminal {
+            return Ok(None);
+        }
+        let (terminal, owner) = (record.name.clone().unwrap_or_default(), record.owner.clone());
+        let access = if intent == Intent::Read { Access::Read } else { Access::Change };
+        self.store.admit(&self.actor, &terminal, &owner, access)?;
+        Ok(Some(Reader { store: self.store.clone(), agent: self.actor.clone(), terminal, owner }))
     }
 
     /// Refuses an `action` that is for `owner` or the human.

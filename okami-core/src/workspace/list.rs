@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
 use crate::keeper::Link;
 use crate::model::{Phase, ProcessId};
@@ -71,7 +72,8 @@ pub struct Unreadable {
 }
 
 impl Workspace {
-    /// The workspace's processes, whoever owns them. A bad record is named and hides no other.
+    /// The workspace's processes, whoever owns them, and the terminals that this actor reaches. A
+    /// bad record is named and hides no other.
     ///
     /// # Errors
     ///
@@ -80,6 +82,7 @@ impl Workspace {
         let (mut all, mut unreadable) = (Vec::new(), Vec::new());
         for id in self.store.ids().map_err(|error| self.store_error(error))? {
             match self.store.load(&id) {
+                Ok(stored) if self.check_reach(&stored.record, Intent::Read).is_err() => {}
                 Ok(stored) => all.push(stored),
                 Err(LoadError::Gone) => {}
                 Err(error) => {

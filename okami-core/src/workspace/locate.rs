@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
-use super::sandbox::Inherited;
 use crate::model::Actor;
+use crate::policy::{Inherited, Pins};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -33,10 +33,11 @@ impl Workspace {
         };
         let workspace = Workspace::open(folder)?;
         match variable(Actor::VARIABLE) {
-            Some(name) => {
-                Workspace { inherited: Some(Inherited::from_environment()?), ..workspace }
-                    .agent(&name.to_string_lossy())
+            Some(name) => Workspace {
+                pins: Pins { pinned: None, inherited: Some(Inherited::from_environment()?) },
+                ..workspace
             }
+            .agent(&name.to_string_lossy()),
             None => Ok(workspace),
         }
     }

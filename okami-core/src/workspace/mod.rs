@@ -5,6 +5,7 @@ mod events;
 mod excerpt;
 mod follow;
 mod gate;
+mod graph;
 mod info;
 mod lines;
 mod list;
@@ -13,7 +14,7 @@ mod page;
 mod process;
 mod sandbox;
 mod secrets;
-mod settings;
+
 mod start;
 mod terminal;
 mod wait;
@@ -31,7 +32,7 @@ pub use info::ProcessInfo;
 pub use list::{List, Listing, Unreadable};
 pub use page::{Log, LogPage};
 pub use process::{Process, Written};
-pub use settings::Settings;
+
 pub use start::Start;
 pub use terminal::{
     CommandInfo, CommandWaited, OpenTerminal, Position, Run, Terminal, TerminalInfo, TerminalText,
@@ -41,7 +42,8 @@ pub use wait::{Reason, Wait, Waited};
 
 use crate::keeper::Tie;
 use crate::model::Actor;
-use crate::policy::SandboxPolicy;
+use crate::policy::Pins;
+use crate::settings::Settings;
 use crate::store::Store;
 use crate::{Error, ErrorCode, Result};
 
@@ -60,9 +62,7 @@ pub struct Workspace {
     keeper: Option<PathBuf>,
     /// What ephemeral processes hang on, shared by every handle that came from one `open`.
     ties: Option<Arc<Mutex<Vec<Tie>>>>,
-    pinned: Option<SandboxPolicy>,
-    /// Set inside an agent's process.
-    inherited: Option<sandbox::Inherited>,
+    pins: Pins,
     secrets: secrets::Registered,
 }
 
@@ -90,8 +90,7 @@ impl Workspace {
             actor: Actor::Human,
             keeper: None,
             ties: Some(Arc::default()),
-            pinned: None,
-            inherited: None,
+            pins: Pins::default(),
             secrets: Default::default(),
         })
     }
@@ -138,6 +137,15 @@ impl Workspace {
     /// Who this handle acts as.
     pub fn actor(&self) -> &Actor {
         &self.actor
+    }
+
+    /// The settings as the files have them now. Each start, command and write reads them anew.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_config`, naming the file and the key.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::load(&self.root)
     }
 
     fn store_error(&self, cause: std::io::Error) -> Error {

@@ -2,39 +2,14 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Settings, Workspace};
+use super::Workspace;
 use crate::isolation::{Isolation, Places};
 use crate::model::Actor;
 use crate::policy::{SandboxPolicy, Surroundings};
 use crate::session::{Job, Terms, check_command};
+use crate::settings::Settings;
 use crate::store::Record;
 use crate::{Error, Result};
-
-/// What an agent's process is told of the policy that it started under.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Inherited {
-    policy: Option<SandboxPolicy>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pinned: bool,
-}
-
-impl Inherited {
-    /// For a process that is known to be an agent's.
-    pub(super) fn from_environment() -> Result<Inherited> {
-        let name = SandboxPolicy::VARIABLE;
-        let json = std::env::var_os(name).filter(|json| !json.is_empty());
-        json.map_or(Ok(Inherited::default()), |json| {
-            serde_json::from_slice(json.as_encoded_bytes())
-        })
-        .map_err(|error| {
-            Error::invalid(format!(
-                "{name} is not as Okami set it ({error}); leave that variable be"
-            ))
-        })
-    }
-}
 
 impl Workspace {
     /// Pins the policy for this handle and those made from it.
@@ -46,9 +21,9 @@ impl Workspace {
     ///
     /// `invalid_argument` for a bad glob. `policy_denied` inside an agent's process, if the mode is
     /// looser than the one that holds there.
-    pub fn with_policy(self, policy: SandboxPolicy) -> Result<Workspace> {
+    pub fn with_policy(mut self, policy: SandboxPolicy) -> Result<Workspace> {
         policy.protection(None)?;
-        if self.inherited.is_some() {
+        if self.pins.inherited.is_some() {
             let holds = self.policy()?.mode;
             if !policy.mode.is_at_least(holds) {
                 let message = format!(
@@ -58,7 +33,8 @@ impl Workspace {
                 return Err(Error::denied("inherited", None, message));
             }
         }
-        Ok(Workspace { pinned: Some(policy), ..self })
+        self.pins.pinned = Some(policy);
+        Ok(self)
     }
 
     /// The policy that holds now: that of the settings, or the pinned one. Inside an agent's
@@ -68,22 +44,7 @@ impl Workspace {
     ///
     /// As [`Workspace::settings`].
     pub fn policy(&self) -> Result<SandboxPolicy> {
-        Ok(self.policy_under(&self.settings()?))
-    }
-
-    pub(super) fn policy_under(&self, settings: &Settings) -> SandboxPolicy {
-        let from_files = &settings.sandbox;
-        let inherited = self.inherited.clone().map(|inherited| match inherited.policy {
-            Some(policy) if inherited.pinned => policy.hardened_by(from_files),
-            Some(policy) => policy.strictest(from_files),
-            None => from_files.clone(),
-        });
-        match (inherited, self.pinned.clone()) {
-            (Some(inherited), Some(pinned)) => inherited.strictest(&pinned),
-            (Some(inherited), None) => inherited,
-            (None, Some(pinned)) => pinned.hardened_by(from_files),
-            (None, None) => from_files.clone(),
-        }
+        Ok(self.pins.over(&self.settings()?.sandbox))
     }
 
     /// Judges a shell line as a start would, and runs nothing. A relative `cwd` is in the workspace.
@@ -114,9 +75,7 @@ impl Workspace {
 
     /// The value of [`SandboxPolicy::VARIABLE`] for what this actor starts, if it is an agent.
     pub(super) fn bequest(&self, policy: &SandboxPolicy) -> Option<String> {
-        let pinned = self.pinned.is_some() || self.inherited.as_ref().is_some_and(|one| one.pinned);
-        let inherited = Inherited { policy: Some(policy.clone()), pinned };
-        serde_json::to_string(&inherited).ok().filter(|_| self.actor != Actor::Human)
+        self.pins.bequest(policy).filter(|_| self.actor != Actor::Human)
     }
 
     /// Has `job` run on the policy's backend. `given` are the variables that were set for it.
@@ -147,14 +106,8 @@ impl Workspace {
     pub(super) fn terms_for(&self, record: &Record) -> Result<Terms> {
         let policy = self.policy()?;
         policy.check_may_run()?;
-        if self.actor != Actor::Human && !record.backend.is_at_least(policy.backend) {
-            let message = format!(
-                "the sandbox's backend is {}, and {:?} runs on {} (rule not_isolated); open another, or ask the person to restart it",
-                policy.backend,
-                record.name.as_deref().unwrap_or(&record.id),
-                record.backend
-            );
-            return Err(Error::denied("not_isolated", None, message));
+        if self.actor != Actor::Human {
+            policy.check_isolates(record.name.as_deref().unwrap_or(&record.id), record.backend)?;
         }
         let (inherited, secrets) = (self.bequest(&policy), self.known_secrets());
         Ok(Terms { policy, workspace: self.root.clone().into(), secrets, inherited })

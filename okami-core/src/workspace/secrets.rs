@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Workspace;
-use crate::keeper::Link;
+use crate::keeper::{Link, Request};
 use crate::redact::{EnvFiles, LEAST_CHARS, Redactor, held_by};
 use crate::{Error, Result, limits};
 
@@ -47,8 +47,9 @@ impl Workspace {
         registered.insert(value.to_owned());
         drop(registered);
         let all = self.store.readable().map_err(|error| self.store_error(error))?;
-        all.filter(|stored| stored.kept)
-            .for_each(|stored| Link::new(&self.store, stored).teach(value));
+        all.filter(|stored| stored.kept).for_each(|stored| {
+            Link::new(&self.store, stored).tell(&Request::Learn(vec![value.to_owned()]))
+        });
         Ok(())
     }
 

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::graph::PathVariables;
 use super::{Process, Wait, Waited, Workspace};
+use crate::graph::Document;
 use crate::keeper::{self, Order};
-use crate::model::{Actor, Kind, check_name};
+use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
 use crate::policy::SandboxPolicy;
 use crate::session::{DEFAULT_SIZE, Job, shell_line};
-use crate::store::Stored;
+
 use crate::transcript::Watches;
 use crate::{Error, Result};
 
@@ -99,6 +101,14 @@ impl Start {
     }
 }
 
+/// A terminal's place in the workspace, which each of its shells takes in turn.
+pub(super) struct Seat {
+    /// The shell whose history the new one goes on with.
+    pub earlier: Option<ProcessId>,
+    pub owner: Actor,
+    pub variables: PathVariables,
+}
+
 impl Workspace {
     /// Starts a process under a keeper of its own, and returns once it runs.
     ///
@@ -109,16 +119,16 @@ impl Workspace {
     /// and `io` if no keeper or record can be made. Nothing has run then. A program that is not
     /// found is no error: its shell exits with 127.
     pub fn start(&self, start: Start) -> Result<Process> {
-        self.redacting(|| self.launch(start, Kind::Process, None))
+        self.redacting(|| self.launch(start, None))
     }
 
-    /// A terminal goes on with the history and the owner of the `earlier` one of its name.
-    pub(super) fn launch(
-        &self,
-        start: Start,
-        kind: Kind,
-        earlier: Option<&Stored>,
-    ) -> Result<Process> {
+    pub(super) fn launch(&self, start: Start, seat: Option<Seat>) -> Result<Process> {
+        let kind = if seat.is_some() { Kind::Terminal } else { Kind::Process };
+        let Seat { earlier, owner, variables } = seat.unwrap_or(Seat {
+            earlier: None,
+            owner: self.actor.clone(),
+            variables: PathVariables::default(),
+        });
         let Start {
             cmd,
             name,
@@ -133,6 +143,14 @@ impl Workspace {
         } = start;
         if let Some(name) = &name {
             check_name("a process's name", name)?;
+            // While it ran, that terminal could not be opened.
+            let is_terminals =
+                |graph: Document| graph.get(name).is_some_and(|part| part.owner().is_some());
+            if kind == Kind::Process && self.store.graph().is_ok_and(is_terminals) {
+                return Err(Error::invalid(format!(
+                    "{name:?} is a terminal in the graph; pick another name"
+                )));
+            }
         }
         if max_runtime == Some(Duration::ZERO) {
             return Err(Error::invalid(
@@ -146,7 +164,7 @@ impl Workspace {
         }
         Watches::new(&watch, Instant::now())?;
         let (settings, cwd) = (self.settings()?, self.root.join(cwd));
-        let policy = self.policy_under(&settings);
+        let policy = self.pins.over(&settings.sandbox);
         match kind {
             Kind::Process => self.judge(&policy, &cmd, &cwd, &env)?,
             Kind::Terminal if self.actor == Actor::Human => {}
@@ -156,7 +174,14 @@ impl Workspace {
             env.push((Actor::VARIABLE.to_owned(), self.actor.name().to_owned()));
             env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
         }
+        env.extend(variables.set());
         let mut job = Job::new(&cmd, &cwd, &env, size)?;
+        // Inherited, a variable of that name would pass for the file that is gone.
+        variables
+            .values
+            .iter()
+            .filter(|(_, path)| path.is_none())
+            .for_each(|(name, _)| job.unset(name));
         if !unisolated {
             self.isolate(&mut job, &policy, &settings, &env)?;
         }
@@ -165,14 +190,17 @@ impl Workspace {
             workspace: self.root.clone().into(),
             job,
             kind,
-            earlier: earlier.map(|earlier| earlier.record.id.clone()),
+            earlier,
             name,
-            owner: earlier.map_or(&self.actor, |earlier| &earlier.record.owner).clone(),
+            owner,
             notify,
             watch,
             max_runtime,
             max_log_bytes: settings.max_log_bytes,
             secrets: self.known_secrets(),
+            variables: variables.set(),
+            warnings: variables.warnings,
+            pinned: self.pins.is_pinned().then_some(policy),
             host: host.map_err(|error| Error::io("identify this process", error))?,
         };
         let (id, tie) = keeper::launch(self.keeper.as_deref(), &order)?;

@@ -12,7 +12,10 @@ mod arbitration;
 mod attaching;
 mod commands;
 mod lifecycle;
+mod reach;
 mod remote;
+mod schedules;
+mod variables;
 
 use okami_core::{Attach, ErrorCode, OpenTerminal, Screen, Session, Viewer};
 use serde_json::{Value, json};

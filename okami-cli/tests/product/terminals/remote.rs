@@ -142,3 +142,17 @@ fn a_password_that_the_person_answers_does_not_block_the_next_command() {
     assert_eq!(d.ended(&id)["output"], "up4");
     assert_eq!(d.result("echo next"), json!([0, "next"]));
 }
+
+#[test]
+fn a_schedule_waits_until_the_shared_shell_has_ended_and_holds_up_no_agent() {
+    let (d, server) = desk_and_server();
+    let person = d.person();
+    server.log_in(&person, "bash");
+    d.s.human.terminal("t").unwrap().share().unwrap();
+    d.schedule("echo ${SSH_CONNECTION:+remote}here >where");
+    assert_eq!(d.s.human.run_schedule("s").unwrap().outcome, okami_core::Outcome::Pending);
+    assert_eq!(d.run("true")["remote"], true);
+    person.types("exit\r");
+    d.until_runs(okami_core::Outcome::Completed, 1);
+    d.until_file("where", "here\n");
+}

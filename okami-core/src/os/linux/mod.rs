@@ -1,5 +1,6 @@
 //! What only Linux does this way.
 
+pub(super) mod alarm;
 pub(super) mod mask;
 pub(super) mod notify;
 pub(super) mod pidfd;

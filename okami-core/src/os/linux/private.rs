@@ -37,9 +37,10 @@ impl PrivateFile {
     /// Call it after all else that prepares `command`, and keep the file until that has started.
     pub(crate) fn lend(&self, index: RawFd, command: &mut Command) {
         let own = self.0.as_raw_fd();
-        // SAFETY: the call takes only integers, and is made in the child.
         let lend = move || {
-            Ok(nix::errno::Errno::result(unsafe { libc::dup2(own, LENT_AS + index) }).map(drop)?)
+            // SAFETY: the call takes only integers, and is made in the child.
+            let lent = unsafe { libc::dup2(own, LENT_AS + index) };
+            Ok(nix::errno::Errno::result(lent).map(drop)?)
         };
         // SAFETY: `lend` makes one system call.
         unsafe { command.pre_exec(lend) };

@@ -268,6 +268,11 @@ impl<S: Sink> Inner<S> {
             .unwrap_or_else(|| Err(Error::invalid("this is a plain process, not a terminal")))
     }
 
+    /// This command, if it is among the recent ones.
+    pub(crate) fn command(&self, id: CommandId) -> Option<Command> {
+        self.shell.as_ref()?.command(id).cloned()
+    }
+
     /// Whether this command is running.
     pub(crate) fn is_running(&self, id: CommandId) -> bool {
         let command = self.shell.as_ref().and_then(|shell| shell.command(id));

@@ -35,14 +35,18 @@ pub(crate) struct Submission {
     /// The caller's terms, and the folder in which it has judged the command by them.
     #[serde(default)]
     pub judged: Option<(Terms, OsString)>,
+    /// While the person has shared another shell, it waits instead of running there.
+    #[serde(skip)]
+    pub own_shell_only: bool,
 }
 
 impl<S: Sink> Engine<S> {
-    /// Returns once the command has started. It never starts after `caller_waits` has turned false.
+    /// Returns once the command has started. It never starts after `caller_waits` has turned false,
+    /// or has failed. That is asked under the session's lock.
     pub(crate) fn submit(
         &self,
         submission: &Submission,
-        caller_waits: impl Fn() -> bool,
+        caller_waits: impl Fn() -> Result<bool>,
     ) -> Result<CommandId> {
         let pty = self.terminal()?;
         let (ticket, epoch) = self.drained().on_shell(|shell, _| {
@@ -63,12 +67,22 @@ impl<S: Sink> Engine<S> {
         submission: &Submission,
         ticket: u64,
         epoch: u64,
-        caller_waits: impl Fn() -> bool,
+        caller_waits: impl Fn() -> Result<bool>,
     ) -> Result<CommandId> {
         let until = poll::deadline(submission.wait_for_prompt);
         loop {
             let (mut inner, mut verdict) = self.settled(pty, Instant::now() + SETTLE)?;
+            let still_waits = caller_waits()?;
             let is_next = inner.on_shell(|shell, _| {
+                if submission.own_shell_only {
+                    // Out of the queue meanwhile, so that it holds up no command for the other shell.
+                    let is_queued = shell.queue.contains(&ticket);
+                    shell.queue.extend((!is_queued).then_some(ticket));
+                    if shell.is_shared() {
+                        shell.queue.retain(|&other| other != ticket);
+                    }
+                    return Ok(shell.queue.front() == Some(&ticket));
+                }
                 let misled = shell.grant.is_none() && shell.were_remote.remove(&submission.owner);
                 if shell.epoch != epoch || misled {
                     let now = if shell.grant.is_some() { "the person has shared another shell" } else { "the shared shell has ended" };
@@ -78,14 +92,14 @@ impl<S: Sink> Engine<S> {
             })?;
             if matches!(verdict, Verdict::Free | Verdict::Ask) {
                 verdict = Verdict::Busy;
-                if is_next && caller_waits() {
+                if is_next && still_waits {
                     match self.send_command(&mut inner, pty, submission)? {
                         Some(id) => return Ok(id),
                         None => verdict = Verdict::HumanTyping,
                     }
                 }
             }
-            if Instant::now() >= until || !caller_waits() {
+            if Instant::now() >= until || !still_waits {
                 return Err(refusal(verdict));
             }
             self.wait_on(&mut inner, until.min(Instant::now() + Duration::from_millis(250)));

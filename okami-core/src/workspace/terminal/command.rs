@@ -118,7 +118,8 @@ impl Terminal {
             let terms = self.workspace.terms_for(&link.stored.record)?;
             let folder = terms.judge(&cmd, link.stored.status.leader.pid)?;
             let (owner, judged) = (self.workspace.actor.clone(), Some((terms, folder.into())));
-            let submission = Submission { owner, cmd, wait_for_prompt, judged };
+            let submission =
+                Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
             self.order(&mut link, &Request::Run { submission, patience: wait.timeout.min(QUICK) })
         })?;
         let id = snapshot.command.as_ref().map(|command| command.id);
@@ -160,13 +161,17 @@ impl Terminal {
     ///
     /// `not_owner`, `not_found`, or `busy` if it cannot be ended without its shell.
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
-        let asked = self.wait(command, Wait::new().timeout(Duration::ZERO))?.command;
+        let mut link = self.link(Intent::Use)?;
+        link.command = Some(command);
+        let mut snapshot = link.look(false)?;
+        let asked = self.complete(&link, &mut snapshot)?;
         self.workspace.check_owns(&asked.owner, format_args!("cancel command {command}"))?;
-        if asked.state != CommandState::Running {
-            return Ok(asked);
+        if asked.state == CommandState::Running {
+            self.order(
+                &mut link,
+                &Request::Cancel { actor: self.workspace.actor.clone(), command },
+            )?;
         }
-        let request = Request::Cancel { actor: self.workspace.actor.clone(), command };
-        self.order(&mut self.link(Intent::Use)?, &request)?;
         Ok(self.wait(command, Wait::new().timeout(Duration::ZERO))?.command)
     }
 

@@ -4,6 +4,7 @@ mod command;
 mod open;
 mod read;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,8 +17,9 @@ pub use read::{Position, TerminalText, View};
 
 use super::gate::Intent;
 use super::{MAX_CHARS, Process, ProcessInfo, Workspace};
+use crate::graph::Access;
 use crate::keeper::{Link, Request};
-use crate::model::{InputState, Kind, ProcessId};
+use crate::model::{Actor, InputState, Kind, ProcessId};
 use crate::session::{Attach, Input, Snapshot, Viewer};
 use crate::store::Stored;
 use crate::{Error, ErrorCode, Result};
@@ -49,8 +51,14 @@ pub struct TerminalInfo {
     pub rows: u16,
     /// How many viewers are attached.
     pub attached: usize,
-    /// Whether a change waits for a restart. Nothing in this release makes one.
+    /// Whether a new shell would get other path variables than this one has.
     pub restart_pending: bool,
+    /// The path variables that its shell started with.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, String>,
+    /// Why it lacks others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Who has its input.
     pub input: InputState,
     /// Whether commands go to a shell that the person has shared, such as one over `ssh`.
@@ -60,7 +68,7 @@ pub struct TerminalInfo {
 }
 
 impl TerminalInfo {
-    fn new(stored: &Stored, snapshot: &Snapshot) -> TerminalInfo {
+    fn new(workspace: &Workspace, stored: &Stored, snapshot: &Snapshot) -> TerminalInfo {
         let mut process = ProcessInfo::new(&stored.record, snapshot, MAX_CHARS);
         let (desk, (cols, rows)) = (snapshot.desk.as_ref(), snapshot.size.unwrap_or_default());
         process.cwd = desk.and_then(|desk| desk.cwd.clone()).unwrap_or(process.cwd);
@@ -71,7 +79,10 @@ impl TerminalInfo {
             cols,
             rows,
             attached: snapshot.attached,
-            restart_pending: false,
+            restart_pending: !snapshot.status.state.has_ended()
+                && workspace.needs_restart(&stored.record),
+            variables: stored.record.variables.clone().unwrap_or_default(),
+            warnings: stored.record.warnings.clone(),
             input,
             shared,
             foreground: desk.and_then(|desk| desk.foreground.clone()),
@@ -81,7 +92,7 @@ impl TerminalInfo {
 
 impl Workspace {
     /// The newest record of each terminal, by name.
-    fn newest_terminals(&self) -> Result<Vec<Stored>> {
+    pub(super) fn newest_terminals(&self) -> Result<Vec<Stored>> {
         let records = self.store.readable().map_err(|error| self.store_error(error))?;
         let mut all: Vec<Stored> =
             records.filter(|one| one.record.kind == Kind::Terminal).collect();
@@ -96,7 +107,7 @@ impl Workspace {
         Ok(all)
     }
 
-    fn newest_terminal(&self, name: &str) -> Result<Option<Stored>> {
+    pub(super) fn newest_terminal(&self, name: &str) -> Result<Option<Stored>> {
         Ok(self
             .newest_terminals()?
             .into_iter()
@@ -107,14 +118,27 @@ impl Workspace {
     ///
     /// # Errors
     ///
-    /// `not_found` if there is none.
+    /// `not_found` if there is none, and `unreachable`. Every method asks the graph again, and
+    /// one that would change the terminal can also fail with `read_only`.
     pub fn terminal(&self, reference: &str) -> Result<Terminal> {
         let by_id = || {
-            let link =
-                self.process(reference).and_then(|process| process.link(Intent::Read)).ok()?;
-            Some(link.stored).filter(|stored| stored.record.kind == Kind::Terminal)
+            self.store
+                .load(self.process(reference).ok()?.id())
+                .ok()
+                .filter(|stored| stored.record.kind == Kind::Terminal)
         };
-        let stored = self.newest_terminal(reference)?.or_else(by_id).ok_or_else(|| {
+        let found = self.newest_terminal(reference)?.or_else(by_id);
+        match &found {
+            Some(stored) => self.check_reach(&stored.record, Intent::Read).map(drop)?,
+            None => {
+                if let Some(owner) =
+                    self.store.graph().ok().as_ref().and_then(|graph| graph.get(reference)?.owner())
+                {
+                    self.store.admit(&self.actor, reference, owner, Access::Read)?;
+                }
+            }
+        }
+        let stored = found.ok_or_else(|| {
             let reference = self.redactor().redact(reference);
             let (name, root) = (super::clip(&reference, 80).0, self.root.display());
             Error::new(
@@ -125,12 +149,15 @@ impl Workspace {
         Ok(Terminal::new(self, stored))
     }
 
-    /// Every terminal, open or closed, by name.
+    /// Every terminal that this actor reaches, open or closed, by name.
     ///
     /// # Errors
     ///
-    /// `io` if the folder of records cannot be read.
+    /// `io` if the folder of records cannot be read, or for an agent the graph.
     pub fn terminals(&self) -> Result<Vec<TerminalInfo>> {
+        if self.actor != Actor::Human {
+            self.store.graph()?;
+        }
         // One that was cleaned away meanwhile is no longer a terminal.
         Ok(self
             .newest_terminals()?
@@ -168,13 +195,14 @@ impl Terminal {
                     self.name, link.stored.status.state
                 ),
             ),
+            ErrorCode::Unreachable | ErrorCode::ReadOnly => error,
             _ => error.about(format_args!("terminal {:?}", self.name)),
         })
     }
 
     fn describe(&self, link: &mut Link, patience: Duration) -> Result<TerminalInfo> {
         let snapshot = link.inspect(&self.workspace.actor, patience)?;
-        Ok(TerminalInfo::new(&link.stored, &snapshot))
+        Ok(TerminalInfo::new(&self.workspace, &link.stored, &snapshot))
     }
 
     /// Its name.
@@ -231,7 +259,7 @@ impl Terminal {
     pub fn close(&self) -> Result<TerminalInfo> {
         let mut link = self.link(Intent::Kill)?;
         let snapshot = link.kill(&self.workspace.actor, Process::GRACE)?;
-        Ok(TerminalInfo::new(&link.stored, &snapshot))
+        Ok(TerminalInfo::new(&self.workspace, &link.stored, &snapshot))
     }
 }
 

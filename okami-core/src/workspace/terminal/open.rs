@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Intent, Terminal, TerminalInfo};
-use crate::model::{Actor, Kind, check_name};
+use crate::graph::{Access, Document, Part};
+use crate::model::{Actor, check_name};
 use crate::os;
 use crate::policy::Backend;
 use crate::session::DEFAULT_SIZE;
 use crate::store::Stored;
+use crate::workspace::start::Seat;
 use crate::workspace::{Start, Workspace};
 use crate::{Error, ErrorCode, Result};
 
@@ -75,7 +77,8 @@ impl Workspace {
     ///
     /// # Errors
     ///
-    /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell.
+    /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell, and
+    /// `unreachable` or `read_only` if the terminal is known and the graph says so.
     pub fn open_terminal(&self, open: OpenTerminal) -> Result<Terminal> {
         self.redacting(|| self.open_or_find(open))
     }
@@ -91,12 +94,14 @@ impl Workspace {
             }
         }
         let is_open = |one: &Stored| !one.status.state.has_ended();
-        let stored = match self.newest_terminal(&open.name)? {
+        let newest = self.newest_terminal(&open.name)?;
+        let seat = self.seat(&open, newest.as_ref())?;
+        let stored = match newest {
             Some(stored) if is_open(&stored) => stored,
-            earlier => {
+            _ => {
                 let shell = self.find_shell(open.shell, open.start.unisolated)?;
                 let start = open.start.name(&open.name).command(shell);
-                match self.launch(start, Kind::Terminal, earlier.as_ref()) {
+                match self.launch(start, Some(seat)) {
                     Ok(process) => process.link(Intent::Read)?.stored,
                     // Someone else may have opened it meanwhile.
                     Err(error) => self.newest_terminal(&open.name)?.filter(is_open).ok_or(error)?,
@@ -105,7 +110,7 @@ impl Workspace {
         };
         let terminal = Terminal::new(self, stored);
         let state =
-            terminal.describe(&mut terminal.link(Intent::Read)?, FIRST_PROMPT)?.process.state;
+            terminal.describe(&mut terminal.link(Intent::Use)?, FIRST_PROMPT)?.process.state;
         if state.has_ended() {
             let message = format!(
                 "the shell of terminal {:?} ended before its prompt ({state}); read the terminal to see why",
@@ -114,6 +119,34 @@ impl Workspace {
             return Err(Error::new(ErrorCode::NotRunning, message));
         }
         Ok(terminal)
+    }
+
+    /// Refuses a name that the graph has for something else, or for a terminal that this actor may not use.
+    fn seat(&self, open: &OpenTerminal, newest: Option<&Stored>) -> Result<Seat> {
+        let name = &open.name;
+        let (document, damage) = match self.store.graph() {
+            Err(error) if self.actor == Actor::Human => {
+                (Document::default(), Some(error.to_string()))
+            }
+            document => (document?, None),
+        };
+        let is_open = newest.is_some_and(|newest| !newest.status.state.has_ended());
+        let node = document.get(name);
+        if let Some(other) = node.filter(|node| node.owner().is_none() && !is_open) {
+            return Err(Error::invalid(format!(
+                "{name:?} is {} in the graph; pick another name",
+                other.noun()
+            )));
+        }
+        let known = newest.map(|newest| &newest.record.owner).or(node.and_then(Part::owner));
+        let owner = known.unwrap_or(&self.actor).clone();
+        document.reach(&self.actor).admit(name, &owner, Access::Change)?;
+
+        let is_isolated = !open.start.unisolated && !is_open;
+        let backend = if is_isolated { self.policy()?.backend } else { Backend::Local };
+        let mut variables = self.path_variables(&document, name, backend);
+        variables.warnings.extend(damage);
+        Ok(Seat { earlier: newest.map(|newest| newest.record.id.clone()), owner, variables })
     }
 
     fn find_shell(&self, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {

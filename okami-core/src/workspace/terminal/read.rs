@@ -85,8 +85,10 @@ impl Terminal {
     pub fn read(&self, view: View) -> Result<TerminalText> {
         let mut link = self.link(Intent::Read)?;
         let snapshot = link.inspect(&self.workspace.actor, PROMPT_PATIENCE)?;
-        let (terminal, lines) =
-            (TerminalInfo::new(&link.stored, &snapshot), Lines::open(&link.stored, &snapshot)?);
+        let (terminal, lines) = (
+            TerminalInfo::new(&self.workspace, &link.stored, &snapshot),
+            Lines::open(&link.stored, &snapshot)?,
+        );
         let (total_lines, next_offset) = (lines.total(), lines.finished);
         let blank = LogPage {
             offset: next_offset,

@@ -9,7 +9,6 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
-use super::Workspace;
 use crate::isolation::check_image;
 use crate::policy::SandboxPolicy;
 use crate::{Error, ErrorCode, Result};
@@ -33,19 +32,15 @@ pub struct Settings {
     pub max_log_bytes: u64,
     /// What the files say that has no effect. Show these to the person.
     pub warnings: Vec<String>,
-    /// The section `sandbox`. For the policy that holds, see [`Workspace::policy`].
+    /// The section `sandbox`. For the policy that holds, see [`Workspace::policy`](crate::Workspace::policy).
     pub sandbox: SandboxPolicy,
     /// The files that were read.
     pub files: Vec<PathBuf>,
 }
 
-impl Workspace {
-    /// The settings as the files have them now. Starting and cleaning read them anew each time.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_config`, naming the file and the key.
-    pub fn settings(&self) -> Result<Settings> {
+impl Settings {
+    /// Those of the workspace in `root`.
+    pub(crate) fn load(root: &Path) -> Result<Settings> {
         let mut settings = Settings {
             ttl: Duration::from_secs(24 * 3600),
             max_log_bytes: 256_000_000,
@@ -55,8 +50,7 @@ impl Workspace {
         };
         // A link that leads nowhere is an error, and not the lack of a policy.
         let nearest = |name| {
-            self.root
-                .ancestors()
+            root.ancestors()
                 .map(|folder| folder.join(name))
                 .find(|path| path.symlink_metadata().is_ok())
         };

@@ -1,0 +1,114 @@
+//! `okami schedule`.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use okami_core::{NodeKind, ScheduleInfo, ScheduleRun, Timing, Workspace};
+use serde_json::json;
+
+use super::process::command_line;
+use crate::args::ScheduleCommand;
+use crate::failure::Result;
+use crate::output;
+use crate::table::{self, Column};
+
+pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -> Result<()> {
+    let report = |info: &ScheduleInfo| {
+        let summary = match info.next_due {
+            Some(due) => format!("{}: {}, next at {}", info.name, info.timing, local(due)),
+            None => format!("{}: {}, paused", info.name, info.timing),
+        };
+        if json { output::print_json(info) } else { output::print_lines(&summary) }
+    };
+    match command {
+        ScheduleCommand::List => list(workspace, json),
+        ScheduleCommand::Add { name, terminal, cron, tz, every, cmd } => {
+            let timing = every.map_or_else(
+                || Timing::cron(&cron.unwrap_or_default(), tz.as_deref()),
+                Timing::every,
+            )?;
+            let info = workspace.add_schedule(&name, &terminal, timing, &command_line(&cmd)?)?;
+            if let Err(error) = workspace.check(&info.cmd, "") {
+                output::note(&format!("warning: as things stand, it would be blocked: {error}"));
+            }
+            report(&info)
+        }
+        ScheduleCommand::Resume { name } => {
+            let info = workspace.resume_schedule(&name)?;
+            let mut nodes = workspace.graph()?.nodes.into_iter();
+            let terminal = nodes.find(|node| Some(&node.name) == info.terminal.as_ref());
+            if terminal
+                .is_some_and(|node| matches!(node.kind, NodeKind::Terminal { open: false, .. }))
+            {
+                output::note("its terminal is closed, and what falls due meanwhile is missed");
+            }
+            report(&info)
+        }
+        ScheduleCommand::Pause { name } => report(&workspace.pause_schedule(&name)?),
+        ScheduleCommand::Run { name } => {
+            let run = workspace.run_schedule(&name)?;
+            let line = format!("{name}: run {} {}", run.run, run.outcome);
+            if json { output::print_json(&run) } else { output::print_lines(&line) }
+        }
+        ScheduleCommand::History { name } => {
+            history(&name, &workspace.schedule_history(&name)?, json)
+        }
+        ScheduleCommand::Remove { name } => {
+            workspace.remove_schedule(&name)?;
+            if json { output::print_json(&json!({"removed": name})) } else { Ok(()) }
+        }
+    }
+}
+
+fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string()
+}
+
+fn list(workspace: &Workspace, json: bool) -> Result<()> {
+    let all = workspace.schedules()?;
+    if json {
+        return output::print_json(&json!({"schedules": all}));
+    }
+    if all.is_empty() {
+        return output::print_lines(&format!("No schedules in {}.", workspace.root().display()));
+    }
+    let rows = || all.iter();
+    table::print(vec![
+        Column::plain("NAME", rows().map(|one| &one.name)).at_most(16),
+        Column::plain("TERMINAL", rows().map(|one| one.terminal.as_deref().unwrap_or("-")))
+            .at_most(16),
+        Column::plain("WHEN", rows().map(|one| one.timing.to_string())),
+        Column::plain("NEXT", rows().map(|one| one.next_due.map_or("paused".into(), local))),
+        Column::plain("COMMAND", rows().map(|one| &one.cmd)),
+    ])
+}
+
+fn history(name: &str, runs: &[ScheduleRun], json: bool) -> Result<()> {
+    if json {
+        return output::print_json(&json!({"runs": runs}));
+    }
+    if runs.is_empty() {
+        return output::print_lines(&format!("{name} has not fallen due."));
+    }
+    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
+    let outcome = |run: &ScheduleRun| match run.count {
+        1 => run.outcome.to_string(),
+        count => format!("{} x{count}", run.outcome),
+    };
+    let rows = || runs.iter();
+    table::print(vec![
+        Column::plain("RUN", rows().map(|run| run.run.to_string())),
+        Column::plain("DUE", rows().map(|run| local(run.due))),
+        Column::plain("OUTCOME", rows().map(outcome)),
+        Column::plain(
+            "EXIT",
+            rows().map(|run| or_dash(run.exit_code.map(|code| code.to_string()))),
+        ),
+        Column::plain("COMMAND", rows().map(|run| or_dash(run.command.map(|id| id.to_string())))),
+        Column::plain(
+            "NOTE",
+            rows().map(|run| {
+                run.reason.as_deref().unwrap_or(if run.manual { "by hand" } else { "" })
+            }),
+        ),
+    ])
+}

@@ -1,0 +1,208 @@
+//! What became of each time that a schedule fell due.
+
+use std::fmt;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::Schedule;
+use crate::model::{Command, CommandId, CommandState, ProcessId};
+
+const KEPT: usize = 100;
+/// After this many missed or coalesced runs in a row, the last stands for the rest, so that a
+/// weekend does not push the real runs out.
+const IN_A_ROW: usize = 10;
+/// A run may be late by half the time to the next, within these bounds. Any later, the machine slept.
+const LEAST_GRACE: SignedDuration = SignedDuration::from_secs(1);
+const MOST_GRACE: SignedDuration = SignedDuration::from_secs(10);
+/// What a shell gives for a command that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// One entry in a schedule's history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScheduleRun {
+    /// Its number, from 1.
+    pub run: u64,
+    /// When it fell due.
+    pub due: Timestamp,
+    /// What became of it.
+    pub outcome: Outcome,
+    /// How many runs it stands for: more than 1 at the end of a long row of missed or coalesced ones.
+    pub count: u64,
+    /// It was run by hand.
+    pub manual: bool,
+    /// The id of the terminal's shell, if that was open.
+    pub process: Option<ProcessId>,
+    /// Its command, for [`Terminal::wait`](crate::Terminal::wait), once that has started.
+    pub command: Option<CommandId>,
+    /// As the shell marked it.
+    pub exit_code: Option<i32>,
+    /// Why it did not run, or did not end.
+    pub reason: Option<String>,
+    /// The policy's rule, if that blocked it.
+    pub rule: Option<String>,
+}
+
+/// What became of a [`ScheduleRun`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It waits for a free prompt.
+    Pending,
+    /// Its command runs.
+    Running,
+    /// Its command exited with 0.
+    Completed,
+    /// Its command exited with another code.
+    Failed,
+    /// Its command was cancelled, ended by the person's Ctrl-C, or lost.
+    Interrupted,
+    /// The policy refused it, or the settings are bad.
+    Blocked,
+    /// The terminal was closed, the machine slept, or it was withdrawn while it waited.
+    Missed,
+    /// An earlier run was still waiting.
+    Coalesced,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl ScheduleRun {
+    fn is_open(&self) -> bool {
+        matches!(self.outcome, Outcome::Pending | Outcome::Running)
+    }
+
+    pub(crate) fn end(&mut self, outcome: Outcome, reason: impl Into<String>) {
+        (self.outcome, self.reason) = (outcome, Some(reason.into()));
+    }
+
+    /// Takes on the state of its command.
+    pub(crate) fn follow(&mut self, command: &Command) {
+        (self.command, self.exit_code) = (Some(command.id), command.exit_code);
+        match (command.state, command.exit_code) {
+            (CommandState::Running, _) => self.outcome = Outcome::Running,
+            (CommandState::Cancelled, _) => self.end(Outcome::Interrupted, "it was cancelled"),
+            (CommandState::Lost, _) | (_, None) => {
+                self.end(Outcome::Interrupted, "nobody saw its end")
+            }
+            (_, Some(INTERRUPTED)) if command.human_input => {
+                self.end(Outcome::Interrupted, "the person pressed Ctrl-C")
+            }
+            (_, Some(0)) => self.outcome = Outcome::Completed,
+            _ => self.outcome = Outcome::Failed,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    /// Every time up to this one is accounted for, so a clock that is set back repeats none.
+    through: Option<Timestamp>,
+    /// Oldest first.
+    pub runs: Vec<ScheduleRun>,
+}
+
+impl Ledger {
+    /// Accounts for what has fallen due by `now`. If the terminal has been open since `open_since`,
+    /// the newest is returned to be run, unless it is too late. All else is missed.
+    pub(crate) fn advance(
+        &mut self,
+        schedule: &Schedule,
+        now: Timestamp,
+        open_since: Option<Timestamp>,
+    ) -> Option<Timestamp> {
+        let (timing, since) = (&schedule.timing, schedule.since()?);
+        let from = self.through.map_or(since, |through| through.max(since));
+        timing.due_after(since, from).next().filter(|&first| first <= now)?;
+        self.through = Some(now);
+
+        let recent = timing.due_after(since, from.max(now.checked_sub(MOST_GRACE).unwrap_or(from)));
+        let newest = recent.take_while(|&due| due <= now).last().filter(|&due| {
+            let gap = timing
+                .due_after(since, due)
+                .next()
+                .map_or(SignedDuration::MAX, |next| next.duration_since(due));
+            open_since.is_some_and(|open| open <= due)
+                && now.duration_since(due) <= (gap / 2).max(LEAST_GRACE)
+        });
+        let mut left = timing.count(since, from, now).saturating_sub(newest.is_some().into());
+        for (index, due) in
+            timing.due_after(since, from).take(IN_A_ROW.min(left as usize)).enumerate()
+        {
+            let was_open = open_since.is_some_and(|open| open <= due);
+            let reason = if was_open {
+                "the machine slept, or was too busy"
+            } else {
+                "the terminal was closed"
+            };
+            let count = if index + 1 == IN_A_ROW { left } else { 1 };
+            left -= count;
+            self.add(ScheduleRun {
+                count,
+                reason: Some(reason.into()),
+                ..self.next(due, Outcome::Missed)
+            });
+        }
+        newest
+    }
+
+    /// The entry that comes next.
+    pub(crate) fn next(&self, due: Timestamp, outcome: Outcome) -> ScheduleRun {
+        let run = self.runs.last().map_or(1, |last| last.run.saturating_add(last.count));
+        let (process, command, exit_code, reason, rule) = Default::default();
+        ScheduleRun {
+            run,
+            due,
+            outcome,
+            count: 1,
+            manual: false,
+            process,
+            command,
+            exit_code,
+            reason,
+            rule,
+        }
+    }
+
+    pub(crate) fn add(&mut self, new: ScheduleRun) {
+        let folds = |run: &ScheduleRun| {
+            !run.manual && matches!(run.outcome, Outcome::Missed | Outcome::Coalesced)
+        };
+        let is_alike = |old: &&ScheduleRun| {
+            folds(old) && (old.outcome, &old.reason) == (new.outcome, &new.reason)
+        };
+        let in_a_row = self.runs.iter().rev().take_while(is_alike).count();
+        match self.runs.last_mut() {
+            Some(last) if folds(&new) && in_a_row >= IN_A_ROW => {
+                last.count = last.count.saturating_add(new.count)
+            }
+            _ => self.runs.push(new),
+        }
+        let mut extra = self.runs.len().saturating_sub(KEPT);
+        self.runs.retain(|run| {
+            let goes = extra > 0 && !run.is_open();
+            extra -= usize::from(goes);
+            !goes
+        });
+    }
+
+    pub(crate) fn has_pending(&self) -> bool {
+        self.runs.iter().any(|run| run.outcome == Outcome::Pending)
+    }
+
+    /// Ends the runs that are waiting or running, and that nobody `sees_to` any more.
+    pub(crate) fn abandon_unless(&mut self, sees_to: impl Fn(&ScheduleRun) -> bool) {
+        for run in self.runs.iter_mut().filter(|run| run.is_open() && !sees_to(run)) {
+            match run.outcome {
+                Outcome::Pending => run.end(Outcome::Missed, "the terminal was closed"),
+                _ => run.end(Outcome::Interrupted, "nobody saw its end"),
+            }
+        }
+    }
+}
