@@ -57,9 +57,35 @@ pub enum ErrorCode {
     Unreachable,
     /// The agent has [`Guardrail::TerminalReadOnly`](crate::Guardrail) on the terminal.
     ReadOnly,
+    /// The host ended the wait; see [`interruptible`](crate::interruptible).
+    Interrupted,
     /// The operating system refused, or a record is damaged.
     #[serde(other)]
     Io,
+}
+
+impl ErrorCode {
+    /// Its name in JSON, such as `not_found`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            ErrorCode::InvalidArgument => "invalid_argument",
+            ErrorCode::InvalidConfig => "invalid_config",
+            ErrorCode::NotFound => "not_found",
+            ErrorCode::LimitExceeded => "limit_exceeded",
+            ErrorCode::NotRunning => "not_running",
+            ErrorCode::NotInteractive => "not_interactive",
+            ErrorCode::NotOwner => "not_owner",
+            ErrorCode::HumanTyping => "human_typing",
+            ErrorCode::Busy => "busy",
+            ErrorCode::SecretInput => "secret_input",
+            ErrorCode::PolicyDenied => "policy_denied",
+            ErrorCode::IsolationUnavailable => "isolation_unavailable",
+            ErrorCode::Unreachable => "unreachable",
+            ErrorCode::ReadOnly => "read_only",
+            ErrorCode::Interrupted => "interrupted",
+            ErrorCode::Io => "io",
+        }
+    }
 }
 
 impl Error {

@@ -35,6 +35,7 @@
 //! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
+//! | end a wait from another thread | [`interruptible`] |
 //! | run a child inside the host, with no files | [`Session`] |
 //! | turn a terminal's bytes into text or cells | [`Screen`] |
 //!
@@ -43,6 +44,7 @@
 mod arbiter;
 mod error;
 mod graph;
+mod interrupt;
 mod isolation;
 mod keeper;
 mod limits;
@@ -62,6 +64,7 @@ mod workspace;
 
 pub use error::{Error, ErrorCode, Result};
 pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
+pub use interrupt::interruptible;
 pub use keeper::init;
 pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
@@ -76,7 +79,7 @@ pub use screen::{
 };
 pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use settings::Settings;
-pub use tools::Tool;
+pub use tools::{Tool, ToolFormat};
 pub use workspace::{
     Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Follow, Followed, List, Listing,
     Log, LogPage, OpenTerminal, Output, Poll, Position, Process, ProcessInfo, Reason, Removal,

@@ -13,7 +13,7 @@ use crate::os::tree::KILL_PATIENCE;
 use crate::os::{self, Handle, poll};
 use crate::session::{Attach, Input, Snapshot, Terms, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, interrupt};
 
 /// A keeper that is this late with an answer is taken to be stuck.
 const LATE: Duration = Duration::from_secs(5);
@@ -91,7 +91,8 @@ impl Link {
     /// A terminal as it stands, waiting up to `patience` for a prompt that is on its way.
     pub(crate) fn inspect(&mut self, actor: &Actor, patience: Duration) -> Result<Snapshot> {
         let request = Request::Inspect { actor: actor.clone(), patience };
-        self.order(&request, Some(patience + LATE * 2)).or_else(|_| self.look(false))
+        let answer = self.order(&request, Some(patience + LATE * 2));
+        if answer.is_ok() || is_interrupted(&answer) { answer } else { self.look(false) }
     }
 
     pub(crate) fn attach(&mut self, attach: Attach) -> Result<Viewer> {
@@ -171,7 +172,8 @@ impl Link {
             None => BufReader::new(os::socket::connect(self.stored.folder.path(), SOCKET)?),
         };
         let answer = exchange(&mut connection, request, patience)?;
-        self.connection = Some(connection);
+        // The answer is still to come, and closing tells the keeper that nobody waits for it.
+        self.connection = Some(connection).filter(|_| !is_interrupted(&answer));
         Ok(answer)
     }
 
@@ -180,12 +182,13 @@ impl Link {
         self.connection = None;
         match Handle::open(&self.stored.record.keeper) {
             Ok(Some(keeper)) => {
-                drop(poll::readable(&[keeper.as_fd()], Some(Instant::now() + patience)))
+                drop(interrupt::readable(&[keeper.as_fd()], Some(Instant::now() + patience))?)
             }
             // A keeper in another pid namespace holds its lock, and is not to be seen.
             _ if self.stored.folder.is_kept().unwrap_or(false) => std::thread::sleep(RETRY),
             _ => {}
         }
+        interrupt::check()?;
         let id = &self.stored.record.id;
         self.stored = self.store.load(id).map_err(|error: LoadError| error.about(id))?;
         Ok(())
@@ -222,16 +225,25 @@ pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Re
     )
 }
 
+fn is_interrupted(answer: &Result<Snapshot>) -> bool {
+    answer.as_ref().is_err_and(|error| error.code() == ErrorCode::Interrupted)
+}
+
 fn exchange(
     connection: &mut BufReader<UnixStream>,
     request: &Request,
     patience: Option<Duration>,
 ) -> io::Result<Result<Snapshot>> {
+    if let Err(interrupted) = interrupt::check() {
+        return Ok(Err(interrupted));
+    }
     let stream = connection.get_ref();
     stream.set_write_timeout(Some(LATE))?;
     stream.set_read_timeout(Some(LATE))?;
     protocol::send(stream, request)?;
-    poll::readable(&[stream.as_fd()], patience.map(poll::deadline))?
-        .ok_or(io::ErrorKind::TimedOut)?;
+    match interrupt::readable(&[stream.as_fd()], patience.map(poll::deadline)) {
+        Ok(ready) => ready?.ok_or(io::ErrorKind::TimedOut)?,
+        Err(interrupted) => return Ok(Err(interrupted)),
+    };
     Ok(protocol::receive::<Result<Snapshot>>(connection)?.flatten())
 }

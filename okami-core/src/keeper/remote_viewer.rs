@@ -2,7 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -10,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::protocol;
 use super::reader::Reader;
 use super::recorder::Recorder;
+use crate::os::poll;
 use crate::session::{Engine, Line, SeatId};
 use crate::{Error, ErrorCode, Result};
 
@@ -39,7 +42,10 @@ pub(super) fn serve(
             }
             engine.detach(seat);
         })?;
-        while engine.next_output(seat).is_some_and(|bytes| stream.write_all(&bytes).is_ok()) {}
+        let never = poll::deadline(Duration::MAX);
+        while engine.next_output(seat, never).is_some_and(|bytes| stream.write_all(&bytes).is_ok())
+        {
+        }
         // Only our half: keys that came just before the viewer left are still to be read.
         let _ = stream.shutdown(if engine.lock().status.state.has_ended() {
             Shutdown::Both
@@ -88,8 +94,15 @@ impl RemoteLine {
 }
 
 impl Line for RemoteLine {
-    fn read(&self) -> Option<Vec<u8>> {
-        let mut output = self.output.lock();
+    fn read(&self, until: Instant) -> Option<Vec<u8>> {
+        let has_bytes = |output: &BufReader<UnixStream>| {
+            !output.buffer().is_empty()
+                || !matches!(poll::readable(&[self.stream.as_fd()], Some(until)), Ok(None))
+        };
+        let Some(mut output) = self.output.try_lock_until(until).filter(|output| has_bytes(output))
+        else {
+            return Some(Vec::new());
+        };
         let bytes = loop {
             match output.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -2,11 +2,13 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::viewers::SeatId;
 use super::{Engine, Sink};
+use crate::os::poll;
 use crate::{Modes, Result, Screen};
 
 /// Turns off whatever a program may have turned on. CAN first, to end a sequence that was cut short.
@@ -37,7 +39,8 @@ impl Attach {
 
 /// What a [`Viewer`] is connected to: a session in this process, or a keeper.
 pub(crate) trait Line: Debug + Send + Sync {
-    fn read(&self) -> Option<Vec<u8>>;
+    /// No bytes at the deadline.
+    fn read(&self, until: Instant) -> Option<Vec<u8>>;
     fn press(&self, keys: &[u8]) -> Result<()>;
     fn reseat(&self, size: (u16, u16)) -> Result<()>;
     fn detach(&self);
@@ -81,7 +84,12 @@ impl Viewer {
     /// The first bytes repaint the whole screen, and so do the next after falling far behind. They
     /// hold no queries: Okami answers those itself.
     pub fn read(&self) -> Option<Vec<u8>> {
-        self.line.read().inspect(|bytes| self.mirror.lock().feed(bytes))
+        self.read_timeout(Duration::MAX)
+    }
+
+    /// As [`Viewer::read`], but with no bytes if none came within `timeout`.
+    pub fn read_timeout(&self, timeout: Duration) -> Option<Vec<u8>> {
+        self.line.read(poll::deadline(timeout)).inspect(|bytes| self.mirror.lock().feed(bytes))
     }
 
     /// Sends what the person's terminal sent: keys, mouse and paste.
@@ -137,8 +145,8 @@ impl Drop for Viewer {
 pub(super) struct Seated<S>(pub Arc<Engine<S>>, pub SeatId);
 
 impl<S: Sink + Debug> Line for Seated<S> {
-    fn read(&self) -> Option<Vec<u8>> {
-        self.0.next_output(self.1)
+    fn read(&self, until: Instant) -> Option<Vec<u8>> {
+        self.0.next_output(self.1, until)
     }
 
     fn press(&self, keys: &[u8]) -> Result<()> {

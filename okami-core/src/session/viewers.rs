@@ -174,14 +174,18 @@ impl<S: Sink> Engine<S> {
         }
     }
 
-    /// Blocks until there is something for a viewer to draw. `None` once there never will be.
-    pub(crate) fn next_output(&self, id: SeatId) -> Option<Vec<u8>> {
+    /// Blocks until there is something for a viewer to draw. That is nothing at the deadline, and
+    /// `None` once there never will be.
+    pub(crate) fn next_output(&self, id: SeatId, until: Instant) -> Option<Vec<u8>> {
         let has_news = |inner: &Inner<S>| {
             let seat = inner.viewers.seats.iter().find(|seat| seat.id == id);
             inner.status.state.has_ended()
                 || seat.is_none_or(|seat| seat.needs_repaint || !seat.backlog.is_empty())
         };
-        let mut inner = self.wait_until(poll::deadline(Duration::MAX), has_news);
+        let mut inner = self.wait_until(until, has_news);
+        if !has_news(&inner) {
+            return Some(Vec::new());
+        }
         let Seat { size, redacted, .. } = *inner.viewers.seat(id)?;
         if redacted || inner.size() != Some(size) {
             drop(inner);

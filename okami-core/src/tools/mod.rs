@@ -1,6 +1,7 @@
 //! The table of JSON tools, which every binding serves.
 
 mod arguments;
+mod formats;
 mod processes;
 mod terminals;
 
@@ -11,14 +12,28 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use formats::ToolFormat;
+
 use crate::{Error, ErrorCode, Result, Workspace};
 
 static TOOLS: LazyLock<Vec<Tool>> =
     LazyLock::new(|| [processes::tools(), terminals::tools()].concat());
 
+/// What a tool can do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Reads,
+    /// It makes something new, and runs no text of the caller's.
+    Opens,
+    Ends,
+    /// Whatever a command can.
+    Runs,
+}
+
 /// A tool's arguments. The type's doc comment is the tool's description, and its fields the schema.
 trait Call: DeserializeOwned + JsonSchema {
     const NAME: &str;
+    const EFFECT: Effect;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize>;
 }
@@ -29,6 +44,7 @@ pub struct Tool {
     name: &'static str,
     description: String,
     schema: Value,
+    effect: Effect,
     run: fn(&Workspace, Value) -> Result<Value>,
 }
 
@@ -53,6 +69,16 @@ impl Tool {
         &self.schema
     }
 
+    /// Whether it only reads or waits.
+    pub fn is_read_only(&self) -> bool {
+        self.effect == Effect::Reads
+    }
+
+    /// Whether it can destroy something: it runs a command, types, or ends what runs.
+    pub fn is_destructive(&self) -> bool {
+        matches!(self.effect, Effect::Ends | Effect::Runs)
+    }
+
     fn of<C: Call>() -> Tool {
         let (description, mut schema) = arguments::describe::<C>();
         if schema.get("properties").is_none() {
@@ -64,7 +90,7 @@ impl Tool {
             serde_json::to_value(call.run(workspace)?)
                 .map_err(|error| Error::io("write the result", error))
         };
-        Tool { name: C::NAME, description, schema, run }
+        Tool { name: C::NAME, description, schema, effect: C::EFFECT, run }
     }
 }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::arguments::{Given, Seconds};
-use super::{Call, Tool};
+use super::{Call, Effect, Tool};
 use crate::session::DEFAULT_SIZE;
 use crate::{Error, Events, Input, List, Log, Poll, Result, Signal, Start, Wait, Workspace};
 
@@ -109,6 +109,7 @@ struct ProcessStart {
 
 impl Call for ProcessStart {
     const NAME: &str = "process_start";
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let (cols, rows) = size(self.cols, self.rows);
@@ -141,6 +142,7 @@ struct ProcessWrite {
 
 impl Call for ProcessWrite {
     const NAME: &str = "process_write";
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.process(&self.id)?.write(typed(
@@ -166,6 +168,7 @@ struct ProcessPoll {
 
 impl Call for ProcessPoll {
     const NAME: &str = "process_poll";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let poll =
@@ -193,6 +196,7 @@ struct ProcessWait {
 
 impl Call for ProcessWait {
     const NAME: &str = "process_wait";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait = wait(self.timeout, self.pattern, self.since, self.max_chars);
@@ -220,6 +224,7 @@ struct ProcessLog {
 
 impl Call for ProcessLog {
     const NAME: &str = "process_log";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let log = Log::new()
@@ -246,6 +251,7 @@ struct ProcessList {
 
 impl Call for ProcessList {
     const NAME: &str = "process_list";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let state = self.state.map(|state| state.parse::<crate::Phase>()).transpose()?;
@@ -269,6 +275,7 @@ struct ProcessSignal {
 
 impl Call for ProcessSignal {
     const NAME: &str = "process_signal";
+    const EFFECT: Effect = Effect::Ends;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let signal = self.signal.map_or(Ok(Signal::Term), |name| name.parse())?;
@@ -288,6 +295,7 @@ struct ProcessKill {
 
 impl Call for ProcessKill {
     const NAME: &str = "process_kill";
+    const EFFECT: Effect = Effect::Ends;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.process(&self.id)?.kill(self.grace.map_or(crate::Process::GRACE, Duration::from))
@@ -313,6 +321,7 @@ struct RunShell {
 
 impl Call for RunShell {
     const NAME: &str = "run_shell";
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait =
@@ -339,6 +348,7 @@ struct EventsWait {
 
 impl Call for EventsWait {
     const NAME: &str = "events_wait";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let cursor = self.cursor.map(|cursor| cursor.parse::<crate::EventCursor>()).transpose()?;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::arguments::{Given, Seconds};
 use super::processes::{size, typed};
-use super::{Call, Tool};
+use super::{Call, Effect, Tool};
 use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -45,6 +45,7 @@ struct TerminalOpen {
 
 impl Call for TerminalOpen {
     const NAME: &str = "terminal_open";
+    const EFFECT: Effect = Effect::Opens;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let (cols, rows) = size(self.cols, self.rows);
@@ -63,6 +64,7 @@ struct TerminalList {}
 
 impl Call for TerminalList {
     const NAME: &str = "terminal_list";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         Ok(json!({"terminals": workspace.terminals()?}))
@@ -94,6 +96,7 @@ struct TerminalRead {
 
 impl Call for TerminalRead {
     const NAME: &str = "terminal_read";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let view = match self.view.map(|view| view.trim().to_lowercase()).as_deref() {
@@ -135,6 +138,7 @@ struct TerminalRun {
 
 impl Call for TerminalRun {
     const NAME: &str = "terminal_run";
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait =
@@ -165,6 +169,7 @@ struct TerminalWait {
 
 impl Call for TerminalWait {
     const NAME: &str = "terminal_wait";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait = super::processes::wait(self.timeout, self.pattern, self.since, self.max_chars);
@@ -183,6 +188,7 @@ struct TerminalCancel {
 
 impl Call for TerminalCancel {
     const NAME: &str = "terminal_cancel";
+    const EFFECT: Effect = Effect::Ends;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.terminal(&self.terminal)?.cancel(self.command.parse()?)
@@ -205,6 +211,7 @@ struct TerminalWrite {
 
 impl Call for TerminalWrite {
     const NAME: &str = "terminal_write";
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.terminal(&self.terminal)?.write(typed(self.data, self.submit, self.keys, false)?)
@@ -220,6 +227,7 @@ struct TerminalClose {
 
 impl Call for TerminalClose {
     const NAME: &str = "terminal_close";
+    const EFFECT: Effect = Effect::Ends;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.terminal(&self.terminal)?.close()
@@ -234,6 +242,7 @@ struct GraphRead {}
 
 impl Call for GraphRead {
     const NAME: &str = "graph_read";
+    const EFFECT: Effect = Effect::Reads;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         workspace.graph()

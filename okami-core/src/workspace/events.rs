@@ -13,7 +13,7 @@ use super::{MAX_CHARS, Workspace};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::{FileWatch, Handle, poll};
 use crate::store::{Journal, LoadError, Store};
-use crate::{Error, Result, redact};
+use crate::{Error, Result, interrupt, redact};
 
 /// How often to look when the kernel has no file watch left to give this user.
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
@@ -107,6 +107,9 @@ impl Workspace {
         let found = Feed::open(self, events.cursor)
             .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
         let (mut found, newest) = found.map_err(|error| self.store_error(error))?;
+        if found.is_empty() {
+            interrupt::check()?;
+        }
         let mut size = 0;
         let fits = |event: &&Event| {
             if let EventKind::Watch { line, .. } = &event.kind {
@@ -193,7 +196,8 @@ impl Feed {
         })
     }
 
-    /// All new events, once there are any. None at the deadline, or when `stop` is readable.
+    /// All new events, once there are any. None at the deadline, when `stop` is readable, or on an
+    /// interruption.
     fn next(&mut self, until: Instant, stop: Option<BorrowedFd>) -> io::Result<Vec<Event>> {
         loop {
             let events = self.collect()?;
@@ -215,7 +219,8 @@ impl Feed {
             let sources =
                 self.watch.iter().map(AsFd::as_fd).chain(self.keepers.iter().map(AsFd::as_fd));
             let fds: Vec<BorrowedFd> = stop.into_iter().chain(sources).collect();
-            if poll::readable(&fds, Some(wake))? == Some(0) && stop.is_some() {
+            let Ok(ready) = interrupt::readable(&fds, Some(wake)) else { return Ok(Vec::new()) };
+            if ready? == Some(0) && stop.is_some() {
                 return Ok(Vec::new());
             }
             if self.watch.as_ref().is_some_and(|watch| !watch.rearm()) {

@@ -8,17 +8,18 @@ use serde::Serialize;
 use super::Process;
 use super::gate::Intent;
 use super::lines::Lines;
-use crate::Result;
 use crate::keeper::{Link, Wake};
 use crate::session::Snapshot;
 use crate::transcript::QUIET;
+use crate::{ErrorCode, Result};
 
 /// An item holds about this much text at most.
 const BATCH_BYTES: usize = 1 << 20;
 
 /// A process's output as it comes, from [`Process::follow`].
 ///
-/// `next` blocks until there is more. It ends when the process and its survivors have.
+/// `next` blocks until there is more. It ends when the process and its survivors have, or after
+/// any error but `interrupted`.
 #[derive(Debug)]
 #[must_use]
 pub struct Follow {
@@ -143,7 +144,7 @@ impl Iterator for Follow {
 
     fn next(&mut self) -> Option<Result<Followed>> {
         let step = (!self.failed).then(|| self.step().transpose())??;
-        self.failed = step.is_err();
+        self.failed = step.as_ref().is_err_and(|error| error.code() != ErrorCode::Interrupted);
         Some(step)
     }
 }

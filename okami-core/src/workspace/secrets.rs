@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::Workspace;
 use crate::keeper::{Link, Request};
 use crate::redact::{EnvFiles, LEAST_CHARS, Redactor, held_by};
-use crate::{Error, Result, limits};
+use crate::{Error, ErrorCode, Result, limits};
 
 /// The values that a host has registered, shared by every handle that came from one `open`.
 #[derive(Clone, Default)]
@@ -72,6 +72,10 @@ impl Workspace {
 
     /// Runs `act`, whose error may repeat what the caller gave.
     pub(crate) fn redacting<T>(&self, act: impl FnOnce() -> Result<T>) -> Result<T> {
-        act().map_err(|error| self.redactor().error(error))
+        act().map_err(|error| match error.code() {
+            // These repeat nothing, and an interruption must be quick.
+            ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
+            _ => self.redactor().error(error),
+        })
     }
 }

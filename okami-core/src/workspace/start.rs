@@ -220,6 +220,9 @@ impl Workspace {
     /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
     pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
         self.redacting(|| wait.regex())?;
-        self.start(start)?.wait(wait.since(0))
+        let process = self.start(start)?;
+        process
+            .wait(wait.since(0))
+            .map_err(|error| error.about(format_args!("process {}", process.id())))
     }
 }

@@ -126,7 +126,9 @@ impl Terminal {
         let id =
             id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
         link.command = Some(id);
-        let waited = self.follow(&mut link, snapshot, &wait)?;
+        let waited = self
+            .follow(&mut link, snapshot, &wait)
+            .map_err(|error| error.about(format_args!("command {id}")))?;
         if waited.command.state != CommandState::Running {
             return Ok(waited);
         }

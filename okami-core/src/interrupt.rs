@@ -1,0 +1,92 @@
+//! Letting a host end a call that blocks.
+
+use std::cell::RefCell;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::time::{Duration, Instant};
+
+use crate::os::poll;
+use crate::{Error, ErrorCode, Result};
+
+const INTERVAL: Duration = Duration::from_millis(20);
+
+struct Scope {
+    stop: Box<dyn FnMut() -> bool>,
+    next_ask: Instant,
+    stopped: bool,
+}
+
+thread_local! {
+    static SCOPE: RefCell<Option<Scope>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`. While a call in it waits on this thread, `stop` is asked every 20 ms, and once it
+/// says yes that call and any later wait fail with `interrupted`.
+///
+/// Only the waiting ends. A process or command that has started goes on, and so does a kill. A
+/// command that still waits for its prompt is withdrawn. A start is never cut short.
+///
+/// ```standalone_crate
+/// use std::sync::Arc;
+/// use std::sync::atomic::{AtomicBool, Ordering};
+/// use okami_core::{ErrorCode, Start, Wait, Workspace, interruptible};
+///
+/// # okami_core::init();
+/// # let scratch = tempfile::tempdir().unwrap();
+/// let workspace = Workspace::open(&scratch)?;
+/// let server = workspace.start(Start::new("sleep 60").ephemeral(true))?;
+///
+/// let cancelled = Arc::new(AtomicBool::new(false));
+/// let flag = Arc::clone(&cancelled);
+/// std::thread::spawn(move || flag.store(true, Ordering::Relaxed));
+///
+/// let waited = interruptible(move || cancelled.load(Ordering::Relaxed), || server.wait(Wait::new()));
+/// assert_eq!(waited.unwrap_err().code(), ErrorCode::Interrupted);
+/// assert!(!server.info()?.state.has_ended());
+/// # server.kill(std::time::Duration::ZERO)?;
+/// # Ok::<(), okami_core::Error>(())
+/// ```
+pub fn interruptible<T>(stop: impl FnMut() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+    struct Restore(Option<Scope>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            SCOPE.set(self.0.take());
+        }
+    }
+    let scope = Scope { stop: Box::new(stop), next_ask: Instant::now() + INTERVAL, stopped: false };
+    let _outer = Restore(SCOPE.replace(Some(scope)));
+    work()
+}
+
+/// Fails if the host wants this thread's wait to end. Else returns when to ask again, if ever.
+pub(crate) fn check() -> Result<Option<Instant>> {
+    // Taken out meanwhile, since `stop` may itself call Okami, as a Python signal handler can.
+    let Some(mut scope) = SCOPE.try_with(RefCell::take).ok().flatten() else { return Ok(None) };
+    if Instant::now() >= scope.next_ask {
+        scope.stopped = scope.stopped || (scope.stop)();
+        scope.next_ask = Instant::now() + INTERVAL;
+    }
+    let (stopped, next_ask) = (scope.stopped, scope.next_ask);
+    SCOPE.set(Some(scope));
+    if stopped {
+        return Err(Error::new(
+            ErrorCode::Interrupted,
+            "the wait was interrupted; what has started goes on",
+        ));
+    }
+    Ok(Some(next_ask))
+}
+
+/// As [`poll::readable`], for a caller's thread. The outer error is an interruption.
+pub(crate) fn readable(
+    fds: &[BorrowedFd],
+    until: Option<Instant>,
+) -> Result<io::Result<Option<usize>>> {
+    loop {
+        let wake = check()?.into_iter().chain(until).min();
+        match poll::readable(fds, wake) {
+            Ok(None) if wake != until => {}
+            ready => return Ok(ready),
+        }
+    }
+}
