@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use okami_core::SandboxMode;
+use okami_core::{SandboxMode, ToolFormat};
 
 pub(crate) use graph::{GraphCommand, GraphFormat, NewNode, ScheduleCommand};
 pub(crate) use process::{ProcessCommand, Start, Write};
@@ -152,6 +152,21 @@ Examples:
         /// Its arguments as a JSON object, or - to read them from standard input
         #[arg(value_name = "JSON")]
         arguments: Option<String>,
+    },
+    /// Serve the tools to an MCP client, over standard input and output
+    #[command(after_help = "\
+It acts as the agent \"agent\" unless --as names another.
+
+Examples:
+  okami mcp
+  okami mcp --as builder -w ~/project --sandbox normal")]
+    Mcp,
+    /// Print the tools' definitions, as a JSON list for a model
+    #[command(after_help = "Examples:\n  okami tools\n  okami tools --format anthropic")]
+    Tools {
+        /// mcp, openai, openai-responses or anthropic
+        #[arg(long, default_value = "mcp")]
+        format: ToolFormat,
     },
     /// Show the sandbox policy, or its verdict on a command
     #[command(after_help = "\

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use okami_core::{Actor, ErrorCode, Workspace};
+use okami_core::{ErrorCode, Workspace};
 use serde_json::Value;
 
 use crate::failure::{Failure, Result};
 use crate::output;
 
-pub(super) fn run(workspace: Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
+pub(super) fn run(agent: Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
     let invalid = |cause: &dyn std::fmt::Display| {
         Failure::new(
             ErrorCode::InvalidArgument,
@@ -25,8 +25,6 @@ pub(super) fn run(workspace: Workspace, tool: &str, arguments: Option<String>) -
         "" => Value::Null,
         json => serde_json::from_str(json).map_err(|error| invalid(&error))?,
     };
-    let agent =
-        if *workspace.actor() == Actor::Human { workspace.agent("agent")? } else { workspace };
     super::warn_of_settings(&agent);
     output::print_json(&agent.call(tool, arguments)?)
 }

@@ -5,6 +5,7 @@ mod call;
 mod clean;
 mod graph;
 mod log;
+mod mcp;
 mod policy;
 mod process;
 mod ps;
@@ -15,7 +16,7 @@ mod wait;
 
 use std::path::Path;
 
-use okami_core::{Clean, SandboxPolicy, Workspace};
+use okami_core::{Actor, Clean, SandboxPolicy, Tool, Workspace};
 use serde_json::json;
 
 use crate::args::{Cli, Command, Global, ProcessCommand, ScheduleCommand, TerminalCommand};
@@ -61,7 +62,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
             return clean::run(&open(global)?, what.dry_run(dry_run), json).map(|()| 0);
         }
         Command::Call { tool, arguments } => {
-            return call::run(open(global)?, &tool, arguments).map(|()| 0);
+            return call::run(as_agent(open(global)?)?, &tool, arguments).map(|()| 0);
         }
         Command::Policy { command } => return policy::run(&open(global)?, command, json),
         Command::Graph { command, format } => {
@@ -70,6 +71,11 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Schedule { command } => {
             return schedule::run(&open(global)?, command.unwrap_or(ScheduleCommand::List), json)
                 .map(|()| 0);
+        }
+        Command::Mcp => return mcp::run(as_agent(open_lasting(global)?)?).map(|()| 0),
+        Command::Tools { format } => {
+            let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
+            return output::print_json(&all).map(|()| 0);
         }
         Command::Render(render) => return render::run(&render, json).map(|()| 0),
     };
@@ -99,10 +105,19 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
     .map(|()| 0)
 }
 
+/// For a command that ends at once, and so could keep nothing ephemeral.
 fn open(global: &Global) -> Result<Workspace> {
+    open_lasting(global).map(Workspace::without_ephemeral)
+}
+
+/// The tools are an agent's, though none was named.
+fn as_agent(workspace: Workspace) -> Result<Workspace> {
+    Ok(if *workspace.actor() == Actor::Human { workspace.agent("agent")? } else { workspace })
+}
+
+fn open_lasting(global: &Global) -> Result<Workspace> {
     let of_agent = global.agent_workspace.as_ref().map(|name| Path::new("agents").join(name));
-    let workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?
-        .without_ephemeral();
+    let workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?;
     let workspace = match global.sandbox {
         Some(mode) => workspace.with_policy(SandboxPolicy::new(mode))?,
         None => workspace,

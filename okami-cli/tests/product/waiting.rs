@@ -170,3 +170,36 @@ fn a_pattern_finds_what_a_menu_draws_above_the_place_of_the_write() {
         assert_eq!(s.matched(&id, "header|Done"), "Done");
     }
 }
+
+#[test]
+fn every_kind_of_wait_can_be_interrupted_and_the_job_goes_on() {
+    let s = Scratch::new();
+    let cmd = format!("trap '' TERM; echo up; {}; echo more", gate("go"));
+    let (quiet, flood) =
+        (s.start(json!({"cmd": cmd})), s.start(json!({"cmd": "yes", "interactive": true})));
+    s.matched(&quiet, "up");
+    let calls = [
+        ("process_wait", json!({"id": quiet, "timeout": 600})),
+        ("process_wait", json!({"id": flood, "pattern": "no", "timeout": 600})),
+        ("events_wait", json!({"timeout": 600})),
+        ("run_shell", json!({"cmd": "sleep 600", "timeout": 600})),
+        ("process_kill", json!({"id": quiet, "grace": 600})),
+    ];
+    let interrupted = |work: &mut dyn FnMut() -> okami_core::Error| {
+        assert_eq!(
+            okami_core::interruptible(|| true, work).code(),
+            okami_core::ErrorCode::Interrupted
+        );
+    };
+    for (tool, arguments) in calls {
+        interrupted(&mut || s.refusal(tool, arguments.clone()));
+    }
+    let mut follow = s.agent.process(&quiet).unwrap().follow(0).unwrap();
+    interrupted(&mut || follow.find_map(Result::err).unwrap());
+    assert_eq!(
+        s.call("process_list", json!({"state": "running"}))["processes"].as_array().unwrap().len(),
+        3
+    );
+    s.write("go", "");
+    assert!(follow.any(|step| json!(step.unwrap()).to_string().contains("more")));
+}

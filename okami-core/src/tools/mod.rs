@@ -49,6 +49,16 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// How the tools go together, for a model's instructions.
+    pub const GUIDE: &str = "Use run_shell for a command that ends soon, process_start for a server, \
+        a long build or a REPL, and a terminal for a shell whose state lasts or that the person \
+        should see. All of them go on after you do. Only exit_code tells of success: silence, a \
+        timeout and cheerful output do not. Wait with process_wait or terminal_wait instead of \
+        polling. The person comes first: on human_typing or busy nothing ran, so retry with \
+        wait_for_prompt or open another terminal. On policy_denied, unreachable or read_only, take \
+        the way out that the message gives or ask the person. [redacted] stands for a secret: never \
+        write it back to a file.";
+
     /// Every tool.
     pub fn all() -> &'static [Tool] {
         &TOOLS
