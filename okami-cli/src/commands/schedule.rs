@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use okami_core::{NodeKind, ScheduleInfo, ScheduleRun, Timing, Workspace};
+use okami_core::{Outcome, ScheduleInfo, ScheduleRun, Timing, Workspace};
 use serde_json::json;
 
 use super::process::command_line;
@@ -34,12 +34,13 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
         }
         ScheduleCommand::Resume { name } => {
             let info = workspace.resume_schedule(&name)?;
-            let mut nodes = workspace.graph()?.nodes.into_iter();
-            let terminal = nodes.find(|node| Some(&node.name) == info.terminal.as_ref());
-            if terminal
-                .is_some_and(|node| matches!(node.kind, NodeKind::Terminal { open: false, .. }))
-            {
-                output::note("its terminal is closed, and what falls due meanwhile is missed");
+            let terminal = workspace.terminal(info.terminal.as_deref().unwrap_or_default());
+            match terminal.and_then(|terminal| terminal.info()) {
+                Ok(terminal) if terminal.restart_pending => {
+                    output::note("its terminal waits for a restart")
+                }
+                Ok(terminal) if !terminal.process.state.has_ended() => {}
+                _ => output::note("its terminal is closed, and what falls due meanwhile is missed"),
             }
             report(&info)
         }
@@ -73,10 +74,10 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
     }
     let rows = || all.iter();
     table::print(vec![
-        Column::plain("NAME", rows().map(|one| &one.name)).at_most(16),
+        Column::plain("NAME", rows().map(|one| &one.name)).at_most(12),
         Column::plain("TERMINAL", rows().map(|one| one.terminal.as_deref().unwrap_or("-")))
-            .at_most(16),
-        Column::plain("WHEN", rows().map(|one| one.timing.to_string())),
+            .at_most(10),
+        Column::plain("WHEN", rows().map(|one| one.timing.to_string())).at_most(17),
         Column::plain("NEXT", rows().map(|one| one.next_due.map_or("paused".into(), local))),
         Column::plain("COMMAND", rows().map(|one| &one.cmd)),
     ])
@@ -94,6 +95,13 @@ fn history(name: &str, runs: &[ScheduleRun], json: bool) -> Result<()> {
         1 => run.outcome.to_string(),
         count => format!("{} x{count}", run.outcome),
     };
+    if let Some(run) = runs.iter().rfind(|run| run.outcome == Outcome::Blocked) {
+        output::note(&format!(
+            "run {} was blocked: {}",
+            run.run,
+            run.reason.as_deref().unwrap_or_default()
+        ));
+    }
     let rows = || runs.iter();
     table::print(vec![
         Column::plain("RUN", rows().map(|run| run.run.to_string())),
@@ -107,7 +115,11 @@ fn history(name: &str, runs: &[ScheduleRun], json: bool) -> Result<()> {
         Column::plain(
             "NOTE",
             rows().map(|run| {
-                run.reason.as_deref().unwrap_or(if run.manual { "by hand" } else { "" })
+                run.rule.as_deref().or(run.reason.as_deref()).unwrap_or(if run.manual {
+                    "by hand"
+                } else {
+                    ""
+                })
             }),
         ),
     ])

@@ -5,27 +5,11 @@ use super::{Connection, Document, Part};
 use crate::model::check_name;
 use crate::{Error, ErrorCode, Result, limits};
 
-/// Okami sets the first two, and a shell with a path in any of the rest would not work.
-const RESERVED: [&str; 17] = [
-    "TERM",
-    "COLORTERM",
-    "PATH",
-    "HOME",
-    "SHELL",
-    "USER",
-    "PWD",
-    "OLDPWD",
-    "IFS",
-    "ENV",
-    "BASH_ENV",
-    "ZDOTDIR",
-    "PS0",
-    "PS1",
-    "PS2",
-    "PROMPT_COMMAND",
-    "_",
-];
-const RESERVED_STARTS: [&str; 3] = ["OKAMI_", "__okami", "LD_"];
+/// Okami sets the first two. A shell sets the rest itself, or would not work with a path in them.
+const RESERVED: &str = "TERM COLORTERM PATH HOME SHELL USER PWD OLDPWD IFS ENV ZDOTDIR PS0 PS1 PS2 \
+    PROMPT PROMPT_COMMAND HISTFILE RANDOM SECONDS LINENO LINES COLUMNS SHLVL SHELLOPTS PPID UID EUID \
+    OPTIND _ argv path status";
+const RESERVED_STARTS: [&str; 4] = ["BASH", "OKAMI_", "__okami", "LD_"];
 
 /// Refuses what cannot be the name of a path variable.
 pub(crate) fn check_variable(name: &str) -> Result<()> {
@@ -33,7 +17,7 @@ pub(crate) fn check_variable(name: &str) -> Result<()> {
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let cause = if !is_plain || !name.starts_with(|c: char| !c.is_ascii_digit()) {
         "is no variable's name: one has only letters, digits and _, and no digit first"
-    } else if RESERVED.contains(&name)
+    } else if RESERVED.split(' ').any(|one| one == name)
         || RESERVED_STARTS.iter().any(|start| name.starts_with(start))
     {
         "is reserved"

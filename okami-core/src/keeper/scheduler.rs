@@ -135,7 +135,14 @@ impl Scheduler {
     ) -> Result<()> {
         let (id, mut active) = (delivery.schedule.id.clone(), self.active.lock());
         let entered = self.home.store().edit_ledger(&delivery.schedule, |ledger| {
-            ledger.abandon_unless(|run| active.contains(&(id.clone(), run.run)));
+            ledger.abandon_unless(|run| match &run.process {
+                // The schedule has been moved from another terminal, where its command may go on.
+                Some(other) if *other != self.home.record.id => {
+                    run.outcome == Outcome::Running
+                        && self.home.store().folder(other).is_kept().unwrap_or(true)
+                }
+                _ => active.contains(&(id.clone(), run.run)),
+            });
             let due = due(ledger)?;
             let outcome = if ledger.has_pending() { Outcome::Coalesced } else { Outcome::Pending };
             let mut run = ledger.next(due, outcome);
@@ -209,7 +216,7 @@ impl Scheduler {
         let current =
             document.schedules_of(self.home.name()).into_iter().map(|(_, schedule)| schedule);
         let schedule = current
-            .filter(|one| delivery.manual || one.resumed.is_some())
+            .filter(|one| delivery.schedule.resumed.is_none() || one.resumed.is_some())
             .find(|one| one.id == delivery.schedule.id);
         let pinned = delivery.pinned.clone().or(schedule.ok_or_else(withdrawn)?.pinned.clone());
         let (pins, from_files) =

@@ -15,8 +15,9 @@ const IN_A_ROW: usize = 10;
 /// A run may be late by half the time to the next, within these bounds. Any later, the machine slept.
 const LEAST_GRACE: SignedDuration = SignedDuration::from_secs(1);
 const MOST_GRACE: SignedDuration = SignedDuration::from_secs(10);
-/// What a shell gives for a command that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+/// What a shell gives for a command that Ctrl-C ended, and for one that Ctrl-Z stopped.
+const INTERRUPTED: i32 = 128 + libc::SIGINT;
+const SUSPENDED: i32 = 128 + libc::SIGTSTP;
 
 /// One entry in a schedule's history.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ pub enum Outcome {
     Completed,
     /// Its command exited with another code.
     Failed,
-    /// Its command was cancelled, ended by the person's Ctrl-C, or lost.
+    /// Its command was cancelled, ended by Ctrl-C, stopped by Ctrl-Z, or lost.
     Interrupted,
     /// The policy refused it, or the settings are bad.
     Blocked,
@@ -84,16 +85,15 @@ impl ScheduleRun {
 
     /// Takes on the state of its command.
     pub(crate) fn follow(&mut self, command: &Command) {
-        (self.command, self.exit_code) = (Some(command.id), command.exit_code);
+        (self.command, self.exit_code, self.reason) = (Some(command.id), command.exit_code, None);
         match (command.state, command.exit_code) {
             (CommandState::Running, _) => self.outcome = Outcome::Running,
             (CommandState::Cancelled, _) => self.end(Outcome::Interrupted, "it was cancelled"),
             (CommandState::Lost, _) | (_, None) => {
                 self.end(Outcome::Interrupted, "nobody saw its end")
             }
-            (_, Some(INTERRUPTED)) if command.human_input => {
-                self.end(Outcome::Interrupted, "the person pressed Ctrl-C")
-            }
+            (_, Some(INTERRUPTED)) => self.end(Outcome::Interrupted, "it got Ctrl-C or INT"),
+            (_, Some(SUSPENDED)) => self.end(Outcome::Interrupted, "it got Ctrl-Z"),
             (_, Some(0)) => self.outcome = Outcome::Completed,
             _ => self.outcome = Outcome::Failed,
         }
@@ -104,6 +104,8 @@ impl ScheduleRun {
 pub(crate) struct Ledger {
     /// Every time up to this one is accounted for, so a clock that is set back repeats none.
     through: Option<Timestamp>,
+    /// The resumption that this is about. A new one starts afresh.
+    since: Option<Timestamp>,
     /// Oldest first.
     pub runs: Vec<ScheduleRun>,
 }
@@ -118,9 +120,12 @@ impl Ledger {
         open_since: Option<Timestamp>,
     ) -> Option<Timestamp> {
         let (timing, since) = (&schedule.timing, schedule.since()?);
-        let from = self.through.map_or(since, |through| through.max(since));
+        let from = self
+            .through
+            .filter(|_| self.since == Some(since))
+            .map_or(since, |through| through.max(since));
         timing.due_after(since, from).next().filter(|&first| first <= now)?;
-        self.through = Some(now);
+        (self.through, self.since) = (Some(now), Some(since));
 
         let recent = timing.due_after(since, from.max(now.checked_sub(MOST_GRACE).unwrap_or(from)));
         let newest = recent.take_while(|&due| due <= now).last().filter(|&due| {
@@ -136,11 +141,7 @@ impl Ledger {
             timing.due_after(since, from).take(IN_A_ROW.min(left as usize)).enumerate()
         {
             let was_open = open_since.is_some_and(|open| open <= due);
-            let reason = if was_open {
-                "the machine slept, or was too busy"
-            } else {
-                "the terminal was closed"
-            };
+            let reason = if was_open { "the machine slept" } else { "the terminal was closed" };
             let count = if index + 1 == IN_A_ROW { left } else { 1 };
             left -= count;
             self.add(ScheduleRun {

@@ -85,6 +85,9 @@ fn what_fell_due_during_sleep_is_missed_and_never_caught_up() {
     // Nor does a terminal run what fell due a moment before it opened.
     assert_eq!(ledger.advance(&schedule, later(start, 301.0), Some(later(start, 300.5))), None);
     assert_eq!(ledger.runs.len(), 3);
+    // Resuming it starts afresh, whatever the clock once said.
+    let again = resumed(every(60), later(start, 1.0));
+    assert_eq!(ledger.advance(&again, later(start, 61.0), Some(start)), Some(later(start, 61.0)));
 }
 
 #[test]

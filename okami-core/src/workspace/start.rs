@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::graph::PathVariables;
 use super::{Process, Wait, Waited, Workspace};
-use crate::graph::Document;
+
 use crate::keeper::{self, Order};
 use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
@@ -143,13 +143,8 @@ impl Workspace {
         } = start;
         if let Some(name) = &name {
             check_name("a process's name", name)?;
-            // While it ran, that terminal could not be opened.
-            let is_terminals =
-                |graph: Document| graph.get(name).is_some_and(|part| part.owner().is_some());
-            if kind == Kind::Process && self.store.graph().is_ok_and(is_terminals) {
-                return Err(Error::invalid(format!(
-                    "{name:?} is a terminal in the graph; pick another name"
-                )));
+            if kind == Kind::Process {
+                self.check_name_is_no_terminals(name)?;
             }
         }
         if max_runtime == Some(Duration::ZERO) {

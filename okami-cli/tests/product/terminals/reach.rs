@@ -82,6 +82,12 @@ fn every_agent_reaches_every_terminal_until_one_is_declared() {
         (Ok(json!(0)), Err(ErrorCode::Unreachable))
     );
 
+    d.agent("anyone").terminal("own").unwrap().close().unwrap();
+    assert_eq!(
+        d.s.refusal("process_start", json!({"cmd": "true", "name": "own"})).code(),
+        ErrorCode::InvalidArgument
+    );
+
     d.graph(&["connect builder notes"]);
     assert_eq!(
         (d.run_as("builder", "t"), d.seen_by("builder")),

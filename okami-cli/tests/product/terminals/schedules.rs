@@ -257,3 +257,60 @@ fn only_the_person_changes_a_schedule_and_none_stores_a_secret() {
     d.schedule("true");
     assert_eq!(d.history(), []);
 }
+
+#[test]
+fn a_schedule_that_is_resumed_while_its_terminal_opens_fires() {
+    let s = Scratch::new();
+    let names = (0..12).map(|index| (format!("t{index}"), format!("s{index}")));
+    for (terminal, schedule) in names.clone() {
+        s.human.add_terminal(&terminal).unwrap();
+        s.human
+            .add_schedule(
+                &schedule,
+                &terminal,
+                Timing::every(Duration::from_secs(1)).unwrap(),
+                "true",
+            )
+            .unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                s.human
+                    .open_terminal(OpenTerminal::new(&terminal).shell("dash").env("ENV", ""))
+                    .unwrap()
+            });
+            let is_made = |entry: std::fs::DirEntry| {
+                std::fs::read_to_string(entry.path().join("record.json"))
+                    .is_ok_and(|record| record.contains(&format!("\"{terminal}\"")))
+            };
+            until("its keeper is starting", || {
+                s.folder_of("").read_dir().unwrap().flatten().any(is_made)
+            });
+            s.human.resume_schedule(&schedule).unwrap();
+        });
+    }
+    for (_, schedule) in names {
+        until("it has run", || {
+            s.human.schedule_history(&schedule).unwrap().iter().any(|run| run.outcome == Completed)
+        });
+    }
+}
+
+#[test]
+fn a_run_goes_on_when_its_schedule_moves_and_a_pause_withdraws_one_by_hand() {
+    let d = Desk::open("dash");
+    d.s.human
+        .add_schedule("s", "t", Timing::every(Duration::from_secs(3600)).unwrap(), &gate("go"))
+        .unwrap();
+    d.s.call("terminal_open", json!({"name": "u", "shell": "dash"}));
+    d.verb("run");
+    d.until_runs(Running, 1);
+    d.graph(&["disconnect s t", "connect s u"]);
+    d.verb("resume");
+    d.verb("run");
+    d.until_runs(Running, 2);
+    assert_eq!(d.verb("run")["outcome"], "pending");
+    d.verb("pause");
+    d.until_runs(Missed, 1);
+    d.s.write("go", "");
+    d.until_runs(Completed, 2);
+}

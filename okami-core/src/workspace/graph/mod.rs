@@ -3,7 +3,7 @@
 mod schedules;
 mod variables;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -11,13 +11,14 @@ use jiff::Timestamp;
 pub(super) use variables::PathVariables;
 
 use super::Workspace;
+use super::gate::Intent;
 use crate::graph::{Connection, Document, Graph, Node, NodeKind, Part};
 use crate::model::Actor;
 use crate::store::Stored;
 use crate::{Error, ErrorCode, Result};
 
 /// The newest shell of each terminal, by name.
-type Terminals = HashMap<String, Stored>;
+type Terminals = BTreeMap<String, Stored>;
 
 fn holds_secret() -> Error {
     Error::invalid(
@@ -187,15 +188,34 @@ impl Workspace {
         self.edit(&[], |document, _| document.disconnect(a, b))
     }
 
+    fn terminals_by_name(&self) -> Result<Terminals> {
+        let named = |stored: Stored| (stored.record.name.clone().unwrap_or_default(), stored);
+        Ok(self.newest_terminals()?.into_iter().map(named).collect())
+    }
+
     fn add_terminals_to(&self, document: &mut Document) -> Result<Terminals> {
-        let name = |stored: &Stored| stored.record.name.clone().unwrap_or_default();
-        let all = self.newest_terminals()?;
-        document.imply(
-            all.iter()
-                .map(|one| (name(one), one.record.id.clone(), one.record.owner.clone()))
-                .collect(),
-        );
-        Ok(all.into_iter().map(|stored| (name(&stored), stored)).collect())
+        let all = self.terminals_by_name()?;
+        let each = all
+            .iter()
+            .map(|(name, one)| (name.clone(), one.record.id.clone(), one.record.owner.clone()));
+        document.imply(each.collect());
+        Ok(all)
+    }
+
+    /// Refuses a process the name of a terminal that it would keep from being opened: one that the
+    /// graph stores, or one that this actor may not use.
+    pub(super) fn check_name_is_no_terminals(&self, name: &str) -> Result<()> {
+        let Some(document) = self.store.graph().ok().filter(|document| !document.nodes.is_empty())
+        else {
+            return Ok(());
+        };
+        let is_anothers = |shell: Stored| self.check_reach(&shell.record, Intent::Use).is_err();
+        if document.get(name).and_then(Part::owner).is_some()
+            || self.newest_terminal(name)?.is_some_and(is_anothers)
+        {
+            return Err(Error::invalid(format!("{name:?} is a terminal's name; pick another")));
+        }
+        Ok(())
     }
 
     /// The only way to change the graph. `stored` is the caller's text that the change would store.
@@ -210,14 +230,15 @@ impl Workspace {
             if stored.iter().any(|text| !text.is_empty() && redactor.redact(text) != *text) {
                 return Err(holds_secret());
             }
-            let (before, after, terminals) = self.store.edit_graph(|document| {
+            let (before, after) = self.store.edit_graph(|document| {
                 let terminals = self.add_terminals_to(document)?;
                 let before = document.clone();
                 change(document, &terminals)?;
                 document.pause_unconnected();
-                Ok((before, document.clone(), terminals))
+                Ok((before, document.clone()))
             })?;
-            self.follow_change_of_schedules(&before, &after, &terminals);
+            // Listed anew, since a keeper that started meanwhile may have read the old graph.
+            self.follow_change_of_schedules(&before, &after, &self.terminals_by_name()?);
             Ok(())
         })
     }
