@@ -1,0 +1,9 @@
+//! Gives the shared library the name that it is installed under.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        // The number is the ABI's, not the release's. `scripts/install-c` has it too.
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libokami.so.0");
+    }
+}

@@ -1,0 +1,557 @@
+// Okami: terminal and process supervision.
+//
+// Errors. A function that can fail returns an `okami_error *`, which is NULL on success, and gives
+// what it makes through `out`, which is set to NULL on failure. NULL for an argument that is not
+// called optional, text that is not UTF-8, and a negative or NaN time are `invalid_argument`.
+// `options`, `cancel` and an `okami_result **out` are always optional.
+//
+// Ownership. You own each pointer to a non-const `okami_` type that you are given, and pass it once
+// to that type's `_free`, which also takes NULL. Handles can be freed in any order. A const pointer
+// that you are given lives as long as the object it came from. Okami keeps no pointer of yours.
+//
+// Threads. Any object can be used from any number of threads at once, but must not be freed while
+// another call uses it. In the child of a fork, use nothing before exec.
+//
+// Arguments. Text ends with NUL. Times are seconds, and INFINITY waits for ever. `options` is the
+// text of a JSON object, in which an unknown key is `invalid_argument`.
+//
+// The host. Okami never prints, exits or sets a signal handler, and raises no SIGPIPE.
+
+#ifndef OKAMI_H
+#define OKAMI_H
+
+// Made by cbindgen. To renew it: OKAMI_BLESS=1 cargo test -p okami-c --test header
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Text, or bytes for a terminal.
+typedef struct okami_bytes okami_bytes;
+
+// A token that ends the waits of the calls it is passed to.
+typedef struct okami_cancel okami_cancel;
+
+// Why a call was refused or failed.
+typedef struct okami_error okami_error;
+
+// A place in a process's output. Calls on it take turns.
+typedef struct okami_follow okami_follow;
+
+// A JSON value, with the fields that the tools give. A `path` into it is a JSON Pointer, such as
+// "/reason" or "/events/0/line". Its getters take NULL for any argument.
+typedef struct okami_result okami_result;
+
+// One command that runs in the background, under a keeper of its own.
+typedef struct okami_process okami_process;
+
+// A terminal emulator with no process: bytes in, text and cells out.
+typedef struct okami_screen okami_screen;
+
+// One child of the host itself, with no files, no keeper, no policy and no redaction.
+typedef struct okami_session okami_session;
+
+// A named, long-lived shell that a person and agents share.
+typedef struct okami_terminal okami_terminal;
+
+// The person's side of a terminal: output to draw, and a way to send their keys.
+typedef struct okami_viewer okami_viewer;
+
+// A folder whose processes are supervised, as one actor sees it.
+typedef struct okami_workspace okami_workspace;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The library's version, such as "0.1.0".
+const char *okami_version(void);
+
+// The bytes, with a NUL after them so that text is a C string. NULL for NULL.
+const char *okami_bytes_data(const okami_bytes *bytes);
+
+// How many there are, without that NUL. 0 for NULL.
+size_t okami_bytes_len(const okami_bytes *bytes);
+
+// Frees bytes.
+void okami_bytes_free(okami_bytes *bytes);
+
+// A token that has not fired. Never NULL.
+okami_cancel *okami_cancel_new(void);
+
+// Makes each call that waits under this token, and each later call with it, fail as
+// "interrupted". What has started goes on. It is safe in a signal handler, and takes NULL.
+void okami_cancel_fire(const okami_cancel *cancel);
+
+// Frees a token.
+void okami_cancel_free(okami_cancel *cancel);
+
+// Its code, such as "not_found", or "" for NULL. Besides those of the tools there are
+// "interrupted", and "internal" for a bug in Okami.
+const char *okami_error_code(const okami_error *error);
+
+// The cause and the way out, or "" for NULL.
+const char *okami_error_message(const okami_error *error);
+
+// For "policy_denied", the rule that refused. Else NULL.
+const char *okami_error_rule(const okami_error *error);
+
+// All of it as a JSON object: `code`, `message`, and any `rule`, `path` or `written`. "" for NULL.
+const char *okami_error_json(const okami_error *error);
+
+// Frees an error.
+void okami_error_free(okami_error *error);
+
+// Follows its output, with no cap on text, from its last `lines` lines on.
+okami_error *okami_process_follow(const okami_process *process, uint64_t lines, okami_follow **out);
+
+// Waits for the next piece, or gives NULL once the process has ended. A piece has an `offset`, and
+// its `kind` is "lines" or "unfinished", with `text`, or "dropped", with `count`.
+okami_error *okami_follow_next(const okami_follow *follow,
+                               const okami_cancel *cancel,
+                               okami_result **out);
+
+// Stops following.
+void okami_follow_free(okami_follow *follow);
+
+// The `nodes` that this actor reaches, and their `connections`.
+okami_error *okami_graph_read(const okami_workspace *workspace, okami_result **out);
+
+// The same as a drawing. `format` is "text" or "mermaid".
+okami_error *okami_graph_draw(const okami_workspace *workspace,
+                              const char *format,
+                              okami_bytes **out);
+
+// Adds a node. `kind` is "agent" or "terminal", with NULL for `path`, or "file" or "spec".
+okami_error *okami_graph_add(const okami_workspace *workspace,
+                             const char *kind,
+                             const char *name,
+                             const char *path);
+
+// Removes a node and its connections.
+okami_error *okami_graph_remove(const okami_workspace *workspace, const char *name);
+
+// Connects two nodes. Options: `env`, `guardrail`.
+okami_error *okami_graph_connect(const okami_workspace *workspace,
+                                 const char *a,
+                                 const char *b,
+                                 const char *options);
+
+// Removes the connection between two nodes.
+okami_error *okami_graph_disconnect(const okami_workspace *workspace,
+                                    const char *a,
+                                    const char *b);
+
+// A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
+// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect` and `allow`.
+okami_error *okami_workspace_with_policy(const okami_workspace *workspace,
+                                         const char *policy,
+                                         okami_workspace **out);
+
+// The policy that holds now, in the form that `okami_workspace_with_policy` takes.
+okami_error *okami_workspace_policy(const okami_workspace *workspace, okami_result **out);
+
+// Judges a shell line as a start would, and runs nothing. `cwd` is optional.
+okami_error *okami_workspace_check(const okami_workspace *workspace,
+                                   const char *cmd,
+                                   const char *cwd);
+
+// Hides `value` in output from now on. It is kept only in memory.
+okami_error *okami_workspace_register_secret(const okami_workspace *workspace, const char *value);
+
+// `text` with `[redacted]` in place of each of the workspace's secrets.
+okami_error *okami_workspace_redact(const okami_workspace *workspace,
+                                    const char *text,
+                                    okami_bytes **out);
+
+// Joins `count` words into a shell line that splits into the same words.
+//
+// # Safety
+//
+// `words` has `count` strings.
+okami_error *okami_shell_line(const char *const *words, size_t count, okami_bytes **out);
+
+// Starts a shell line, and returns once it runs. Options are those of the tool `process_start`:
+// `name`, `cwd`, `env`, `interactive`, `cols`, `rows`, `notify`, `watch`, `ephemeral`, `max_runtime`.
+okami_error *okami_process_start(const okami_workspace *workspace,
+                                 const char *cmd,
+                                 const char *options,
+                                 okami_process **out);
+
+// Finds a process by its id, the start of its id, or its name.
+okami_error *okami_process_find(const okami_workspace *workspace,
+                                const char *reference,
+                                okami_process **out);
+
+// Its id, or NULL for NULL.
+const char *okami_process_id(const okami_process *process);
+
+// The process as it is now, with its last 20 lines as `output`. Options: `since`, `max_chars`.
+okami_error *okami_process_poll(const okami_process *process,
+                                const char *options,
+                                okami_result **out);
+
+// Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
+// regular expression `pattern`), "input" or "timeout". Options: `since`, `ends_on_input`,
+// `max_chars`.
+okami_error *okami_process_wait(const okami_process *process,
+                                double timeout,
+                                const char *pattern,
+                                const char *options,
+                                const okami_cancel *cancel,
+                                okami_result **out);
+
+// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `column`, `max_chars`.
+okami_error *okami_process_log(const okami_process *process,
+                               const char *options,
+                               okami_result **out);
+
+// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
+okami_error *okami_process_write(const okami_process *process,
+                                 const char *text,
+                                 const char *options,
+                                 const okami_cancel *cancel,
+                                 okami_result **out);
+
+// Signals its process group or, on a terminal, the foreground group. `name` is one such as "INT".
+okami_error *okami_process_signal(const okami_process *process,
+                                  const char *name,
+                                  okami_result **out);
+
+// Sends it and its descendants TERM, then KILL after `grace`, and returns once all have gone.
+okami_error *okami_process_kill(const okami_process *process,
+                                double grace,
+                                const okami_cancel *cancel,
+                                okami_result **out);
+
+// Frees the handle. The process goes on.
+void okami_process_free(okami_process *process);
+
+// All of it as JSON text.
+const char *okami_result_json(const okami_result *result);
+
+// The string at `path`, or NULL if there is none.
+const char *okami_result_string(const okami_result *result, const char *path);
+
+// Whether there is an integer at `path`. If so, it is stored in `value`.
+bool okami_result_int(const okami_result *result, const char *path, int64_t *value);
+
+// Whether there is a boolean at `path`. If so, it is stored in `value`.
+bool okami_result_bool(const okami_result *result, const char *path, bool *value);
+
+// The length of the array at `path`, or 0 if there is none. The path "" is the result itself.
+size_t okami_result_count(const okami_result *result, const char *path);
+
+// The output of a process or a command, or NULL if the result has none.
+const char *okami_result_output(const okami_result *result);
+
+// The exit code of a process or a command, or -1 if it still runs or nobody saw its end.
+int okami_result_exit_code(const okami_result *result);
+
+// Frees a result, and the strings that came from it.
+void okami_result_free(okami_result *result);
+
+// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`.
+okami_error *okami_schedule_add(const okami_workspace *workspace,
+                                const char *name,
+                                const char *terminal,
+                                const char *timing,
+                                const char *cmd,
+                                okami_result **out);
+
+// An array of the schedules that this actor reaches.
+okami_error *okami_schedule_list(const okami_workspace *workspace, okami_result **out);
+
+// Lets a schedule fall due from now on.
+okami_error *okami_schedule_resume(const okami_workspace *workspace,
+                                   const char *name,
+                                   okami_result **out);
+
+// Pauses a schedule. A run that has started goes on.
+okami_error *okami_schedule_pause(const okami_workspace *workspace,
+                                  const char *name,
+                                  okami_result **out);
+
+// Fires a schedule once, and returns when its `command` has started, or after 2 s with the
+// `outcome` "pending".
+okami_error *okami_schedule_run(const okami_workspace *workspace,
+                                const char *name,
+                                okami_result **out);
+
+// An array of its last 100 runs, oldest first.
+okami_error *okami_schedule_history(const okami_workspace *workspace,
+                                    const char *name,
+                                    okami_result **out);
+
+// Removes a schedule and its history.
+okami_error *okami_schedule_remove(const okami_workspace *workspace, const char *name);
+
+// A blank screen that keeps `history` lines, which may be 0.
+okami_error *okami_screen_new(uint32_t cols, uint32_t rows, size_t history, okami_screen **out);
+
+// Takes a program's output. A chunk may end anywhere, even within a character.
+//
+// # Safety
+//
+// `data` has `len` bytes, which need not be UTF-8.
+okami_error *okami_screen_feed(const okami_screen *screen, const void *data, size_t len);
+
+// Changes the size, and wraps the lines again.
+okami_error *okami_screen_resize(const okami_screen *screen, uint32_t cols, uint32_t rows);
+
+// What shows now: one line a row, with trailing blanks trimmed.
+okami_error *okami_screen_text(const okami_screen *screen, okami_bytes **out);
+
+// The last `lines` lines of history and the screen, as they were printed.
+okami_error *okami_screen_tail(const okami_screen *screen, size_t lines, okami_bytes **out);
+
+// Up to `limit` of those lines, from number `offset`: `text`, `offset`, `next_offset`,
+// `total_lines` and `dropped_lines`.
+okami_error *okami_screen_buffer(const okami_screen *screen,
+                                 uint64_t offset,
+                                 size_t limit,
+                                 okami_result **out);
+
+// Its `cols`, `rows` and `title`; its `cursor`, with `row`, `col`, `visible` and `style`; and its
+// `modes`: `alternate_screen`, `application_cursor`, `application_keypad`, `bracketed_paste`,
+// `focus_reports`, `reverse_video`, `mouse_tracking`, `mouse_encoding` and `modify_other_keys`.
+okami_error *okami_screen_info(const okami_screen *screen, okami_result **out);
+
+// An array of the cells of a row, from 0 at the top. Each has `text` and `width`, and only where
+// set: `foreground` and `background` (an index, or an array of red, green and blue), `underline`,
+// `bold`, `dim`, `italic`, `blink`, `inverse`, `hidden`, `strikethrough` and `overline`.
+okami_error *okami_screen_row_cells(const okami_screen *screen, uint32_t row, okami_result **out);
+
+// The same for a line, as `okami_screen_buffer` numbers it.
+okami_error *okami_screen_line_cells(const okami_screen *screen, uint64_t line, okami_result **out);
+
+// Takes the answers to the program's queries, for the host to write to its input.
+okami_error *okami_screen_take_replies(const okami_screen *screen, okami_bytes **out);
+
+// Bytes that bring a terminal of the same size to this state, less the history.
+okami_error *okami_screen_dump(const okami_screen *screen, okami_bytes **out);
+
+// Frees a screen.
+void okami_screen_free(okami_screen *screen);
+
+// Runs a shell line on a terminal. Options: `cwd`, `env`, `cols`, `rows`, and `pipes` for none.
+okami_error *okami_session_spawn(const char *cmd, const char *options, okami_session **out);
+
+// Waits for its end, and gives its `state`, `exit_code`, `signal`, `pid` and `waiting_for_input`
+// then or at the timeout. A timeout of 0 only asks.
+okami_error *okami_session_wait(const okami_session *session,
+                                double timeout,
+                                const okami_cancel *cancel,
+                                okami_result **out);
+
+// Waits for a line that matches `pattern`, after the last write. It gives NULL if the child ends
+// or the time runs out first.
+okami_error *okami_session_wait_for(const okami_session *session,
+                                    double timeout,
+                                    const char *pattern,
+                                    const okami_cancel *cancel,
+                                    okami_bytes **out);
+
+// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`.
+okami_error *okami_session_write(const okami_session *session,
+                                 const char *text,
+                                 const char *options);
+
+// Its last `lines` lines of output, as plain text.
+okami_error *okami_session_tail(const okami_session *session, size_t lines, okami_bytes **out);
+
+// A copy of its screen as it is now, less the history. NULL on pipes.
+okami_error *okami_session_screen(const okami_session *session, okami_screen **out);
+
+// Changes the size of its terminal.
+okami_error *okami_session_resize(const okami_session *session, uint32_t cols, uint32_t rows);
+
+// As `okami_process_signal`.
+okami_error *okami_session_signal(const okami_session *session, const char *name);
+
+// As `okami_process_kill`, with the result of `okami_session_wait`.
+okami_error *okami_session_kill(const okami_session *session, double grace, okami_result **out);
+
+// Kills the child and its descendants, and frees the session.
+void okami_session_free(okami_session *session);
+
+// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `cwd`,
+// `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
+okami_error *okami_terminal_open(const okami_workspace *workspace,
+                                 const char *name,
+                                 const char *options,
+                                 const okami_cancel *cancel,
+                                 okami_terminal **out);
+
+// Finds a terminal, open or closed, by its name or its shell's id.
+okami_error *okami_terminal_find(const okami_workspace *workspace,
+                                 const char *reference,
+                                 okami_terminal **out);
+
+// The terminal as it is now, with a view as `text`. Options are those of the tool `terminal_read`:
+// `view` ("screen", "tail" or "buffer"), `lines`, `offset`, `limit`, `grep`, `column`, `max_chars`.
+okami_error *okami_terminal_read(const okami_terminal *terminal,
+                                 const char *options,
+                                 okami_result **out);
+
+// Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
+// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `ends_on_input`, `max_chars`.
+okami_error *okami_terminal_run(const okami_terminal *terminal,
+                                const char *cmd,
+                                double timeout,
+                                const char *options,
+                                const okami_cancel *cancel,
+                                okami_result **out);
+
+// Waits for a command, such as "c7", as `okami_process_wait` does for a process.
+okami_error *okami_terminal_wait(const okami_terminal *terminal,
+                                 const char *command,
+                                 double timeout,
+                                 const char *pattern,
+                                 const char *options,
+                                 const okami_cancel *cancel,
+                                 okami_result **out);
+
+// Interrupts a command, kills it if that does not do, and returns once it has ended.
+okami_error *okami_terminal_cancel(const okami_terminal *terminal,
+                                   const char *command,
+                                   const okami_cancel *cancel,
+                                   okami_result **out);
+
+// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
+okami_error *okami_terminal_write(const okami_terminal *terminal,
+                                  const char *text,
+                                  const char *options,
+                                  const okami_cancel *cancel,
+                                  okami_result **out);
+
+// Lets agents run commands in a shell that the person has opened in it, such as one over ssh.
+okami_error *okami_terminal_share(const okami_terminal *terminal,
+                                  const okami_cancel *cancel,
+                                  okami_result **out);
+
+// Starts its shell anew. The history goes on, and viewers must attach again.
+okami_error *okami_terminal_restart(const okami_terminal *terminal,
+                                    const okami_cancel *cancel,
+                                    okami_result **out);
+
+// Ends its shell and all that runs in it. Its history stays readable.
+okami_error *okami_terminal_close(const okami_terminal *terminal,
+                                  const okami_cancel *cancel,
+                                  okami_result **out);
+
+// Frees the handle. The terminal stays open.
+void okami_terminal_free(okami_terminal *terminal);
+
+// Runs any tool as this handle's actor. `arguments` is the text of a JSON object, and is optional.
+okami_error *okami_call(const okami_workspace *workspace,
+                        const char *tool,
+                        const char *arguments,
+                        const okami_cancel *cancel,
+                        okami_result **out);
+
+// An array of every tool's definition, for a model. `format` is "mcp", "openai",
+// "openai-responses" or "anthropic".
+okami_error *okami_tools(const char *format, okami_result **out);
+
+// Attaches a viewer of this size to a terminal. Options: `read_only`, which an agent must set.
+okami_error *okami_terminal_attach(const okami_terminal *terminal,
+                                   uint32_t cols,
+                                   uint32_t rows,
+                                   const char *options,
+                                   okami_viewer **out);
+
+// As `okami_terminal_attach`, for an interactive process.
+okami_error *okami_process_attach(const okami_process *process,
+                                  uint32_t cols,
+                                  uint32_t rows,
+                                  const char *options,
+                                  okami_viewer **out);
+
+// As `okami_terminal_attach`, for a session.
+okami_error *okami_session_attach(const okami_session *session,
+                                  uint32_t cols,
+                                  uint32_t rows,
+                                  const char *options,
+                                  okami_viewer **out);
+
+// Waits for bytes to draw; the first repaint the whole screen. They are empty at the timeout, and
+// NULL once the process has ended or the viewer has detached.
+okami_error *okami_viewer_read(const okami_viewer *viewer,
+                               double timeout,
+                               const okami_cancel *cancel,
+                               okami_bytes **out);
+
+// Sends what the person's terminal sent: keys, mouse and paste.
+//
+// # Safety
+//
+// `data` has `len` bytes, which need not be UTF-8.
+okami_error *okami_viewer_send_keys(const okami_viewer *viewer, const void *data, size_t len);
+
+// Says that the person's terminal has this size now. A repaint follows.
+okami_error *okami_viewer_resize(const okami_viewer *viewer, uint32_t cols, uint32_t rows);
+
+// The modes that the output read so far has set, as in `okami_screen_info`.
+okami_error *okami_viewer_modes(const okami_viewer *viewer, okami_result **out);
+
+// Bytes that undo those modes in the person's terminal, and put its cursor on a fresh line.
+okami_error *okami_viewer_restore(const okami_viewer *viewer, okami_bytes **out);
+
+// Detaches, which ends a read under way. The process goes on.
+okami_error *okami_viewer_detach(const okami_viewer *viewer);
+
+// Detaches and frees a viewer.
+void okami_viewer_free(okami_viewer *viewer);
+
+// Opens the workspace in `folder`, acting as the human.
+okami_error *okami_workspace_open(const char *folder, okami_workspace **out);
+
+// Opens the workspace as the `okami` command does; `folder` is optional. Inside an agent's process
+// it acts as that agent, under that process's policy.
+okami_error *okami_workspace_discover(const char *folder, okami_workspace **out);
+
+// A new handle on the same workspace, which acts as the agent `name`.
+okami_error *okami_workspace_agent(const okami_workspace *workspace,
+                                   const char *name,
+                                   okami_workspace **out);
+
+// A new handle whose jobs are kept by `program`, instead of `$OKAMI_KEEPER` or the `okami` that
+// was installed with this library.
+okami_error *okami_workspace_with_keeper(const okami_workspace *workspace,
+                                         const char *program,
+                                         okami_workspace **out);
+
+// Its `root`, and the `actor` that this handle is.
+okami_error *okami_workspace_info(const okami_workspace *workspace, okami_result **out);
+
+// The settings as the files have them now: `ttl`, `max_log_bytes`, `sandbox`, `files`, `warnings`.
+okami_error *okami_workspace_settings(const okami_workspace *workspace, okami_result **out);
+
+// This actor's `events` after `cursor`, and the next `cursor`. It waits only if there is none.
+// `cursor` is optional: NULL is the oldest, and "now" skips the past. Options: `limit`, `max_chars`.
+okami_error *okami_workspace_events(const okami_workspace *workspace,
+                                    const char *cursor,
+                                    double timeout,
+                                    const char *options,
+                                    const okami_cancel *cancel,
+                                    okami_result **out);
+
+// Removes `what`: "finished" processes past their time to live, "leftovers" of crashes, or both
+// with "deep". Options: `ttl`, `dry_run`. The result has `removed` and `bytes`.
+okami_error *okami_workspace_clean(const okami_workspace *workspace,
+                                   const char *what,
+                                   const char *options,
+                                   okami_result **out);
+
+// Ends the ephemeral jobs of every handle that came from the same open, and does not wait for them.
+okami_error *okami_workspace_end_ephemeral(const okami_workspace *workspace);
+
+// Frees a handle. Jobs go on, but ephemeral ones end with the last handle that came from one open.
+void okami_workspace_free(okami_workspace *workspace);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* OKAMI_H */

@@ -1,0 +1,71 @@
+// Handles, tools, policy, secrets and cleaning.
+
+#include "support.h"
+
+static void handle_says_who_it_is(void) {
+    okami_workspace *other;
+    CHECK(strchr(okami_version(), '.'));
+    GIVES(okami_workspace_info(agent, &result), "/actor", "builder");
+    RESULT(okami_workspace_settings(human, &result), number(result, "/max_log_bytes") > 0);
+    FAILS("not_found", okami_workspace_open("missing", &other));
+    OK(okami_workspace_discover(NULL, &other));
+    GIVES(okami_workspace_info(other, &result), "/actor", "human");
+    okami_workspace_free(other);
+}
+
+static void named_keeper_beats_the_installed_one(void) {
+    okami_workspace *other;
+    okami_process *process;
+    OK(okami_workspace_with_keeper(agent, "no-such-keeper", &other));
+    okami_error *error = okami_process_start(other, "true", NULL, &process);
+    CHECK(strstr(okami_error_message(error), "no-such-keeper"));
+    FAILS("io", error);
+    okami_workspace_free(other);
+}
+
+static void tools_are_described_and_called(void) {
+    GIVES(okami_tools("anthropic", &result), "/0/name", "process_start");
+    GIVES(okami_tools("openai", &result), "/0/function/name", "process_start");
+    RESULT(okami_tools("mcp", &result), okami_result_count(result, "") >= 19);
+    GIVES(okami_call(agent, "run_shell", "{\"cmd\": \"echo h\xc3\xa9\", \"cwd\": null}", NULL, &result),
+          "/output", "h\xc3\xa9");
+    FAILS("not_found", okami_call(agent, "make_tea", NULL, NULL, NULL));
+}
+
+static void pinned_policy_refuses_with_its_rule(void) {
+    okami_workspace *pinned;
+    okami_process *process;
+    okami_error *error = okami_workspace_check(agent, "cat .env", NULL);
+    SAME(okami_error_rule(error), "env_file");
+    CHECK(strstr(okami_error_json(error), "\"path\""));
+    FAILS("policy_denied", error);
+
+    OK(okami_workspace_with_policy(agent, "{\"mode\": \"read-only\", \"protect\": [\"diary\"]}", &pinned));
+    GIVES(okami_workspace_policy(pinned, &result), "/mode", "read-only");
+    GIVES(okami_workspace_policy(agent, &result), "/backend", "local");
+    OK(okami_workspace_check(agent, "cat diary", "."));
+    FAILS("policy_denied", okami_process_start(pinned, "cat diary", NULL, &process));
+    okami_workspace_free(pinned);
+}
+
+static void registered_secret_is_hidden(void) {
+    OK(okami_workspace_register_secret(human, "made-up-secret-1234"));
+    BYTES(okami_workspace_redact(agent, "a made-up-secret-1234", &bytes), "a [redacted]");
+    GIVES(okami_call(agent, "run_shell", "{\"cmd\": \"echo made-up-secret-1234\"}", NULL, &result),
+          "/output", "[redacted]");
+}
+
+static void clean_reports_what_it_would_remove(void) {
+    FAILS("invalid_argument", okami_workspace_clean(human, "everything", NULL, NULL));
+    RESULT(okami_workspace_clean(human, "finished", "{\"ttl\": 0, \"dry_run\": true}", &result),
+           is_true(result, "/dry_run") && number(result, "/bytes") == 0);
+}
+
+void test_workspaces(void) {
+    RUN(handle_says_who_it_is);
+    RUN(named_keeper_beats_the_installed_one);
+    RUN(tools_are_described_and_called);
+    RUN(pinned_policy_refuses_with_its_rule);
+    RUN(registered_secret_is_hidden);
+    RUN(clean_reports_what_it_would_remove);
+}
