@@ -96,8 +96,10 @@ static void write_to_a_dead_keeper_is_an_error(void) {
     FAILS("not_running", okami_process_write(process, "x", NULL, NULL, NULL));
     okami_result_free(polled);
     okami_viewer_free(viewer);
+    // Failing that, the hang-up of its terminal has ended it.
+    if (host_can_signal()) OK(okami_process_kill(process, 0, NULL, NULL));
     okami_process_free(ephemeral);
-    stop(process);
+    okami_process_free(process);
 }
 
 static void signal_state_is_left_as_it_was(void) {

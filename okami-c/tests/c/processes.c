@@ -56,6 +56,8 @@ static void words_stay_words(void) {
 static void events_come_in_order(void) {
     okami_process *process = start("echo ready", "{\"watch\": \"ready\", \"notify\": true}");
     okami_result *first;
+    // To wait for a notifying job that still runs, the host needs pidfd_open, which valgrind may lack.
+    OK(okami_process_wait(process, PATIENCE, NULL, NULL, NULL, NULL));
     OK(okami_workspace_events(agent, NULL, PATIENCE, "{\"limit\": 1}", NULL, &first));
     SAME(okami_result_string(first, "/events/0/line"), "ready");
     GIVES(okami_workspace_events(agent, okami_result_string(first, "/cursor"), PATIENCE, NULL, NULL, &result),

@@ -40,7 +40,7 @@ static void session_is_typed_at_and_drawn(void) {
     okami_viewer *viewer;
     okami_screen *screen;
     okami_cancel *cancel = okami_cancel_new();
-    OK(okami_session_spawn("read word; echo \"$A $word $(stty size)\"; sleep 600", "{\"env\": {\"A\": \"got\"}}", &session));
+    OK(okami_session_spawn("read word; echo \"$A $word $(stty size)\"; cat", "{\"env\": {\"A\": \"got\"}}", &session));
     OK(okami_session_resize(session, 50, 10));
     OK(okami_session_write(session, "it", NULL));
     BYTES(okami_session_wait_for(session, PATIENCE, "^got", cancel, &bytes), "got it 10 50");
@@ -53,7 +53,8 @@ static void session_is_typed_at_and_drawn(void) {
 
     okami_cancel_fire(cancel);
     FAILS("interrupted", okami_session_wait(session, INFINITY, cancel, NULL));
-    GIVES(okami_session_kill(session, 0, &result), "/state", "exited");
+    OK(okami_session_write(session, NULL, "{\"eof\": true}"));
+    RESULT(okami_session_wait(session, PATIENCE, NULL, &result), okami_result_exit_code(result) == 0);
     okami_session_free(session);
     okami_viewer_free(viewer);
     okami_screen_free(screen);
@@ -63,11 +64,22 @@ static void session_is_typed_at_and_drawn(void) {
 static void session_on_pipes_has_no_screen(void) {
     okami_session *session;
     okami_screen *screen;
-    OK(okami_session_spawn("sleep 600", "{\"pipes\": true}", &session));
+    OK(okami_session_spawn("exit 3", "{\"pipes\": true}", &session));
     OK(okami_session_screen(session, &screen));
     CHECK(screen == NULL);
+    RESULT(okami_session_wait(session, PATIENCE, NULL, &result), okami_result_exit_code(result) == 3);
+    okami_session_free(session);
+}
+
+static void session_is_signalled_and_killed(void) {
+    okami_session *session;
+    OK(okami_session_spawn("sleep 600", NULL, &session));
     OK(okami_session_signal(session, "KILL"));
     RESULT(okami_session_wait(session, PATIENCE, NULL, &result), okami_result_exit_code(result) == 137);
+    okami_session_free(session);
+
+    OK(okami_session_spawn("sleep 600", NULL, &session));
+    GIVES(okami_session_kill(session, 0, &result), "/state", "exited");
     okami_session_free(session);
 }
 
@@ -75,4 +87,5 @@ void test_screens(void) {
     RUN(screen_gives_text_and_cells);
     RUN(session_is_typed_at_and_drawn);
     RUN(session_on_pipes_has_no_screen);
+    if (host_can_signal()) RUN(session_is_signalled_and_killed);
 }

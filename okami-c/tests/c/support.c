@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 okami_workspace *human, *agent;
@@ -52,6 +53,11 @@ okami_process *start(const char *cmd, const char *options) {
     okami_process *process;
     OK(okami_process_start(agent, cmd, options, &process));
     return process;
+}
+
+bool host_can_signal(void) {
+    int pidfd = (int)syscall(SYS_pidfd_open, getpid(), 0);
+    return pidfd >= 0 && close(pidfd) == 0;
 }
 
 void stop(okami_process *process) {

@@ -53,6 +53,8 @@ void run(const char *name, void (*test)(void));
 int64_t number(const okami_result *result, const char *path);
 bool is_true(const okami_result *result, const char *path);
 okami_process *start(const char *cmd, const char *options);
+// False under a valgrind that lacks pidfd_open. Only keepers, which run outside it, can signal then.
+bool host_can_signal(void);
 // Kills it, and frees the handle.
 void stop(okami_process *process);
 // Reads until the viewer's screen shows `text`.

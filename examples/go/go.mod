@@ -1,0 +1,3 @@
+module okami-example
+
+go 1.19
