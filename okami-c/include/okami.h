@@ -276,6 +276,7 @@ okami_error *okami_schedule_pause(const okami_workspace *workspace,
 // `outcome` "pending".
 okami_error *okami_schedule_run(const okami_workspace *workspace,
                                 const char *name,
+                                const okami_cancel *cancel,
                                 okami_result **out);
 
 // An array of its last 100 runs, oldest first.
@@ -369,8 +370,12 @@ okami_error *okami_session_resize(const okami_session *session, uint32_t cols, u
 // As `okami_process_signal`.
 okami_error *okami_session_signal(const okami_session *session, const char *name);
 
-// As `okami_process_kill`, with the result of `okami_session_wait`.
-okami_error *okami_session_kill(const okami_session *session, double grace, okami_result **out);
+// As `okami_process_kill`, with the result of `okami_session_wait`. Once it has begun, `cancel`
+// does not end it.
+okami_error *okami_session_kill(const okami_session *session,
+                                double grace,
+                                const okami_cancel *cancel,
+                                okami_result **out);
 
 // Kills the child and its descendants, and frees the session.
 void okami_session_free(okami_session *session);

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::args::{Text, seconds};
 use crate::boundary::{answer, run};
+use crate::cancel::{self, Cancel};
 use crate::error::Error;
 use crate::result::Json;
 use crate::workspace::{Workspace, opened};
@@ -75,9 +76,13 @@ pub extern "C" fn okami_schedule_pause(
 pub extern "C" fn okami_schedule_run(
     workspace: Option<&Workspace>,
     name: Text,
+    cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.run_schedule(name.required("name")?)?))
+    answer(out, || {
+        let (workspace, name) = (opened(workspace)?, name.required("name")?);
+        cancel::under(cancel, || workspace.run_schedule(name))
+    })
 }
 
 /// An array of its last 100 runs, oldest first.

@@ -167,16 +167,18 @@ pub extern "C" fn okami_session_signal(
     run(|| Ok(spawned(session)?.signal(name.required("name")?.parse()?)?))
 }
 
-/// As `okami_process_kill`, with the result of `okami_session_wait`.
+/// As `okami_process_kill`, with the result of `okami_session_wait`. Once it has begun, `cancel`
+/// does not end it.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_session_kill(
     session: Option<&Session>,
     grace: f64,
+    cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
     answer(out, || {
-        let session = spawned(session)?;
-        Ok(described(session, &session.kill(seconds(grace, "grace")?)?))
+        let (session, grace) = (spawned(session)?, seconds(grace, "grace")?);
+        Ok(described(session, &cancel::under(cancel, || session.kill(grace))?))
     })
 }
 

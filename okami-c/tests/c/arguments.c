@@ -78,7 +78,7 @@ static void null_handles_are_refused(void) {
     INVALID(okami_session_screen(NULL, &screen));
     INVALID(okami_session_resize(NULL, 80, 24));
     INVALID(okami_session_signal(NULL, "INT"));
-    INVALID(okami_session_kill(NULL, 0, NULL));
+    INVALID(okami_session_kill(NULL, 0, NULL, NULL));
     INVALID(okami_session_attach(NULL, 80, 24, NULL, &viewer));
 
     INVALID(okami_graph_read(NULL, NULL));
@@ -91,7 +91,7 @@ static void null_handles_are_refused(void) {
     INVALID(okami_schedule_list(NULL, NULL));
     INVALID(okami_schedule_resume(NULL, "a", NULL));
     INVALID(okami_schedule_pause(NULL, "a", NULL));
-    INVALID(okami_schedule_run(NULL, "a", NULL));
+    INVALID(okami_schedule_run(NULL, "a", NULL, NULL));
     INVALID(okami_schedule_history(NULL, "a", NULL));
     INVALID(okami_schedule_remove(NULL, "a"));
 }

@@ -41,7 +41,7 @@ static void schedule_runs_its_command(void) {
 
     okami_process *shell;
     OK(okami_process_find(human, "main", &shell));
-    RESULT(okami_schedule_run(human, "tick", &result), is_true(result, "/manual"));
+    RESULT(okami_schedule_run(human, "tick", NULL, &result), is_true(result, "/manual"));
     GIVES(okami_process_wait(shell, PATIENCE, "^tick$", "{\"since\": 0, \"ends_on_input\": false}", NULL, &result),
           "/reason", "matched");
     RESULT(okami_schedule_history(human, "tick", &result), okami_result_count(result, "") == 1);

@@ -79,7 +79,7 @@ static void session_is_signalled_and_killed(void) {
     okami_session_free(session);
 
     OK(okami_session_spawn("sleep 600", NULL, &session));
-    GIVES(okami_session_kill(session, 0, &result), "/state", "exited");
+    GIVES(okami_session_kill(session, 0, NULL, &result), "/state", "exited");
     okami_session_free(session);
 }
 

@@ -55,10 +55,19 @@ static void registered_secret_is_hidden(void) {
           "/output", "[redacted]");
 }
 
-static void clean_reports_what_it_would_remove(void) {
+static void clean_removes_a_finished_job(void) {
     FAILS("invalid_argument", okami_workspace_clean(human, "everything", NULL, NULL));
     RESULT(okami_workspace_clean(human, "finished", "{\"ttl\": 0, \"dry_run\": true}", &result),
            is_true(result, "/dry_run") && number(result, "/bytes") == 0);
+
+    okami_process *process = start("true", NULL);
+    OK(okami_process_wait(process, PATIENCE, NULL, NULL, NULL, NULL));
+    // A record stays until its keeper has gone too.
+    for (size_t removed = 0; !removed;)
+        RESULT(okami_workspace_clean(human, "finished", "{\"ttl\": 0}", &result),
+               (removed = okami_result_count(result, "/removed")) <= 1);
+    FAILS("not_found", okami_process_poll(process, NULL, NULL));
+    okami_process_free(process);
 }
 
 void test_workspaces(void) {
@@ -67,5 +76,5 @@ void test_workspaces(void) {
     RUN(tools_are_described_and_called);
     RUN(pinned_policy_refuses_with_its_rule);
     RUN(registered_secret_is_hidden);
-    RUN(clean_reports_what_it_would_remove);
+    RUN(clean_removes_a_finished_job);
 }
