@@ -46,8 +46,8 @@ static void half_typed_line_holds_the_agent_off(void) {
     OK(okami_terminal_find(human, "main", &persons));
     OK(okami_terminal_attach(persons, 80, 24, NULL, &viewer));
     OK(okami_viewer_resize(viewer, 70, 20));
-    OK(okami_viewer_send_keys(viewer, "half-typed", 10));
-    await_drawn(viewer, "typed");
+    OK(okami_viewer_send_keys(viewer, "git comm", 8));
+    await_drawn(viewer, "git comm");
     FAILS("human_typing", okami_terminal_run(agents, "true", PATIENCE, NULL, NULL, NULL));
     RESULT(okami_terminal_read(agents, NULL, &result), number(result, "/cols") == 70);
     RESULT(okami_viewer_modes(viewer, &result), !is_true(result, "/alternate_screen"));
