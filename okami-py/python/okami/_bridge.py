@@ -40,7 +40,7 @@ class Wrapper:
             text = json.dumps(arguments, default=_plain, allow_nan=False)
         except (TypeError, ValueError) as error:
             raise InvalidArgument(f"{operation} cannot take these arguments: {error}") from None
-        is_main = threading.current_thread() is threading.main_thread()
+        is_main = threading.get_ident() == threading.main_thread().ident
         reply = self._handle.call(operation, text, this_thread.cancel, is_main)
         return json.loads(reply) if isinstance(reply, str) else reply
 

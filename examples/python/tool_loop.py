@@ -1,0 +1,45 @@
+"""An agent's tool loop, with a script in place of the model."""
+
+import json
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import okami
+
+Json = dict[str, Any]
+
+SERVER = "echo 'Listening on 3000'; sleep 300"
+SCRIPT: list[tuple[str, Json]] = [
+    ("process_start", {"cmd": SERVER, "name": "server", "ephemeral": True}),
+    ("process_wait", {"id": "server", "pattern": "Listening"}),
+    ("run_shell", {"cmd": "cat .env"}),
+    ("process_kill", {"id": "server"}),
+]
+
+
+def ask_model(tools: list[Json], results: list[Json]) -> tuple[str, Json] | None:
+    """Stands in for a request with the tools and the conversation so far."""
+    if len(results) == len(SCRIPT):
+        return None
+    name, arguments = SCRIPT[len(results)]
+    assert any(tool["name"] == name for tool in tools)
+    return name, arguments
+
+
+def converse(agent: okami.Workspace) -> None:
+    tools = okami.tools("anthropic")
+    results: list[Json] = []
+    while call := ask_model(tools, results):
+        name, arguments = call
+        try:
+            outcome, result = "ok", agent.call(name, arguments)
+        except okami.Error as refusal:
+            # Its message tells the model the way out.
+            outcome, result = "error", {"error": refusal.to_dict()}
+        results.append(result)
+        print(name, "->", outcome, json.dumps(result))
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, okami.Workspace(folder) as workspace:
+        converse(workspace.agent("builder"))

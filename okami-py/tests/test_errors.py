@@ -1,0 +1,71 @@
+import pickle
+import re
+
+import pytest
+
+import okami
+from okami._decode import decode
+from okami._errors import from_json
+from support import REPOSITORY
+
+
+def test_every_code_of_the_library_has_a_class():
+    source = (REPOSITORY / "okami-core/src/error.rs").read_text()
+    codes = dict(re.findall(r'ErrorCode::(\w+) => "(\w+)"', source))
+    assert len(codes) >= 16
+    assert {name: getattr(okami, name).code for name in codes} == codes
+
+
+def test_an_error_survives_pickling(agent):
+    with pytest.raises(okami.Error) as refusal:
+        agent.check("cat .env")
+    copy = pickle.loads(pickle.dumps(refusal.value))
+    assert (type(copy), copy.to_dict()) == (okami.PolicyDenied, refusal.value.to_dict())
+
+
+@pytest.mark.parametrize("timeout", [-1, float("nan"), float("-inf"), "soon", True])
+def test_a_bad_time_is_named_and_starts_nothing(agent, timeout):
+    with pytest.raises(okami.InvalidArgument, match="timeout is .*; give seconds"):
+        agent.run("true", timeout)
+    assert agent.list().processes == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"cmd": 5}, "cmd: .*expected a string"),
+        ({"cmd": b"true"}, "type bytes"),
+        ({"cmd": "\udcff"}, "not valid"),
+        ({"cmd": "a\0b"}, "NUL"),
+        ({"cmd": "true", "env": {"A": 1}}, "env: .*expected a string"),
+        ({"cmd": "true", "notify": "yes"}, "notify: .*boolean"),
+        ({"cmd": "true", "cols": -1}, "size: .*-1"),
+        ({"cmd": "true", "watch": ["("]}, "watch"),
+    ],
+)
+def test_a_bad_argument_is_explained(agent, arguments, message):
+    with pytest.raises(okami.InvalidArgument, match=message):
+        agent.start(**arguments)
+
+
+def test_a_stalled_write_says_how_much_was_written(agent):
+    job = agent.start("stty raw -echo; echo ready; sleep 300", interactive=True)
+    job.wait(pattern="ready")
+    with pytest.raises(okami.Io) as failure:
+        job.write("x" * 500_000)
+    assert 0 < failure.value.written < 500_000
+
+
+def test_an_explicit_keeper_comes_before_the_variable_and_that_before_the_wheels(monkeypatch):
+    monkeypatch.setenv("OKAMI_KEEPER", "no-such-variable")
+    with pytest.raises(okami.Io, match="no-such-variable"):
+        okami.Workspace().start("true")
+    with pytest.raises(okami.Io, match="no-such-argument"):
+        okami.Workspace(keeper="no-such-argument").start("true")
+
+
+def test_fields_and_codes_of_a_later_library_are_tolerated():
+    at = "2027-01-04T09:30:00.123456789Z"
+    event = decode(okami.Event, {"kind": "new", "id": "a", "at": at, "cursor": "1", "more": [{}]})
+    assert (event.kind, event.at.microsecond) == ("new", 123456)
+    assert from_json('{"code": "new", "message": "text"}').code == "new"
