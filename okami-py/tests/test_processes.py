@@ -1,4 +1,5 @@
 import dataclasses
+import os
 import signal
 from datetime import datetime, timedelta, timezone
 from itertools import islice
@@ -135,3 +136,19 @@ def test_clean_removes_what_has_finished(person):
     assert [one.id for one in person.clean(ttl=0, dry_run=True).removed] == [done.id]
     person.clean(ttl=0, leftovers=True)
     assert person.list().processes == []
+
+
+def test_a_fork_of_the_host_does_not_keep_ephemeral_work_alive(person):
+    reading, writing = os.pipe()
+    with person.agent("builder") as agent:
+        brief = agent.start("sleep 300", ephemeral=True)
+        if (fork := os.fork()) == 0:
+            os.close(writing)
+            os.read(reading, 1)
+            os._exit(0)
+    try:
+        assert brief.wait().killed_by == "host_gone"
+    finally:
+        os.close(writing)
+        os.close(reading)
+        os.waitpid(fork, 0)

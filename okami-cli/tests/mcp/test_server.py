@@ -40,7 +40,9 @@ def folder(tmp_path):
         okami(tmp_path, "process", "kill", process["id"], "--grace", "0")
 
 
-@pytest.fixture(params=[("legacy", "2025-11-25"), ("auto", "2026-07-28")], ids=lambda both: both[1])
+@pytest.fixture(
+    params=[("legacy", "2025-11-25"), ("auto", "2026-07-28")], ids=lambda both: both[1]
+)
 def revision(request):
     return request.param
 
@@ -50,7 +52,9 @@ def connect(folder, revision):
     def connect(*flags):
         script = 'echo $$ >server.pid; exec "$0" mcp "$@"'
         home = {"HOME": str(folder)}
-        server = StdioServerParameters(command="sh", args=["-c", script, OKAMI, *flags], cwd=folder, env=home)
+        server = StdioServerParameters(
+            command="sh", args=["-c", script, OKAMI, *flags], cwd=folder, env=home
+        )
         return Client(server, mode=revision[0], read_timeout_seconds=60)
 
     return connect
@@ -85,11 +89,25 @@ async def test_every_tool_is_listed_with_its_hints(connect, revision):
     async with connect() as client:
         assert client.protocol_version == revision[1]
         assert "human_typing" in client.instructions
-        tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
-    hints = {name: (one.read_only_hint, one.destructive_hint) for name, one in tools.items()}
+        tools = {
+            tool.name: tool.annotations for tool in (await client.list_tools()).tools
+        }
+    hints = {
+        name: (one.read_only_hint, one.destructive_hint) for name, one in tools.items()
+    }
     assert len(hints) == 19
-    assert hints["process_wait"] == hints["terminal_read"] == hints["graph_read"] == (True, False)
-    assert hints["run_shell"] == hints["process_kill"] == hints["terminal_write"] == (False, True)
+    assert (
+        hints["process_wait"]
+        == hints["terminal_read"]
+        == hints["graph_read"]
+        == (True, False)
+    )
+    assert (
+        hints["run_shell"]
+        == hints["process_kill"]
+        == hints["terminal_write"]
+        == (False, True)
+    )
     assert hints["terminal_open"] == (False, False)
 
 
@@ -99,12 +117,18 @@ async def test_results_are_structured_and_refusals_are_tool_errors(connect):
         assert (ran["output"], ran["exit_code"], ran["owner"]) == ("é", 3, "builder")
         denied = (await call(client, "run_shell", cmd="cat .env"))["error"]
         assert (denied["code"], denied["rule"]) == ("policy_denied", "env_file")
-        assert (await call(client, "process_poll", pid=1))["error"]["code"] == "invalid_argument"
-        assert (await client.call_tool("terminal_list")).structured_content == {"terminals": []}
+        assert (await call(client, "process_poll", pid=1))["error"][
+            "code"
+        ] == "invalid_argument"
+        assert (await client.call_tool("terminal_list")).structured_content == {
+            "terminals": []
+        }
         with pytest.raises(MCPError, match="there is no tool"):
             await client.call_tool("nothing", {})
     async with connect("--sandbox", "read-only") as client:
-        assert (await call(client, "run_shell", cmd="true"))["error"]["rule"] == "read_only"
+        assert (await call(client, "run_shell", cmd="true"))["error"][
+            "rule"
+        ] == "read_only"
 
 
 async def test_calls_run_side_by_side(connect):
@@ -112,7 +136,9 @@ async def test_calls_run_side_by_side(connect):
         job = await call(client, "process_start", cmd=GATE)
 
         async def wait():
-            assert (await call(client, "process_wait", id=job["id"], timeout=60))["exit_code"] == 0
+            assert (await call(client, "process_wait", id=job["id"], timeout=60))[
+                "exit_code"
+            ] == 0
 
         for _ in range(16):
             tasks.start_soon(wait)
@@ -129,19 +155,29 @@ async def test_a_long_wait_reports_progress(connect, folder):
             (folder / "go").touch()
 
     async with connect() as client:
-        ran = await client.call_tool("run_shell", {"cmd": GATE, "timeout": 60}, progress_callback=hear)
+        ran = await client.call_tool(
+            "run_shell", {"cmd": GATE, "timeout": 60}, progress_callback=hear
+        )
     assert ran.structured_content["exit_code"] == 0
     assert heard[0] < heard[1]
 
 
-async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_the_job(connect, folder):
+async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_the_job(
+    connect, folder
+):
     async with connect() as client:
         terminal = await call(client, "terminal_open", name="t", shell="sh")
         first = await call(client, "terminal_run", terminal="t", cmd=GATE, timeout=0)
         await until(lambda: waiters(terminal) == 0)
         waits = [
-            ("terminal_wait", {"terminal": "t", "command": first["command"], "timeout": 600}),
-            ("terminal_run", {"terminal": "t", "cmd": "touch ran", "wait_for_prompt": 600}),
+            (
+                "terminal_wait",
+                {"terminal": "t", "command": first["command"], "timeout": 600},
+            ),
+            (
+                "terminal_run",
+                {"terminal": "t", "cmd": "touch ran", "wait_for_prompt": 600},
+            ),
         ]
         async with anyio.create_task_group() as tasks:
             for tool, arguments in waits:
@@ -151,30 +187,51 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
         await until(lambda: waiters(terminal) == 0)
 
         (folder / "go").touch()
-        ended = await call(client, "terminal_wait", terminal="t", command=first["command"], timeout=60)
+        ended = await call(
+            client, "terminal_wait", terminal="t", command=first["command"], timeout=60
+        )
         assert (ended["state"], ended["exit_code"]) == ("finished", 0)
-        after = await call(client, "terminal_run", terminal="t", cmd="test -e ran", wait_for_prompt=60)
+        after = await call(
+            client, "terminal_run", terminal="t", cmd="test -e ran", wait_for_prompt=60
+        )
         assert after["exit_code"] == 1
 
 
 @pytest.mark.parametrize("killed", [False, True])
-async def test_jobs_survive_a_restart_and_ephemeral_ones_end_with_the_server(connect, folder, killed):
+async def test_jobs_survive_a_restart_and_ephemeral_ones_end_with_the_server(
+    connect, folder, killed
+):
     async with connect() as client:
-        await call(client, "process_start", cmd=f"{GATE}; exit 7", name="lasting", notify=True)
-        await call(client, "process_start", cmd="sleep 300", name="brief", ephemeral=True)
+        await call(
+            client, "process_start", cmd=f"{GATE}; exit 7", name="lasting", notify=True
+        )
+        await call(
+            client, "process_start", cmd="sleep 300", name="brief", ephemeral=True
+        )
         if killed:
             server = int((folder / "server.pid").read_text())
             assert server > 1
             os.kill(server, signal.SIGKILL)
     async with connect() as client:
-        assert (await call(client, "process_wait", id="brief", timeout=60))["killed_by"] == "host_gone"
+        assert (await call(client, "process_wait", id="brief", timeout=60))[
+            "killed_by"
+        ] == "host_gone"
         assert (await call(client, "process_poll", id="lasting"))["state"] == "running"
         (folder / "go").touch()
-        assert (await call(client, "events_wait", timeout=60))["events"][0]["exit_code"] == 7
+        assert (await call(client, "events_wait", timeout=60))["events"][0][
+            "exit_code"
+        ] == 7
 
 
 def test_the_server_ends_quietly_with_its_input(folder):
-    ended = subprocess.run([OKAMI, "mcp"], cwd=folder, input=b"", capture_output=True, timeout=60, check=False)
+    ended = subprocess.run(
+        [OKAMI, "mcp"],
+        cwd=folder,
+        input=b"",
+        capture_output=True,
+        timeout=60,
+        check=False,
+    )
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, b"", b"")
 
 

@@ -1,8 +1,8 @@
 //! Starting a keeper that owes nothing to its host.
 
 use std::io::{self, BufReader};
-use std::os::fd::AsFd;
-use std::os::fd::OwnedFd;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,16 @@ const PATIENCE: Duration = Duration::from_secs(100);
 
 /// The host's end of the connection that started a keeper. An ephemeral job ends when it closes.
 #[derive(Debug)]
-pub(crate) struct Tie(UnixStream);
+pub(crate) struct Tie(UnixStream, u32);
+
+/// Closing is not enough while a fork of the host has a copy. Nor may that fork end the host's jobs.
+impl Drop for Tie {
+    fn drop(&mut self) {
+        if self.1 == std::process::id() {
+            let _ = self.0.shutdown(Shutdown::Both);
+        }
+    }
+}
 
 impl Tie {
     pub(crate) fn keeper_has_gone(&self) -> bool {
@@ -64,7 +73,7 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
             "it did not answer ({error}); is it okami, or a program that calls okami_core::init?"
         )))
     })??;
-    Ok((id?, Tie(ours)))
+    Ok((id?, Tie(ours, std::process::id())))
 }
 
 /// The step between host and keeper: it starts the keeper and ends, so that the host is not the
