@@ -37,8 +37,18 @@ impl Text {
     }
 
     pub(crate) fn parse<T: DeserializeOwned>(&self, name: &str) -> Fallible<T> {
-        serde_json::from_value(self.object(name)?.into())
-            .map_err(|error| Error::invalid(format!("{name}: {error}")))
+        serde_json::from_value(self.object(name)?.into()).map_err(|error| {
+            let cause = error.to_string();
+            // Such a message quotes the value, which may be a secret.
+            Error::invalid(
+                match cause.rsplit_once(", expected ").filter(|_| cause.starts_with("invalid ")) {
+                    Some((_, wanted)) => {
+                        format!("{name}: a value has the wrong type or size; expected {wanted}")
+                    }
+                    None => format!("{name}: {cause}"),
+                },
+            )
+        })
     }
 
     /// As the arguments of a tool, together with those that the function has as parameters.

@@ -70,3 +70,24 @@ fn dropping_it_ends_even_the_orphans() {
     drop(session);
     assert!(!is_alive(&orphan) && !is_alive(&child));
 }
+
+#[test]
+fn a_sessions_threads_take_none_of_the_hosts_signals() {
+    let session = Session::builder("echo up; sleep 300").spawn().unwrap();
+    session.wait_for("up", std::time::Duration::from_secs(60)).unwrap();
+    let statuses = || {
+        let threads = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("status")).ok())
+    };
+    let blocks_term = |status: String| {
+        let blocked = status.lines().find_map(|line| line.strip_prefix("SigBlk:\t")).unwrap();
+        u64::from_str_radix(blocked, 16).unwrap() & (1 << 14) != 0
+    };
+    // One that is ending shows no mask any more.
+    let is_living =
+        |status: &String| status.starts_with("Name:\tokami-") && status.contains("State:\tS");
+    let found = (0..100_000)
+        .map(|_| statuses().filter(is_living).collect::<Vec<_>>())
+        .find(|all| all.len() >= 2);
+    assert!(found.unwrap().into_iter().all(blocks_term));
+}

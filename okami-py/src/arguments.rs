@@ -19,7 +19,16 @@ impl Arguments {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        T::deserialize(&self.0[name]).map_err(|error| Failure::invalid(format!("{name}: {error}")))
+        T::deserialize(&self.0[name]).map_err(|error| {
+            // Text that the message would quote may be a secret.
+            let cause = error.to_string();
+            match cause.rsplit_once("\", expected ") {
+                Some((_, wanted)) => {
+                    Failure::invalid(format!("{name}: it is text; expected {wanted}"))
+                }
+                None => Failure::invalid(format!("{name}: {cause}")),
+            }
+        })
     }
 
     pub(crate) fn text(&self, name: &str) -> Result<String> {

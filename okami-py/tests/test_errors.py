@@ -69,3 +69,9 @@ def test_fields_and_codes_of_a_later_library_are_tolerated():
     event = decode(okami.Event, {"kind": "new", "id": "a", "at": at, "cursor": "1", "more": [{}]})
     assert (event.kind, event.at.microsecond) == ("new", 123456)
     assert from_json('{"code": "new", "message": "text"}').code == "new"
+
+
+def test_an_argument_of_the_wrong_type_is_not_repeated(agent):
+    with pytest.raises(okami.InvalidArgument, match="env: .*expected a map") as raised:
+        agent.run("true", env="TOKEN=made-up-value")
+    assert "made-up" not in str(raised.value)

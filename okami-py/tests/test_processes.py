@@ -152,3 +152,17 @@ def test_a_fork_of_the_host_does_not_keep_ephemeral_work_alive(person):
         os.close(writing)
         os.close(reading)
         os.waitpid(fork, 0)
+
+
+def test_a_fork_that_drops_its_handles_leaves_the_hosts_alone(person):
+    session = okami.Session("cat")
+    viewer = person.start("cat", interactive=True).attach()
+    if (fork := os.fork()) == 0:
+        del session, viewer
+        os._exit(0)
+    os.waitpid(fork, 0)
+    with session, viewer:
+        viewer.send_keys(b"still here")
+        draw_until(viewer, "still here")
+        session.write("me too")
+        assert session.wait_for("me too", PATIENCE)

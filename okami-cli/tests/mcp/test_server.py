@@ -259,3 +259,32 @@ def test_each_format_keeps_its_own_rules(folder, form, kind, schema_key):
         for argument in schema["properties"].values():
             assert isinstance(argument["type"], str) and argument["description"]
             assert argument["type"] != "array" or "items" in argument
+
+
+def test_an_unreadable_request_is_answered_and_the_end_of_input_ends_a_wait(folder):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    requests = [
+        ("initialize", hello),
+        ("tools/call", {"name": "run_shell", "arguments": {"cmd": "echo \ud83d"}}),
+        ("tools/call", {"name": "terminal_list", "arguments": None}),
+        ("tools/call", {"name": "events_wait", "arguments": {"timeout": 600}}),
+    ]
+    lines = [
+        json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+        for number, (method, params) in enumerate(requests)
+    ]
+    lines.insert(1, '{"jsonrpc": "2.0", "method": "notifications/initialized"}\r\njunk')
+    sent = ("\ufeff" + "\n".join(lines) + "\n").encode()
+    ended = subprocess.run(
+        [OKAMI, "mcp"],
+        cwd=folder,
+        input=sent,
+        capture_output=True,
+        timeout=60,
+        check=True,
+    )
+    answers = {one["id"]: one for one in map(json.loads, ended.stdout.splitlines())}
+    assert answers[1]["error"]["code"] == -32700
+    assert answers[2]["result"]["structuredContent"] == {"terminals": []}
+    assert answers[3]["result"]["structuredContent"]["error"]["code"] == "interrupted"

@@ -3,7 +3,7 @@
 use std::io;
 
 pub(crate) use nix::sys::signal::Signal;
-use nix::sys::signal::{SigSet, killpg};
+use nix::sys::signal::{SigSet, SigmaskHow, killpg};
 use nix::unistd::Pid;
 
 use super::native::procfs::{self, Entry};
@@ -110,6 +110,14 @@ fn has_trap(shell: &Entry, signal: Signal) -> bool {
     shell.has_handler_for(signal)
         && !shell.has_handler_for(Signal::SIGVTALRM)
         && !(signal == Signal::SIGHUP && runs(shell, &ALWAYS_CATCH_HUP))
+}
+
+/// Starts a thread that takes no signal, so that each goes where the host expects it.
+pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    before.thread_set_mask()?;
+    spawned.map(drop)
 }
 
 /// A signal's name without `SIG`, or its number if it has no name.

@@ -3,7 +3,7 @@
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
 use std::sync::Arc;
-use std::thread;
+
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -98,7 +98,7 @@ impl<S: Sink> Engine<S> {
         work: impl FnOnce(&Self) + Send + 'static,
     ) -> io::Result<()> {
         let engine = Arc::clone(self);
-        thread::Builder::new().name(name.to_owned()).spawn(move || work(&engine)).map(drop)
+        os::signal::spawn_deaf(name, move || work(&engine))
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Inner<S>> {

@@ -40,6 +40,8 @@ const KEPT_BYTES: usize = 16 << 20;
 #[derive(Debug)]
 pub struct Session {
     engine: Arc<Engine<Recent>>,
+    /// A fork of the host that drops its copy must not end the child.
+    host: u32,
 }
 
 /// How to start a [`Session`].
@@ -85,7 +87,10 @@ impl SessionBuilder {
         let transcript = Transcript::new(job.screen(KEPT_LINES)?, limits::LINE_BYTES);
         let child = job.spawn(None)?;
         let tree = Tree::Marked { leader: child.leader.clone(), marker: job.marker };
-        Ok(Session { engine: Engine::run(child, tree, transcript, Recent::default())? })
+        Ok(Session {
+            engine: Engine::run(child, tree, transcript, Recent::default())?,
+            host: std::process::id(),
+        })
     }
 }
 
@@ -217,7 +222,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        let _ = self.engine.kill(Duration::ZERO, KilledBy::HostGone);
+        if self.host == std::process::id() {
+            let _ = self.engine.kill(Duration::ZERO, KilledBy::HostGone);
+        }
     }
 }
 

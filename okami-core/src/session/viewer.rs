@@ -69,13 +69,15 @@ pub struct Viewer {
     line: Box<dyn Line>,
     /// What the viewer's terminal has been told, so that it can be undone with no keeper alive.
     mirror: Mutex<Screen>,
+    /// A fork of the host that drops its copy must not detach.
+    host: u32,
 }
 
 impl Viewer {
     pub(crate) fn new(line: impl Line + 'static, attach: Attach) -> Result<Viewer> {
         let mirror =
             Screen::with_history(attach.size.0, attach.size.1, 0).inspect_err(|_| line.detach())?;
-        Ok(Viewer { line: Box::new(line), mirror: Mutex::new(mirror) })
+        Ok(Viewer { line: Box::new(line), mirror: Mutex::new(mirror), host: std::process::id() })
     }
 
     /// Blocks until there are bytes to draw. `None` once the process has ended or the viewer has
@@ -136,7 +138,9 @@ impl Viewer {
 
 impl Drop for Viewer {
     fn drop(&mut self) {
-        self.detach();
+        if self.host == std::process::id() {
+            self.detach();
+        }
     }
 }
 

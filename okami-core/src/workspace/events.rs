@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::thread;
+
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, select};
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{MAX_CHARS, Workspace};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
-use crate::os::{FileWatch, Handle, poll};
+use crate::os::{FileWatch, Handle, poll, signal};
 use crate::store::{Journal, LoadError, Store};
 use crate::{Error, Result, interrupt, redact};
 
@@ -137,9 +137,7 @@ impl Workspace {
             let feed = Feed::open(self, cursor)?;
             let (sender, receiver) = crossbeam_channel::bounded(64);
             let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
-            thread::Builder::new()
-                .name("okami-events".into())
-                .spawn(move || forward(feed, &sender, &closed, &dropped))?;
+            signal::spawn_deaf("okami-events", move || forward(feed, &sender, &closed, &dropped))?;
             Ok(Subscription { receiver, _alive: (open, alive) })
         };
         subscribe().map_err(|error| self.store_error(error))

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::session::Snapshot;
 use crate::store::{LogReader, Stored};
 use crate::transcript::{Live, Tail};
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 pub(super) struct Lines {
     log: LogReader,
@@ -70,11 +70,19 @@ impl Lines {
         from: u64,
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        self.log
-            .scan(from, &mut |number, line| {
-                if number < self.end { visit(number, line) } else { ControlFlow::Break(()) }
-            })
-            .map_err(unreadable)
+        let mut asked = Ok(None);
+        let flow = self.log.scan(from, &mut |number, line| {
+            // A search of a long log takes as long as a wait.
+            if number % 256 == 255 {
+                asked = interrupt::check();
+            }
+            if number < self.end && asked.is_ok() {
+                visit(number, line)
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        asked.and(flow.map_err(unreadable))
     }
 }
 

@@ -1,11 +1,15 @@
 //! `okami mcp`: the tools, over standard input and output. The only async runtime in Okami is here.
 
+mod input;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use okami_core::{ErrorCode, Tool, ToolFormat, Workspace, interruptible};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
+    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerCapabilities,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -17,6 +21,11 @@ use crate::failure::{Failure, Result};
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// Each call has a thread. Past this many, a call waits for another to end.
 const MOST_CALLS: usize = 1024;
+
+/// After its input has ended, calls get this long. Then no command may go in on the client's behalf.
+const LAST_GRACE: Duration = Duration::from_millis(500);
+
+static CLIENT_HAS_GONE: AtomicBool = AtomicBool::new(false);
 
 struct Server {
     agent: Workspace,
@@ -34,7 +43,13 @@ pub(super) fn run(agent: Workspace) -> Result<()> {
         .build()
         .map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        match (Server { agent }).serve(rmcp::transport::stdio()).await {
+        let (to_server, from_client) = tokio::io::duplex(64 << 10);
+        tokio::spawn(async {
+            let _ = input::relay(to_server).await;
+            tokio::time::sleep(LAST_GRACE).await;
+            CLIENT_HAS_GONE.store(true, Ordering::Relaxed);
+        });
+        match (Server { agent }).serve((from_client, tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -64,6 +79,23 @@ impl ServerHandler for Server {
         ))
     }
 
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<CustomResult, ErrorData> {
+        if request.method != input::UNREADABLE {
+            return Err(ErrorData::new(
+                rmcp::model::ErrorCode::METHOD_NOT_FOUND,
+                request.method,
+                None,
+            ));
+        }
+        let params = request.params.unwrap_or_default();
+        let cause = params["cause"].as_str().unwrap_or_default();
+        Err(ErrorData::parse_error(format!("the request cannot be read: {cause}"), None))
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -73,7 +105,8 @@ impl ServerHandler for Server {
         let (agent, cancelled) = (self.agent.clone(), context.ct.clone());
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
         let mut call = tokio::task::spawn_blocking(move || {
-            interruptible(move || cancelled.is_cancelled(), || agent.call(&request.name, arguments))
+            let stop = move || cancelled.is_cancelled() || CLIENT_HAS_GONE.load(Ordering::Relaxed);
+            interruptible(stop, || agent.call(&request.name, arguments))
         });
         let started = Instant::now();
         let result = loop {
