@@ -83,6 +83,6 @@ pub use tools::{Tool, ToolFormat};
 pub use workspace::{
     Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Follow, Followed, List, Listing,
     Log, LogPage, OpenTerminal, Output, Poll, Position, Process, ProcessInfo, Reason, Removal,
-    RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo, TerminalText, Unreadable, View,
-    Wait, Waited, Workspace, Written,
+    RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo, TerminalText, Unreadable, Usage,
+    View, Wait, Waited, Workspace, Written,
 };

@@ -13,4 +13,5 @@ mod storage;
 mod support;
 mod terminals;
 mod tools;
+mod usage;
 mod waiting;

@@ -13,6 +13,7 @@ pub(crate) mod pty;
 pub(crate) mod signal;
 pub(crate) mod socket;
 pub(crate) mod tree;
+pub(crate) mod usage;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -17,6 +17,7 @@ mod secrets;
 
 mod start;
 mod terminal;
+mod usage;
 mod wait;
 
 use std::path::{Path, PathBuf};
@@ -38,6 +39,7 @@ pub use terminal::{
     CommandInfo, CommandWaited, OpenTerminal, Position, Run, Terminal, TerminalInfo, TerminalText,
     View,
 };
+pub use usage::Usage;
 pub use wait::{Reason, Wait, Waited};
 
 use crate::keeper::Tie;

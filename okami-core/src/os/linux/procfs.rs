@@ -10,6 +10,8 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
 
+use crate::os::usage::Used;
+
 static BOOT: LazyLock<String> = LazyLock::new(|| {
     fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
 });
@@ -82,6 +84,9 @@ pub(in crate::os) struct Entry {
     pub zombie: bool,
     blocked: u64,
     caught: u64,
+    own_ticks: u64,
+    reaped_ticks: u64,
+    resident_pages: u64,
     /// Its pid is a container's, and means nothing in our `/proc`.
     foreign: bool,
 }
@@ -102,6 +107,7 @@ impl Entry {
         let fields: Vec<&str> = rest.split(' ').collect();
         // Numbered as in proc_pid_stat(5).
         let field = |number: usize| fields.get(number - 3).copied();
+        let count = |number| field(number)?.parse::<u64>().ok();
         let threads: u32 = field(20)?.parse().ok()?;
         Some(Entry {
             pid,
@@ -116,6 +122,9 @@ impl Entry {
             zombie: matches!(field(3)?, "Z" | "X") && threads <= 1,
             blocked: field(32)?.parse().ok()?,
             caught: field(34)?.parse().ok()?,
+            own_ticks: count(14)?.saturating_add(count(15)?),
+            reaped_ticks: count(16)?.saturating_add(count(17)?),
+            resident_pages: count(24)?,
             foreign: false,
         })
     }
@@ -190,6 +199,18 @@ fn bit(signal: Signal) -> u64 {
 /// Every process that we can see.
 pub(in crate::os) fn table() -> io::Result<Vec<Entry>> {
     numbered("/proc")?.into_iter().filter_map(|pid| Entry::read(pid).transpose()).collect()
+}
+
+/// What a process has used, unless it has gone.
+pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
+    let page = nix::unistd::sysconf(nix::unistd::SysconfVar::PAGE_SIZE)?;
+    let page = page.ok_or(io::ErrorKind::Unsupported)? as u64;
+    let time = |ticks: u64| Duration::from_millis(ticks * 10);
+    Ok(process.entry()?.map(|entry| Used {
+        own_time: time(entry.own_ticks),
+        reaped_time: time(entry.reaped_ticks),
+        resident_bytes: entry.resident_pages * page,
+    }))
 }
 
 /// The entries of `folder` whose names are numbers.

@@ -1,0 +1,83 @@
+//! The processor time and the memory that the processes below a keeper use.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::native::procfs;
+use super::{Identity, KEEPER_NAME};
+
+/// Finding descendants takes the whole process table, so every job asked about within this time
+/// shares one reading of it.
+const CENSUS_LIFE: Duration = Duration::from_millis(500);
+
+/// What one process has used.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Used {
+    pub own_time: Duration,
+    /// That of the children which it has reaped, and of theirs.
+    pub reaped_time: Duration,
+    pub resident_bytes: u64,
+}
+
+/// Who was whose child at one moment.
+struct Census {
+    taken: Instant,
+    children: HashMap<i32, Vec<Identity>>,
+}
+
+impl Census {
+    fn recent() -> io::Result<Arc<Census>> {
+        static LAST: Mutex<Option<Arc<Census>>> = Mutex::new(None);
+        if let Some(last) = LAST.lock().clone().filter(|last| last.taken.elapsed() < CENSUS_LIFE) {
+            return Ok(last);
+        }
+        let mut children: HashMap<i32, Vec<Identity>> = HashMap::new();
+        for entry in procfs::table()?.iter().filter(|entry| entry.name != KEEPER_NAME) {
+            children.entry(entry.parent).or_default().push(entry.identity());
+        }
+        let census = Arc::new(Census { taken: Instant::now(), children });
+        *LAST.lock() = Some(Arc::clone(&census));
+        Ok(census)
+    }
+
+    /// A child that is older than `parent` belongs to an earlier owner of that pid.
+    fn children_of<'a>(&'a self, parent: &'a Identity) -> impl Iterator<Item = &'a Identity> {
+        self.children.get(&parent.pid).into_iter().flatten().filter(|c| c.start >= parent.start)
+    }
+}
+
+/// The time and the resident bytes of `leader` and all else below `keeper`. `None` if the keeper
+/// has gone, or the kernel will not tell of one of them.
+pub(crate) fn below(keeper: &Identity, leader: &Identity) -> Option<(Duration, u64)> {
+    let census = Census::recent().ok()?;
+    // The job may be younger than the census.
+    let mut members = vec![leader];
+    members.extend(census.children_of(keeper).filter(|&child| child != leader));
+    let mut next = 0;
+    while let Some(&member) = members.get(next) {
+        // Reused pids could make a ring of parents, in a table that is not read in one instant.
+        let news: Vec<_> = census.children_of(member).filter(|c| !members.contains(c)).collect();
+        members.extend(news);
+        next += 1;
+    }
+    loop {
+        let (mut time, mut bytes) = (procfs::used(keeper).ok()??.reaped_time, 0);
+        let mut present = Vec::new();
+        for &member in &members {
+            if let Some(used) = procfs::used(member).ok()? {
+                time += used.own_time + used.reaped_time;
+                bytes += used.resident_bytes;
+                present.push(member);
+            }
+        }
+        // One that has gone may have handed its time to a parent that had been read already.
+        if present.len() == members.len() {
+            return Some((time, bytes));
+        }
+        members = present;
+    }
+}
