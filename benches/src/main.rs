@@ -1,34 +1,50 @@
-//! Okami's benchmarks, each beside its peers in the same run.
+//! Okami's benchmarks, each beside its peers in the same run. `benches/run` builds and runs them.
 
+mod echo;
+mod idle;
+mod logging;
 mod measure;
+mod peers;
 mod redaction;
+mod report;
+mod scale;
+mod scratch;
 mod screen;
 mod terminal;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: okami-benches [screen [FOLDER] | terminal | redaction]
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-With no arguments, runs every benchmark.
+type Benchmark = fn() -> Result;
 
-  screen [FOLDER]   throughput and memory of the screen buffer, on generated
-                    streams or on each file in FOLDER
-  terminal          the round trip of a command in a shared terminal
-  redaction         the share of a job's time that hiding secrets takes";
+const BENCHMARKS: [(&str, Benchmark); 9] = [
+    ("screen", screen::generated),
+    ("programs", screen::recorded),
+    ("log", logging::run),
+    ("redaction", redaction::run),
+    ("terminal", terminal::run),
+    ("echo", echo::run),
+    ("idle", idle::run),
+    ("pages", scale::pages),
+    ("ps", scale::records),
+];
 
 fn main() -> ExitCode {
-    okami_core::init();
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let screen = |folder| screen::run(folder).map_err(Into::into);
-    let result = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => screen(None).and_then(|()| terminal::run()).and_then(|()| redaction::run()),
-        ["redaction"] => redaction::run(),
-        ["screen"] => screen(None),
-        ["terminal"] => terminal::run(),
-        ["screen", folder] => screen(Some(Path::new(folder))),
+    let is_asked = |name: &str| args.is_empty() || args.iter().any(|arg| arg == name);
+    let names = BENCHMARKS.map(|(name, _)| name);
+    let result = match &args[..] {
+        [first, folder] if first == "screen" && Path::new(folder).is_dir() => {
+            screen::from_files(Path::new(folder))
+        }
+        _ if args.iter().all(|arg| names.contains(&&**arg)) => {
+            BENCHMARKS.iter().filter(|(name, _)| is_asked(name)).try_for_each(|(_, run)| run())
+        }
         _ => {
-            eprintln!("{USAGE}");
+            eprintln!("usage: benches/run [{}]…", names.join(" | "));
+            eprintln!("       benches/run screen FOLDER");
             return ExitCode::from(2);
         }
     };

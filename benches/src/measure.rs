@@ -1,12 +1,44 @@
-//! Measures processor time and heap memory.
+//! Measures elapsed time, processor time and heap memory.
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::time::ClockId;
+
+use crate::Result;
+
+/// One go at what is being timed.
+pub(crate) type Trial<'a> = Box<dyn FnMut() -> Result + 'a>;
+
+/// The seconds that each go took, in rising order. The contenders take `turns` of so many `goes`,
+/// so that all meet the same noise. `between` runs before each turn, and is not timed.
+pub(crate) fn in_turns<const N: usize>(
+    mut contenders: [Trial; N],
+    turns: usize,
+    goes: usize,
+    between: impl Fn() -> Result,
+) -> Result<[Vec<f64>; N]> {
+    let mut all = [const { Vec::new() }; N];
+    for _ in 0..turns {
+        for (trial, times) in contenders.iter_mut().zip(&mut all) {
+            between()?;
+            for _ in 0..goes {
+                let started = Instant::now();
+                trial()?;
+                times.push(started.elapsed().as_secs_f64());
+            }
+        }
+    }
+    all.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    Ok(all)
+}
+
+pub(crate) fn percentile(sorted: &[f64], percent: usize) -> f64 {
+    sorted[sorted.len() * percent / 100]
+}
 
 /// The processor time that `work` takes on this thread, so that other load matters little.
 pub(crate) fn cpu_time(work: impl FnOnce()) -> Duration {

@@ -1,6 +1,7 @@
 //! Throughput and memory of the screen buffer.
 
 mod emulators;
+mod programs;
 mod streams;
 
 use std::path::Path;
@@ -10,6 +11,7 @@ use emulators::{CONTENDERS, Emulator};
 use streams::Stream;
 
 use crate::measure::{cpu_time, heap_size};
+use crate::{Result, report};
 
 const COLS: usize = 120;
 const ROWS: usize = 40;
@@ -20,23 +22,26 @@ const CHUNK: usize = 4096;
 const ROUNDS: usize = 5;
 const MEMORY_LINES: usize = 100_000;
 
-pub(crate) fn run(folder: Option<&Path>) -> io::Result<()> {
-    let streams = match folder {
-        Some(folder) => read_folder(folder).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {error}", folder.display()))
-        })?,
-        None => streams::generate(STREAM_BYTES),
-    };
+pub(crate) fn generated() -> Result {
+    compare(&streams::generate(STREAM_BYTES))
+}
 
-    println!("Throughput in MB/s of CPU time: {COLS}x{ROWS}, {HISTORY} rows of history,");
-    println!("chunks of {CHUNK} bytes, best of {ROUNDS} interleaved rounds\n");
-    print_header("vs fastest");
+pub(crate) fn recorded() -> Result {
+    compare(&programs::record()?)
+}
+
+pub(crate) fn from_files(folder: &Path) -> Result {
+    let failed = |error| format!("cannot read {}: {error}", folder.display());
+    compare(&read_folder(folder).map_err(failed)?)
+}
+
+fn compare(streams: &[Stream]) -> Result {
+    print_header("The screen's throughput, in MB/s of CPU time", "of the fastest");
     let ratios: Vec<f64> = streams.iter().map(throughput).collect();
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    println!("{:<64}{mean:>11.2}x", "geometric mean");
+    println!("| geometric mean |{} {}× |", " |".repeat(CONTENDERS.len()), report::rounded(mean));
 
-    println!("\nHeap in MB that holds the first {MEMORY_LINES} lines\n");
-    print_header("vs smallest");
+    print_header("The heap that holds the first 100,000 lines, in MB", "of the smallest");
     streams.iter().for_each(memory);
     Ok(())
 }
@@ -83,9 +88,9 @@ fn throughput(stream: &Stream) -> f64 {
         }
     }
     let ratio = speeds[0] / speeds[1..].iter().copied().fold(0.0, f64::max);
-    print_row(&stream.name, speeds.map(|speed| format!("{speed:.0}")), ratio);
+    report::row(&stream.name, &speeds, &[ratio]);
     for (peer, _) in CONTENDERS.iter().zip(&screens).filter(|(_, screen)| **screen != screens[0]) {
-        println!("  ({} ends on a screen that differs from Okami's)", peer.name);
+        eprintln!("({} ends on a screen that differs from Okami's)", peer.name);
     }
     ratio
 }
@@ -108,17 +113,12 @@ fn memory(stream: &Stream) {
         bytes as f64 / 1e6
     });
     let smallest = sizes[1..].iter().copied().fold(f64::INFINITY, f64::min);
-    print_row(&stream.name, sizes.map(|size| format!("{size:.1}")), smallest / sizes[0]);
+    report::row(&stream.name, &sizes, &[sizes[0] / smallest]);
 }
 
-fn print_header(comparison: &str) {
-    let names = CONTENDERS.map(|contender| format!("{:>12}", contender.name));
-    println!("{:<16}{}{comparison:>12}", "stream", names.concat());
-}
-
-fn print_row(name: &str, figures: [String; CONTENDERS.len()], ratio: f64) {
-    let figures = figures.map(|figure| format!("{figure:>12}"));
-    println!("{name:<16}{}{ratio:>11.2}x", figures.concat());
+fn print_header(title: &str, comparison: &str) {
+    let names = CONTENDERS.map(|contender| contender.name);
+    report::table(title, ["stream"].into_iter().chain(names).chain([comparison]));
 }
 
 /// The stream of log lines, of about this size.
