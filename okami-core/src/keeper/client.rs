@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::remote_viewer::RemoteLine;
 use crate::model::{Actor, CommandId, Kind, Signal, State};
 use crate::os::tree::KILL_PATIENCE;
-use crate::os::{self, Handle, poll};
+use crate::os::{self, Handle, Identity, poll};
 use crate::session::{Attach, Input, Snapshot, Terms, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
 use crate::{Error, ErrorCode, Result, interrupt};
@@ -130,14 +130,19 @@ impl Link {
                 "the terminal's keeper does not say whether the person is using it; ask them to close it",
             ));
         }
-        if let Some(container) = self.stored.container() {
-            container.end(grace).map_err(|error| Error::io("remove the container", error))?;
-        }
+        self.end_container(grace)?;
         if !self.stored.status.is_over() {
             self.stored.tree().end(grace).map_err(|error| Error::io("end the process", error))?;
+            // Until now, docker's client may have been making the container.
+            self.end_container(Duration::ZERO)?;
             self.reload_after_keeper(LATE)?;
         }
         self.snapshot_from_disk()
+    }
+
+    fn end_container(&self, grace: Duration) -> Result<()> {
+        let ended = self.stored.container().map_or(Ok(()), |container| container.end(grace));
+        ended.map_err(|error| Error::io("remove the container", error))
     }
 
     /// A request that only a keeper can carry out. With no `patience`, it may take any time.
@@ -171,7 +176,8 @@ impl Link {
             }
             None => BufReader::new(os::socket::connect(self.stored.folder.path(), SOCKET)?),
         };
-        let answer = exchange(&mut connection, request, patience)?;
+        let answer =
+            exchange(&mut connection, request, patience, Some(&self.stored.record.keeper))?;
         // The answer is still to come, and closing tells the keeper that nobody waits for it.
         self.connection = Some(connection).filter(|_| !is_interrupted(&answer));
         Ok(answer)
@@ -202,9 +208,9 @@ impl Link {
         let might_wait = self.stored.record.size.is_some() && status.state == State::Running;
         let waiting_for_input = (!might_wait).then_some(false);
         Ok(Snapshot {
-            version: u64::MAX,
+            version: Snapshot::FROM_DISK,
             status,
-            tail: self.stored.tail(),
+            tail: self.stored.tail().map_err(|error| Error::io("read the log", error))?,
             quiet_for: Duration::MAX,
             waiting_for_input,
             size: self.stored.record.size,
@@ -222,6 +228,7 @@ pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Re
         &mut connection,
         &Request::Kill { actor: Actor::Human, grace },
         Some(grace.saturating_add(KILL_PATIENCE + LATE)),
+        None,
     )
 }
 
@@ -233,6 +240,7 @@ fn exchange(
     connection: &mut BufReader<UnixStream>,
     request: &Request,
     patience: Option<Duration>,
+    keeper: Option<&Identity>,
 ) -> io::Result<Result<Snapshot>> {
     if let Err(interrupted) = interrupt::check() {
         return Ok(Err(interrupted));
@@ -241,9 +249,18 @@ fn exchange(
     stream.set_write_timeout(Some(LATE))?;
     stream.set_read_timeout(Some(LATE))?;
     protocol::send(stream, request)?;
-    match interrupt::readable(&[stream.as_fd()], patience.map(poll::deadline)) {
-        Ok(ready) => ready?.ok_or(io::ErrorKind::TimedOut)?,
-        Err(interrupted) => return Ok(Err(interrupted)),
-    };
+    let until = poll::deadline(patience.unwrap_or(Duration::MAX));
+    loop {
+        match interrupt::readable(&[stream.as_fd()], Some(until.min(Instant::now() + LATE))) {
+            Err(interrupted) => return Ok(Err(interrupted)),
+            Ok(Err(error)) => return Err(error),
+            Ok(Ok(Some(_))) => break,
+            _ if Instant::now() >= until => return Err(io::ErrorKind::TimedOut.into()),
+            _ if keeper.is_some_and(Identity::is_stopped) => {
+                return Err(io::Error::other("it was stopped, and may yet do what it was asked"));
+            }
+            _ => {}
+        }
+    }
     Ok(protocol::receive::<Result<Snapshot>>(connection)?.flatten())
 }

@@ -70,7 +70,7 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
     let _ = middle.wait();
     let id: Result<ProcessId> = answer.map_err(|error| {
         failed(io::Error::other(format!(
-            "it did not answer ({error}); is it okami, or a program that calls okami_core::init?"
+            "it did not answer ({error}); is it okami, or a program that calls okami_core::init? If it was killed, its job may be listed as lost"
         )))
     })??;
     Ok((id?, Tie(ours, std::process::id())))

@@ -4,12 +4,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::model::{Command, EventKind, ProcessId, Status};
+use crate::model::{Command, EventKind, Status};
 use crate::os::poll;
-
 use crate::redact::EnvFiles;
 use crate::session::{Engine, Sink};
-use crate::store::{Folder, Journal, LogWriter, Record};
+use crate::store::Scribe;
 use crate::transcript::{QUIET, Tail, Watches};
 
 /// While output flows, live lines are matched against the watches this often.
@@ -22,46 +21,39 @@ const FLOOD_BYTES: usize = 2048;
 
 #[derive(Debug)]
 pub(super) struct Recorder {
-    id: ProcessId,
     name: String,
-    folder: Folder,
-    log: LogWriter,
-    journal: Journal,
+    scribe: Scribe,
     watches: Watches,
     env_files: EnvFiles,
     next_look: Instant,
-    owes_exit_event: bool,
-    /// The tail's file holds something that the log does not.
-    tail_on_disk: bool,
+    /// The version of the session whose tail is on disk.
+    saved_version: u64,
+    /// When a reader was first shown a newer one.
+    shown_unsaved_at: Option<Instant>,
 }
 
 impl Recorder {
     pub(super) fn new(
-        record: &Record,
-        folder: Folder,
-        log: LogWriter,
-        journal: Journal,
+        name: String,
+        scribe: Scribe,
         watches: Watches,
         env_files: EnvFiles,
     ) -> Recorder {
-        let (id, owes_exit_event) = (record.id.clone(), record.notify);
+        let next_look = Instant::now();
         Recorder {
-            id,
-            name: record.name.clone().unwrap_or_default(),
-            folder,
-            log,
-            journal,
+            name,
+            scribe,
             watches,
             env_files,
-            next_look: Instant::now(),
-            owes_exit_event,
-            tail_on_disk: false,
+            next_look,
+            saved_version: 0,
+            shown_unsaved_at: None,
         }
     }
 
-    fn store(&self, events: Vec<EventKind>) {
+    fn store(&mut self, events: Vec<EventKind>) {
         for kind in events {
-            let _ = self.journal.add(&self.folder, &self.id, kind);
+            let _ = self.scribe.event(kind);
         }
     }
 
@@ -70,19 +62,16 @@ impl Recorder {
         self.store(due);
     }
 
-    fn save_tail(&mut self, tail: &Tail) {
-        if !tail.live.lines.is_empty() || tail.screen.is_some() {
-            self.tail_on_disk |= self.folder.save_tail(tail).is_ok();
-        } else if std::mem::take(&mut self.tail_on_disk) {
-            self.folder.remove_tail();
-        }
+    fn save_tail(&mut self, version: u64, tail: &Tail) {
+        let _ = self.scribe.tail(tail);
+        (self.saved_version, self.shown_unsaved_at) = (version, None);
     }
 }
 
 impl Sink for Recorder {
     fn lines(&mut self, first: u64, text: &str) {
         // The log first, so that whoever gets an event can read its line.
-        self.log.append(first, text);
+        self.scribe.lines(first, text);
         let now = Instant::now();
         self.watches.see_final(first, text, now);
         self.store_due(now);
@@ -103,7 +92,7 @@ impl Sink for Recorder {
     }
 
     fn command(&mut self, command: &Command, notify: bool) {
-        let _ = self.folder.save_command(command);
+        let _ = self.scribe.command(command);
         if notify {
             let (terminal, owner) = (self.name.clone(), command.owner.clone());
             let Command { id, state, exit_code, .. } = *command;
@@ -111,24 +100,31 @@ impl Sink for Recorder {
         }
     }
 
+    fn showing(&mut self, version: u64, tail: &Tail) {
+        // The thread that saves can be starved, or stopped with the keeper and the last to wake.
+        let is_overdue = |at: &mut Instant| at.elapsed() >= 2 * SAVE_INTERVAL;
+        if version != self.saved_version
+            && is_overdue(self.shown_unsaved_at.get_or_insert_with(Instant::now))
+        {
+            self.save_tail(version, tail);
+        }
+    }
+
     fn status(&mut self, status: &Status, tail: &Tail) {
-        self.save_tail(tail);
+        let _ = self.scribe.tail(tail);
         if status.state.has_ended() {
             let now = Instant::now();
             self.watches.see_live(&tail.live, true, now);
-            let mut events = self.watches.take_all(now);
-            if std::mem::take(&mut self.owes_exit_event) {
-                events.push(EventKind::Exit { state: status.state.clone() });
-            }
+            let events = self.watches.take_all(now);
             self.store(events);
         }
-        let _ = self.folder.save_status(status, tail);
+        let _ = self.scribe.status(status, tail);
     }
 }
 
 /// Does what output leaves for later, until the job is over. With nothing left to do, it sleeps.
 pub(super) fn keep_up(engine: &Engine<Recorder>) {
-    let (mut saved_version, mut save_at) = (0, Instant::now());
+    let mut save_at = Instant::now();
     loop {
         let mut inner = engine.lock();
         if inner.status.is_over() {
@@ -139,14 +135,14 @@ pub(super) fn keep_up(engine: &Engine<Recorder>) {
         let (now, seen, tail) = (Instant::now(), inner.version, inner.tail());
         let quiet_at = inner.last_output + QUIET;
         let recorder = &mut inner.sink;
-        if saved_version != seen && now >= save_at {
-            recorder.save_tail(&tail);
-            (saved_version, save_at) = (seen, now + SAVE_INTERVAL);
+        if recorder.saved_version != seen && now >= save_at {
+            recorder.save_tail(seen, &tail);
+            save_at = now + SAVE_INTERVAL;
         }
         recorder.watches.see_live(&tail.live, now >= quiet_at, now);
         recorder.store_due(now);
         let chores = [
-            (saved_version != seen).then_some(save_at),
+            (recorder.saved_version != seen).then_some(save_at),
             (now < quiet_at).then_some(quiet_at),
             recorder.watches.next_due(now),
         ];

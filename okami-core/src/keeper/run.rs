@@ -15,13 +15,13 @@ use super::protocol::{self, Order};
 use super::recorder::{self, Recorder};
 use super::scheduler::Scheduler;
 use super::serve::{Served, Server};
-use crate::model::{KilledBy, Kind, Status};
+use crate::model::{KilledBy, Kind};
 use crate::os::signal::{Inbox, Signal};
 use crate::os::tree::Tree;
 use crate::os::{self, Handle, Identity, poll};
 use crate::redact::{EnvFiles, Redactor};
 use crate::session::{Engine, Shell};
-use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Store};
+use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Scribe, Store};
 use crate::transcript::{Transcript, Watches};
 use crate::{Error, Result};
 
@@ -33,7 +33,9 @@ const TIME_AFTER_DELETION: Duration = Duration::from_secs(3);
 struct Keeper {
     home: Arc<Home>,
     engine: Arc<Engine<Recorder>>,
-    listener: UnixListener,
+    listener: Arc<UnixListener>,
+    /// The host, if the job is to end with it and it has not gone already.
+    host: Option<Handle>,
     /// Held open for what they do: the lock, and the folder whose deletions we hear of.
     _held: [File; 2],
 }
@@ -41,17 +43,17 @@ struct Keeper {
 pub(super) fn keep() -> io::Result<()> {
     os::become_keeper()?;
     let signals = Inbox::open()?;
-    let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let order = protocol::receive::<Order>(&mut BufReader::new(&host))?;
+    let host = Arc::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let order = protocol::receive::<Order>(&mut BufReader::new(&*host))?;
     let started = order.and_then(|order| {
         let store = Store::of(Path::new(&order.workspace));
-        let keeper =
+        let mut keeper =
             store.with_draft(order.name.as_deref(), |draft| start(&store, draft, &order))?;
-        let supervised = supervise(&keeper, &order, signals, &host);
+        let supervised = supervise(&mut keeper, &order, signals, &host);
         supervised.map(|server| (keeper, server))
     });
     // If the host has died meanwhile, the job goes on all the same.
-    let _ = protocol::send(&host, &started.as_ref().map(|(keeper, _)| &keeper.home.record.id));
+    let _ = protocol::send(&*host, &started.as_ref().map(|(keeper, _)| &keeper.home.record.id));
     let (keeper, server) = started.map_err(io::Error::other)?;
     recorder::keep_up(&keeper.engine);
     let _ = fs::remove_file(SOCKET);
@@ -65,7 +67,9 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let failed =
         |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
     let mut job = order.job.clone();
-    let earlier = order.earlier.as_ref().and_then(|id| store.load(id).ok());
+    let earlier = order.earlier.as_ref().map(|id| store.try_load(id)).transpose();
+    let earlier = earlier.map_err(failed)?.and_then(|loaded| loaded.ok());
+    let host = order.host.as_ref().map_or(Ok(None), Handle::open).map_err(failed)?;
     let mut env_files = EnvFiles::new(order.workspace.as_ref(), job.cwd.as_ref());
     let mut redactor = Redactor::default();
     redactor.learn([job.secrets(), env_files.news(true), order.secrets.clone()].concat());
@@ -114,8 +118,11 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         .transpose()?;
     let watches = Watches::new(&order.watch, Instant::now())?.shown_as(&record.watch);
     let journal = store.journal().map_err(failed)?;
-    let recorder = Recorder::new(&record, folder, log, journal, watches, env_files);
+    let scribe = Scribe::new(&record, folder, (log, first_line), journal).map_err(failed)?;
+    let recorder =
+        Recorder::new(order.name.clone().unwrap_or_default(), scribe, watches, env_files);
 
+    draft.begin(&record.keeper).map_err(failed)?;
     let child = job.spawn(shell)?;
     let tree = match &child.contained {
         // The docker commands that we run are our children too, and no part of the job.
@@ -126,19 +133,24 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         record.cmd.clone_from(&contained.shell);
         let _ = draft.describe(&record);
     }
-    draft.publish(&Status::running(child.leader.clone())).map_err(|error| {
+    draft.publish(&child.leader).map_err(|error| {
         let _ = tree.end(Duration::ZERO);
         let _ = record.container.as_ref().map(|container| container.end(Duration::ZERO));
         failed(error)
     })?;
     let engine = Engine::run(child, tree, transcript, recorder)?;
     let home = Arc::new(Home::new(record, order.workspace.clone().into()));
-    Ok(Keeper { home, engine, listener, _held: [lock, watched] })
+    Ok(Keeper { home, engine, listener: Arc::new(listener), host, _held: [lock, watched] })
 }
 
 /// Starts the threads that serve the socket and watch for reasons to end the job.
-fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) -> Result<Server> {
-    let engine = &keeper.engine;
+fn supervise(
+    keeper: &mut Keeper,
+    order: &Order,
+    signals: Inbox,
+    tie: &Arc<UnixStream>,
+) -> Result<Server> {
+    let (host, engine) = (keeper.host.take(), &keeper.engine);
     let start_threads = || {
         engine.spawn_thread("okami-signals", move |engine| obey(engine, &signals))?;
         if let Some(limit) = order.max_runtime {
@@ -147,12 +159,12 @@ fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) 
                 end_at(engine, until, KilledBy::MaxRuntime)
             })?;
         }
-        if let Some(identity) = &order.host {
+        if order.host.is_some() {
             // The socket alone would stay open in any child that the host has forked.
-            let (tie, process) = (host.try_clone()?, Handle::open(identity)?);
+            let tie = Arc::clone(tie);
             engine.spawn_thread("okami-host", move |engine| {
-                if let Some(process) = process {
-                    let _ = poll::readable(&[tie.as_fd(), process.as_fd()], None);
+                if let Some(host) = host {
+                    let _ = poll::readable(&[tie.as_fd(), host.as_fd()], None);
                 }
                 if !engine.person_has_used_terminal() {
                     end_at(engine, Instant::now(), KilledBy::HostGone);
@@ -166,7 +178,7 @@ fn supervise(keeper: &Keeper, order: &Order, signals: Inbox, host: &UnixStream) 
         }
         let served =
             Served { engine: Arc::clone(engine), home: Arc::clone(&keeper.home), scheduler };
-        Server::start(served, keeper.listener.try_clone()?)
+        Server::start(served, Arc::clone(&keeper.listener))
     };
     start_threads().map_err(|error| {
         end_at(engine, Instant::now(), KilledBy::Shutdown);

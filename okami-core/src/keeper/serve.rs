@@ -38,13 +38,14 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn start(served: Served, listener: UnixListener) -> io::Result<Server> {
+    pub(super) fn start(served: Served, listener: Arc<UnixListener>) -> io::Result<Server> {
         let server = Server { answering: Arc::default() };
         let (shared, answering) = (Arc::new(served), Arc::clone(&server.answering));
         Arc::clone(&shared.engine).spawn_thread("okami-socket", move |engine| {
-            for connection in listener.incoming() {
+            let mut spare = None;
+            loop {
                 let (ours, answering) = (Arc::clone(&shared), Arc::clone(&answering));
-                let served = connection.and_then(|stream| {
+                let served = accept(&listener, &mut spare).and_then(|stream| {
                     shared.engine.spawn_thread("okami-client", move |_| {
                         drop(serve(&ours, &stream, &answering))
                     })
@@ -62,6 +63,24 @@ impl Server {
     /// Lets the requests under way have their answers, and begins no other.
     pub(super) fn finish(self) {
         std::mem::forget(self.answering.try_write_for(Duration::from_secs(1)));
+    }
+}
+
+/// Hangs up on those for whom there is no descriptor, by way of a `spare` one. They then read the
+/// disk, where else they would wait in vain.
+fn accept(listener: &UnixListener, spare: &mut Option<UnixListener>) -> io::Result<UnixStream> {
+    loop {
+        *spare = spare.take().or_else(|| listener.try_clone().ok());
+        match listener.accept() {
+            Err(error) if os::is_shortage(&error) && spare.take().is_some() => {
+                let (stream, _) = listener.accept()?;
+                // That may have taken long enough for the shortage to pass.
+                if listener.try_clone().is_ok() {
+                    return Ok(stream);
+                }
+            }
+            accepted => return accepted.map(|(stream, _)| stream),
+        }
     }
 }
 

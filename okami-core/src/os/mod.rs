@@ -10,6 +10,7 @@ mod linux;
 pub(crate) mod lock;
 pub(crate) mod poll;
 pub(crate) mod pty;
+pub(crate) mod room;
 pub(crate) mod signal;
 pub(crate) mod socket;
 pub(crate) mod tree;
@@ -61,4 +62,9 @@ pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).chain(["/usr/bin".into(), "/bin".into()]);
     folders.map(|folder| folder.join(name)).find(|path| path.is_absolute() && is_executable(path))
+}
+
+/// Whether an error says that this process has run out of something, and nothing of what it asked for.
+pub(crate) fn is_shortage(error: &std::io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM))
 }

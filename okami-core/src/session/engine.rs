@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contained::Contained;
 use super::inner::{Inner, Sink};
-use super::job::{Channel, Child};
+use super::spawn::{Channel, Child};
 use super::terminal::Desk;
 use super::typed_line::TypedLine;
 use super::typist::Typist;
@@ -41,6 +41,15 @@ pub(crate) struct Snapshot {
     pub command: Option<Command>,
     /// Only in answer to a request to inspect a terminal.
     pub desk: Option<Desk>,
+}
+
+impl Snapshot {
+    /// The version of one that no keeper gave.
+    pub(crate) const FROM_DISK: u64 = u64::MAX;
+
+    pub(crate) fn is_from_disk(&self) -> bool {
+        self.version == Snapshot::FROM_DISK
+    }
 }
 
 #[derive(Debug)]
@@ -79,7 +88,7 @@ impl<S: Sink> Engine<S> {
         transcript: Transcript,
         sink: S,
     ) -> io::Result<Arc<Engine<S>>> {
-        let (over, not_over) = io::pipe()?;
+        let (over, not_over) = child.over;
         let inner = Inner::new(child.leader, child.shell, transcript, sink, not_over);
         let (channel, typist, changed) = (child.channel, Mutex::default(), Condvar::new());
         let (contained, inner) = (child.contained, Mutex::new(inner));
@@ -227,8 +236,11 @@ impl<S: Sink> Engine<S> {
         };
         let left = (survivors > 0).then(|| self.tree.count().ok()).flatten();
         // Drained after the look, so that a prompt is never missing from the output of its wait.
-        let inner = self.drained();
-        let mut status = inner.status.clone();
+        let inner = &mut *self.drained();
+        let (mut status, tail) = (inner.status.clone(), inner.tail());
+        if !status.is_over() {
+            inner.sink.showing(inner.version, &tail);
+        }
         if let Some(left) = left
             && !status.is_over()
         {
@@ -239,7 +251,7 @@ impl<S: Sink> Engine<S> {
         Snapshot {
             version: inner.version,
             status,
-            tail: inner.tail(),
+            tail,
             quiet_for: inner.last_output.elapsed(),
             waiting_for_input: if still { waiting } else { Some(false) },
             size: inner.size(),

@@ -28,6 +28,9 @@ pub(crate) trait Sink: Send + 'static {
     /// The status has changed. All output from before the change has been delivered.
     fn status(&mut self, _status: &Status, _tail: &Tail) {}
 
+    /// A reader is about to be shown the tail of this version of a session that is not over.
+    fn showing(&mut self, _version: u64, _tail: &Tail) {}
+
     /// A terminal's command has started or ended. With `notify`, nobody is waiting to hear.
     fn command(&mut self, _command: &Command, _notify: bool) {}
 }

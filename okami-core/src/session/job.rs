@@ -1,30 +1,19 @@
-//! Checking a command line and starting it in a shell.
+//! A command line with its folder and environment, checked and ready to start.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Shell;
-use super::contained::Contained;
-use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
+use crate::isolation::{Container, Isolation};
 use crate::model::{Actor, random_token};
-use crate::os::pty::Pty;
+use crate::os;
 use crate::os::tree::MARKER;
-use crate::os::{self, Identity};
 use crate::policy::{Backend, SandboxPolicy};
 use crate::redact::{assigned_in, held_by, is_secret_name};
-use crate::shell::Dialect;
 use crate::{Error, Result, Screen, limits};
-
-/// The kernel takes at most 128 KiB in one argument.
-const ARGUMENT_BYTES: usize = 120_000;
 
 /// A command line with all that it needs to run, checked.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,29 +23,12 @@ pub(crate) struct Job {
     /// The columns and rows of its terminal; `None` for pipes.
     pub size: Option<(u16, u16)>,
     pub marker: String,
-    shell: OsString,
+    pub(super) shell: OsString,
     /// Set if `shell` is not to be given `cmd`, but these.
-    arguments: Option<Vec<OsString>>,
-    env: Vec<(OsString, OsString)>,
+    pub(super) arguments: Option<Vec<OsString>>,
+    pub(super) env: Vec<(OsString, OsString)>,
     #[serde(default)]
-    isolation: Option<Isolation>,
-}
-
-/// Where a child's output is read, and its input written.
-#[derive(Debug)]
-pub(crate) enum Channel {
-    Pipe(File),
-    Terminal(Pty),
-}
-
-/// A child that has just started.
-#[derive(Debug)]
-pub(crate) struct Child {
-    pub leader: Identity,
-    pub channel: Channel,
-    /// Set if it is a shell with our hooks.
-    pub shell: Option<Shell>,
-    pub contained: Option<Contained>,
+    pub(super) isolation: Option<Isolation>,
 }
 
 /// Refuses what no shell could run.
@@ -175,138 +147,6 @@ impl Job {
     /// A blank screen of the job's size, if it has a terminal.
     pub(crate) fn screen(&self, history: usize) -> Result<Option<Screen>> {
         self.size.map(|(cols, rows)| Screen::with_history(cols, rows, history)).transpose()
-    }
-
-    /// A terminal's job comes with its `shell`.
-    pub(crate) fn spawn(&self, mut shell: Option<Shell>) -> Result<Child> {
-        let container = self.container();
-        let mut command = self.command(container.as_ref())?;
-        let (leader, mut channel) = self.start(&mut command, shell.as_ref()).map_err(|error| {
-            let failed =
-                Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), &error);
-            match (error.kind(), self.backend()) {
-                (io::ErrorKind::ArgumentListTooLong, _) => {
-                    Error::limit("the command and its environment are larger than the kernel takes")
-                }
-                (_, Backend::Local) => failed,
-                (_, Backend::Masked) => unavailable(
-                    Backend::Masked,
-                    format_args!(
-                        "{error}; it needs user namespaces, so see that `unshare -rm true` works"
-                    ),
-                ),
-                (_, backend) => unavailable(backend, error),
-            }
-        })?;
-        drop(command);
-        let contained =
-            container.map(|container| self.await_container(container, &leader, &mut channel));
-        shell.iter_mut().for_each(|shell| shell.started(&leader));
-        Ok(Child { contained: contained.transpose()?, leader, channel, shell })
-    }
-
-    fn command(&self, container: Option<&Container>) -> Result<Command> {
-        let script = || self.script().into_iter().map(OsString::from).collect();
-        let arguments = self.arguments.clone().unwrap_or_else(script);
-        let mut command = match (&self.isolation, container) {
-            (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
-                let Job { shell, env, cwd, size, .. } = self;
-                let entry = Entry { shell, arguments, env, cwd, size: *size };
-                let mut client = options.command(container, covers, entry)?;
-                client.env(MARKER, &self.marker);
-                client
-            }
-            _ => {
-                let mut command = Command::new(&self.shell);
-                command.args(arguments).env_clear().envs(self.env.iter().cloned());
-                command
-            }
-        };
-        command.current_dir(&self.cwd);
-        Ok(command)
-    }
-
-    fn start(
-        &self,
-        command: &mut Command,
-        shell: Option<&Shell>,
-    ) -> io::Result<(Identity, Channel)> {
-        let (channel, output) = match self.size {
-            Some((cols, rows)) => {
-                let pty = Pty::open(cols, rows)?;
-                let output = pty.open_slave()?;
-                command.stdin(output.try_clone()?);
-                (Channel::Terminal(pty), OwnedFd::from(output))
-            }
-            None => {
-                let (reader, writer) = io::pipe()?;
-                os::poll::set_nonblocking(reader.as_fd())?;
-                command.stdin(Stdio::null());
-                (Channel::Pipe(OwnedFd::from(reader).into()), writer.into())
-            }
-        };
-        command.stdout(output.try_clone()?).stderr(output);
-        os::child::isolate(command, self.size.is_some());
-        if let Some(Isolation { covers, container: None }) = &self.isolation {
-            os::mask(command, covers, &self.cwd)?;
-            shell.iter().for_each(|shell| shell.lend_files(command));
-        }
-        let mut child = command.spawn()?;
-        let leader = Identity::of(child.id()).inspect_err(|_| {
-            let _ = child.kill().and_then(|()| child.wait());
-        })?;
-        Ok((leader, channel))
-    }
-
-    fn await_container(
-        &self,
-        container: Container,
-        client: &Identity,
-        channel: &mut Channel,
-    ) -> Result<Contained> {
-        let shell = await_start(channel.output(), client).inspect_err(|_| {
-            os::signal::send(client, os::signal::Signal::SIGKILL);
-            let _ = container.end(Duration::ZERO);
-        })?;
-        if let Channel::Terminal(pty) = channel {
-            pty.relayed = true;
-        }
-        let mut words = self.cmd.split_whitespace();
-        let runs_shell = self.arguments.is_none()
-            && words.any(|word| Dialect::of(word.as_ref()).is_some())
-            && words.all(|word| word != "-c");
-        Ok(Contained::new(container, shell, runs_shell))
-    }
-
-    fn script(&self) -> Vec<String> {
-        if self.cmd.len() <= ARGUMENT_BYTES {
-            return vec!["-c".into(), "--".into(), self.cmd.clone()];
-        }
-        // A longer command comes in parts, which the shell joins and then forgets.
-        let parts: Vec<&str> = crate::transcript::pieces(&self.cmd, ARGUMENT_BYTES).collect();
-        let joined: String = (1..=parts.len()).map(|number| format!("${{{number}}}")).collect();
-        let script = [
-            String::from("-c"),
-            format!("eval \"set --; {joined}\""),
-            self.shell.to_string_lossy().into(),
-        ];
-        script.into_iter().chain(parts.into_iter().map(str::to_owned)).collect()
-    }
-}
-
-impl Channel {
-    pub(super) fn output(&self) -> &File {
-        match self {
-            Channel::Pipe(reader) => reader,
-            Channel::Terminal(pty) => &pty.master,
-        }
-    }
-
-    pub(super) fn pty(&self) -> Option<&Pty> {
-        match self {
-            Channel::Terminal(pty) => Some(pty),
-            Channel::Pipe(_) => None,
-        }
     }
 }
 

@@ -7,6 +7,7 @@ mod inner;
 mod input;
 mod job;
 mod reaper;
+mod spawn;
 mod terminal;
 mod terms;
 mod typed_line;

@@ -2,18 +2,15 @@
 
 use std::io;
 
+use super::rolling::Rolling;
 use super::{Folder, LogReader, LogWriter, Stored, files};
 use crate::model::{Command, CommandId, CommandState};
 
 /// A line when a command starts and another when it ends.
-const COMMANDS: files::Rolling =
-    files::Rolling { name: "commands.jsonl", older: "commands.old.jsonl", bytes: 1 << 20 };
+pub(super) const COMMANDS: Rolling =
+    Rolling { name: "commands.jsonl", older: "commands.old.jsonl", bytes: 1 << 20 };
 
 impl Folder {
-    pub(crate) fn save_command(&self, command: &Command) -> io::Result<()> {
-        COMMANDS.append(self.path(), serde_json::to_vec(command)?)
-    }
-
     /// The last that was saved of this command or, for `None`, of any.
     pub(crate) fn command(&self, id: Option<CommandId>) -> io::Result<Option<Command>> {
         let mut found = None;
@@ -28,7 +25,7 @@ impl Folder {
     pub(crate) fn inherit(&self, earlier: &Stored, log: &mut LogWriter) -> io::Result<(u64, u64)> {
         let end = LogReader::open(&earlier.folder)?.end();
         log.inherit(&earlier.folder)?;
-        let live = earlier.tail().live;
+        let live = earlier.tail()?.live;
         let first = end.max(live.first);
         let unsaved = live.numbered().filter(|&(number, _)| number >= first).map(|(_, line)| line);
         let lines: Vec<&str> = unsaved.chain(["[okami] a new shell starts here", ""]).collect();
@@ -40,11 +37,9 @@ impl Folder {
         }
         let last = self.command(None)?;
         if let Some(unended) = last.clone().filter(|last| last.state == CommandState::Running) {
-            self.save_command(&Command {
-                state: CommandState::Lost,
-                end_line: Some(next_line - 1),
-                ..unended
-            })?;
+            let lost =
+                Command { state: CommandState::Lost, end_line: Some(next_line - 1), ..unended };
+            COMMANDS.open(self.path())?.append(&serde_json::to_vec(&lost)?)?;
         }
         Ok((next_line, last.map_or(1, |last| last.id.0 + 1)))
     }

@@ -1,13 +1,16 @@
 //! Making the folder of a new process, which appears whole or not at all.
 
+use std::cell::OnceCell;
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::folder::{LOCK, RECORD, SPARE_STATUS, STATUS, StatusFile};
-use super::{Folder, Record, Store, events, files};
+use super::folder::{LOCK, RECORD, STATUS, StatusFile};
+use super::{Folder, Record, Store, files};
 use crate::model::{ProcessId, Status};
+use crate::os::Identity;
 use crate::os::lock::{self, Access};
 use crate::{Error, Result};
 
@@ -19,6 +22,8 @@ pub(crate) struct Draft {
     pub id: ProcessId,
     pub folder: Folder,
     published: PathBuf,
+    /// The lock that says it is kept, and the room for its first status.
+    files: OnceCell<(File, File)>,
 }
 
 impl Store {
@@ -56,35 +61,51 @@ impl Store {
                 created => created.map_err(failed)?,
             }
             // Checked second, since a rival's draft may be published at any moment until ours exists.
-            let draft = Draft { published: self.folder(&id).path().to_owned(), id, folder };
+            let published = self.folder(&id).path().to_owned();
+            let draft = Draft { published, id, folder, files: OnceCell::new() };
             if !draft.published.exists() {
                 return make(&draft);
             }
         }
     }
+
+    /// Publishes the draft of this name, if its keeper was killed when the job may have started.
+    /// So that job shows as lost, and can be found by its marker and killed.
+    pub(super) fn rescue(&self, name: &str) -> Option<ProcessId> {
+        let id = ProcessId::parse(name.strip_prefix(DRAFT_PREFIX)?)?;
+        let draft = Folder::at(self.processes().join(name));
+        // In this order, since a keeper has the lock before it writes a status.
+        let is_abandoned = draft.has_status() && matches!(draft.is_kept(), Ok(false));
+        let published = is_abandoned && fs::rename(draft.path(), self.folder(&id).path()).is_ok();
+        published.then_some(id)
+    }
 }
 
 impl Draft {
-    /// Writes all that takes room, before the job runs. Returns the lock that says it is kept.
+    /// Writes the record. Returns the lock that says it is kept.
     pub(crate) fn write(&self, record: &Record) -> io::Result<File> {
         let lock = files::create(&self.folder.join(LOCK))?;
         lock.lock()?;
         self.describe(record)?;
-        files::reserve(&self.folder.join(STATUS))?;
-        files::reserve(&self.folder.join(SPARE_STATUS))?;
-        if record.notify {
-            files::reserve(&self.folder.join(events::EXIT_EVENT))?;
-        }
-        Ok(lock)
+        let status = files::reserve(&self.folder.join(STATUS), files::RESERVED_BYTES)?;
+        self.files.get_or_init(|| (lock, status)).0.try_clone()
     }
 
     pub(crate) fn describe(&self, record: &Record) -> io::Result<()> {
         files::replace(&self.folder.join(RECORD), &serde_json::to_vec(record)?)
     }
 
-    pub(crate) fn publish(&self, status: &Status) -> io::Result<()> {
-        let first = StatusFile { status: status.clone(), final_lines: 0, last_write: None };
-        files::fill(&self.folder.join(STATUS), &serde_json::to_vec(&first)?)?;
+    /// Says that the job runs under `leader`. Just before it starts, the keeper stands for that.
+    pub(crate) fn begin(&self, leader: &Identity) -> io::Result<()> {
+        let status = Status::running(leader.clone());
+        let mut json =
+            serde_json::to_vec(&StatusFile { status, final_lines: 0, last_write: None })?;
+        json.resize(files::RESERVED_BYTES, b' ');
+        self.files.get().ok_or(io::ErrorKind::NotFound)?.1.write_all_at(&json, 0)
+    }
+
+    pub(crate) fn publish(&self, leader: &Identity) -> io::Result<()> {
+        self.begin(leader)?;
         fs::rename(self.folder.path(), &self.published)
     }
 }
@@ -92,6 +113,8 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         // Once it is published, nothing has this path.
+        // The status goes first, since that takes no descriptor and rules out a rescue.
+        let _ = fs::remove_file(self.folder.join(STATUS));
         let _ = fs::remove_dir_all(self.folder.path());
     }
 }

@@ -12,13 +12,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::rolling::Rolling;
 use super::{Folder, Store, files};
-use crate::model::{Event, EventCursor, EventKind, ProcessId};
+use crate::model::{Event, EventCursor, EventKind, ProcessId, State};
 use crate::os::lock::{self, Access};
 
 pub(super) const EXIT_EVENT: &str = "exit-event.json";
-const EVENTS: files::Rolling =
-    files::Rolling { name: "events.jsonl", older: "events.old.jsonl", bytes: 256 << 10 };
+pub(super) const EVENTS: Rolling =
+    Rolling { name: "events.jsonl", older: "events.old.jsonl", bytes: 256 << 10 };
 /// A holder that keeps the lock for longer has been stopped, and must not stop everyone else.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -59,25 +60,39 @@ impl Journal {
         self.read().map(EventCursor)
     }
 
-    /// Stores an event. A process gets one exit event, however many ask; `false` if it had it.
-    pub(crate) fn add(&self, folder: &Folder, id: &ProcessId, kind: EventKind) -> io::Result<bool> {
-        let is_exit = matches!(kind, EventKind::Exit { .. });
+    /// Has `store` write an event down, as the newest.
+    pub(super) fn add(
+        &self,
+        id: &ProcessId,
+        kind: EventKind,
+        store: impl FnOnce(&[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
         let _locked = lock::lock(&self.counter, Access::Exclusive, PATIENCE)?;
-        if is_exit && folder.exit_event()?.is_some() {
+        store(&self.next(id, kind)?)
+    }
+
+    /// Stores the exit event that a dead keeper owed. `false` if someone else was first.
+    pub(crate) fn add_exit(
+        &self,
+        folder: &Folder,
+        id: &ProcessId,
+        state: State,
+    ) -> io::Result<bool> {
+        let _locked = lock::lock(&self.counter, Access::Exclusive, PATIENCE)?;
+        if folder.exit_event()?.is_some() {
             return Ok(false);
         }
+        let json = self.next(id, EventKind::Exit { state })?;
+        files::open_or_create(&folder.join(EXIT_EVENT))?.write_all_at(&json, 0).map(|()| true)
+    }
+
+    /// Raises the counter, and returns the event that has its new value.
+    fn next(&self, id: &ProcessId, kind: EventKind) -> io::Result<Vec<u8>> {
         let at = Timestamp::now();
         // Never below the clock, so that old cursors stay in the past if the store is made anew.
         let next = self.read()?.saturating_add(1).max(at.as_microsecond().try_into().unwrap_or(0));
         self.counter.write_all_at(&next.to_le_bytes(), 0)?;
-        let json =
-            serde_json::to_vec(&Event { kind, id: id.clone(), at, cursor: EventCursor(next) })?;
-        if is_exit {
-            files::fill(&folder.join(EXIT_EVENT), &json)
-        } else {
-            EVENTS.append(folder.path(), json)
-        }?;
-        Ok(true)
+        Ok(serde_json::to_vec(&Event { kind, id: id.clone(), at, cursor: EventCursor(next) })?)
     }
 }
 

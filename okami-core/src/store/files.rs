@@ -2,13 +2,11 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
-
 /// Room enough for a status or an exit event.
-const RESERVED_BYTES: usize = 2048;
+pub(super) const RESERVED_BYTES: usize = 2048;
 /// No file that we read whole is near this size.
 pub(super) const LARGEST_FILE: u64 = 32 << 20;
 
@@ -77,50 +75,7 @@ fn replace_with(path: &Path, write: impl FnOnce(File) -> io::Result<()>) -> io::
 }
 
 /// Makes a file of blanks, which JSON can later be written over though the disk is full.
-pub(super) fn reserve(path: &Path) -> io::Result<()> {
-    create(path)?.write_all(&[b' '; RESERVED_BYTES])
-}
-
-/// Writes into the room that [`reserve`] made.
-pub(super) fn fill(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    open_or_create(path)?.write_all_at(bytes, 0)
-}
-
-/// Lines of JSON in a file of bounded size, and in the one before it.
-pub(super) struct Rolling {
-    pub name: &'static str,
-    pub older: &'static str,
-    /// At this size the file becomes the older one, and the one before is dropped.
-    pub bytes: u64,
-}
-
-impl Rolling {
-    pub(super) fn append(&self, folder: &Path, mut json: Vec<u8>) -> io::Result<()> {
-        let path = folder.join(self.name);
-        let file = open_or_create(&path)?;
-        let end = file.metadata()?.len();
-        if end >= self.bytes {
-            fs::rename(&path, folder.join(self.older))?;
-            return self.append(folder, json);
-        }
-        json.push(b'\n');
-        file.write_all_at(&json, end).inspect_err(|_| drop(file.set_len(end)))
-    }
-
-    /// Shows `visit` each entry, newest first, while it returns true. One may come twice.
-    pub(super) fn read_back<T: DeserializeOwned>(
-        &self,
-        folder: &Path,
-        mut visit: impl FnMut(T) -> bool,
-    ) -> io::Result<()> {
-        // In this order, a file that is renamed meanwhile is read twice and not missed.
-        for name in [self.name, self.older] {
-            let bytes = optional(read(&folder.join(name)))?.unwrap_or_default();
-            let lines = bytes.rsplit(|&byte| byte == b'\n');
-            if !lines.filter_map(|line| serde_json::from_slice(line).ok()).all(&mut visit) {
-                break;
-            }
-        }
-        Ok(())
-    }
+pub(super) fn reserve(path: &Path, bytes: usize) -> io::Result<File> {
+    let mut file = create(path)?;
+    file.write_all(&vec![b' '; bytes]).map(|()| file)
 }

@@ -1,7 +1,7 @@
 //! The folder of one process: its record, its status and the tail of its output.
 
 use std::collections::BTreeMap;
-use std::fs::{self, TryLockError};
+use std::fs::TryLockError;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::files;
 use crate::isolation::Container;
 use crate::model::{Actor, Kind, ProcessId, State, Status};
-use crate::os::Identity;
 use crate::os::tree::Tree;
+use crate::os::{self, Identity};
 use crate::policy::Backend;
 use crate::transcript::{Bookmark, Live, Tail};
 use crate::{Error, ErrorCode};
@@ -25,8 +25,7 @@ pub(crate) const SOCKET: &str = "keeper.sock";
 pub(super) const LOCK: &str = "lock";
 pub(super) const RECORD: &str = "record.json";
 pub(super) const STATUS: &str = "status.json";
-pub(super) const SPARE_STATUS: &str = "status.spare";
-const TAIL: &str = "tail.json";
+pub(super) const TAIL: &str = "tail.json";
 
 /// What is fixed when a process starts.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -143,6 +142,10 @@ impl Folder {
         !matches!(self.join(RECORD).try_exists(), Ok(false))
     }
 
+    pub(super) fn has_status(&self) -> bool {
+        self.read(STATUS).and_then(|bytes| parse::<StatusFile>(STATUS, &bytes)).is_ok()
+    }
+
     pub(super) fn load(&self) -> Result<Stored, LoadError> {
         #[derive(Deserialize)]
         struct Version {
@@ -172,28 +175,6 @@ impl Folder {
             None => Err(LoadError::Gone),
         }
     }
-
-    pub(crate) fn save_status(&self, status: &Status, tail: &Tail) -> io::Result<()> {
-        let (final_lines, last_write) = (tail.live.first, tail.last_write.clone());
-        let json =
-            serde_json::to_vec(&StatusFile { status: status.clone(), final_lines, last_write })?;
-        let (path, spare) = (self.join(STATUS), self.join(SPARE_STATUS));
-        match files::replace(&path, &json) {
-            Err(_) if status.state.has_ended() => {
-                files::fill(&spare, &json).and_then(|()| fs::rename(&spare, &path))
-            }
-            Ok(()) if status.is_over() => files::optional(fs::remove_file(spare)).map(drop),
-            saved => saved,
-        }
-    }
-
-    pub(crate) fn save_tail(&self, tail: &Tail) -> io::Result<()> {
-        files::replace(&self.join(TAIL), &serde_json::to_vec(tail)?)
-    }
-
-    pub(crate) fn remove_tail(&self) {
-        let _ = fs::remove_file(self.join(TAIL));
-    }
 }
 
 fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, LoadError> {
@@ -203,14 +184,17 @@ fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, LoadError> 
 
 impl Stored {
     /// The tail as it was last saved.
-    pub(crate) fn tail(&self) -> Tail {
-        let saved = files::read(&self.folder.join(TAIL)).ok();
+    pub(crate) fn tail(&self) -> io::Result<Tail> {
+        let saved = match files::read(&self.folder.join(TAIL)) {
+            Err(error) if os::is_shortage(&error) => return Err(error),
+            saved => saved.ok(),
+        };
         let saved = saved.and_then(|bytes| serde_json::from_slice::<Tail>(&bytes).ok());
-        saved.filter(|tail| tail.live.first >= self.final_lines).unwrap_or_else(|| Tail {
+        Ok(saved.filter(|tail| tail.live.first >= self.final_lines).unwrap_or_else(|| Tail {
             live: Live::after(self.final_lines),
             last_write: self.last_write.clone(),
             ..Tail::default()
-        })
+        }))
     }
 
     /// The job's processes.

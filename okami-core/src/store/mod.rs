@@ -7,6 +7,9 @@ mod files;
 mod folder;
 mod graph;
 mod log;
+mod rolling;
+mod room;
+mod scribe;
 mod sweep;
 
 use std::fs::{self, File};
@@ -17,9 +20,11 @@ pub(crate) use draft::Draft;
 pub(crate) use events::Journal;
 pub(crate) use folder::{FORMAT, Folder, LoadError, Record, SOCKET, Stored};
 pub(crate) use log::{LogLimits, LogReader, LogWriter};
+pub(crate) use scribe::Scribe;
 pub(crate) use sweep::{Leftover, disk_usage};
 
 use crate::model::ProcessId;
+use crate::os;
 
 /// Where [`Store::blank`] is, in the workspace.
 pub(crate) const BLANK: &str = ".okami/blank";
@@ -78,7 +83,8 @@ impl Store {
     }
 
     pub(crate) fn ids(&self) -> io::Result<Vec<ProcessId>> {
-        Ok(self.names()?.iter().filter_map(|name| ProcessId::parse(name)).collect())
+        let id = |name: &String| ProcessId::parse(name).or_else(|| self.rescue(name));
+        Ok(self.names()?.iter().filter_map(id).collect())
     }
 
     pub(crate) fn load(&self, id: &ProcessId) -> Result<Stored, LoadError> {
@@ -88,8 +94,17 @@ impl Store {
         Ok(stored)
     }
 
+    /// The outer error is this process's, and says nothing of the record, which must not be passed over.
+    pub(crate) fn try_load(&self, id: &ProcessId) -> io::Result<Result<Stored, LoadError>> {
+        match self.load(id) {
+            Err(LoadError::Io(error)) if os::is_shortage(&error) => Err(error),
+            loaded => Ok(loaded),
+        }
+    }
+
     /// Every record that can be read, in no order.
     pub(crate) fn readable(&self) -> io::Result<impl Iterator<Item = Stored>> {
-        Ok(self.ids()?.into_iter().filter_map(|id| self.load(&id).ok()))
+        let loaded: io::Result<Vec<_>> = self.ids()?.iter().map(|id| self.try_load(id)).collect();
+        Ok(loaded?.into_iter().flatten())
     }
 }

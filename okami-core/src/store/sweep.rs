@@ -65,7 +65,10 @@ impl Store {
             && let Some(_locked) =
                 lock::lock(&self.creation_lock()?, Access::Exclusive, Duration::from_secs(1))?
         {
-            found.extend(drafts.into_iter().filter(|path| path.exists()).map(Leftover::HalfMade));
+            // One whose job may have started becomes a record instead.
+            self.ids()?;
+            let is_left = |path: &PathBuf| path.exists() && !Folder::at(path.clone()).has_status();
+            found.extend(drafts.into_iter().filter(is_left).map(Leftover::HalfMade));
         }
         Ok(found)
     }

@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use super::{MAX_CHARS, Workspace};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
-use crate::os::{FileWatch, Handle, poll, signal};
-use crate::store::{Journal, LoadError, Store};
+use crate::os::{self, FileWatch, Handle, poll, signal};
+use crate::store::{Journal, Store};
 use crate::{Error, Result, interrupt, redact};
 
 /// How often to look when the kernel has no file watch left to give this user.
@@ -239,13 +239,7 @@ impl Feed {
             if self.spent.contains(&id) {
                 continue;
             }
-            let mut stored = match self.store.load(&id) {
-                Ok(stored) => stored,
-                Err(LoadError::Io(error)) if error.raw_os_error().is_some_and(is_passing) => {
-                    return Err(error);
-                }
-                Err(_) => continue,
-            };
+            let Ok(mut stored) = self.store.try_load(&id)? else { continue };
             let record = &stored.record;
             let is_ours = record.owner == self.owner && (record.notify || !record.watch.is_empty());
             // Anyone can have run a command in a terminal.
@@ -256,13 +250,15 @@ impl Feed {
             if record.notify && !stored.status.state.has_ended() {
                 match Handle::open(&record.keeper)? {
                     Some(keeper) => self.keepers.push(keeper),
-                    None => stored = self.store.load(&id).unwrap_or(stored),
+                    None => stored = self.store.try_load(&id)?.unwrap_or(stored),
                 }
             }
             let folder = &stored.folder;
             if stored.record.notify && !stored.kept && folder.exit_event()?.is_none() {
-                let exit = EventKind::Exit { state: stored.status.state.clone() };
-                added |= self.journal.add(folder, &id, exit).unwrap_or(false);
+                added |= match self.journal.add_exit(folder, &id, stored.status.state.clone()) {
+                    Err(error) if os::is_shortage(&error) => return Err(error),
+                    added => added.unwrap_or(false),
+                };
             }
             let mut events = folder.events_after(self.cursor)?;
             events.retain(|event| !matches!(&event.kind, EventKind::Command { owner, .. } if *owner != self.owner));
@@ -279,9 +275,4 @@ impl Feed {
         self.cursor = self.cursor.max(newest);
         Ok(found)
     }
-}
-
-/// Whether an error is about this process and not the record, whose events must not be passed over.
-fn is_passing(errno: i32) -> bool {
-    matches!(errno, libc::EMFILE | libc::ENFILE | libc::ENOMEM)
 }

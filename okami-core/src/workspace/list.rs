@@ -81,7 +81,7 @@ impl Workspace {
     pub fn list(&self, list: List) -> Result<Listing> {
         let (mut all, mut unreadable) = (Vec::new(), Vec::new());
         for id in self.store.ids().map_err(|error| self.store_error(error))? {
-            match self.store.load(&id) {
+            match self.store.try_load(&id).map_err(|error| self.store_error(error))? {
                 Ok(stored) if self.check_reach(&stored.record, Intent::Read).is_err() => {}
                 Ok(stored) => all.push(stored),
                 Err(LoadError::Gone) => {}

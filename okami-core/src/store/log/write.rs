@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use super::{Folder, LOG, Waypoint, files, index_path, segments, text_path};
 use crate::limits;
+use crate::store::room::Room;
 
 /// The index has an entry about this often, which bounds the reading before any line.
 const STRIDE: usize = 64 << 10;
@@ -54,6 +55,7 @@ struct Segment {
     end: Waypoint,
     entries: u64,
     indexed_bytes: u64,
+    room: Room,
 }
 
 impl LogWriter {
@@ -97,14 +99,7 @@ impl LogWriter {
         {
             self.close();
         }
-        let segment = match &mut self.open {
-            Some(open) => open,
-            None => {
-                self.make_room();
-                let segment = self.start_segment(first).inspect_err(|_| self.remove(first))?;
-                self.open.insert(segment)
-            }
-        };
+        let segment = self.segment(first)?;
         segment.text.write_all(lines)?;
         segment.end =
             Waypoint { lines: segment.end.lines + count, bytes: segment.end.bytes + size };
@@ -114,18 +109,42 @@ impl LogWriter {
         Ok(())
     }
 
-    fn start_segment(&self, first: u64) -> io::Result<Segment> {
-        let index = files::create(&index_path(&self.log, first))?;
-        let text = files::create(&text_path(&self.log, first))?;
-        Ok(Segment { first, text, index, end: Waypoint::default(), entries: 0, indexed_bytes: 0 })
+    /// Has room set aside for `due` bytes of lines from number `next` on, and for some more.
+    pub(in crate::store) fn keep_room(&mut self, next: u64, due: u64) -> io::Result<()> {
+        let Segment { text, end, room, .. } = self.segment(next)?;
+        room.keep(text, end.bytes, due);
+        Ok(())
     }
 
-    fn close(&mut self) {
+    /// The segment that the line numbered `next` goes to.
+    fn segment(&mut self, next: u64) -> io::Result<&mut Segment> {
+        let segment = match self.open.take() {
+            Some(open) => open,
+            None => {
+                self.closed.pop_back_if(|&mut (first, _)| first == next);
+                self.make_room();
+                self.start_segment(next).inspect_err(|_| self.remove(next))?
+            }
+        };
+        Ok(self.open.insert(segment))
+    }
+
+    fn start_segment(&self, first: u64) -> io::Result<Segment> {
+        // One that an earlier shell began and never wrote a line to is still that shell's file.
+        self.remove(first);
+        let index = files::create(&index_path(&self.log, first))?;
+        let text = files::create(&text_path(&self.log, first))?;
+        let (end, room) = Default::default();
+        Ok(Segment { first, text, index, end, entries: 0, indexed_bytes: 0, room })
+    }
+
+    pub(in crate::store) fn close(&mut self) {
         let Some(mut segment) = self.open.take() else { return };
         // After a failed write the file may hold more than we counted.
         match segment.text.metadata().map_or(segment.end.bytes, |file| file.len()) {
             0 => self.remove(segment.first),
             size => {
+                segment.room.give_back(&segment.text, size);
                 segment.index_end();
                 self.closed.push_back((segment.first, size));
             }

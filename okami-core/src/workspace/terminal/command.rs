@@ -219,6 +219,8 @@ impl Terminal {
 
     /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
     fn complete(&self, link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
+        // A keeper knows the command that runs. The disk may have had no room for an earlier one's end.
+        let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk();
         let mut command = match snapshot.command.take() {
             Some(command) => command,
             None => link
@@ -237,7 +239,9 @@ impl Terminal {
                     )
                 })?,
         };
-        if command.state == CommandState::Running && snapshot.status.state.has_ended() {
+        if command.state == CommandState::Running
+            && (is_forgotten || snapshot.status.state.has_ended())
+        {
             command.state = CommandState::Lost;
         }
         if command.state != CommandState::Running {

@@ -1,0 +1,177 @@
+//! Starting a job: on pipes or a terminal, and here, behind a mask or in a container.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, OwnedFd};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::contained::Contained;
+use super::{Job, Shell};
+use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
+use crate::os::pty::Pty;
+use crate::os::tree::MARKER;
+use crate::os::{self, Identity};
+use crate::policy::Backend;
+use crate::shell::Dialect;
+use crate::{Error, Result};
+
+/// The kernel takes at most 128 KiB in one argument.
+const ARGUMENT_BYTES: usize = 120_000;
+
+/// Where a child's output is read, and its input written.
+#[derive(Debug)]
+pub(crate) enum Channel {
+    Pipe(File),
+    Terminal(Pty),
+}
+
+/// A child that has just started.
+#[derive(Debug)]
+pub(crate) struct Child {
+    pub leader: Identity,
+    pub channel: Channel,
+    /// Set if it is a shell with our hooks.
+    pub shell: Option<Shell>,
+    pub contained: Option<Contained>,
+    /// For the engine to tell of the job's end. It is made first, since a start must not fail for
+    /// want of it once the job runs.
+    pub(super) over: (PipeReader, PipeWriter),
+}
+
+impl Job {
+    /// A terminal's job comes with its `shell`.
+    pub(crate) fn spawn(&self, mut shell: Option<Shell>) -> Result<Child> {
+        let container = self.container();
+        let over = io::pipe().map_err(|error| Error::io("start the process", error))?;
+        let command = self.command(container.as_ref())?;
+        let (leader, mut channel) = self.start(command, shell.as_ref()).map_err(|error| {
+            let failed =
+                Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), &error);
+            match (error.kind(), self.backend()) {
+                (io::ErrorKind::ArgumentListTooLong, _) => {
+                    Error::limit("the command and its environment are larger than the kernel takes")
+                }
+                (_, backend) if backend.is_local() || os::is_shortage(&error) => failed,
+                (_, Backend::Masked) => unavailable(
+                    Backend::Masked,
+                    format_args!(
+                        "{error}; it needs user namespaces, so see that `unshare -rm true` works"
+                    ),
+                ),
+                (_, backend) => unavailable(backend, error),
+            }
+        })?;
+        let contained =
+            container.map(|container| self.await_container(container, &leader, &mut channel));
+        shell.iter_mut().for_each(|shell| shell.started(&leader));
+        Ok(Child { contained: contained.transpose()?, leader, channel, shell, over })
+    }
+
+    fn command(&self, container: Option<&Container>) -> Result<Command> {
+        let script = || self.script().into_iter().map(OsString::from).collect();
+        let arguments = self.arguments.clone().unwrap_or_else(script);
+        let mut command = match (&self.isolation, container) {
+            (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
+                let Job { shell, env, cwd, size, .. } = self;
+                let entry = Entry { shell, arguments, env, cwd, size: *size };
+                let mut client = options.command(container, covers, entry)?;
+                client.env(MARKER, &self.marker);
+                client
+            }
+            _ => {
+                let mut command = Command::new(&self.shell);
+                command.args(arguments).env_clear().envs(self.env.iter().cloned());
+                command
+            }
+        };
+        command.current_dir(&self.cwd);
+        Ok(command)
+    }
+
+    fn start(
+        &self,
+        mut command: Command,
+        shell: Option<&Shell>,
+    ) -> io::Result<(Identity, Channel)> {
+        let (channel, output) = match self.size {
+            Some((cols, rows)) => {
+                let pty = Pty::open(cols, rows)?;
+                let output = pty.open_slave()?;
+                command.stdin(output.try_clone()?);
+                (Channel::Terminal(pty), OwnedFd::from(output))
+            }
+            None => {
+                let (reader, writer) = io::pipe()?;
+                os::poll::set_nonblocking(reader.as_fd())?;
+                command.stdin(Stdio::null());
+                (Channel::Pipe(OwnedFd::from(reader).into()), writer.into())
+            }
+        };
+        command.stdout(output.try_clone()?).stderr(output);
+        os::child::isolate(&mut command, self.size.is_some());
+        if let Some(Isolation { covers, container: None }) = &self.isolation {
+            os::mask(&mut command, covers, &self.cwd)?;
+            shell.iter().for_each(|shell| shell.lend_files(&mut command));
+        }
+        let mut child = command.spawn()?;
+        // It holds the child's end of the channel.
+        drop(command);
+        let leader = Identity::of(child.id()).inspect_err(|_| {
+            let _ = child.kill().and_then(|()| child.wait());
+        })?;
+        Ok((leader, channel))
+    }
+
+    fn await_container(
+        &self,
+        container: Container,
+        client: &Identity,
+        channel: &mut Channel,
+    ) -> Result<Contained> {
+        let shell = await_start(channel.output(), client).inspect_err(|_| {
+            os::signal::send(client, os::signal::Signal::SIGKILL);
+            let _ = container.end(Duration::ZERO);
+        })?;
+        if let Channel::Terminal(pty) = channel {
+            pty.relayed = true;
+        }
+        let mut words = self.cmd.split_whitespace();
+        let runs_shell = self.arguments.is_none()
+            && words.any(|word| Dialect::of(word.as_ref()).is_some())
+            && words.all(|word| word != "-c");
+        Ok(Contained::new(container, shell, runs_shell))
+    }
+
+    fn script(&self) -> Vec<String> {
+        if self.cmd.len() <= ARGUMENT_BYTES {
+            return vec!["-c".into(), "--".into(), self.cmd.clone()];
+        }
+        // A longer command comes in parts, which the shell joins and then forgets.
+        let parts: Vec<&str> = crate::transcript::pieces(&self.cmd, ARGUMENT_BYTES).collect();
+        let joined: String = (1..=parts.len()).map(|number| format!("${{{number}}}")).collect();
+        let script = [
+            String::from("-c"),
+            format!("eval \"set --; {joined}\""),
+            self.shell.to_string_lossy().into(),
+        ];
+        script.into_iter().chain(parts.into_iter().map(str::to_owned)).collect()
+    }
+}
+
+impl Channel {
+    pub(super) fn output(&self) -> &File {
+        match self {
+            Channel::Pipe(reader) => reader,
+            Channel::Terminal(pty) => &pty.master,
+        }
+    }
+
+    pub(super) fn pty(&self) -> Option<&Pty> {
+        match self {
+            Channel::Terminal(pty) => Some(pty),
+            Channel::Pipe(_) => None,
+        }
+    }
+}
