@@ -72,6 +72,19 @@ fn dropping_it_ends_even_the_orphans() {
 }
 
 #[test]
+fn dropping_it_ends_a_survivor_that_shows_no_marker() {
+    let script = "env -i sh -c 'echo $$; exec sleep 300' & until [ -e go ]; do sleep 0.01; done";
+    let folder = tempfile::tempdir().unwrap();
+    let session = Session::builder(script).cwd(folder.path()).pipes().spawn().unwrap();
+    let survivor = line(&session, r"^\d+$");
+    std::fs::write(folder.path().join("go"), "").unwrap();
+    assert_eq!(session.wait(DEADLINE).exit_code(), Some(0));
+    assert!(is_alive(&survivor));
+    drop(session);
+    assert!(!is_alive(&survivor));
+}
+
+#[test]
 fn a_sessions_threads_take_none_of_the_hosts_signals() {
     let session = Session::builder("echo up; sleep 300").spawn().unwrap();
     session.wait_for("up", std::time::Duration::from_secs(60)).unwrap();

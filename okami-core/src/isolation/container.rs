@@ -6,15 +6,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::os::signal::{self, ContainerTable, Signal};
-use crate::os::{self};
+use crate::os;
+use crate::os::container::{LIST, Table};
+use crate::os::signal::{self, Signal};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// The variables that choose an engine.
 const ENGINE: [&str; 3] = ["DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST"];
-/// An image need have nothing but a shell.
-const LIST: &str =
-    r#"for f in /proc/[0-9]*/stat; do read -r l <"$f" && printf '%s\n' "$l"; done 2>/dev/null; :"#;
 
 /// A job's container, and the way to it from any shell.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -87,10 +85,11 @@ impl Container {
         Ok(())
     }
 
-    fn table(&self) -> io::Result<ContainerTable> {
+    /// Answers a `question` about its processes.
+    fn inspect<T>(&self, question: impl FnOnce(Table) -> T) -> io::Result<T> {
         let listed = self.ask(&["exec"], &["sh", "-c", LIST])?;
-        ContainerTable::parse(&String::from_utf8_lossy(&listed))
-            .ok_or_else(|| io::Error::other("its container has no job"))
+        let answer = Table::parse(&String::from_utf8_lossy(&listed)).map(question);
+        answer.ok_or_else(|| io::Error::other("its container has no job"))
     }
 
     /// A negative one of `targets` is a group.
@@ -101,18 +100,20 @@ impl Container {
         let script: String = signals.iter().map(kill).chain([":".into()]).collect();
         // The container may end of the signal before the answer is out.
         let sent = self.ask(&["exec"], &["sh", "-c", &script]).map(drop);
-        sent.or_else(|error| if self.table().is_ok() { Err(error) } else { Ok(()) })
+        sent.or_else(|error| if self.inspect(|_| ()).is_ok() { Err(error) } else { Ok(()) })
     }
 
     /// Signals the job's group or, on a terminal, the foreground group, as on this machine.
     pub(crate) fn signal(&self, signal: Signal) -> io::Result<()> {
-        let targets = self.table()?.targets(signal);
+        let targets = self.inspect(|table| table.targets(signal))?;
         self.send(&targets.into_iter().map(|target| (signal, target)).collect::<Vec<_>>())
     }
 
     /// Kills the job that its shell has in the foreground, and keeps that shell from going on with the line.
     pub(crate) fn kill_foreground_job(&self) -> io::Result<()> {
-        let Some((shell, group)) = self.table()?.foreground_job() else { return Ok(()) };
+        let Some((shell, group)) = self.inspect(|table| table.foreground_job())? else {
+            return Ok(());
+        };
         self.send(&[(Signal::SIGINT, shell), (Signal::SIGKILL, -group)])
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
     let program = find_program(explicit)?;
     let failed =
         |error: io::Error| Error::io(format_args!("start the keeper {}", program.display()), error);
-    let (ours, theirs) = UnixStream::pair().map_err(failed)?;
+    let (ours, theirs) = os::socket::pair().map_err(failed)?;
     ours.set_read_timeout(Some(PATIENCE))
         .and_then(|()| ours.set_write_timeout(Some(PATIENCE)))
         .map_err(failed)?;

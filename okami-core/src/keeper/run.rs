@@ -127,7 +127,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let tree = match &child.contained {
         // The docker commands that we run are our children too, and no part of the job.
         Some(_) => Tree::Marked { leader: child.leader.clone(), marker: job.marker.clone() },
-        None => Tree::Below(record.keeper.clone()),
+        None => Tree::kept(&record.keeper, &child.leader, &job.marker),
     };
     if let Some(contained) = child.contained.as_ref().filter(|_| child.shell.is_some()) {
         record.cmd.clone_from(&contained.shell);

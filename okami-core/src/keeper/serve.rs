@@ -89,7 +89,8 @@ fn serve(served: &Served, stream: &UnixStream, answering: &RwLock<()>) -> io::Re
     if !os::socket::is_trusted(stream) {
         return Ok(());
     }
-    stream.set_write_timeout(Some(WRITE_PATIENCE))?;
+    // macOS refuses this once the client has closed, which may have left a request.
+    let _ = stream.set_write_timeout(Some(WRITE_PATIENCE));
     let (mut reader, mut awaited) = (BufReader::new(stream), None);
     let mut converse = || loop {
         let request = protocol::receive(&mut reader)?

@@ -12,6 +12,9 @@ use nix::sys::signal::SigSet;
 use super::signal::Signal;
 use super::{Handle, Identity, native, poll};
 
+/// How often a stopped child is looked at, where the kernel does not announce that it continues.
+const WHILE_STOPPED: Duration = Duration::from_millis(100);
+
 /// Makes `command` start in a session of its own, with default signals and none of our
 /// descriptors. With `on_terminal`, its standard input becomes its controlling terminal.
 pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
@@ -19,7 +22,7 @@ pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
         nix::unistd::setsid()?;
         if on_terminal {
             // SAFETY: this request takes an integer.
-            Errno::result(unsafe { libc::ioctl(0, libc::TIOCSCTTY, 0) })?;
+            Errno::result(unsafe { libc::ioctl(0, libc::TIOCSCTTY as _, 0) })?;
         }
         native::reset_signal_actions();
         SigSet::empty().thread_set_mask()?;
@@ -68,7 +71,14 @@ pub(crate) enum Change {
 /// A child that has ended stays a zombie until [`reap`], so that its pid is not yet reused.
 pub(crate) fn next_change(pid: Option<i32>) -> Option<(i32, Change)> {
     let pauses = libc::WSTOPPED | libc::WCONTINUED;
-    let (pid, change) = wait(pid, libc::WEXITED | pauses | libc::WNOWAIT)?;
+    let any = libc::WEXITED | pauses | libc::WNOWAIT;
+    if let Some(pid) = pid.filter(|_| !native::WAIT_WAKES_ON_CONTINUE) {
+        let is_stopped = || native::table::entry(pid).is_ok_and(|e| e.is_some_and(|e| e.stopped));
+        while is_stopped() && wait(Some(pid), any | libc::WNOHANG).is_none() {
+            std::thread::sleep(WHILE_STOPPED);
+        }
+    }
+    let (pid, change) = wait(pid, any)?;
     if matches!(change, Change::Stopped | Change::Continued) {
         // Taking the report may find a newer one, and that one is then the truth.
         return wait(Some(pid), pauses | libc::WNOHANG).or(Some((pid, change)));
@@ -93,13 +103,15 @@ fn wait(pid: Option<i32>, flags: i32) -> Option<(i32, Change)> {
         }
     }
     // SAFETY: `waitid` fills in these fields of the union, or leaves them zero.
-    let (pid, status) = unsafe { (info.si_pid(), info.si_status()) };
+    let (named, status) = unsafe { (info.si_pid(), info.si_status()) };
     let change = match info.si_code {
-        libc::CLD_EXITED => Change::Exited(status),
+        // macOS gives all 32 bits that were passed to `exit`.
+        libc::CLD_EXITED => Change::Exited(status & 0xff),
         libc::CLD_KILLED | libc::CLD_DUMPED => Change::Killed(status),
         libc::CLD_STOPPED | libc::CLD_TRAPPED => Change::Stopped,
         libc::CLD_CONTINUED => Change::Continued,
         _ => return None,
     };
-    Some((pid, change))
+    // For a child that has continued, macOS may name whoever sent the signal, or nobody.
+    Some((pid.unwrap_or(named), change))
 }

@@ -1,18 +1,32 @@
 //! Everything that faces the kernel, behind safe functions.
+//!
+//! `linux` and `macos` have the same modules and items, and the rest reaches them as `native`.
 #![allow(unsafe_code)]
 
-#[cfg(not(target_os = "linux"))]
-compile_error!("Okami runs on Linux only");
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("Okami runs on Linux and macOS only");
 
+mod activity;
+mod addressees;
 pub(crate) mod child;
+pub(crate) mod container;
+mod foreground;
 #[cfg(target_os = "linux")]
 mod linux;
 pub(crate) mod lock;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(all(test, target_os = "linux"))]
+#[path = "macos/layout.rs"]
+mod macos_layout;
 pub(crate) mod poll;
+mod private;
+mod process;
 pub(crate) mod pty;
 pub(crate) mod room;
 pub(crate) mod signal;
 pub(crate) mod socket;
+mod stat;
 pub(crate) mod tree;
 pub(crate) mod usage;
 
@@ -23,13 +37,16 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(target_os = "linux")]
 use linux as native;
+#[cfg(target_os = "macos")]
+use macos as native;
 pub(crate) use native::alarm::Alarm;
+pub(crate) use native::handle::Handle;
 pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
-pub(crate) use native::pidfd::Handle;
-pub(crate) use native::private::PrivateFile;
-pub(crate) use native::procfs::Identity;
-pub(crate) use native::{become_keeper, environment, own_executable, working_folder};
+pub(crate) use native::table::working_folder;
+pub(crate) use native::{become_keeper, own_executable};
+pub(crate) use private::PrivateFile;
+pub(crate) use process::{Identity, environment};
 
 /// The name that a keeper has in the kernel's process table.
 pub(crate) const KEEPER_NAME: &str = "okami-keeper";

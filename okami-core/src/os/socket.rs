@@ -1,18 +1,22 @@
 //! Unix sockets in folders whose paths may be too long for a socket address.
 
-use std::fs::File;
 use std::io;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
-use super::native;
+use super::native::socket as native;
 
 pub(crate) fn listen(folder: &Path, name: &str) -> io::Result<UnixListener> {
-    UnixListener::bind(native::short_path(&File::open(folder)?, name))
+    native::by_short_path(folder, name, |path| UnixListener::bind(path))
 }
 
 pub(crate) fn connect(folder: &Path, name: &str) -> io::Result<UnixStream> {
-    UnixStream::connect(native::short_path(&File::open(folder)?, name))
+    native::by_short_path(folder, name, |path| UnixStream::connect(path))
+}
+
+/// Our end of a new connection, and the end for a child.
+pub(crate) fn pair() -> io::Result<(UnixStream, UnixStream)> {
+    native::pair()
 }
 
 /// Whether the other end is this same user, or root.

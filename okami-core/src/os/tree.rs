@@ -5,7 +5,8 @@ use std::io;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use super::native::procfs::{self, Entry};
+use super::native::{self, table};
+use super::process::Entry;
 use super::signal::Signal;
 use super::{Handle, Identity, KEEPER_NAME, poll};
 
@@ -26,6 +27,14 @@ pub(crate) enum Tree {
 }
 
 impl Tree {
+    /// That of a job whose keeper is alive.
+    pub(crate) fn kept(keeper: &Identity, leader: &Identity, marker: &str) -> Tree {
+        match native::KEEPER_ADOPTS_ORPHANS {
+            true => Tree::Below(keeper.clone()),
+            false => Tree::Marked { leader: leader.clone(), marker: marker.to_owned() },
+        }
+    }
+
     /// How many of its processes are alive.
     pub(crate) fn count(&self) -> io::Result<usize> {
         Ok(self.members(&[])?.len())
@@ -79,7 +88,7 @@ impl Tree {
         if !anchor.is_from_this_boot() {
             return Ok(Vec::new());
         }
-        let mut table = procfs::table()?;
+        let mut table = table::all()?;
         let anchored = table.iter().any(|entry| entry.is(anchor));
         let own = std::process::id().cast_signed();
         table.retain(|entry| {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::native::procfs;
+use super::native::table;
 use super::{Identity, KEEPER_NAME};
 
 /// Finding descendants takes the whole process table, so every job asked about within this time
@@ -36,8 +36,11 @@ impl Census {
             return Ok(last);
         }
         let mut children: HashMap<i32, Vec<Identity>> = HashMap::new();
-        for entry in procfs::table()?.iter().filter(|entry| entry.name != KEEPER_NAME) {
-            children.entry(entry.parent).or_default().push(entry.identity());
+        for entry in table::all()?.iter().filter(|entry| entry.name != KEEPER_NAME) {
+            // Where no keeper adopts an orphan, its session still tells whose it is.
+            let is_orphan = entry.parent == 1 && entry.session != entry.pid;
+            let parent = if is_orphan { entry.session } else { entry.parent };
+            children.entry(parent).or_default().push(entry.identity());
         }
         let census = Arc::new(Census { taken: Instant::now(), children });
         *LAST.lock() = Some(Arc::clone(&census));
@@ -65,10 +68,10 @@ pub(crate) fn below(keeper: &Identity, leader: &Identity) -> Option<(Duration, u
         next += 1;
     }
     loop {
-        let (mut time, mut bytes) = (procfs::used(keeper).ok()??.reaped_time, 0);
+        let (mut time, mut bytes) = (table::used(keeper).ok()??.reaped_time, 0);
         let mut present = Vec::new();
         for &member in &members {
-            if let Some(used) = procfs::used(member).ok()? {
+            if let Some(used) = table::used(member).ok()? {
                 time += used.own_time + used.reaped_time;
                 bytes += used.resident_bytes;
                 present.push(member);

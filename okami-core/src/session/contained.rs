@@ -41,8 +41,13 @@ impl Contained {
             State::Exited(Exit { code, signal: None })
                 if matches!(self.container.exists(), Ok(false)) =>
             {
-                let is_ours = self.sent.lock().iter().any(|sent| 128 + sent.to_os() as i32 == code);
-                State::Exited(Exit { code, signal: is_ours.then(|| os::signal::name(code - 128)) })
+                let ours = self
+                    .sent
+                    .lock()
+                    .iter()
+                    .map(|sent| sent.to_os())
+                    .find(|&sent| 128 + os::container::number(sent) == code);
+                State::Exited(Exit { code, signal: ours.map(|sent| os::signal::name(sent as i32)) })
             }
             _ => {
                 let _ = self.container.end(Duration::ZERO);

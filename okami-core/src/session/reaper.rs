@@ -54,22 +54,22 @@ impl<S: Sink> Engine<S> {
         self.update(|status| {
             (status.state, status.ended_at, status.survivors) = (end, Some(ended_at), survivors)
         });
+        if survivors > 0 && matches!(self.tree, Tree::Marked { .. }) {
+            // Until it is reaped, the leader vouches for those in its session that have no marker.
+            let _ = self.tree.count_at(poll::deadline(Duration::MAX));
+        }
         if seen {
             child::reap(leader);
         }
         if survivors > 0 {
-            self.outlast_survivors();
+            self.outlast_adopted();
             self.update(|status| status.survivors = 0);
         }
     }
 
-    fn outlast_survivors(&self) {
-        if let Tree::Marked { .. } = self.tree {
-            let _ = self.tree.count_at(poll::deadline(Duration::MAX));
-            return;
-        }
+    fn outlast_adopted(&self) {
         // The last survivor is always a child by then. Other jobs' keepers may be children too.
-        while !matches!(self.tree.count(), Ok(0)) {
+        while matches!(self.tree, Tree::Below(_)) && !matches!(self.tree.count(), Ok(0)) {
             match child::next_change(None) {
                 Some((pid, Change::Exited(_) | Change::Killed(_))) => child::reap(pid),
                 Some(_) => {}

@@ -54,7 +54,7 @@ impl Job {
                     Error::limit("the command and its environment are larger than the kernel takes")
                 }
                 (_, backend) if backend.is_local() || os::is_shortage(&error) => failed,
-                (_, Backend::Masked) => unavailable(
+                (kind, Backend::Masked) if kind != io::ErrorKind::Unsupported => unavailable(
                     Backend::Masked,
                     format_args!(
                         "{error}; it needs user namespaces, so see that `unshare -rm true` works"

@@ -172,7 +172,7 @@ impl<S: Sink> Typing<'_, S> {
         loop {
             let activity = self.pty.activity();
             let discipline = self.pty.discipline().map_err(failed)?;
-            let reading = matches!(activity, Activity::Reading | Activity::Multiplexing);
+            let reading = activity.watches();
             let steady = reading
                 || self.pty.relayed
                 || (!discipline.canonical && activity != Activity::Running);

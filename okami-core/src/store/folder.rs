@@ -200,7 +200,7 @@ impl Stored {
     /// The job's processes.
     pub(crate) fn tree(&self) -> Tree {
         match self.kept {
-            true => Tree::Below(self.record.keeper.clone()),
+            true => Tree::kept(&self.record.keeper, &self.status.leader, &self.record.marker),
             false => Tree::Marked {
                 leader: self.status.leader.clone(),
                 marker: self.record.marker.clone(),

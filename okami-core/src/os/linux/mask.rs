@@ -116,6 +116,6 @@ pub(crate) fn peer_is_masked(stream: &UnixStream, blank: &str) -> bool {
     pid != 0
         && namespace(&peer) != namespace("self")
         && is_masked(&peer).unwrap_or_else(|error| {
-            super::procfs::is_gone(&error) || error.kind() == io::ErrorKind::InvalidInput
+            super::table::is_gone(&error) || error.kind() == io::ErrorKind::InvalidInput
         })
 }

@@ -1,22 +1,23 @@
 //! What only Linux does this way.
 
 pub(super) mod alarm;
+pub(super) mod handle;
 pub(super) mod mask;
 pub(super) mod notify;
-pub(super) mod pidfd;
 pub(super) mod private;
-pub(super) mod procfs;
+pub(super) mod socket;
+pub(super) mod table;
 pub(super) mod waiting;
 
-use std::collections::HashMap;
 use std::ffi::CString;
-use std::fs::File;
 use std::io;
-use std::os::fd::AsRawFd;
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
-use nix::sys::{prctl, socket};
+use nix::sys::prctl;
+
+pub(super) const KEEPER_ADOPTS_ORPHANS: bool = true;
+pub(super) const WAIT_WAKES_ON_CONTINUE: bool = true;
+pub(super) const CANONICAL_LINE: usize = 4095;
 
 /// Names this process as a keeper and makes it the parent of every orphan below it.
 pub(crate) fn become_keeper() -> io::Result<()> {
@@ -27,15 +28,6 @@ pub(crate) fn become_keeper() -> io::Result<()> {
 /// A path that runs this very program, even after a rebuild has replaced its file.
 pub(crate) fn own_executable() -> PathBuf {
     PathBuf::from("/proc/self/exe")
-}
-
-/// A path to `name` in `folder` that is short however long the folder's own path is.
-pub(super) fn short_path(folder: &File, name: &str) -> PathBuf {
-    PathBuf::from(format!("/proc/self/fd/{}/{name}", folder.as_raw_fd()))
-}
-
-pub(super) fn peer_uid(stream: &UnixStream) -> io::Result<u32> {
-    Ok(socket::getsockopt(stream, socket::sockopt::PeerCredentials)?.uid())
 }
 
 /// Puts every signal back to its default. Safe between `fork` and `exec`.
@@ -56,17 +48,4 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     let result =
         unsafe { libc::syscall(libc::SYS_close_range, 3u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
     Ok(nix::errno::Errno::result(result).map(drop)?)
-}
-
-/// The current folder of process `pid`.
-pub(crate) fn working_folder(pid: i32) -> Option<PathBuf> {
-    std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
-}
-
-/// The variables that process `pid` was started with, if we may know.
-pub(crate) fn environment(pid: i32) -> HashMap<String, String> {
-    let bytes = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-    let all = String::from_utf8_lossy(&bytes);
-    let variables = all.split('\0').filter_map(|one| one.split_once('='));
-    variables.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use super::procfs::{is_gone, numbered};
-use crate::os::pty::Activity;
+use super::table::{is_gone, numbered};
+use crate::os::activity::Activity;
 
 /// More descriptors than this in one wait are not worth looking through.
 const MOST_DESCRIPTORS: usize = 4096;

@@ -81,13 +81,10 @@ impl<S: Sink> Engine<S> {
                 }
                 None => {
                     let editing = !discipline.canonical || shell.local.method == Method::Typed;
-                    let blocked = || {
-                        matches!(
-                            pty.activity_of(leader),
-                            Activity::Reading | Activity::Multiplexing
-                        )
-                    };
-                    foreground == Some(leader) && editing && !shell.deaf && blocked()
+                    foreground == Some(leader)
+                        && editing
+                        && !shell.deaf
+                        && pty.shell_is_reading(leader)
                 }
             };
             Ok((

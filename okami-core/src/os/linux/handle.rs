@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use nix::errno::Errno;
 use nix::sys::signal::Signal;
 
-use super::procfs::Identity;
+use crate::os::Identity;
 
 /// Becomes readable when its process ends.
 #[derive(Debug)]

@@ -1,0 +1,83 @@
+//! The processes in a container, by their numbers there. Its kernel is Linux on any host.
+
+use nix::sys::signal::Signal;
+
+use super::addressees::{self, Member};
+use super::stat::Stat;
+
+/// Prints what [`Table::parse`] takes. An image need have nothing but a shell.
+pub(crate) const LIST: &str =
+    r#"for f in /proc/[0-9]*/stat; do read -r l <"$f" && printf '%s\n' "$l"; done 2>/dev/null; :"#;
+
+pub(crate) struct Table<'a> {
+    all: Vec<Stat<'a>>,
+    /// The child of the container's init.
+    leader: Stat<'a>,
+}
+
+impl Table<'_> {
+    /// From each process's `stat`, one a line.
+    pub(crate) fn parse(lines: &str) -> Option<Table<'_>> {
+        let all: Vec<Stat> =
+            lines.lines().filter_map(Stat::parse).filter(|stat| stat.entry.pid > 1).collect();
+        let children = all.iter().filter(|stat| stat.entry.parent == 1);
+        let leader = children.min_by_key(|stat| (stat.entry.start, stat.entry.pid))?.clone();
+        Some(Table { all, leader })
+    }
+
+    /// Whom `signal` is for in the foreground group, as on this machine. A group is negative.
+    pub(crate) fn targets(&self, signal: Signal) -> Vec<i32> {
+        let groups = [self.leader.foreground(), self.leader.entry.group];
+        let Some(group) = groups.into_iter().find(|&group| group > 1) else {
+            return vec![self.leader.entry.pid];
+        };
+        let member = |stat: &Stat| Member {
+            entry: stat.entry.clone(),
+            program: Some(stat.entry.name.clone().into()),
+            catches: stat.entry.caught.has(number(signal)),
+            blocks: stat.blocked().has(number(signal)),
+        };
+        let living = self.all.iter().filter(|stat| stat.entry.group == group && !stat.entry.zombie);
+        let members: Vec<Member> = living.map(member).collect();
+        let chosen =
+            addressees::choose(&members, signal).filter(|_| addressees::is_message(signal));
+        chosen.map_or(vec![-group], |chosen| chosen.iter().map(|entry| entry.pid).collect())
+    }
+
+    /// The leader and the foreground group, if that is another's.
+    pub(crate) fn foreground_job(&self) -> Option<(i32, i32)> {
+        let (leader, foreground) = (&self.leader.entry, self.leader.foreground());
+        (foreground > 1 && foreground != leader.group).then_some((leader.pid, foreground))
+    }
+}
+
+/// The number that a signal has in a container. Of those that Okami sends, macOS differs on four.
+pub(crate) fn number(signal: Signal) -> i32 {
+    match signal {
+        Signal::SIGUSR1 => 10,
+        Signal::SIGUSR2 => 12,
+        Signal::SIGCONT => 18,
+        Signal::SIGSTOP => 19,
+        other => other as i32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(pid: i32, name: &str, parent: i32, caught: u64) -> String {
+        format!("{pid} ({name}) S {parent} 7 7 0 -1{} {caught} 0\n", " 0".repeat(25))
+    }
+
+    #[test]
+    fn a_message_goes_to_the_program_that_catches_it_by_its_linux_number() {
+        let lines = [line(7, "bash", 1, 0), line(8, "server", 7, 1 << 9), line(9, "tee", 7, 0)];
+        let lines = lines.concat();
+        let table = Table::parse(&lines).unwrap();
+        assert_eq!(table.targets(Signal::SIGUSR1), [8]);
+        assert_eq!(table.targets(Signal::SIGUSR2), [8, 9]);
+        assert_eq!(table.targets(Signal::SIGHUP), [-7]);
+        assert_eq!(table.targets(Signal::SIGTERM), [-7]);
+    }
+}

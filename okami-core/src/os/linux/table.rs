@@ -1,0 +1,112 @@
+//! The process table, read from `/proc`.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+use nix::unistd::{SysconfVar, sysconf};
+
+use crate::os::process::{Entry, Identity, Signals};
+use crate::os::stat::Stat;
+use crate::os::usage::Used;
+
+/// The unit of the times in `stat`.
+const TICK_MILLISECONDS: u64 = 10;
+
+/// What tells this boot from every other.
+pub(in crate::os) fn boot() -> String {
+    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+}
+
+/// Every process that we can see.
+pub(in crate::os) fn all() -> io::Result<Vec<Entry>> {
+    numbered("/proc")?.into_iter().filter_map(|pid| entry(pid).transpose()).collect()
+}
+
+pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {
+    from_stat(pid, |stat| Some(stat.entry))
+}
+
+fn from_stat<T>(pid: i32, take: impl FnOnce(Stat) -> Option<T>) -> io::Result<Option<T>> {
+    match fs::read(format!("/proc/{pid}/stat")) {
+        Ok(line) => Ok(Stat::parse(&String::from_utf8_lossy(&line)).and_then(take)),
+        Err(error) if is_gone(&error) || error.kind() == io::ErrorKind::PermissionDenied => {
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// No process that is younger than `age` has an earlier start.
+pub(in crate::os) fn start_of_one_aged(age: Duration) -> u64 {
+    let uptime = fs::read_to_string("/proc/uptime").ok();
+    let now = uptime.and_then(|text| text.split(' ').next()?.parse().ok()).unwrap_or(f64::MAX);
+    // Start times are rounded down.
+    ((now - age.as_secs_f64()) * 1000.0 / TICK_MILLISECONDS as f64 - 2.0) as u64
+}
+
+/// What a process has used, unless it has gone.
+pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
+    let page = sysconf(SysconfVar::PAGE_SIZE)?.ok_or(io::ErrorKind::Unsupported)? as u64;
+    from_stat(process.pid, |stat| {
+        let time =
+            |field| Some(Duration::from_millis(stat.field::<u64>(field)? * TICK_MILLISECONDS));
+        stat.entry.is(process).then_some(Used {
+            own_time: time(14)? + time(15)?,
+            reaped_time: time(16)? + time(17)?,
+            resident_bytes: stat.field::<u64>(24)? * page,
+        })
+    })
+}
+
+/// Whether process `pid` blocks `signal`.
+pub(in crate::os) fn blocks(pid: i32, signal: Signal) -> bool {
+    let blocked = || from_stat(pid, |stat| Some(stat.blocked())).ok().flatten();
+    let has = |set: Option<Signals>| set.is_some_and(|set| set.has(signal as i32));
+    // It may come out of `sigwait` between the first two looks.
+    has(blocked()) || has(awaited(pid)) || has(blocked())
+}
+
+/// The signals that it is in `sigwait` for. The kernel shows those as not blocked meanwhile.
+fn awaited(pid: i32) -> Option<Signals> {
+    let call = fs::read_to_string(format!("/proc/{pid}/syscall")).ok()?;
+    let mut words = call.split(' ');
+    words.next().filter(|number| number.parse() == Ok(libc::SYS_rt_sigtimedwait))?;
+    let address = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
+    let mut set = [0; 8];
+    fs::File::open(format!("/proc/{pid}/mem")).ok()?.read_exact_at(&mut set, address).ok()?;
+    Some(Signals(u64::from_ne_bytes(set)))
+}
+
+pub(in crate::os) fn executable(pid: i32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
+/// The current folder of process `pid`.
+pub(crate) fn working_folder(pid: i32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// Its arguments, each ended by a NUL.
+pub(in crate::os) fn arguments(pid: i32) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default()
+}
+
+/// The environment that it started with, each variable ended by a NUL.
+pub(in crate::os) fn variables(pid: i32) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+}
+
+/// The entries of `folder` whose names are numbers.
+pub(super) fn numbered(folder: &str) -> io::Result<Vec<i32>> {
+    let names = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name());
+    Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
+}
+
+/// Whether a read in `/proc` failed because the process ended meanwhile.
+pub(super) fn is_gone(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH))
+}

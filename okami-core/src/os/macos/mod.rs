@@ -1,0 +1,60 @@
+//! What only macOS does this way. It follows the sources of xnu 11417, and has never been run.
+
+pub(super) mod alarm;
+pub(super) mod handle;
+mod kqueue;
+mod layout;
+pub(super) mod mask;
+pub(super) mod notify;
+pub(super) mod private;
+mod query;
+pub(super) mod socket;
+pub(super) mod table;
+pub(super) mod waiting;
+
+use std::io;
+use std::path::PathBuf;
+
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+
+/// Every orphan goes to launchd.
+pub(super) const KEEPER_ADOPTS_ORPHANS: bool = false;
+/// `waitid` reports a child that has continued, but is not woken by one.
+pub(super) const WAIT_WAKES_ON_CONTINUE: bool = false;
+/// `MAX_INPUT`, less the newline.
+pub(super) const CANONICAL_LINE: usize = 1023;
+
+/// Readies this process to be a keeper. It cannot be renamed, so only its first argument says so.
+pub(crate) fn become_keeper() -> io::Result<()> {
+    extern "C" fn never_called(_: libc::c_int) {}
+    // A signal that is ignored by default is dropped even while it is blocked and waited for.
+    let action =
+        SigAction::new(SigHandler::Handler(never_called), SaFlags::empty(), SigSet::empty());
+    // SAFETY: the handler does nothing.
+    unsafe { sigaction(Signal::SIGIO, &action) }?;
+    Ok(())
+}
+
+/// The path that this program was started from. If there is none, running the result fails.
+pub(crate) fn own_executable() -> PathBuf {
+    std::env::current_exe().unwrap_or_default()
+}
+
+/// Puts every signal back to its default. Safe between `fork` and `exec`.
+pub(super) fn reset_signal_actions() {
+    for signal in 1..32 {
+        // SAFETY: this sets no handler. It fails for KILL and STOP, which have their default.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+/// Marks every descriptor above standard error close-on-exec. Safe between `fork` and `exec`.
+pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
+    let own = query::about::<libc::proc_bsdinfo>(nix::unistd::getpid().as_raw())?;
+    // That is the size of the table of descriptors, and not how many are open.
+    for descriptor in 3..own.pbi_nfiles.cast_signed() {
+        // SAFETY: the call takes only integers, and closes nothing before `exec`.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+    Ok(())
+}

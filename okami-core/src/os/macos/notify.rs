@@ -1,0 +1,62 @@
+//! Hearing of changes to files.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use nix::sys::event::EventFilter::EVFILT_VNODE;
+use nix::sys::signal::{Signal, kill};
+
+use super::kqueue::Queue;
+use crate::os::{poll, signal};
+
+const GONE: u32 = libc::NOTE_DELETE | libc::NOTE_REVOKE;
+
+/// Becomes readable when a watched file is written or the entries of a watched folder change.
+#[derive(Debug)]
+pub(crate) struct FileWatch {
+    changes: Queue,
+    /// A watch ends when its descriptor closes.
+    _held: Vec<File>,
+}
+
+impl FileWatch {
+    pub(crate) fn new(paths: &[&Path]) -> io::Result<FileWatch> {
+        let mut options = OpenOptions::new();
+        options.read(true).custom_flags(libc::O_EVTONLY | libc::O_NONBLOCK);
+        FileWatch::of(paths.iter().map(|path| options.open(path)).collect::<io::Result<_>>()?)
+    }
+
+    fn of(files: Vec<File>) -> io::Result<FileWatch> {
+        let (changes, notes) = (Queue::new()?, libc::NOTE_WRITE | libc::NOTE_EXTEND | GONE);
+        for file in &files {
+            changes.add(EVFILT_VNODE, file.as_raw_fd() as usize, notes, 0)?;
+        }
+        Ok(FileWatch { changes, _held: files })
+    }
+
+    /// Forgets the changes so far. `false` if something watched is gone, and the watch with it.
+    pub(crate) fn rearm(&self) -> bool {
+        std::iter::from_fn(|| self.changes.take()).fold(0, |all, notes| all | notes) & GONE == 0
+    }
+}
+
+impl AsFd for FileWatch {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.changes.as_fd()
+    }
+}
+
+/// Has this process get SIGIO whenever a file leaves `folder`, and also when one enters it.
+pub(crate) fn signal_on_deletion(folder: &File) -> io::Result<()> {
+    let watch = FileWatch::of(vec![folder.try_clone()?])?;
+    signal::spawn_deaf("okami-folder", move || {
+        let mut is_there = true;
+        while is_there && poll::readable(&[watch.as_fd()], None).is_ok() {
+            is_there = watch.rearm();
+            let _ = kill(nix::unistd::getpid(), Signal::SIGIO);
+        }
+    })
+}

@@ -1,0 +1,60 @@
+//! A file that our children can open by name, and other users cannot.
+
+use std::io;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::native::private::{Backing, OWN_DESCRIPTORS};
+
+/// Where a masked child finds the files that it is lent, from the first on. Scripts pick descriptors
+/// below 10, and 100 or 200 for locks.
+const LENT_AS: RawFd = 213;
+/// No environment is larger.
+const MOST_BYTES: u64 = 4 << 20;
+
+/// It goes with this process, which is a keeper.
+#[derive(Debug)]
+pub(crate) struct PrivateFile(Backing);
+
+impl PrivateFile {
+    pub(crate) fn new() -> io::Result<PrivateFile> {
+        Backing::new().map(PrivateFile)
+    }
+
+    pub(crate) fn path(&self) -> PathBuf {
+        self.0.path()
+    }
+
+    /// Its path for a child that may not look into this process, and has been lent it.
+    pub(crate) fn lent_path(index: RawFd) -> PathBuf {
+        PathBuf::from(format!("{OWN_DESCRIPTORS}/{}", LENT_AS + index))
+    }
+
+    /// Call it after all else that prepares `command`.
+    pub(crate) fn lend(&self, index: RawFd, command: &mut Command) {
+        let own = self.0.open().map_err(|error| error.kind());
+        let lend = move || {
+            let own = own.as_ref().map_err(|&kind| kind)?;
+            // SAFETY: the call takes only integers, and is made in the child.
+            let lent = unsafe { libc::dup2(own.as_raw_fd(), LENT_AS + index) };
+            Ok(nix::errno::Errno::result(lent).map(drop)?)
+        };
+        // SAFETY: `lend` makes one system call, and allocates nothing.
+        unsafe { command.pre_exec(lend) };
+    }
+
+    pub(crate) fn get(&self) -> io::Result<Vec<u8>> {
+        let file = self.0.open()?;
+        let mut bytes = vec![0; file.metadata()?.len().min(MOST_BYTES) as usize];
+        file.read_exact_at(&mut bytes, 0).map(|()| bytes)
+    }
+
+    pub(crate) fn set(&self, bytes: &[u8]) -> io::Result<()> {
+        let file = self.0.open()?;
+        file.write_all_at(bytes, 0)?;
+        file.set_len(bytes.len() as u64)
+    }
+}
