@@ -43,6 +43,8 @@
 
 mod arbiter;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod graph;
 mod interrupt;
 mod isolation;

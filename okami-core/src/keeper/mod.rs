@@ -1,6 +1,8 @@
 //! The small process that owns one job, and the means to start it and talk to it.
 
 mod client;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod home;
 mod launch;
 mod protocol;

@@ -18,7 +18,7 @@ use crate::{Error, ErrorCode, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Gesture {
+pub(super) enum Gesture {
     Keys(Vec<u8>),
     Size(u16, u16),
 }
