@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, Input, Match, MatchKind};
 
 use super::{Hit, context, key_block, run_end};
 
@@ -98,10 +98,14 @@ pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>
     // No shape is sought twice in one stretch, which keeps `sk-sk-sk-…` linear.
     let mut seen_to = [0; SHAPES.len()];
     let literals = SEARCHES.iter().flat_map(|(search, indexes)| {
-        search.find_iter(text).map(|found| (indexes[found.pattern()], found.start(), found.end()))
+        // One literal can begin inside another, as in `ACCESS_KEY=`.
+        let next = |last: &Match| search.find(Input::new(text).range(last.start() + 1..));
+        let found = std::iter::successors(search.find(text), next);
+        found.map(|found| (indexes[found.pattern()], found.start(), found.end()))
     });
     for (index, from, after) in literals {
-        if from < seen_to[index] {
+        // A token that follows another directly has only its first letters in that stretch.
+        if after <= seen_to[index] {
             continue;
         }
         let (least, more, test): (_, _, fn(&[u8]) -> bool) = match SHAPES[index].1 {

@@ -70,6 +70,11 @@ fn knowing(values: &[&str]) -> Redactor {
     redactor
 }
 
+/// `text` in pieces of `chars` characters.
+fn pieces(text: &str, chars: usize) -> Vec<String> {
+    Vec::from_iter(text.chars()).chunks(chars).map(String::from_iter).collect()
+}
+
 fn marker(which: &str) -> String {
     format!("-----{which} RSA {}-----", key_block::LITERAL)
 }
@@ -97,6 +102,19 @@ fn each_well_known_token_is_hidden_wherever_it_stands() {
             );
         }
     }
+}
+
+#[test]
+fn token_that_directly_follows_another_is_hidden_too() {
+    for token in tokens().iter().filter(|token| token.starts_with("gh") || token.starts_with("sk_")) {
+        assert_eq!(redact(&token.repeat(3)), MASK, "{token}");
+    }
+}
+
+#[test]
+fn name_that_two_shapes_share_is_tried_as_both() {
+    let value = made_up(ALNUM, 20, 0);
+    assert_eq!(redact(&format!("S3_ACCESS_KEY={value}")), format!("S3_ACCESS_KEY={MASK}"));
 }
 
 #[test]
@@ -416,8 +434,8 @@ proptest! {
         };
         let text: String = parts.iter().map(part).collect();
         let (mut stream, mut out) = (Stream::new(knowing(&[value]), 100), String::new());
-        for piece in crate::transcript::pieces(&text, chunk) {
-            stream.push(piece, |text| out += text);
+        for piece in pieces(&text, chunk) {
+            stream.push(&piece, |text| out += text);
         }
         let rest = stream.begun().to_owned();
         prop_assert_eq!(out + &stream.last(&rest, false), knowing(&[value]).redact(&text));
@@ -437,7 +455,7 @@ proptest! {
         let live = stream.live(&text, &mut at);
         prop_assert!(live.is_char_boundary(at));
         prop_assert_eq!(live.matches('\n').count(), text.matches('\n').count());
-        let rows = crate::transcript::pieces(&text, 9).map(|row| Row { text: row.replace('\n', ""), wrapped: row.len() == 9, full: true });
+        let rows = pieces(&text, 9).into_iter().map(|row| Row { text: row.replace('\n', ""), wrapped: row.len() == 9, full: true });
         stream.rows(&rows.collect::<Vec<_>>(), (1, cursor), true);
         listed_in(&text);
         assigned_in(&text);
