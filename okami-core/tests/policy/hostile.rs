@@ -1,5 +1,8 @@
 //! Commands made to be slow, deep or malformed.
 
+use std::time::Duration;
+
+use nix::time::ClockId;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -48,6 +51,32 @@ fn huge_commands_are_judged_to_their_end() {
             assert_eq!(rule.as_deref(), Some("env_file"), "{:?}", &cmd[..30]);
         }
     });
+}
+
+/// By the thread's own clock, which a busy machine does not stretch.
+fn time_to_judge(scratch: &Scratch, cmd: &str) -> Duration {
+    let now = || Duration::from(ClockId::CLOCK_THREAD_CPUTIME_ID.now().unwrap());
+    let start = now();
+    let _ = scratch.check(cmd);
+    now() - start
+}
+
+#[test]
+fn nothing_around_a_long_list_of_commands_multiplies_its_time() {
+    let scratch = Scratch::with_secrets();
+    let list = "a;".repeat(100_000);
+    let plain = time_to_judge(&scratch, &list);
+    let in_loops = nested("for a in 1 2; do ", "a $(§)", "; done", 11);
+    let (open, close) = in_loops.split_once('§').unwrap();
+    let assignments = format!("a $(if a; then {}fi);", "x=a;".repeat(1000));
+    for cmd in [
+        nested(open, &list, close, 5),
+        format!("cd {}; {list}", "a/".repeat(450)),
+        format!("x=/.ssh{}; {}", "/a".repeat(2000), assignments.repeat(50)),
+    ] {
+        let time = time_to_judge(&scratch, &cmd);
+        assert!(time < plain * 4, "{time:?} against {plain:?} for {:?}", &cmd[..30]);
+    }
 }
 
 #[test]

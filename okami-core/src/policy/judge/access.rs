@@ -12,7 +12,7 @@ use crate::policy::refusal::{Rule, Subject};
 
 /// What reading a `.pem` costs, in calls to the file system.
 const PEM_COST: usize = 100;
-/// The folder is searched again for each program, so a longer one is not followed.
+/// The folder is copied and searched for each path, so a longer one is not followed.
 const LONGEST_CWD: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -177,13 +177,17 @@ impl Judge<'_> {
     }
 
     /// Refuses to run a program in a protected folder.
-    pub(super) fn check_cwd(&self) -> Result<()> {
+    pub(super) fn check_cwd(&mut self) -> Result<()> {
+        if self.cleared_cwd.as_ref().is_some_and(|cleared| Rc::ptr_eq(cleared, &self.cwd)) {
+            return Ok(());
+        }
         for path in [&self.cwd.spelled, &self.cwd.real] {
             if let Some(rule) = self.protection.rule(path, Claim::Name) {
                 let subject = Subject { written: ".", path, cwd: Path::new("") };
                 return Err(rule.refuse_with(&subject, "leave that folder first with cd"));
             }
         }
+        self.cleared_cwd = Some(self.cwd.clone());
         Ok(())
     }
 }

@@ -60,7 +60,8 @@ impl Judge<'_> {
     fn set(&mut self, name: &str, value: Vec<Arg>) {
         // A branch may not run, so it does not take a protected path out of a variable.
         let before = self.variables.get(name).and_then(<[Arg]>::first).cloned();
-        if self.is_in_branch && before.is_some_and(|arg| self.refusal_to_hold(&arg).is_some()) {
+        let before = before.filter(|arg| self.is_in_branch && self.work.spend(arg.text.len()));
+        if before.is_some_and(|arg| self.refusal_to_hold(&arg).is_some()) {
             return;
         }
         // In a long-lived shell the next command could use the variable, and not show the path.

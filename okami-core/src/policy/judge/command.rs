@@ -49,7 +49,8 @@ impl Judge<'_> {
             _ => {}
         }
         // What follows zip's `-x` is all exclusions.
-        let end = args.iter().position(|arg| name == "zip" && arg.is("-x")).unwrap_or(args.len());
+        let end = (name == "zip").then(|| args.iter().position(|arg| arg.is("-x"))).flatten();
+        let end = end.unwrap_or(args.len());
         let subcommand =
             args.first().and_then(|arg| programs::named(&format!("{name}:{}", arg.text)));
         match subcommand {
@@ -65,10 +66,7 @@ impl Judge<'_> {
             Kind::Wordy => {
                 return self.take_stdin().filter(|_| name == "tr").map_or_else(unknown, Ok);
             }
-            Kind::Wrapper(_) | Kind::ShellWrapper | Kind::Remote => {
-                Sorted::leading(args, program.options)
-            }
-            Kind::Interpreter | Kind::ShellProgram => Sorted::leading(args, program.options),
+            Kind::Wrapper(_) | Kind::ShellWrapper | Kind::Remote | Kind::Interpreter | Kind::ShellProgram => Sorted::leading(args, program.options),
             _ => Sorted::new(args, program.options),
         };
         self.touch_values(&sorted)?;

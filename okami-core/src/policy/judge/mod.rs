@@ -50,6 +50,7 @@ pub(crate) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -
         around,
         protection,
         cwd: Rc::new(Place::at(around.cwd, &disk)),
+        cleared_cwd: None,
         previous: None,
         pushed: Vec::new(),
         workspace: OnceCell::new(),
@@ -74,6 +75,8 @@ struct Judge<'a> {
     around: &'a Surroundings<'a>,
     protection: &'a Protection,
     cwd: Rc<Place>,
+    /// The last folder in which a program was allowed to run.
+    cleared_cwd: Option<Rc<Place>>,
     /// Where `cd -` and `popd` go.
     previous: Option<Rc<Place>>,
     pushed: Vec<Rc<Place>>,
@@ -155,14 +158,15 @@ impl Judge<'_> {
         let values = self.expand_all(values)?;
         let (mut rest, mut printed) = (&values[..], String::new());
         for turn in 1.. {
-            // The last turn that can be afforded takes all the values that are left.
-            let is_last = rest.len() <= 1 || turn == MOST_TURNS || !self.work.spend(1);
+            // The last turn takes all the values that are left.
+            let is_last = rest.len() <= 1 || turn == MOST_TURNS;
             let now;
             (now, rest) = rest.split_at(if is_last { rest.len() } else { 1 });
             self.variables
                 .set(name, if now.is_empty() { vec![Arg::unknown()] } else { now.into() });
             printed += &self.node(body)?;
-            if is_last {
+            // Past the budget no variable is known, so a further turn would show nothing new.
+            if is_last || !self.work.spend(1) {
                 break;
             }
         }

@@ -78,10 +78,10 @@ const CURL: Options = &[
     ("-A -X -u -w --data-raw --url --write-out", Text),
 ];
 
-/// A row for `name:subcommand` comes before the row for `name`.
+/// A row for `name:subcommand` beats the row for `name`.
 #[rustfmt::skip]
 const TABLE: &[(&str, Kind, Options)] = &[
-    (": true false exit return break continue shift wait sleep kill unset unalias shopt setopt \
+    (": true false return break continue shift wait sleep kill unset unalias shopt setopt \
       umask ulimit hash type which whereis whatis man help apropos seq expr let tr yes printenv \
       pgrep pkill killall string contains count math end case compgen complete getopts history \
       jobs logger say notify-send okami:policy", Wordy, &[]),
@@ -136,7 +136,7 @@ const TABLE: &[(&str, Kind, Options)] = &[
     ("git:rebase", Plain(Text), &[("-x --exec", Shell)]),
     ("trap hyperfine concurrently tmux", Plain(Shell), &[("-c", Look)]),
     ("su script nix-shell", Plain(Mention), &[("-c --command --run", Shell)]),
-    ("! and or not time command builtin exec coproc noglob nohup setsid unbuffer caffeinate \
+    ("! not time command exec coproc noglob nohup setsid unbuffer caffeinate \
       busybox chronic valgrind bundle:exec pipenv:run poetry:run pdm:run hatch:run pnpm:exec \
       npm:exec yarn:exec", Wrapper(0), &[]),
     ("sudo doas", Wrapper(0), &[("-g -p -u --group --user", Text), ("-D --chdir", Folder)]),
