@@ -85,6 +85,13 @@ pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
     (applies && !path.is_dir()).then_some(rule)
 }
 
+/// Whether there is a `.pub` file at `path`, with no private key in it.
+pub(super) fn is_public_key(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "pub")
+        && file_rule(path, Claim::Content).is_none()
+        && !may_hold_private_key(path)
+}
+
 /// Whether `word` is one of the words of `list`.
 pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|one| one == word)

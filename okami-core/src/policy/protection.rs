@@ -40,6 +40,11 @@ impl Protection {
         self.protect.anchors.clone()
     }
 
+    /// Whether `path` may be read though it is in a `.ssh` folder.
+    pub(super) fn shows_in_ssh(&self, path: &Path) -> bool {
+        names::is_public_key(path) && !self.protect.matches(path)
+    }
+
     pub(super) fn rule(&self, path: &Path, claim: Claim) -> Option<Rule> {
         let is_meant = || match claim {
             Claim::Name => path.is_dir(),

@@ -151,6 +151,21 @@ fn shell_inside_ssh_can_only_leave() {
 }
 
 #[test]
+fn public_key_in_ssh_can_be_read_and_not_changed() {
+    let mut scratch = Scratch::with_secrets();
+    scratch.write("../.ssh/work.pub", "ssh-ed25519 made up");
+    scratch.check_table(
+        "cat ~/.ssh/work.pub\ncat ~/.ssh/*.pub\nssh-copy-id -i ~/.ssh/work.pub host\ncp keys/work.pub .
+[ssh]\ncat ~/.ssh/*\ncat ~/.ssh/work.pub ~/.ssh/id_ed25519\nF=~/.ssh/work.pub; cat ${F%.pub}
+rm ~/.ssh/work.pub\ncp id.pub ~/.ssh/work.pub\necho >> ~/.ssh/work.pub\ncat ~/.ssh/missing.pub",
+    );
+    scratch.write("../.ssh/misnamed.pub", PRIVATE);
+    symlink("id_ed25519", scratch.home.join(".ssh/link.pub")).unwrap();
+    scratch.policy = scratch.policy.clone().protect("work.*");
+    scratch.check_table("[ssh]\ncat ~/.ssh/misnamed.pub\ncat ~/.ssh/link.pub\ncat ~/.ssh/work.pub");
+}
+
+#[test]
 fn folder_named_env_is_a_virtual_environment() {
     let scratch = Scratch::bare();
     scratch.write(".env/bin/activate credentials/mod.rs", "");

@@ -10,8 +10,8 @@ use crate::policy::names::Claim;
 use crate::policy::paths::{LONGEST, Place};
 use crate::policy::refusal::{Rule, Subject};
 
-/// What reading a `.pem` costs, in calls to the file system.
-const PEM_COST: usize = 100;
+/// What reading a file costs, in calls to the file system.
+const READ_COST: usize = 100;
 /// The folder is copied and searched for each path, so a longer one is not followed.
 const LONGEST_CWD: usize = 1024;
 
@@ -131,7 +131,15 @@ impl Judge<'_> {
             _ => Claim::Content,
         };
         let count = if place.spelled == place.real { 1 } else { 2 };
-        names.take(count).find_map(|path| Some((self.rule_once(path, claim)?, path)))
+        let only_reads = matches!(role, Role::Look | Role::Mention | Role::Open | Role::Show);
+        names.take(count).find_map(|path| {
+            let rule = self.rule_once(path, claim)?;
+            let is_public = rule == Rule::Ssh
+                && only_reads
+                && self.disk.spend(READ_COST)
+                && self.protection.shows_in_ssh(path);
+            (!is_public).then_some((rule, path))
+        })
     }
 
     fn rule_once(&mut self, path: &Path, claim: Claim) -> Option<Rule> {
@@ -141,7 +149,7 @@ impl Judge<'_> {
         }
         let rule = self.protection.rule(path, claim);
         if is_pem && rule.is_none() && path.exists() {
-            self.disk.spend(PEM_COST);
+            self.disk.spend(READ_COST);
             self.cleared.insert((path.into(), claim));
         }
         rule
