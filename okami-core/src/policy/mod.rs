@@ -3,8 +3,10 @@
 //! `syntax` turns a command into a tree, `judge` walks that as a shell would and finds the paths,
 //! and `protection` says which of them are protected.
 
+mod backend;
 mod budget;
 mod judge;
+mod mode;
 mod names;
 mod paths;
 mod pins;
@@ -16,11 +18,12 @@ mod wildcard;
 
 use std::path::Path;
 
-pub(crate) use judge::judge;
-pub(crate) use names::is_env_file;
+pub use backend::Backend;
+pub use mode::SandboxMode;
+pub(crate) use names::{SETTINGS, is_env_file};
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
-pub use sandbox::{Backend, SandboxMode, SandboxPolicy};
+pub use sandbox::SandboxPolicy;
 pub(crate) use syntax::is_unfinished;
 
 /// Where a command would run.

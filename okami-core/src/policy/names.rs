@@ -1,4 +1,4 @@
-//! The built-in rules: which files hold secrets, by their names.
+//! The built-in rules: which files hold secrets or are Okami's own, by their names.
 
 use std::fs::OpenOptions;
 use std::io::Read;
@@ -20,6 +20,10 @@ pub(super) enum Claim {
     /// The file is opened.
     Content,
 }
+
+/// Okami's own folder in a workspace, and its two files of settings: the shared one, then the local.
+pub(super) const STORE: &str = ".okami";
+pub(crate) const SETTINGS: [&str; 2] = ["okami.yaml", "okami.local.yaml"];
 
 const EXAMPLES: &[&str] = &[".example", ".sample", ".template"];
 

@@ -36,8 +36,8 @@ impl Protection {
 
     /// The part before the first wildcard of each `protect` pattern that begins with `/` or `~/`,
     /// in whole components.
-    pub(crate) fn anchors(&self) -> Vec<PathBuf> {
-        self.protect.anchors.clone()
+    pub(crate) fn anchors(&self) -> &[PathBuf] {
+        &self.protect.anchors
     }
 
     /// Whether `path` may be read though it is in a `.ssh` folder.

@@ -1,13 +1,12 @@
 //! The policy as a value: a mode, a backend, and the paths that it treats differently.
 
-use std::fmt;
 use std::path::Path;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Protection, Surroundings, judge};
-use crate::{Error, Result};
+use super::judge::judge;
+use super::{Backend, Protection, SandboxMode, Surroundings};
+use crate::{Error, Result, limits};
 
 /// What may run, and where.
 ///
@@ -40,34 +39,6 @@ pub struct SandboxPolicy {
     pub(crate) protect: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) allow: Vec<String>,
-}
-
-/// Which commands a [`SandboxPolicy`] lets through. It parses from its name in any letter case.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum SandboxMode {
-    /// None. Listing, reading, waiting and ending still work.
-    ReadOnly,
-    /// All but those that touch a protected path or change Okami's own files.
-    #[default]
-    Normal,
-    /// All.
-    Yolo,
-}
-
-/// Where a [`SandboxPolicy`] runs commands. It parses from its name in any letter case.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Backend {
-    /// On this machine, with all that the user can do.
-    #[default]
-    Local,
-    /// On this machine, with protected files hidden by the kernel.
-    Masked,
-    /// In a container that sees only the workspace, less its protected files.
-    Docker,
 }
 
 impl SandboxPolicy {
@@ -129,7 +100,7 @@ impl SandboxPolicy {
     /// `policy_denied`, with [`Error::rule`] and [`Error::path`]; `invalid_argument` for a bad glob;
     /// and `limit_exceeded` for a command over 1 MiB.
     pub fn check(&self, cmd: &str, cwd: impl AsRef<Path>) -> Result<()> {
-        crate::limits::check("the command", cmd.len(), crate::limits::INPUT_BYTES, "bytes")?;
+        limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
         let cwd = std::path::absolute(cwd).map_err(|error| Error::io("find the folder", error))?;
         let variable = |name: &str| std::env::var(name).ok();
         self.judge(cmd, &Surroundings { cwd: &cwd, workspace: &cwd, variable: &variable })
@@ -190,69 +161,5 @@ impl SandboxPolicy {
         both.network &= other.network || other.backend != Backend::Docker;
         both.allow.retain(|pattern| other.allow.contains(pattern));
         both
-    }
-}
-
-impl SandboxMode {
-    /// Whether it refuses all that `other` refuses.
-    pub(crate) fn is_at_least(self, other: SandboxMode) -> bool {
-        self as u8 <= other as u8
-    }
-}
-
-impl Backend {
-    /// Whether it hides all that `other` hides.
-    pub(crate) fn is_at_least(self, other: Backend) -> bool {
-        self as u8 >= other as u8
-    }
-
-    pub(crate) fn is_local(&self) -> bool {
-        *self == Backend::Local
-    }
-}
-
-impl FromStr for SandboxMode {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<SandboxMode> {
-        match text.trim().to_ascii_lowercase().replace(['_', '-', ' '], "").as_str() {
-            "readonly" => Ok(SandboxMode::ReadOnly),
-            "normal" | "workspacewrite" => Ok(SandboxMode::Normal),
-            "yolo" => Ok(SandboxMode::Yolo),
-            _ => Err(Error::invalid(format!(
-                "there is no mode {text:?}; use read-only, normal or yolo"
-            ))),
-        }
-    }
-}
-
-impl FromStr for Backend {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Backend> {
-        let all = [Backend::Local, Backend::Masked, Backend::Docker];
-        all.into_iter().find(|one| one.to_string().eq_ignore_ascii_case(text.trim())).ok_or_else(
-            || Error::invalid(format!("there is no backend {text:?}; use local, masked or docker")),
-        )
-    }
-}
-
-impl fmt::Display for SandboxMode {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            SandboxMode::ReadOnly => "read-only",
-            SandboxMode::Normal => "normal",
-            SandboxMode::Yolo => "yolo",
-        })
-    }
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Backend::Local => "local",
-            Backend::Masked => "masked",
-            Backend::Docker => "docker",
-        })
     }
 }

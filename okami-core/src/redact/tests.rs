@@ -106,7 +106,8 @@ fn each_well_known_token_is_hidden_wherever_it_stands() {
 
 #[test]
 fn token_that_directly_follows_another_is_hidden_too() {
-    for token in tokens().iter().filter(|token| token.starts_with("gh") || token.starts_with("sk_")) {
+    for token in tokens().iter().filter(|token| token.starts_with("gh") || token.starts_with("sk_"))
+    {
         assert_eq!(redact(&token.repeat(3)), MASK, "{token}");
     }
 }

@@ -1,6 +1,7 @@
 //! When a command falls due, and what became of it. Values in, values out: the time is an argument.
 
 mod ledger;
+mod run;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -9,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use ledger::Ledger;
-pub use ledger::{Outcome, ScheduleRun};
+pub use run::{Outcome, ScheduleRun};
 pub use timing::Timing;
 
 use crate::model::Actor;

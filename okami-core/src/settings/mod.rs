@@ -1,25 +1,13 @@
-//! Reading `okami.yaml`.
+//! Finding and reading `okami.yaml`.
 
 mod document;
+mod reader;
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
-
-use crate::isolation::check_image;
-use crate::policy::SandboxPolicy;
-use crate::{Error, ErrorCode, Result};
-use document::{MISSING, Node, Sections};
-
-const SHARED: &str = "okami.yaml";
-const LOCAL: &str = "okami.local.yaml";
-/// A smaller log could hardly hold a line at each end.
-const LEAST_LOG_MB: f64 = 0.01;
-/// Docker takes no lower limit.
-const LEAST_MEMORY_MB: f64 = 6.0;
+use crate::Result;
+use crate::policy::{SETTINGS, SandboxPolicy};
 
 /// A workspace's settings: `okami.yaml` from it or the nearest folder above, with
 /// `okami.local.yaml` laid over it.
@@ -54,201 +42,33 @@ impl Settings {
                 .map(|folder| folder.join(name))
                 .find(|path| path.symlink_metadata().is_ok())
         };
-        let shared = nearest(SHARED);
+        let [shared, local] = SETTINGS.map(nearest);
         let top = shared.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
-        let local = nearest(LOCAL).filter(|path| path.starts_with(top));
+        let local = local.filter(|path| path.starts_with(top));
         for path in shared.iter().chain(&local) {
-            Reader { path, settings: &mut settings }.read()?;
+            reader::lay_over(&mut settings, path)?;
             settings.files.push(path.clone());
         }
         Ok(settings)
     }
 }
 
-struct Reader<'a> {
-    path: &'a Path,
-    settings: &'a mut Settings,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorCode;
 
-impl Reader<'_> {
-    fn read(&mut self) -> Result<()> {
-        let bytes = std::fs::read(self.path).map_err(|error| self.error(error))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let options = serde_saphyr::options! {
-            duplicate_keys: DuplicateKeyPolicy::PassThrough,
-            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-        };
-        for document in serde_saphyr::read_with_options(&mut text.as_bytes(), options) {
-            // Without the snippet, which would quote other programs' lines and perhaps their secrets.
-            let sections = document.map_err(|error| {
-                let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
-                self.error(format_args!("cannot be read as YAML settings: {cause}"))
-            })?;
-            self.apply(&sections)?;
+    #[test]
+    fn file_with_no_end_is_an_error_and_not_a_hang() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (path, fifo) = (scratch.path().join(SETTINGS[0]), scratch.path().join("fifo"));
+        nix::unistd::mkfifo(&fifo, nix::sys::stat::Mode::S_IRWXU).unwrap();
+        for (target, cause) in [(&*fifo, "FIFO"), (Path::new("/dev/zero"), "16 MiB")] {
+            std::os::unix::fs::symlink(target, &path).unwrap();
+            let error = Settings::load(scratch.path()).unwrap_err();
+            assert_eq!(error.code(), ErrorCode::InvalidConfig);
+            assert!(error.message().contains(cause), "{error}");
+            std::fs::remove_file(&path).unwrap();
         }
-        Ok(())
-    }
-
-    fn apply(&mut self, sections: &Sections) -> Result<()> {
-        let is_empty = matches!(sections.sandbox[..], [Node::Other(Value::Null)]);
-        for key in sections.strays.iter().filter(|key| is_empty || key.contains('.')) {
-            self.warn(format_args!(
-                "{key} is at the top level and ignored; indent it under `sandbox:`"
-            ));
-        }
-        self.apply_sandbox(self.only("sandbox", &sections.sandbox)?)?;
-        let retention = self.only("retention", &sections.retention)?;
-        let [processes] = self.section("retention", retention, ["processes"])?;
-        let [ttl, log] =
-            self.section("retention.processes", processes, ["ttl_hours", "max_log_mb"])?;
-        if let Some(hours) = self.number("retention.processes.ttl_hours", ttl, 0.0)? {
-            self.settings.ttl =
-                Duration::try_from_secs_f64(hours * 3600.0).unwrap_or(Duration::MAX);
-        }
-        if let Some(megabytes) = self.number("retention.processes.max_log_mb", log, LEAST_LOG_MB)? {
-            self.settings.max_log_bytes = (megabytes * 1e6) as u64;
-        }
-        Ok(())
-    }
-
-    fn apply_sandbox(&mut self, section: &Node) -> Result<()> {
-        let keys = ["mode", "backend", "image", "network", "memory_mb", "protect", "allow"];
-        let [mode, backend, image, network, memory, protect, allow] =
-            self.section("sandbox", section, keys)?;
-        let mut policy = self.settings.sandbox.clone();
-        policy.mode = self.text("mode", mode, str::parse)?.unwrap_or(policy.mode);
-        policy.backend = self.text("backend", backend, str::parse)?.unwrap_or(policy.backend);
-        let checked = |image: &str| check_image(image).map(|()| image.to_owned());
-        policy.image = self.text("image", image, checked)?.or(policy.image);
-        policy.network = self.text("network", network, boolean)?.unwrap_or(policy.network);
-        let memory = self.number("sandbox.memory_mb", memory, LEAST_MEMORY_MB)?;
-        policy.memory_mb = memory.map(|megabytes| megabytes as u64).or(policy.memory_mb);
-        policy.protect.extend(self.patterns("protect", protect)?);
-        policy.allow.extend(self.patterns("allow", allow)?);
-        self.settings.sandbox = policy;
-        Ok(())
-    }
-
-    fn only<'v>(&self, name: &str, given: &'v [Node]) -> Result<&'v Node> {
-        match given {
-            [] => Ok(&MISSING),
-            [one] => Ok(one),
-            _ => Err(self.error(format_args!("{name} is given twice; keep one"))),
-        }
-    }
-
-    /// A single value of the section `sandbox`, as `parse` reads it.
-    fn text<T>(
-        &self,
-        key: &str,
-        node: &Node,
-        parse: impl Fn(&str) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let parsed = match node {
-            Node::Other(Value::Null) => return Ok(None),
-            Node::Other(Value::String(text)) => parse(text.trim()),
-            Node::Other(value @ (Value::Bool(_) | Value::Number(_))) => parse(&value.to_string()),
-            _ => Err(Error::invalid("it should be one word, and not a list or a section")),
-        };
-        parsed.map(Some).map_err(|error| self.error(format_args!("sandbox.{key}: {error}")))
-    }
-
-    /// One pattern or a list. As in `.gitignore`, one with a slash before its end starts at the file.
-    fn patterns(&self, key: &str, node: &Node) -> Result<Vec<String>> {
-        let folder = self.path.parent().unwrap_or(self.path).to_string_lossy();
-        let anchored = |pattern: &str| {
-            let is_relative = pattern.trim_end_matches('/').contains('/')
-                && !["/", "~/", "**/"].iter().any(|start| pattern.starts_with(start));
-            let pattern = match is_relative {
-                true => format!(
-                    "{}/{}",
-                    globset::escape(folder.trim_end_matches('/')),
-                    pattern.trim_start_matches("./")
-                ),
-                false => pattern.to_owned(),
-            };
-            SandboxPolicy::default().protect(&pattern).protection(None).map(|_| pattern)
-        };
-        match node {
-            Node::Other(Value::Array(items)) => {
-                let each =
-                    items.iter().map(|item| self.text(key, &Node::Other(item.clone()), anchored));
-                each.filter_map(Result::transpose).collect()
-            }
-            one => Ok(Vec::from_iter(self.text(key, one, anchored)?)),
-        }
-    }
-
-    /// The value of each of `keys`, in any letter case, and null for one that is missing.
-    fn section<'v, const N: usize>(
-        &mut self,
-        name: &str,
-        section: &'v Node,
-        keys: [&str; N],
-    ) -> Result<[&'v Node; N]> {
-        let mut values = [None; N];
-        let entries = match section {
-            Node::Other(Value::Null) => &[][..],
-            Node::Entries(entries) => entries,
-            Node::Other(other) => {
-                return Err(
-                    self.error(format_args!("{name} is {other}; it should hold {}", listed(&keys)))
-                );
-            }
-        };
-        for (key, value) in entries {
-            let key = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
-            match keys.iter().position(|known| known.eq_ignore_ascii_case(&key)) {
-                Some(index) if values[index].is_some() => {
-                    return Err(self.error(format_args!("{name}.{key} is given twice; keep one")));
-                }
-                Some(index) => values[index] = Some(value),
-                None => self.warn(format_args!(
-                    "{name}.{key} is unknown and ignored; {name} holds {}",
-                    listed(&keys)
-                )),
-            }
-        }
-        Ok(values.map(|value| value.unwrap_or(&MISSING)))
-    }
-
-    fn number(&self, key: &str, node: &Node, least: f64) -> Result<Option<f64>> {
-        let Node::Other(value) = node else {
-            return Err(self.error(format_args!("{key} is a section; it should be a number")));
-        };
-        let number = match value {
-            Value::Null => return Ok(None),
-            Value::String(text) => text.trim().parse().ok(),
-            other => other.as_f64(),
-        };
-        match number.filter(|number| number.is_finite() && *number >= least) {
-            None => Err(self
-                .error(format_args!("{key} is {value}; it should be a number, {least} or more"))),
-            number => Ok(number),
-        }
-    }
-
-    fn warn(&mut self, text: impl Display) {
-        self.settings.warnings.push(format!("{}: {text}", self.path.display()));
-    }
-
-    fn error(&self, cause: impl Display) -> Error {
-        Error::new(ErrorCode::InvalidConfig, format!("{}: {cause}", self.path.display()))
-    }
-}
-
-fn boolean(text: &str) -> Result<bool> {
-    match text.to_ascii_lowercase().as_str() {
-        "true" | "yes" | "on" => Ok(true),
-        "false" | "no" | "off" => Ok(false),
-        _ => Err(Error::invalid(format!("{text:?} should be true or false"))),
-    }
-}
-
-/// Such as `a, b and c`.
-fn listed(words: &[&str]) -> String {
-    match words {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        one => one.concat(),
     }
 }

@@ -66,7 +66,11 @@ impl Judge<'_> {
             Kind::Wordy => {
                 return self.take_stdin().filter(|_| name == "tr").map_or_else(unknown, Ok);
             }
-            Kind::Wrapper(_) | Kind::ShellWrapper | Kind::Remote | Kind::Interpreter | Kind::ShellProgram => Sorted::leading(args, program.options),
+            Kind::Wrapper(_)
+            | Kind::ShellWrapper
+            | Kind::Remote
+            | Kind::Interpreter
+            | Kind::ShellProgram => Sorted::leading(args, program.options),
             _ => Sorted::new(args, program.options),
         };
         self.touch_values(&sorted)?;
@@ -144,10 +148,6 @@ fn program_name(arg: &Arg) -> &str {
     let name = arg.text.rsplit('/').next().unwrap_or_default();
     let unversioned = name.trim_end_matches(|one: char| one.is_ascii_digit() || one == '.');
     if is_listed("python pypy perl ruby php lua", unversioned) { unversioned } else { name }
-}
-
-pub(super) fn lines<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
-    args.into_iter().flat_map(|arg| [&*arg.text, "\n"]).collect()
 }
 
 fn echoed(name: &str, args: &[Arg]) -> String {

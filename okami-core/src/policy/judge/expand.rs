@@ -39,6 +39,10 @@ pub(super) fn joined(args: &[Arg], separator: &str) -> String {
     args.iter().map(|arg| &*arg.text).collect::<Vec<_>>().join(separator)
 }
 
+pub(super) fn lines<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
+    args.into_iter().flat_map(|arg| [&*arg.text, "\n"]).collect()
+}
+
 /// The patterns that one word becomes.
 #[derive(Default)]
 struct Fields {

@@ -5,13 +5,11 @@ use std::path::Path;
 use regex::RegexBuilder;
 
 use super::access::Role;
-use super::command::lines;
-use super::expand::Arg;
+use super::expand::{Arg, lines};
 use super::options::Sorted;
-use super::own_files::{SETTINGS, STORE};
 use super::{Judge, Printed, unknown};
 use crate::Result;
-use crate::policy::names::is_listed;
+use crate::policy::names::{SETTINGS, STORE, is_listed};
 use crate::policy::paths::UNKNOWN;
 
 const LONGEST_REGEX: usize = 256;

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use super::access::Role;
-use super::command::lines;
-use super::expand::Arg;
-use super::own_files::SETTINGS;
+use super::expand::{Arg, lines};
 use super::{Judge, Printed};
-use crate::policy::names::{self, is_listed};
+use crate::policy::names::{self, SETTINGS, is_listed};
 use crate::policy::paths::UNKNOWN;
 use crate::policy::wildcard;
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::Judge;
 use super::expand::Arg;
-use super::own_files::STORE;
+use crate::policy::names::{self, STORE};
 use crate::policy::paths::LONGEST;
-use crate::policy::{names, wildcard};
+use crate::policy::wildcard;
 
 /// One pattern may not use up the budget of the words after it.
 const MOST_ENTRIES: usize = 10_000;

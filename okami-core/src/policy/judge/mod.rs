@@ -44,7 +44,7 @@ const DEEPEST: usize = 64;
 const MOST_TURNS: usize = 64;
 
 /// The verdict of the mode `normal`: `Error::denied` or `Ok`.
-pub(crate) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -> Result<()> {
+pub(super) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -> Result<()> {
     let disk = Budget::new(DISK);
     let mut judge = Judge {
         around,

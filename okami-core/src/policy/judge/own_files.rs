@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use super::Judge;
 use super::expand::Arg;
 use crate::Result;
+use crate::policy::names::{SETTINGS, STORE};
 use crate::policy::paths::{Place, is_unknown};
 use crate::policy::refusal::refuse_change;
-
-pub(super) const STORE: &str = ".okami";
-pub(super) const SETTINGS: [&str; 2] = ["okami.yaml", "okami.local.yaml"];
 
 impl Judge<'_> {
     pub(super) fn workspace(&self) -> &Place {

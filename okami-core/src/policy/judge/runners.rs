@@ -1,8 +1,7 @@
 //! Programs that run something else: wrappers, `xargs`, shells and interpreters.
 
 use super::access::Role;
-use super::command::lines;
-use super::expand::Arg;
+use super::expand::{Arg, lines};
 use super::options::{Options, Sorted};
 use super::{Judge, Printed, programs, unknown};
 use crate::Result;
