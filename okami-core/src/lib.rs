@@ -35,6 +35,7 @@
 //! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
+//! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
 //! | end a wait from another thread | [`interruptible`] |
 //! | run a child inside the host, with no files | [`Session`] |
 //! | turn a terminal's bytes into text or cells | [`Screen`] |
@@ -83,8 +84,8 @@ pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use settings::Settings;
 pub use tools::{Tool, ToolFormat};
 pub use workspace::{
-    Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Follow, Followed, List, Listing,
-    Log, LogPage, OpenTerminal, Output, Poll, Position, Process, ProcessInfo, Reason, Removal,
-    RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo, TerminalText, Unreadable, Usage,
-    View, Wait, Waited, Workspace, Written,
+    Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Finding, Follow, Followed,
+    Health, List, Listing, Log, LogPage, OpenTerminal, Output, Poll, Position, Process,
+    ProcessInfo, Reason, Removal, RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo,
+    TerminalText, Unreadable, Usage, View, Wait, Waited, Workspace, Written,
 };

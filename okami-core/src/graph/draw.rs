@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fmt::{self, Write};
+use std::path::Path;
 
 use super::{Connection, Graph, Node, NodeKind};
 
@@ -19,11 +20,14 @@ impl NodeKind {
         }
     }
 
-    fn detail(&self) -> Option<String> {
+    /// A path within `folder` is given from there.
+    fn detail(&self, folder: Option<&Path>) -> Option<String> {
         Some(match self {
             NodeKind::Agent => return None,
             NodeKind::Terminal { open, .. } => if *open { "open" } else { "closed" }.to_owned(),
             NodeKind::File { path, missing } | NodeKind::Spec { path, missing } => {
+                let within = folder.and_then(|folder| path.strip_prefix(folder).ok());
+                let path = within.filter(|rest| *rest != "").unwrap_or(path);
                 format!("{}{}", path.display(), if *missing { ", missing" } else { "" })
             }
             NodeKind::Schedule { schedule } => {
@@ -81,6 +85,11 @@ impl Graph {
             .filter_map(move |one| Some((*places.get(&*one.a)?, *places.get(&*one.b)?, one)))
     }
 
+    /// The drawing that it displays as, with the paths within `folder` given from there.
+    pub fn to_text_from(&self, folder: &Path) -> String {
+        fmt::from_fn(|out| self.draw(out, Some(folder))).to_string()
+    }
+
     /// The text of a Mermaid flowchart.
     pub fn to_mermaid(&self) -> String {
         let mut text = String::from("flowchart LR\n");
@@ -135,11 +144,8 @@ impl Graph {
         }
         (roots, branches)
     }
-}
 
-/// One tree for each connected component, so that an agent reaches what is in its tree.
-impl fmt::Display for Graph {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    fn draw(&self, out: &mut fmt::Formatter, folder: Option<&Path>) -> fmt::Result {
         let (roots, branches) = self.forest();
         for (index, &node) in roots.iter().enumerate() {
             out.write_str(if index > 0 { "\n" } else { "" })?;
@@ -148,7 +154,8 @@ impl fmt::Display for Graph {
             while let Some((Branch { node, by, again }, indent, [corner, below])) = pending.pop() {
                 let Node { name, kind } = &self.nodes[node];
                 let label = by.and_then(Connection::label).map(|label| format!("  [{label}]"));
-                let detail = kind.detail().filter(|_| !again).map(|detail| format!("  ({detail})"));
+                let detail =
+                    kind.detail(folder).filter(|_| !again).map(|detail| format!("  ({detail})"));
                 let line =
                     [name.clone(), label.unwrap_or_default(), detail.unwrap_or_default()].concat();
                 writeln!(
@@ -174,5 +181,12 @@ impl fmt::Display for Graph {
             }
         }
         Ok(())
+    }
+}
+
+/// One tree for each connected component, so that an agent reaches what is in its tree.
+impl fmt::Display for Graph {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.draw(out, None)
     }
 }

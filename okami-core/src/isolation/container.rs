@@ -32,7 +32,7 @@ impl Container {
         format!("okami-{}", self.marker.replace(|c: char| !c.is_ascii_hexdigit(), "_"))
     }
 
-    pub(super) fn docker(&self) -> io::Result<Command> {
+    pub(crate) fn docker(&self) -> io::Result<Command> {
         let program = os::find_on_path("docker").or_else(|| os::find_on_path("podman"));
         let missing = || io::Error::other("neither docker nor podman is on PATH; install one");
         let mut docker = Command::new(program.ok_or_else(missing)?);

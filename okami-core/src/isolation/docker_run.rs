@@ -14,7 +14,7 @@ use crate::os::{self, Covers, Handle, Identity, poll};
 use crate::policy::{Backend, SandboxPolicy};
 use crate::{Error, Result};
 
-const DEFAULT_IMAGE: &str = "debian:stable-slim";
+pub(crate) const DEFAULT_IMAGE: &str = "debian:stable-slim";
 const DEFAULT_MEMORY_MB: u64 = 4096;
 const MOST_PROCESSES: u32 = 2048;
 const START_PATIENCE: Duration = Duration::from_secs(60);

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use container::Container;
-pub(crate) use docker_run::{ContainerOptions, Entry, await_start, check_image};
+pub(crate) use docker_run::{ContainerOptions, DEFAULT_IMAGE, Entry, await_start, check_image};
 
 use crate::os::Covers;
 use crate::policy::{Backend, SandboxPolicy};

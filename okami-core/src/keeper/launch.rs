@@ -84,7 +84,7 @@ pub(super) fn detach() -> io::Result<()> {
     keeper.spawn().map(drop)
 }
 
-fn find_program(explicit: Option<&Path>) -> Result<PathBuf> {
+pub(crate) fn find_program(explicit: Option<&Path>) -> Result<PathBuf> {
     let named = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
     if let Some(path) = explicit.map(Path::to_owned).or(named) {
         return std::path::absolute(path).map_err(|error| Error::io("find the keeper", error));

@@ -27,15 +27,20 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Those of the workspace in `root`.
-    pub(crate) fn load(root: &Path) -> Result<Settings> {
-        let mut settings = Settings {
+    /// Those that hold with no file.
+    pub(crate) fn usual() -> Settings {
+        Settings {
             ttl: Duration::from_secs(24 * 3600),
             max_log_bytes: 256_000_000,
             warnings: Vec::new(),
             sandbox: SandboxPolicy::default(),
             files: Vec::new(),
-        };
+        }
+    }
+
+    /// Those of the workspace in `root`.
+    pub(crate) fn load(root: &Path) -> Result<Settings> {
+        let mut settings = Settings::usual();
         // A link that leads nowhere is an error, and not the lack of a policy.
         let nearest = |name| {
             root.ancestors()

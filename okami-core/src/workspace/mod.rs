@@ -1,6 +1,7 @@
 //! The entry point: takes an actor's request through the gate, to the records or a keeper.
 
 mod clean;
+mod doctor;
 mod events;
 mod excerpt;
 mod follow;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use clean::{Clean, Cleaned, Removal, RemovalKind};
+pub use doctor::{Finding, Health};
 pub use events::{EventPage, Events, Subscription};
 pub use excerpt::{Output, Poll};
 pub use follow::{Follow, Followed};
@@ -65,6 +67,8 @@ pub struct Workspace {
     /// What ephemeral processes hang on, shared by every handle that came from one `open`.
     ties: Option<Arc<Mutex<Vec<Tie>>>>,
     pins: Pins,
+    /// These stand in for the files.
+    settings: Option<Arc<Settings>>,
     secrets: secrets::Registered,
 }
 
@@ -93,6 +97,7 @@ impl Workspace {
             keeper: None,
             ties: Some(Arc::default()),
             pins: Pins::default(),
+            settings: None,
             secrets: Default::default(),
         })
     }
@@ -147,7 +152,13 @@ impl Workspace {
     ///
     /// `invalid_config`, naming the file and the key.
     pub fn settings(&self) -> Result<Settings> {
-        Settings::load(&self.root)
+        self.settings.as_deref().cloned().map_or_else(|| Settings::load(&self.root), Ok)
+    }
+
+    /// Makes this handle, and those made from it, go by `settings` and read the files no more.
+    #[must_use]
+    pub fn with_settings(self, settings: Settings) -> Workspace {
+        Workspace { settings: Some(Arc::new(settings)), ..self }
     }
 
     fn store_error(&self, cause: std::io::Error) -> Error {

@@ -1,0 +1,68 @@
+//! Checking that a job can run behind a mask, and in a container.
+
+use std::time::Duration;
+
+use super::trial::{Place, Scratch};
+use super::{Check, Finding, Health};
+use crate::isolation::{Container, DEFAULT_IMAGE};
+use crate::os;
+use crate::policy::{Backend, SandboxMode, SandboxPolicy};
+
+const ENGINE_PATIENCE: Duration = Duration::from_secs(5);
+
+/// What is wrong, and how to mend it.
+type Fault = (String, String);
+
+/// A backend is broken only if `policy` asks for it.
+pub(super) fn check(scratch: &Scratch, backend: Backend, policy: &SandboxPolicy) -> Check {
+    let if_bad = if policy.backend == backend { Health::Broken } else { Health::Skipped };
+    let image = policy.image.clone().unwrap_or(DEFAULT_IMAGE.into());
+    let policy = SandboxPolicy { mode: SandboxMode::Normal, backend, ..policy.clone() };
+    let place = scratch.place(&backend.to_string()).under(policy);
+    Check::start(backend, if_bad, move || {
+        let tried =
+            if backend == Backend::Docker { docker(&place, &image) } else { masked(&place) };
+        vec![finding(backend, if_bad, tried)]
+    })
+}
+
+fn finding(backend: Backend, if_bad: Health, tried: Result<String, Fault>) -> Finding {
+    match tried {
+        Ok(detail) => Health::Ok.of(backend, detail),
+        Err((fault, remedy)) if if_bad == Health::Broken => {
+            if_bad.of(backend, fault).mend(format_args!("{remedy}; or change sandbox.backend"))
+        }
+        Err((fault, remedy)) => if_bad
+            .of(backend, format_args!("not in use, and {fault}"))
+            .mend(format_args!("to use it, {remedy}")),
+    }
+}
+
+fn masked(place: &Place) -> Result<String, Fault> {
+    let remedy = "allow user namespaces, in the sysctls user.max_user_namespaces and \
+                  kernel.apparmor_restrict_unprivileged_userns or in this container's profile";
+    place.try_job().map_err(|error| (error.to_string(), remedy.into()))?;
+    Ok("ran a job behind a mask".into())
+}
+
+fn docker(place: &Place, image: &str) -> Result<String, Fault> {
+    let ask = |arguments: &[&str]| {
+        let mut docker = Container::of("").docker()?;
+        let said = os::child::output(docker.args(arguments), ENGINE_PATIENCE)?;
+        std::io::Result::Ok(String::from_utf8_lossy(&said).trim().to_owned())
+    };
+    Container::of("")
+        .docker()
+        .map_err(|_| ("neither docker nor podman is on PATH".into(), "install one".into()))?;
+    let version = ask(&["version", "--format", "{{.Server.Version}}"]).map_err(|error| {
+        let remedy = "start the engine, and see that `docker version` works for this user";
+        (format!("the engine does not answer: {error}"), remedy.into())
+    })?;
+    ask(&["image", "inspect", "--format", "{{.Id}}", image]).map_err(|_| {
+        (format!("engine {version} has no image {image}"), format!("run `docker pull {image}`"))
+    })?;
+    place.try_job().map_err(|error| {
+        (error.to_string(), format!("see that `docker run --rm --init {image} sh -c true` works"))
+    })?;
+    Ok(format!("engine {version} ran a job in {image}"))
+}
