@@ -2,8 +2,12 @@
 
 mod args;
 mod commands;
+mod console;
+mod describe;
 mod failure;
+mod open;
 mod output;
+mod short;
 mod table;
 
 use std::process::ExitCode;

@@ -30,6 +30,20 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     print(&format!("{json}\n"))
 }
 
+/// Prints a result as JSON, or else the line that sums it up.
+pub(crate) fn report(json: bool, result: &impl Serialize, summary: &str) -> Result<()> {
+    if json { print_json(result) } else { print_lines(summary) }
+}
+
+/// For a command whose exit status is the answer, whether or not anyone reads its output.
+pub(crate) fn unless_closed(printed: Result<()>) -> Result<()> {
+    if matches!(printed, Err(Failure::OutputClosed)) { Ok(()) } else { printed }
+}
+
+pub(crate) fn warn(text: impl std::fmt::Display) {
+    note(&format!("warning: {text}"));
+}
+
 /// Tells the person something on standard error.
 pub(crate) fn note(text: &str) {
     let _ = writeln!(io::stderr(), "okami: {}", inert(text));
@@ -62,12 +76,13 @@ fn escape(
     escaped.into()
 }
 
+pub(crate) fn takes_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
 /// `text` in `style`, if standard output takes colour.
 pub(crate) fn paint(text: &str, style: Style) -> String {
-    match anstream::AutoStream::choice(&io::stdout()) {
-        anstream::ColorChoice::Never => text.to_owned(),
-        _ => format!("{style}{text}{style:#}"),
-    }
+    if takes_colour() { format!("{style}{text}{style:#}") } else { text.to_owned() }
 }
 
 /// The width of the terminal on standard output, if it is one.

@@ -1,12 +1,11 @@
-//! Tables that fit the terminal, and the short forms of their cells.
-
-use std::time::Duration;
+//! Tables that fit the terminal.
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use crate::failure::Result;
 use crate::output::{self, one_line, paint};
+use crate::short::fit;
 
 /// The width of a table that goes to a pipe or a file.
 const USUAL_WIDTH: usize = 80;
@@ -63,36 +62,4 @@ pub(crate) fn print(mut columns: Vec<Column>) -> Result<()> {
         }
     }
     output::print(&lines.concat())
-}
-
-fn fit(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
-    }
-    // A few characters a cell is enough, and bounds the work on a text of zero-width ones.
-    let starts = text.char_indices().take(width * 4).map(|(at, _)| &text[..at]);
-    format!("{}…", starts.take_while(|start| start.width() < width).last().unwrap_or_default())
-}
-
-pub(crate) fn age(age: Duration) -> String {
-    match age.as_secs() {
-        seconds @ ..100 => format!("{seconds}s"),
-        seconds @ ..6000 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
-    }
-}
-
-pub(crate) fn size(bytes: u64) -> String {
-    match bytes {
-        ..1000 => format!("{bytes} B"),
-        1000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
-        999_950..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
-        _ => format!("{:.1} GB", bytes as f64 / 1e9),
-    }
-}
-
-/// `1 line`, `2 lines`.
-pub(crate) fn count(number: u64, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }

@@ -1,10 +1,8 @@
-//! The grammar of `okami graph` and `okami schedule`.
+//! The grammar of `okami graph`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{ArgGroup, Subcommand, ValueEnum};
-use jiff::{Span, SpanRelativeTo};
+use clap::{Subcommand, ValueEnum};
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub(crate) enum GraphFormat {
@@ -85,75 +83,4 @@ pub(crate) enum NewNode {
         /// Where it is
         path: PathBuf,
     },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum ScheduleCommand {
-    /// List schedules
-    #[command(after_help = "Examples:\n  okami schedule list --json")]
-    List,
-    /// Add a schedule, paused
-    #[command(override_usage = "okami schedule add [OPTIONS] <NAME> --terminal <NAME> -- <CMD>...", group = ArgGroup::new("when").required(true), after_help = "\
-Examples:
-  okami schedule add health --terminal main --every 30s -- ./health.sh
-  okami schedule add nightly --terminal main --cron '30 2 * * *' -- make test")]
-    Add {
-        /// Its name
-        name: String,
-        /// The terminal to run it in
-        #[arg(long, value_name = "NAME")]
-        terminal: String,
-        /// Either at these times: minute, hour, day, month and weekday
-        #[arg(long, value_name = "EXPR", group = "when")]
-        cron: Option<String>,
-        /// The IANA zone for --cron [default: this machine's]
-        #[arg(long, value_name = "ZONE", conflicts_with = "every")]
-        tz: Option<String>,
-        /// Or at this interval, such as 30s, 5m or 1h30m
-        #[arg(long, value_name = "TIME", group = "when", value_parser = interval)]
-        every: Option<Duration>,
-        /// One word is a shell line; several are a program and its arguments
-        #[arg(required = true, last = true, value_name = "CMD")]
-        cmd: Vec<String>,
-    },
-    /// Let it fall due from now on
-    #[command(after_help = "Examples:\n  okami schedule resume nightly")]
-    Resume {
-        /// Its name
-        name: String,
-    },
-    /// Stop it from falling due
-    #[command(after_help = "Examples:\n  okami schedule pause nightly")]
-    Pause {
-        /// Its name
-        name: String,
-    },
-    /// Fire it once now, paused or not
-    #[command(after_help = "Examples:\n  okami schedule run nightly")]
-    Run {
-        /// Its name
-        name: String,
-    },
-    /// Show what became of its last runs
-    #[command(after_help = "Examples:\n  okami schedule history nightly")]
-    History {
-        /// Its name
-        name: String,
-    },
-    /// Remove it and its history
-    #[command(after_help = "Examples:\n  okami schedule remove nightly")]
-    Remove {
-        /// Its name
-        name: String,
-    },
-}
-
-/// A bare number is seconds, and a day is 24 hours.
-fn interval(text: &str) -> Result<Duration, &'static str> {
-    let with_units = || {
-        let span: Span = text.trim().to_lowercase().parse().ok()?;
-        span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
-    };
-    super::seconds(text)
-        .or_else(|_| with_units().ok_or("it should be a time such as 30s, 5m, 1h30m or 2d"))
 }

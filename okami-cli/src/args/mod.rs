@@ -2,18 +2,21 @@
 
 mod graph;
 mod process;
+mod schedule;
 mod terminal;
+mod values;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
 use okami_core::{SandboxMode, ToolFormat};
 
-pub(crate) use graph::{GraphCommand, GraphFormat, NewNode, ScheduleCommand};
+pub(crate) use graph::{GraphCommand, GraphFormat, NewNode};
 pub(crate) use process::{ProcessCommand, Start, Write};
+pub(crate) use schedule::ScheduleCommand;
 pub(crate) use terminal::{TerminalCommand, TerminalView};
+pub(crate) use values::{absolute, command_line};
 
 /// Start jobs that outlive their host; list, follow and end them from any shell.
 #[derive(Debug, Parser)]
@@ -39,7 +42,7 @@ pub(crate) struct Cli {
 #[command(next_help_heading = "Options for every command")]
 pub(crate) struct Global {
     /// Use this folder as the workspace
-    #[arg(short, long, global = true, value_name = "DIR")]
+    #[arg(short, long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub workspace: Option<PathBuf>,
     /// Use the workspace agents/NAME
     #[arg(short, long, global = true, value_name = "NAME", conflicts_with = "workspace")]
@@ -64,6 +67,22 @@ Examples:
   okami ps --all
   okami ps --json")]
     Ps(Ps),
+    /// Watch processes and terminals live; attach, signal and kill
+    #[command(after_help = "\
+Keys:
+  ↑ ↓, k j   select; also PgUp, PgDn, Home and End
+  enter      attach, until Ctrl-\\; without a terminal, as tab
+  r          attach read-only
+  tab        give the preview the whole window, or take it back
+  s          pick a signal and send it
+  x          kill it and all its descendants, after a y
+  /          list only what has some text; esc lists all again
+  q          quit
+
+Examples:
+  okami top
+  okami top -w ~/project --as builder")]
+    Top,
     /// Start, read, wait for and end processes
     #[command(after_help = "\
 With no command, it lists them. An ID can be a name, or the start of an id.
@@ -185,6 +204,25 @@ Examples:
   okami render --view buffer typescript
   printf '10%%\\r100%%' | okami render --rows 1")]
     Render(Render),
+    /// Check that everything works here, and say how to mend what does not
+    #[command(after_help = "\
+It tries the keeper, each shell and each backend in a scratch folder, and
+changes nothing in the workspace. It exits with 1 if something is broken.
+
+Examples:
+  okami doctor
+  okami doctor --json")]
+    Doctor,
+    /// Print the script that completes okami's commands in a shell
+    #[command(after_help = "\
+Examples:
+  okami completions bash > ~/.local/share/bash-completion/completions/okami
+  okami completions zsh > ~/.zfunc/_okami    # a folder in your fpath
+  okami completions fish > ~/.config/fish/completions/okami.fish")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -241,21 +279,4 @@ Examples:
   okami call events_wait '{{\"cursor\": \"now\"}}' --as builder",
         names.join(", ")
     )
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    duration(text, 1.0)
-}
-
-fn hours(text: &str) -> Result<Duration, &'static str> {
-    duration(text, 3600.0)
-}
-
-fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
-    let number = text
-        .parse::<f64>()
-        .ok()
-        .filter(|&number| number >= 0.0)
-        .ok_or("it should be a number, 0 or more")?;
-    Ok(Duration::try_from_secs_f64(number * unit).unwrap_or(Duration::MAX))
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
-use super::{Ps, hours, seconds};
+use super::Ps;
+use super::values::{hours, seconds};
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum ProcessCommand {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
 
-use super::seconds;
+use super::values::seconds;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum TerminalCommand {

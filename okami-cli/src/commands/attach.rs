@@ -1,162 +1,159 @@
 //! `okami attach`.
 
-use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use nix::poll::{PollFd, PollFlags, poll};
-use nix::sys::signal::{SigSet, Signal};
-use nix::sys::termios::{self, SetArg, Termios};
-use okami_core::{Attach, ErrorCode, Terminal, Viewer, Workspace};
+use okami_core::{Attach, ErrorCode, Process, Terminal, Viewer, Workspace};
+use unicode_width::UnicodeWidthStr;
 
+use crate::console::{self, Console, Input, draw};
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::{describe, output};
 
 /// Ctrl-\ as a terminal sends it, plainly and under `modifyOtherKeys`.
 const DETACH: [&[u8]; 3] = [b"\x1c", b"\x1b[27;5;92~", b"\x1b[92;5u"];
 /// Ctrl-].
 const SHARE: &[u8] = b"\x1d";
+/// A program that has just been resized draws over the hint, which is drawn again after this.
+const HINT_AGAIN: Duration = Duration::from_millis(300);
+const HINT_STAYS: Duration = Duration::from_secs(4);
 
-pub(super) fn size() -> (u16, u16) {
-    let size = terminal_size::terminal_size_of(io::stdin());
-    size.map_or((80, 24), |(cols, rows)| (cols.0.clamp(1, 1000), rows.0.clamp(1, 1000)))
-}
-
-/// The settings of the person's terminal, which attaching needs.
-pub(super) fn settings() -> Result<Termios> {
-    termios::tcgetattr(io::stdin()).map_err(|_| {
-        let message = "attaching needs a terminal on standard input; without one, use terminal open -d and terminal read";
-        Failure::new(ErrorCode::InvalidArgument, message)
-    })
+pub(super) fn check_terminal() -> Result<()> {
+    if io::stdin().is_terminal() {
+        return Ok(());
+    }
+    let message = "attaching needs a terminal on standard input; without one, use terminal open -d and terminal read";
+    Err(Failure::new(ErrorCode::InvalidArgument, message))
 }
 
 pub(super) fn run(workspace: &Workspace, reference: &str, read_only: bool) -> Result<()> {
-    let (process, terminal) = (workspace.process(reference)?, workspace.terminal(reference).ok());
-    let settings = settings()?;
-    // Blocked before the size is read and before any thread starts, so that none is missed.
-    use Signal::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
-    let signals = SigSet::from_iter([SIGWINCH, SIGCONT, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP]);
-    signals.thread_block().map_err(failed)?;
-    let (cols, rows) = size();
-    let viewer = Arc::new(process.attach(Attach::new(cols, rows).read_only(read_only))?);
-
-    let raw = RawMode::enter(settings, Arc::clone(&viewer))?;
-    let (for_signals, for_keys) = (Arc::clone(&viewer), Arc::clone(&viewer));
-    let hint = format!(
-        " {}{}: Ctrl-\\ detaches ",
-        output::one_line(reference),
-        if read_only { " (read-only)" } else { "" }
-    );
-    // What the terminal showed goes to its scrollback, since the repaint would erase it.
-    draw(format!("\x1b[22;0t{}", "\n".repeat(rows.into())).as_bytes());
-    let hint = overlay(&hint, cols);
-    if let Some(repaint) = viewer.read() {
-        draw(&[&repaint, hint.as_bytes()].concat());
-    }
-    thread::Builder::new().spawn(move || follow_signals(&for_signals, signals)).map_err(failed)?;
-    thread::Builder::new()
-        .spawn(move || {
-            show_hint(&for_keys, &hint);
-            pass_keys(&for_keys, terminal.filter(|_| !read_only).as_ref());
-        })
-        .map_err(failed)?;
-    while viewer.read().is_some_and(|bytes| draw(&bytes)) {}
-    drop(raw);
+    let process = workspace.process(reference)?;
+    check_terminal()?;
+    let console = Console::new().map_err(failed)?;
+    Attachment::new(workspace, &process, reference, read_only)?.show(&console).map_err(failed)?;
 
     let info = process.info()?;
     let back = format!("detached; okami attach {reference} goes back");
-    output::note(&if info.state.has_ended() { super::process::summary(&info) } else { back });
+    output::note(&if info.state.has_ended() { describe::summary(&info) } else { back });
     Ok(())
 }
 
-fn failed(cause: impl std::fmt::Display) -> Failure {
+fn failed(cause: io::Error) -> Failure {
     Failure::new(ErrorCode::Io, format_args!("cannot attach: {cause}"))
 }
 
-fn draw(bytes: &[u8]) -> bool {
-    let mut out = io::stdout().lock();
-    out.write_all(bytes).and_then(|()| out.flush()).is_ok()
+/// A connection to a process's terminal, ready to be shown.
+pub(super) struct Attachment {
+    viewer: Viewer,
+    /// The terminal, if it is one and the person can share a shell in it.
+    terminal: Option<Terminal>,
+    hint: String,
+    /// Until the first key, or until the hint has had its time.
+    hint_shows: AtomicBool,
 }
 
-/// `hint` in the top right corner, until the next repaint.
-fn overlay(hint: &str, cols: u16) -> String {
-    let column = usize::from(cols).checked_sub(unicode_width::UnicodeWidthStr::width(hint));
-    column
-        .map(|column| format!("\x1b7\x1b[1;{}H\x1b[0;7m{hint}\x1b8", column.max(1)))
-        .unwrap_or_default()
-}
-
-fn repaint(viewer: &Viewer) {
-    let (cols, rows) = size();
-    let _ = viewer.resize(cols, rows);
-}
-
-fn follow_signals(viewer: &Viewer, signals: SigSet) {
-    while let Ok(Signal::SIGWINCH | Signal::SIGCONT) = signals.wait() {
-        repaint(viewer);
+impl Attachment {
+    /// `label` is what the person knows the process as.
+    pub(super) fn new(
+        workspace: &Workspace,
+        process: &Process,
+        label: &str,
+        read_only: bool,
+    ) -> okami_core::Result<Attachment> {
+        let terminal = workspace.terminal(process.id()).ok().filter(|_| !read_only);
+        let (cols, rows) = console::size();
+        let viewer = process.attach(Attach::new(cols, rows).read_only(read_only))?;
+        let mode = if read_only { " (read-only)" } else { "" };
+        let hint = format!(" {}{mode}: Ctrl-\\ detaches ", output::one_line(label));
+        Ok(Attachment { viewer, terminal, hint, hint_shows: AtomicBool::new(true) })
     }
-    viewer.detach();
-}
 
-/// Returns at the first key, or when the hint has had its time.
-fn show_hint(viewer: &Viewer, hint: &str) {
-    let key_comes = |milliseconds: u16| {
-        poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], milliseconds) != Ok(0)
-    };
-    // A program that has just been resized draws over the first one.
-    if !key_comes(300) {
-        draw(hint.as_bytes());
-        key_comes(4000);
+    /// Gives it the console until the person detaches or the process ends.
+    pub(super) fn show(self, console: &Arc<Console>) -> io::Result<()> {
+        let attachment = Arc::new(self);
+        console.make_raw()?;
+        let shown = attachment.relay(console);
+        let _ = draw(&[&attachment.viewer.restore()[..], b"\x1b[23;0t"].concat());
+        console.restore();
+        shown
     }
-    repaint(viewer);
-}
 
-fn pass_keys(viewer: &Viewer, terminal: Option<&Terminal>) {
-    let mut input = io::stdin().lock();
-    // Larger than the buffer of standard input, so that nothing is left behind in that.
-    let mut buffer = vec![0; 16 << 10];
-    while let Ok(count @ 1..) = input.read(&mut buffer) {
-        let keys = &buffer[..count];
+    fn relay(self: &Arc<Attachment>, console: &Arc<Console>) -> io::Result<()> {
+        // What the terminal showed goes to its scrollback, since the repaint would erase it.
+        draw(format!("\x1b[22;0t{}", "\n".repeat(console::size().1.into())).as_bytes())?;
+        let listener = Arc::downgrade(self);
+        console.listen(move |input| drop(listener.upgrade().inspect(|one| one.heed(input))))?;
+
+        let relay_for = |time: Duration| {
+            let started = Instant::now();
+            while let Some(left) = time.checked_sub(started.elapsed()) {
+                if self.viewer.read_timeout(left).is_none_or(|bytes| draw(&bytes).is_err()) {
+                    return false;
+                }
+            }
+            true
+        };
+        let Some(first_paint) = self.viewer.read() else { return Ok(()) };
+        draw(&first_paint)?;
+        if [HINT_AGAIN, HINT_STAYS].into_iter().all(|time| self.draw_hint() && relay_for(time)) {
+            self.remove_hint();
+            relay_for(Duration::MAX);
+        }
+        Ok(())
+    }
+
+    fn heed(&self, input: Input) {
+        match input {
+            Input::Keys(keys) => {
+                self.remove_hint();
+                self.pass(keys);
+            }
+            Input::Repaint => self.repaint(),
+            Input::Suspend | Input::End => self.viewer.detach(),
+        }
+    }
+
+    fn pass(&self, keys: &[u8]) {
         let detach_at = DETACH
             .iter()
             .filter_map(|key| keys.windows(key.len()).position(|part| part == *key))
             .min();
-        // Where there is nothing to share, and in a full-screen program, the key is the program's.
-        let shared = keys == SHARE
-            && !viewer.modes().alternate_screen
-            && terminal.is_some_and(|one| {
-                one.info().is_ok_and(|info| info.shows_a_shell()) && one.share().is_ok()
-            });
-        if !shared {
+        if keys != SHARE || !self.share() {
             // A read-only viewer's keys are refused, and the end of the process is for the reader to see.
-            let _ = viewer.send_keys(&keys[..detach_at.unwrap_or(count)]);
+            let _ = self.viewer.send_keys(&keys[..detach_at.unwrap_or(keys.len())]);
         }
         if detach_at.is_some() {
-            break;
+            self.viewer.detach();
         }
     }
-    viewer.detach();
-}
 
-/// The person's terminal in raw mode. Dropping it puts everything back.
-struct RawMode {
-    before: Termios,
-    viewer: Arc<Viewer>,
-}
-
-impl RawMode {
-    fn enter(before: Termios, viewer: Arc<Viewer>) -> Result<RawMode> {
-        let mut raw = before.clone();
-        termios::cfmakeraw(&mut raw);
-        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &raw).map_err(failed)?;
-        Ok(RawMode { before, viewer })
+    /// `false` where there is nothing to share, and in a full-screen program.
+    fn share(&self) -> bool {
+        !self.viewer.modes().alternate_screen
+            && self.terminal.as_ref().is_some_and(|one| {
+                one.info().is_ok_and(|info| info.shows_a_shell()) && one.share().is_ok()
+            })
     }
-}
 
-impl Drop for RawMode {
-    fn drop(&mut self) {
-        draw(&[&self.viewer.restore()[..], b"\x1b[23;0t"].concat());
-        let _ = termios::tcsetattr(io::stdin(), SetArg::TCSADRAIN, &self.before);
+    /// In the top right corner, until the next repaint. `false` if the terminal has gone.
+    fn draw_hint(&self) -> bool {
+        let column = usize::from(console::size().0).checked_sub(self.hint.width());
+        column.filter(|_| self.hint_shows.load(Ordering::Relaxed)).is_none_or(|column| {
+            draw(format!("\x1b7\x1b[1;{}H\x1b[0;7m{}\x1b8", column.max(1), self.hint).as_bytes())
+                .is_ok()
+        })
+    }
+
+    fn remove_hint(&self) {
+        if self.hint_shows.swap(false, Ordering::Relaxed) {
+            self.repaint();
+        }
+    }
+
+    fn repaint(&self) {
+        let (cols, rows) = console::size();
+        let _ = self.viewer.resize(cols, rows);
     }
 }

@@ -6,9 +6,9 @@ use okami_core::{ErrorCode, Workspace};
 use serde_json::Value;
 
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::{open, output};
 
-pub(super) fn run(agent: Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
+pub(super) fn run(agent: &Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
     let invalid = |cause: &dyn std::fmt::Display| {
         Failure::new(
             ErrorCode::InvalidArgument,
@@ -25,6 +25,6 @@ pub(super) fn run(agent: Workspace, tool: &str, arguments: Option<String>) -> Re
         "" => Value::Null,
         json => serde_json::from_str(json).map_err(|error| invalid(&error))?,
     };
-    super::warn_of_settings(&agent);
+    open::warn_of_settings(agent);
     output::print_json(&agent.call(tool, arguments)?)
 }

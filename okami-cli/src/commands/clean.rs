@@ -3,11 +3,11 @@
 use okami_core::{Clean, RemovalKind, Workspace};
 
 use crate::failure::Result;
-use crate::output;
 use crate::table::{self, Column};
+use crate::{open, output, short};
 
 pub(super) fn run(workspace: &Workspace, what: Clean, json: bool) -> Result<()> {
-    super::warn_of_settings(workspace);
+    open::warn_of_settings(workspace);
     let cleaned = workspace.clean(what)?;
     if json {
         return output::print_json(&cleaned);
@@ -24,10 +24,10 @@ pub(super) fn run(workspace: &Workspace, what: Clean, json: bool) -> Result<()> 
     };
     table::print(vec![
         Column::plain("WHAT", all().map(|one| kind(one.kind))),
-        Column::plain("SIZE", all().map(|one| table::size(one.bytes))),
+        Column::plain("SIZE", all().map(|one| short::size(one.bytes))),
         Column::plain("PATH", all().map(|one| one.path.to_string_lossy())),
     ])?;
     let verb = if cleaned.dry_run { "Would remove" } else { "Removed" };
-    let items = table::count(cleaned.removed.len() as u64, "item", "items");
-    output::print_lines(&format!("{verb} {items}, {}.", table::size(cleaned.bytes)))
+    let items = short::count(cleaned.removed.len() as u64, "item");
+    output::print_lines(&format!("{verb} {items}, {}.", short::size(cleaned.bytes)))
 }

@@ -1,9 +1,10 @@
 //! `okami graph`.
 
+use std::collections::HashSet;
+
 use okami_core::{Connection, Graph, NodeKind, Workspace};
 
-use super::process::absolute;
-use crate::args::{GraphCommand, GraphFormat, NewNode};
+use crate::args::{GraphCommand, GraphFormat, NewNode, absolute};
 use crate::failure::Result;
 use crate::output;
 
@@ -21,10 +22,7 @@ pub(super) fn run(
             GraphFormat::Text if graph.nodes.is_empty() => {
                 output::print_lines(&format!("Nothing to show in {}.", workspace.root().display()))
             }
-            // The paths that matter most are within the workspace, and read better from there.
-            GraphFormat::Text => output::print(
-                &graph.to_string().replace(&format!("({}/", workspace.root().display()), "("),
-            ),
+            GraphFormat::Text => output::print(&graph.to_text_from(workspace.root())),
         };
     };
     let before = workspace.graph()?;
@@ -39,10 +37,10 @@ fn change(workspace: &Workspace, command: GraphCommand) -> Result<()> {
         GraphCommand::Add(NewNode::Agent { name }) => workspace.add_agent(&name),
         GraphCommand::Add(NewNode::Terminal { name }) => workspace.add_terminal(&name),
         GraphCommand::Add(NewNode::File { name, path }) => {
-            workspace.add_file(&name, absolute(Some(path))?)
+            workspace.add_file(&name, absolute(path)?)
         }
         GraphCommand::Add(NewNode::Spec { name, path }) => {
-            workspace.add_spec(&name, absolute(Some(path))?)
+            workspace.add_spec(&name, absolute(path)?)
         }
         GraphCommand::Remove { name } => workspace.remove_node(&name),
         GraphCommand::Connect { a, b, env, guardrail } => {
@@ -66,29 +64,21 @@ fn note_consequences(workspace: &Workspace, before: &Graph, after: &Graph) {
         }
         _ => {}
     }
-    let is_changed =
-        |one: &&Connection| !before.connections.contains(one) || !after.connections.contains(one);
-    let changed = before
-        .connections
-        .iter()
-        .chain(&after.connections)
-        .filter(|one| one.env.is_some())
-        .filter(is_changed);
-    let ends: Vec<&String> = changed.flat_map(|one| [&one.a, &one.b]).collect();
-    for node in after
-        .nodes
-        .iter()
-        .filter(|node| matches!(node.kind, NodeKind::Terminal { .. }) && ends.contains(&&node.name))
-    {
-        if workspace
-            .terminal(&node.name)
-            .and_then(|terminal| terminal.info())
-            .is_ok_and(|info| info.restart_pending)
+    let (old, new) = (variables(before), variables(after));
+    let ends: HashSet<&str> =
+        old.symmetric_difference(&new).flat_map(|&[a, b, _]| [a, b]).collect();
+    for node in after.nodes.iter().filter(|node| ends.contains(&*node.name)) {
+        let info = || workspace.terminal(&node.name)?.info();
+        if matches!(node.kind, NodeKind::Terminal { open: true, .. })
+            && info().is_ok_and(|info| info.restart_pending)
         {
-            output::note(&format!(
-                "terminal {:?} keeps its variables until it is restarted",
-                node.name
-            ));
+            let name = &node.name;
+            output::note(&format!("terminal {name:?} keeps its variables until it is restarted"));
         }
     }
+}
+
+/// The two ends and the variable of each connection that has one.
+fn variables(graph: &Graph) -> HashSet<[&str; 3]> {
+    graph.connections.iter().filter_map(|one| Some([&*one.a, &one.b, one.env.as_ref()?])).collect()
 }

@@ -7,9 +7,10 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use okami_core::{Followed, Log, Process};
 use unicode_width::UnicodeWidthStr;
 
+use crate::describe;
 use crate::failure::Result;
 use crate::output::{self, inert};
-use crate::table::count;
+use crate::short::count;
 
 pub(super) fn run(process: &Process, lines: u64, follow: bool, json: bool) -> Result<()> {
     if json && !follow {
@@ -32,7 +33,7 @@ pub(super) fn run(process: &Process, lines: u64, follow: bool, json: bool) -> Re
         && !json
         && let Ok(info) = process.info()
     {
-        output::note(&super::process::summary(&info));
+        output::note(&describe::summary(&info));
     }
     Ok(())
 }
@@ -69,10 +70,7 @@ impl Printer {
             }
             Followed::Dropped { count: lines, .. } => {
                 self.leave_line()?;
-                output::note(&format!(
-                    "the log has dropped {} here",
-                    count(lines, "line", "lines")
-                ));
+                output::note(&format!("the log has dropped {} here", count(lines, "line")));
             }
             _ => {}
         }

@@ -3,6 +3,8 @@
 mod attach;
 mod call;
 mod clean;
+mod completions;
+mod doctor;
 mod graph;
 mod log;
 mod mcp;
@@ -12,16 +14,15 @@ mod ps;
 mod render;
 mod schedule;
 mod terminal;
+mod top;
 mod wait;
 
-use std::path::Path;
-
-use okami_core::{Actor, Clean, SandboxPolicy, Tool, Workspace};
+use okami_core::{Clean, Tool};
 use serde_json::json;
 
 use crate::args::{Cli, Command, Global, ProcessCommand, ScheduleCommand, TerminalCommand};
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::{open, output};
 
 /// Returns the exit status.
 pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
@@ -35,11 +36,12 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
         Ok(status) => status,
         Err(Failure::OutputClosed) => 0,
         Err(Failure::Error(mut error)) => {
-            let redactor = open(&global).map(|workspace| workspace.redactor()).unwrap_or_default();
-            error["message"] =
-                redactor.redact(error["message"].as_str().unwrap_or_default()).into();
+            let redactor = open::briefly(&global).map(|one| one.redactor()).unwrap_or_default();
+            let message =
+                redactor.redact(error["message"].as_str().unwrap_or_default()).into_owned();
+            error["message"] = message.as_str().into();
             if !json || output::print_json(&json!({"error": error})).is_err() {
-                output::note(error["message"].as_str().unwrap_or_default());
+                output::note(&message);
             }
             if is_wait { wait::FAILED } else { 1 }
         }
@@ -47,87 +49,39 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
 }
 
 fn dispatch(command: Command, global: &Global) -> Result<u8> {
-    let json = global.json;
-    let command = match command {
-        Command::Ps(list) => ProcessCommand::List(list),
-        Command::Process { command, list } => command.unwrap_or(ProcessCommand::List(list)),
-        Command::Terminal { command } => {
-            return terminal::run(&open(global)?, command.unwrap_or(TerminalCommand::List), json);
+    let (json, workspace) = (global.json, || open::briefly(global));
+    let done = |result: Result<()>| result.map(|()| 0);
+    match command {
+        Command::Ps(list) => done(ps::run(&workspace()?, list.all, json)),
+        Command::Top => top::run(workspace()?, json),
+        Command::Process { command, list } => {
+            process::run(&workspace()?, command.unwrap_or(ProcessCommand::List(list)), json)
         }
-        Command::Attach { name, read_only } => {
-            return attach::run(&open(global)?, &name, read_only).map(|()| 0);
+        Command::Terminal { command } => {
+            terminal::run(&workspace()?, command.unwrap_or(TerminalCommand::List), json)
+        }
+        Command::Attach { name, read_only } => done(attach::run(&workspace()?, &name, read_only)),
+        Command::Graph { command, format } => {
+            done(graph::run(&workspace()?, command, format, json))
+        }
+        Command::Schedule { command } => {
+            done(schedule::run(&workspace()?, command.unwrap_or(ScheduleCommand::List), json))
         }
         Command::Clean { deep, dry_run } => {
             let what = if deep { Clean::deep() } else { Clean::leftovers() };
-            return clean::run(&open(global)?, what.dry_run(dry_run), json).map(|()| 0);
+            done(clean::run(&workspace()?, what.dry_run(dry_run), json))
         }
         Command::Call { tool, arguments } => {
-            return call::run(as_agent(open(global)?)?, &tool, arguments).map(|()| 0);
+            done(call::run(&open::as_agent(workspace()?)?, &tool, arguments))
         }
-        Command::Policy { command } => return policy::run(&open(global)?, command, json),
-        Command::Graph { command, format } => {
-            return graph::run(&open(global)?, command, format, json).map(|()| 0);
-        }
-        Command::Schedule { command } => {
-            return schedule::run(&open(global)?, command.unwrap_or(ScheduleCommand::List), json)
-                .map(|()| 0);
-        }
-        Command::Mcp => return mcp::run(as_agent(open_lasting(global)?)?).map(|()| 0),
+        Command::Mcp => done(mcp::run(open::as_agent(open::lasting(global)?)?)),
         Command::Tools { format } => {
             let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
-            return output::print_json(&all).map(|()| 0);
+            done(output::print_json(&all))
         }
-        Command::Render(render) => return render::run(&render, json).map(|()| 0),
-    };
-    let workspace = open(global)?;
-    match command {
-        ProcessCommand::List(list) => ps::run(&workspace, list.all, json),
-        ProcessCommand::Start(start) => process::start(&workspace, start, json),
-        ProcessCommand::Log { id, lines, follow } => {
-            log::run(&workspace.process(&id)?, lines, follow, json)
-        }
-        ProcessCommand::Wait { id, timeout, pattern } => {
-            return wait::run(&workspace.process(&id)?, timeout, pattern, json);
-        }
-        ProcessCommand::Signal { id, signal } => {
-            process::report(&workspace.process(&id)?.signal(signal.parse()?)?, json)
-        }
-        ProcessCommand::Kill { id, grace } => process::report(
-            &workspace.process(&id)?.kill(grace.unwrap_or(okami_core::Process::GRACE))?,
-            json,
-        ),
-        ProcessCommand::Write(write) => process::write(&workspace, write, json),
-        ProcessCommand::Clean { ttl_hours, dry_run } => {
-            let what = Clean::finished().dry_run(dry_run);
-            clean::run(&workspace, ttl_hours.map_or(what, |ttl| what.ttl(ttl)), json)
-        }
-    }
-    .map(|()| 0)
-}
-
-/// For a command that ends at once, and so could keep nothing ephemeral.
-fn open(global: &Global) -> Result<Workspace> {
-    open_lasting(global).map(Workspace::without_ephemeral)
-}
-
-/// The tools are an agent's, though none was named.
-fn as_agent(workspace: Workspace) -> Result<Workspace> {
-    Ok(if *workspace.actor() == Actor::Human { workspace.agent("agent")? } else { workspace })
-}
-
-fn open_lasting(global: &Global) -> Result<Workspace> {
-    let of_agent = global.agent_workspace.as_ref().map(|name| Path::new("agents").join(name));
-    let workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?;
-    let workspace = match global.sandbox {
-        Some(mode) => workspace.with_policy(SandboxPolicy::new(mode))?,
-        None => workspace,
-    };
-    Ok(global.actor.as_ref().map_or(Ok(workspace.clone()), |name| workspace.agent(name))?)
-}
-
-/// Shows what the settings say in vain. Bad settings are for whatever needs them to report.
-fn warn_of_settings(workspace: &Workspace) {
-    for warning in workspace.settings().iter().flat_map(|settings| &settings.warnings) {
-        output::note(&format!("warning: {warning}"));
+        Command::Policy { command } => policy::run(workspace()?, command, json),
+        Command::Render(render) => done(render::run(&render, json)),
+        Command::Doctor => doctor::run(&workspace()?, json),
+        Command::Completions { shell } => done(completions::run(shell)),
     }
 }

@@ -1,44 +1,51 @@
 //! `okami policy`.
 
-use okami_core::{ErrorCode, Workspace};
+use okami_core::{ErrorCode, SandboxPolicy, Workspace};
 use serde_json::{Value, json};
 
-use super::process;
-use crate::args::PolicyCommand;
+use crate::args::{PolicyCommand, absolute, command_line};
 use crate::failure::Result;
 use crate::output;
 
 /// Returns the exit status.
-pub(super) fn run(workspace: &Workspace, command: Option<PolicyCommand>, json: bool) -> Result<u8> {
-    super::warn_of_settings(workspace);
+pub(super) fn run(workspace: Workspace, command: Option<PolicyCommand>, json: bool) -> Result<u8> {
+    // Read once, so that the files, the policy and the verdict that are shown belong together.
+    let settings = workspace.settings()?;
+    settings.warnings.iter().for_each(output::warn);
+    let files = settings.files.iter().map(|file| file.to_string_lossy()).collect();
+    let workspace = workspace.with_settings(settings);
+    match command {
+        Some(PolicyCommand::Check { cmd }) => check(&workspace, &command_line(&cmd)?, json),
+        None => show(&workspace.policy()?, files, json).map(|()| 0),
+    }
+}
+
+fn show(policy: &SandboxPolicy, files: Value, json: bool) -> Result<()> {
+    let mut shown = json!({"mode": policy.mode(), "backend": policy.backend()});
+    merge(&mut shown, json!(policy));
+    shown["files"] = files;
+    if json { output::print_json(&shown) } else { print_fields(&shown) }
+}
+
+fn check(workspace: &Workspace, cmd: &str, json: bool) -> Result<u8> {
     let policy = workspace.policy()?;
     let (mode, backend) = (policy.mode(), policy.backend());
-    let Some(PolicyCommand::Check { cmd }) = command else {
-        let mut shown = json!({"mode": mode, "backend": backend});
-        merge(&mut shown, json!(policy));
-        shown["files"] =
-            workspace.settings()?.files.iter().map(|file| file.to_string_lossy()).collect();
-        return if json { output::print_json(&shown) } else { print_fields(&shown) }.map(|()| 0);
-    };
-    let refusal = match workspace.check(&process::command_line(&cmd)?, process::absolute(None)?) {
+    let refusal = match workspace.check(cmd, absolute(".")?) {
         Err(error) if error.code() != ErrorCode::PolicyDenied => return Err(error.into()),
         verdict => verdict.err(),
     };
-    match &refusal {
-        _ if json => {
-            let mut verdict =
-                json!({"allowed": refusal.is_none(), "mode": mode, "backend": backend});
-            if let Some(error) = &refusal {
-                merge(
-                    &mut verdict,
-                    json!({"rule": error.rule(), "path": error.path(), "error": error}),
-                );
-            }
-            output::print_json(&verdict)
+    let mut verdict = json!({"allowed": refusal.is_none(), "mode": mode, "backend": backend});
+    let summary = match &refusal {
+        Some(error) => {
+            merge(
+                &mut verdict,
+                json!({"rule": error.rule(), "path": error.path(), "error": error}),
+            );
+            format!("refused in mode {mode}: {error}")
         }
-        Some(error) => output::print_lines(&format!("refused in mode {mode}: {error}")),
-        None => output::print_lines(&format!("allowed in mode {mode}, on the backend {backend}")),
-    }?;
+        None => format!("allowed in mode {mode}, on the backend {backend}"),
+    };
+    output::unless_closed(output::report(json, &verdict, &summary))?;
     Ok(refusal.is_some().into())
 }
 

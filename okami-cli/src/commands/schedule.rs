@@ -5,8 +5,7 @@ use jiff::tz::TimeZone;
 use okami_core::{Outcome, ScheduleInfo, ScheduleRun, Timing, Workspace};
 use serde_json::json;
 
-use super::process::command_line;
-use crate::args::ScheduleCommand;
+use crate::args::{ScheduleCommand, command_line};
 use crate::failure::Result;
 use crate::output;
 use crate::table::{self, Column};
@@ -17,7 +16,7 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
             Some(due) => format!("{}: {}, next at {}", info.name, info.timing, local(due)),
             None => format!("{}: {}, paused", info.name, info.timing),
         };
-        if json { output::print_json(info) } else { output::print_lines(&summary) }
+        output::report(json, info, &summary)
     };
     match command {
         ScheduleCommand::List => list(workspace, json),
@@ -28,7 +27,7 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
             )?;
             let info = workspace.add_schedule(&name, &terminal, timing, &command_line(&cmd)?)?;
             if let Err(error) = workspace.check(&info.cmd, "") {
-                output::note(&format!("warning: as things stand, it would be blocked: {error}"));
+                output::warn(format_args!("as things stand, it would be blocked: {error}"));
             }
             report(&info)
         }
@@ -47,8 +46,7 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
         ScheduleCommand::Pause { name } => report(&workspace.pause_schedule(&name)?),
         ScheduleCommand::Run { name } => {
             let run = workspace.run_schedule(&name)?;
-            let line = format!("{name}: run {} {}", run.run, run.outcome);
-            if json { output::print_json(&run) } else { output::print_lines(&line) }
+            output::report(json, &run, &format!("{name}: run {} {}", run.run, run.outcome))
         }
         ScheduleCommand::History { name } => {
             history(&name, &workspace.schedule_history(&name)?, json)
@@ -112,15 +110,11 @@ fn history(name: &str, runs: &[ScheduleRun], json: bool) -> Result<()> {
             rows().map(|run| or_dash(run.exit_code.map(|code| code.to_string()))),
         ),
         Column::plain("COMMAND", rows().map(|run| or_dash(run.command.map(|id| id.to_string())))),
-        Column::plain(
-            "NOTE",
-            rows().map(|run| {
-                run.rule.as_deref().or(run.reason.as_deref()).unwrap_or(if run.manual {
-                    "by hand"
-                } else {
-                    ""
-                })
-            }),
-        ),
+        Column::plain("NOTE", rows().map(note)),
     ])
+}
+
+fn note(run: &ScheduleRun) -> &str {
+    let by_hand = if run.manual { "by hand" } else { "" };
+    run.rule.as_deref().or(run.reason.as_deref()).unwrap_or(by_hand)
 }

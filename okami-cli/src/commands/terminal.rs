@@ -1,44 +1,34 @@
 //! `okami terminal`.
 
+use std::path::PathBuf;
+
 use okami_core::{
-    CommandState, InputState, Log, OpenTerminal, Reason, Run, TerminalInfo, View, Wait, Workspace,
+    CommandState, CommandWaited, InputState, Log, OpenTerminal, Reason, Run, TerminalInfo, View,
+    Wait, Workspace,
 };
 use serde_json::json;
 
-use super::{attach, process, wait};
-use crate::args::{TerminalCommand, TerminalView};
+use super::{attach, wait};
+use crate::args::{TerminalCommand, TerminalView, absolute, command_line};
 use crate::failure::Result;
-use crate::output;
 use crate::table::{self, Column};
+use crate::{console, open, output};
 
 /// Returns the exit status.
 pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -> Result<u8> {
-    let report = |info: TerminalInfo| {
-        if !info.process.state.has_ended() {
-            warn(&info);
-        }
-        if json { output::print_json(&info) } else { output::print_lines(&summary(&info)) }
-    };
     match command {
         TerminalCommand::List => list(workspace, json),
         TerminalCommand::Open { name, shell, detached, unisolated } => {
-            let mut open =
-                OpenTerminal::new(&name).cwd(process::absolute(None)?).unisolated(unisolated);
+            let mut terminal = OpenTerminal::new(&name).cwd(absolute(".")?).unisolated(unisolated);
             if let Some(shell) = shell {
-                open = open.shell(if shell.components().count() > 1 {
-                    process::absolute(Some(shell))?
-                } else {
-                    shell
-                });
+                terminal = terminal.shell(program(shell)?);
             }
-            super::warn_of_settings(workspace);
+            open::warn_of_settings(workspace);
             if detached || json {
-                return report(workspace.open_terminal(open)?.info()?).map(|()| 0);
+                report(&workspace.open_terminal(terminal)?.info()?, json)
+            } else {
+                open_and_attach(workspace, terminal)
             }
-            attach::settings()?;
-            let (cols, rows) = attach::size();
-            warn(&workspace.open_terminal(open.size(cols, rows))?.info()?);
-            attach::run(workspace, &name, false)
         }
         TerminalCommand::Read { name, view, lines, offset } => {
             let view = match view {
@@ -49,39 +39,52 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
                 }
             };
             let read = workspace.terminal(&name)?.read(view.max_chars(usize::MAX))?;
-            if json { output::print_json(&read) } else { output::print_lines(&read.page.text) }
+            output::report(json, &read, &read.page.text)
         }
         TerminalCommand::Run { name, timeout, wait_for_prompt, cmd } => {
             let until_end = Wait::new().timeout(timeout).ends_on_input(false).max_chars(usize::MAX);
-            let run = Run::new(process::command_line(&cmd)?)
-                .wait_for_prompt(wait_for_prompt)
-                .wait(until_end);
-            let ran = workspace.terminal(&name)?.run(run)?;
-            let command = &ran.command;
-            let (status, remark) = match (&ran.reason, command.state) {
-                (Reason::Timeout, _) => (
-                    wait::TIMED_OUT,
-                    Some(format!("timed out; command {} goes on", command.command)),
-                ),
-                (_, CommandState::Lost) => {
-                    (wait::FAILED, Some(format!("command {} was lost", command.command)))
-                }
-                (_, CommandState::Cancelled) => {
-                    (wait::status(command.exit_code).max(1), Some("cancelled".to_owned()))
-                }
-                _ => (wait::status(command.exit_code), None),
-            };
-            return wait::conclude(json.then_some(&ran), &command.output, remark).map(|()| status);
+            let run =
+                Run::new(command_line(&cmd)?).wait_for_prompt(wait_for_prompt).wait(until_end);
+            return conclude(&workspace.terminal(&name)?.run(run)?, json);
         }
-        TerminalCommand::Share { name } => report(workspace.terminal(&name)?.share()?),
-        TerminalCommand::Restart { name } => report(workspace.terminal(&name)?.restart()?),
-        TerminalCommand::Close { name } => report(workspace.terminal(&name)?.close()?),
+        TerminalCommand::Share { name } => report(&workspace.terminal(&name)?.share()?, json),
+        TerminalCommand::Restart { name } => report(&workspace.terminal(&name)?.restart()?, json),
+        TerminalCommand::Close { name } => report(&workspace.terminal(&name)?.close()?, json),
     }
     .map(|()| 0)
 }
 
-fn warn(info: &TerminalInfo) {
-    info.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+/// A bare name is for `PATH` to find, and a path starts at the current folder.
+fn program(given: PathBuf) -> Result<PathBuf> {
+    if given.components().count() > 1 { absolute(given) } else { Ok(given) }
+}
+
+fn open_and_attach(workspace: &Workspace, terminal: OpenTerminal) -> Result<()> {
+    attach::check_terminal()?;
+    let (cols, rows) = console::size();
+    let terminal = workspace.open_terminal(terminal.size(cols, rows))?;
+    terminal.info()?.warnings.iter().for_each(output::warn);
+    attach::run(workspace, terminal.name(), false)
+}
+
+/// Prints what came of a command, and returns the exit status.
+fn conclude(ran: &CommandWaited, json: bool) -> Result<u8> {
+    let (id, status) = (ran.command.command, wait::status(ran.command.exit_code));
+    let (status, remark) = match (&ran.reason, ran.command.state) {
+        (Reason::Timeout, _) => (wait::TIMED_OUT, Some(format!("timed out; command {id} goes on"))),
+        (_, CommandState::Lost) => (wait::FAILED, Some(format!("command {id} was lost"))),
+        (_, CommandState::Cancelled) => (status.max(1), Some("cancelled".to_owned())),
+        _ => (status, None),
+    };
+    wait::conclude(json.then_some(ran), &ran.command.output, remark).map(|()| status)
+}
+
+fn report(info: &TerminalInfo, json: bool) -> Result<()> {
+    if !info.process.state.has_ended() {
+        info.warnings.iter().for_each(output::warn);
+    }
+    let (name, id) = (info.process.name.as_deref().unwrap_or_default(), &info.process.id);
+    output::report(json, info, &format!("{name} ({id}): {}", state(info)))
 }
 
 fn state(info: &TerminalInfo) -> String {
@@ -96,15 +99,6 @@ fn state(info: &TerminalInfo) -> String {
     let (shared, restart) =
         (info.shared.then_some("shared"), info.restart_pending.then_some("restart pending"));
     [Some(input), shared, restart].into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn summary(info: &TerminalInfo) -> String {
-    format!(
-        "{} ({}): {}",
-        info.process.name.as_deref().unwrap_or_default(),
-        info.process.id,
-        state(info)
-    )
 }
 
 fn list(workspace: &Workspace, json: bool) -> Result<()> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use okami_core::{Process, Reason, Wait};
 use serde::Serialize;
 
-use super::process::summary;
-use crate::failure::{Failure, Result};
+use crate::describe::summary;
+use crate::failure::Result;
 use crate::output;
 
 // As timeout(1) has them.
@@ -50,11 +50,8 @@ pub(super) fn conclude(
         None if text.is_empty() => Ok(()),
         None => output::print_lines(text),
     };
-    match printed {
-        Ok(()) => remark.iter().filter(|_| json.is_none()).for_each(|remark| output::note(remark)),
-        // The job's code is the answer, whether or not anyone reads its output.
-        Err(Failure::OutputClosed) => {}
-        Err(failure) => return Err(failure),
+    if printed.is_ok() && json.is_none() {
+        remark.inspect(|remark| output::note(remark));
     }
-    Ok(())
+    output::unless_closed(printed)
 }

@@ -191,6 +191,34 @@ fn the_workspace_is_found_by_flag_variable_convention_and_repository() {
 }
 
 #[test]
+fn policy_reads_the_settings_once() {
+    let s = Scratch::new();
+    // A pipe gives its text once, and a second reading would wait for ever.
+    let script = "mkfifo okami.yaml; for args in '' 'check true'; do
+        timeout 60 sh -c \"echo 'sandbox: {mode: yolo}' > okami.yaml\" &
+        timeout 60 $OKAMI policy $args; wait; done; rm okami.yaml";
+    let out = s.bash(script).out;
+    assert!(out.starts_with("mode       yolo") && out.contains("allowed in mode yolo"), "{out}");
+}
+
+#[test]
+fn the_drawing_shortens_only_paths_within_the_workspace() {
+    let s = Scratch::new();
+    let root = s.root().display();
+    let lookalike = format!("../other/({root}/x");
+    for (name, path) in [("inner", "sub/a"), ("outer", &lookalike), ("whole", ".")] {
+        s.write(&format!("{path}/file"), "");
+        assert_eq!(s.okami(&["graph", "add", "file", name, path]).code, 0);
+    }
+    let drawn = s.okami(&["graph"]).out;
+    for part in ["inner  (sub/a)".into(), format!("/other/({root}/x)"), format!("whole  ({root})")]
+    {
+        assert!(drawn.contains(&part), "{drawn}");
+    }
+    assert!(s.human.graph().unwrap().to_string().contains(&format!("({root}/sub/a)")));
+}
+
+#[test]
 fn render_prints_the_screen_or_the_buffer() {
     let s = Scratch::new();
     s.write("bytes", "one\r\n\x1b[1m日本語日本\x1b[m\r\nend  ");

@@ -1,7 +1,9 @@
 //! Processes and terminals, tested through the library and the real binary against real programs.
 
 mod command_line;
+mod completions;
 mod docs;
+mod doctor;
 mod durability;
 mod events;
 mod input;
@@ -13,5 +15,6 @@ mod storage;
 mod support;
 mod terminals;
 mod tools;
+mod top;
 mod usage;
 mod waiting;

@@ -16,6 +16,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
+use crate::open;
 
 /// Many clients give a call more time whenever they hear of its progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
@@ -35,7 +36,7 @@ pub(super) fn run(agent: Workspace) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Failure::new(ErrorCode::Io, format_args!("cannot serve MCP: {error}"))
     };
-    super::warn_of_settings(&agent);
+    open::warn_of_settings(&agent);
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder
         .enable_time()

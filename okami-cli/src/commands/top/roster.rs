@@ -1,0 +1,131 @@
+//! Keeping the list of processes fresh, at a cost that finished ones do not add to.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use okami_core::{ErrorCode, List, ProcessId, ProcessInfo, Result, Usage, Workspace};
+
+use super::worker::impatiently;
+use crate::describe::is_live;
+
+/// The usual time between two rolls.
+pub(super) const PAUSE: Duration = Duration::from_secs(1);
+/// A share of the CPU over less than this would be mostly the clock's rounding.
+const LEAST_SPAN: Duration = Duration::from_millis(250);
+/// All records are read this often in any case, since one may have been damaged or mended.
+const FULL_READ: Duration = Duration::from_secs(300);
+/// Two changes to a folder within this time may leave it the same timestamp.
+const CLOCK_STEP: Duration = Duration::from_secs(1);
+
+/// A line of the list.
+#[derive(Clone)]
+pub(super) struct Row {
+    pub process: Arc<ProcessInfo>,
+    /// In percent of one core.
+    pub cpu: Option<f64>,
+    pub memory: Option<u64>,
+}
+
+/// The workspace at one moment.
+pub(super) struct Roll {
+    /// What is live and then the rest, each newest first.
+    pub rows: Vec<Row>,
+    pub unreadable: usize,
+    /// How long to wait before the next.
+    pub pause: Duration,
+}
+
+pub(super) struct Roster {
+    workspace: Workspace,
+    rows: Vec<Row>,
+    unreadable: usize,
+    /// The last change that a reading of all records has seen, and when that reading was.
+    read: Option<(Option<SystemTime>, Instant)>,
+    /// Each live process's CPU time at an earlier moment.
+    spent: HashMap<ProcessId, (Duration, Instant)>,
+}
+
+impl Roster {
+    pub(super) fn new(workspace: &Workspace) -> Roster {
+        let workspace = workspace.clone();
+        Roster { workspace, rows: Vec::new(), unreadable: 0, read: None, spent: HashMap::new() }
+    }
+
+    pub(super) fn call(&mut self) -> Result<Roll> {
+        let (started, is_first) = (Instant::now(), self.rows.is_empty());
+        let stamp = self.last_change();
+        if self.read.is_some_and(|(known, at)| known == stamp && at.elapsed() < FULL_READ) {
+            self.refresh_live();
+        } else {
+            let is_fresh = stamp.is_some_and(|at| at.elapsed().is_ok_and(|age| age < CLOCK_STEP));
+            self.read_all()?;
+            self.read = (!is_fresh).then_some((stamp, started));
+        }
+        self.rows.sort_by_key(|row| (!is_live(&row.process), Reverse(row.process.started_at)));
+        self.measure();
+        let pause = match is_first && !self.spent.is_empty() {
+            // The first share of the CPU takes a second look.
+            true => LEAST_SPAN,
+            false => (started.elapsed() * 5).clamp(PAUSE, PAUSE * 3),
+        };
+        Ok(Roll { rows: self.rows.clone(), unreadable: self.unreadable, pause })
+    }
+
+    /// When a record last came or went, or the graph changed. Each is a rename in one of these folders.
+    fn last_change(&self) -> Option<SystemTime> {
+        let changed = |folder| self.workspace.root().join(folder).metadata().ok()?.modified().ok();
+        changed(".okami/processes").max(changed(".okami"))
+    }
+
+    fn read_all(&mut self) -> Result<()> {
+        let listing = self.workspace.list(List::new().limit(usize::MAX).max_chars(usize::MAX))?;
+        let shares: HashMap<_, _> =
+            self.rows.iter().filter_map(|row| Some((row.process.id.clone(), row.cpu?))).collect();
+        let row = |process: ProcessInfo| Row {
+            cpu: shares.get(&process.id).copied(),
+            memory: None,
+            process: Arc::new(process),
+        };
+        self.rows = listing.processes.into_iter().map(row).collect();
+        self.unreadable = listing.unreadable.len();
+        Ok(())
+    }
+
+    fn refresh_live(&mut self) {
+        for row in self.rows.iter_mut().filter(|row| is_live(&row.process)) {
+            match impatiently(|| self.workspace.process(&row.process.id)?.info()) {
+                Ok(process) => row.process = Arc::new(process),
+                Err(error) if error.code() == ErrorCode::Interrupted => {}
+                // It is damaged, gone or out of reach, and a full reading says which.
+                Err(_) => self.read = None,
+            }
+        }
+    }
+
+    fn measure(&mut self) {
+        let earlier = std::mem::take(&mut self.spent);
+        for Row { process, cpu, memory } in &mut self.rows {
+            let usage = || self.workspace.process(&process.id).ok()?.usage().ok()?;
+            let Some(Usage { cpu_time, resident_bytes, .. }) =
+                (!process.state.has_ended()).then(usage).flatten()
+            else {
+                (*cpu, *memory) = (None, None);
+                continue;
+            };
+            *memory = Some(resident_bytes);
+            let now = (cpu_time, Instant::now());
+            let since = match earlier.get(&process.id) {
+                Some(&(before, at)) if at.elapsed() < LEAST_SPAN => (before, at),
+                Some(&(before, at)) => {
+                    *cpu =
+                        Some(cpu_time.saturating_sub(before).div_duration_f64(now.1 - at) * 100.0);
+                    now
+                }
+                None => now,
+            };
+            self.spent.insert(process.id.clone(), since);
+        }
+    }
+}
