@@ -25,7 +25,7 @@ pub(super) fn ascii_len(bytes: &[u8]) -> usize {
 fn mask(block: &[u8], test: impl Fn(i8x16) -> i8x16) -> u64 {
     let groups = block.as_chunks::<16>().0.iter().enumerate();
     groups.fold(0, |bits, (index, group)| {
-        let lanes = i8x16::from_array(group.map(u8::cast_signed));
+        let lanes: i8x16 = wide::bytemuck::cast(*group);
         bits | u64::from(test(lanes).to_bitmask()) << (16 * index)
     })
 }

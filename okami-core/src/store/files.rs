@@ -39,7 +39,8 @@ pub(super) fn open_or_create(path: &Path) -> io::Result<File> {
 }
 
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Most files fit in one read of this size.
+    let mut bytes = Vec::with_capacity(4096);
     open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -61,10 +61,18 @@ impl Parser {
         bytes.len() - rest.len()
     }
 
-    /// Carries out `CSI params action` or `CSI ? params action`, and returns its length.
+    /// Carries out `CSI params action`, `CSI ? params action` or `ESC ( set`, and returns its length.
     #[inline(always)]
     fn simple_sequence(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> Option<usize> {
-        let &[_, b'[', first, ..] = bytes else { return None };
+        let first = match *bytes {
+            [_, b'[', first, ..] => first,
+            // It is half of how terminfo turns attributes off.
+            [_, b'(', set @ 0x30..=0x7e, ..] => {
+                terminal.escape(b"(", set);
+                return Some(3);
+            }
+            _ => return None,
+        };
         let private = usize::from(first == b'?');
         let end = self.params.parse(bytes, 2 + private)?;
         let action @ 0x40..=0x7e = bytes[end] else { return None };

@@ -60,11 +60,8 @@ impl LogReader {
             let skip = from.saturating_sub(segment.first);
             let start = segment.waypoint_before(skip);
             let mut reader = segment.reader_at(start)?;
-            for number in start.lines..segment.count {
-                if number < skip {
-                    reader.skip_until(b'\n')?;
-                    continue;
-                }
+            skip_lines(&mut reader, skip - start.lines)?;
+            for number in skip..segment.count {
                 line.clear();
                 (&mut reader).take(limits::LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
                 if line.pop_if(|byte| *byte == b'\n').is_none() {
@@ -79,13 +76,27 @@ impl LogReader {
     }
 }
 
+/// Passes over `count` lines, a block at a time while it can.
+fn skip_lines(reader: &mut impl BufRead, mut count: u64) -> io::Result<()> {
+    while let buffered @ [_, ..] = reader.fill_buf()?
+        && let block = &buffered[..buffered.len().min(1024)]
+        && let (length, newlines) = (block.len(), memchr::memchr_iter(b'\n', block).count() as u64)
+        && newlines < count
+    {
+        reader.consume(length);
+        count -= newlines;
+    }
+    (0..count).try_for_each(|_| reader.skip_until(b'\n').map(drop))
+}
+
 impl Segment {
     /// Its lines are those that have their newline, and come before number `limit`.
     fn open(log: &Path, first: u64, limit: u64) -> io::Result<Segment> {
         let text = files::open(&text_path(log, first))?;
         let entries = files::optional(files::read(&index_path(log, first)))?.unwrap_or_default();
         let size = text.metadata()?.len();
-        let mut index = vec![Waypoint::default()];
+        let mut index = Vec::with_capacity(1 + entries.len() / Waypoint::SIZE);
+        index.push(Waypoint::default());
         for entry in entries.as_chunks().0.iter().map(Waypoint::decode) {
             let follows = index
                 .last()
@@ -108,11 +119,12 @@ impl Segment {
     }
 
     fn waypoint_before(&self, line: u64) -> Waypoint {
-        self.index.iter().rev().find(|entry| entry.lines <= line).copied().unwrap_or_default()
+        // The first waypoint is the start of the segment.
+        self.index[self.index.partition_point(|entry| entry.lines <= line) - 1]
     }
 
     fn reader_at(&self, start: Waypoint) -> io::Result<BufReader<&File>> {
         (&self.text).seek(SeekFrom::Start(start.bytes))?;
-        Ok(BufReader::with_capacity(64 << 10, &self.text))
+        Ok(BufReader::with_capacity(16 << 10, &self.text))
     }
 }
