@@ -33,7 +33,7 @@ impl Script {
         let text = if dialect == Dialect::Fish {
             let run = if subshell { "$__okami_fish -c" } else { "eval" };
             format!(
-                "set -l __okami_fish (status fish-path); __okami_jobs; {mark} 'S;{number}'; {variables} {run} {code}; set -l __okami_s $status; \
+                "set -l __okami_fish (status fish-path); __okami_jobs; true >$__okami; {mark} 'S;{number}'; {variables} {run} {code}; set -l __okami_s $status; \
                  {mark} \"E;{number};$__okami_s\"; while test -s $__okami; end; return $__okami_s\n"
             )
         } else {
@@ -43,9 +43,12 @@ impl Script {
                 _ => format!("{variables} ${{__okami_k+command}} eval {code}"),
             };
             let run = if subshell { format!("( {run} )") } else { run };
-            // The file is not empty while input that the agent wrote may be unread: the keeper
-            // takes that back before the shell could run it.
-            let settle = if local { "while [ -s \"$__okami\" ]; do :; done; " } else { "" };
+            // Once the script has emptied the file, it holds something only while input that the agent
+            // wrote may be unread: the keeper takes that back before the shell could run it.
+            let (empty, settle) = match local {
+                true => (r#": >|"$__okami"; "#, r#"while [ -s "$__okami" ]; do :; done; "#),
+                false => ("", ""),
+            };
             // Options that would end the person's shell or fill it with traces do not last.
             let undo = "for __okami_f in x v e u; do case $__okami_o in *$__okami_f*) ;; *) set +$__okami_f;; esac; done";
             let end = format!(
@@ -53,7 +56,7 @@ impl Script {
             );
             // The command sees the status of the one before it.
             let start = format!(
-                "__okami_s=$? __okami_o=$- __okami_last={number}; __okami_is() {{ return $1; }}; {mark} 'S;{number}'; __okami_is $__okami_s && :"
+                "__okami_s=$? __okami_o=$- __okami_last={number}; __okami_is() {{ return $1; }}; {empty}{mark} 'S;{number}'; __okami_is $__okami_s && :"
             );
             let body = match dialect {
                 Dialect::Zsh => format!("{{ {run} }} always {{ {end} }};"),
