@@ -9,7 +9,7 @@ use super::protocol::{self, Request, Wake};
 use super::reader::Reader;
 use super::remote_viewer::RemoteLine;
 use crate::model::{Actor, CommandId, Kind, Signal, State};
-use crate::os::tree::KILL_PATIENCE;
+use crate::os::tree::{Census, KILL_PATIENCE};
 use crate::os::{self, Handle, Identity, poll};
 use crate::session::{Attach, Input, Snapshot, Terms, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
@@ -44,6 +44,11 @@ impl Link {
     /// The process as it is now. With `probe`, that includes whether it waits for input.
     pub(crate) fn look(&mut self, probe: bool) -> Result<Snapshot> {
         self.observe(Wake::Ended, Duration::ZERO, probe)
+    }
+
+    /// The same with a probe, for one of many whose records were read before `census` was made.
+    pub(crate) fn look_among(&mut self, census: &Census) -> Result<Snapshot> {
+        if self.stored.kept { self.look(true) } else { self.snapshot_with(census) }
     }
 
     /// The process once `wake` has happened or `patience` has passed. It may return sooner.
@@ -141,7 +146,8 @@ impl Link {
     }
 
     fn end_container(&self, grace: Duration) -> Result<()> {
-        let ended = self.stored.container().map_or(Ok(()), |container| container.end(grace));
+        let ended =
+            self.stored.container().and_then(|left| left.map_or(Ok(()), |one| one.end(grace)));
         ended.map_err(|error| Error::io("remove the container", error))
     }
 
@@ -201,8 +207,12 @@ impl Link {
     }
 
     fn snapshot_from_disk(&mut self) -> Result<Snapshot> {
+        self.snapshot_with(&Census::default())
+    }
+
+    fn snapshot_with(&mut self, census: &Census) -> Result<Snapshot> {
         self.stored
-            .count_survivors()
+            .count_survivors(census)
             .map_err(|error| Error::io("read the process table", error))?;
         let status = self.stored.status.clone();
         let might_wait = self.stored.record.size.is_some() && status.state == State::Running;

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -27,7 +28,7 @@ pub(super) enum Gesture {
 pub(super) fn serve(
     engine: &Engine<Recorder>,
     seat: SeatId,
-    mut stream: &UnixStream,
+    stream: &Arc<UnixStream>,
     mut gestures: impl BufRead + Send,
 ) -> io::Result<()> {
     // A viewer that is stopped only falls behind.
@@ -43,9 +44,8 @@ pub(super) fn serve(
             engine.detach(seat);
         })?;
         let never = poll::deadline(Duration::MAX);
-        while engine.next_output(seat, never).is_some_and(|bytes| stream.write_all(&bytes).is_ok())
-        {
-        }
+        let deliver = |bytes: Vec<u8>| (&**stream).write_all(&bytes).is_ok();
+        while engine.next_output(seat, never, Some(stream)).is_some_and(deliver) {}
         // Only our half: keys that came just before the viewer left are still to be read.
         let _ = stream.shutdown(if engine.lock().status.state.has_ended() {
             Shutdown::Both

@@ -15,7 +15,7 @@ use super::remote_viewer;
 use super::scheduler::Scheduler;
 use crate::model::{CommandId, KilledBy};
 use crate::os::{self, poll};
-use crate::session::{Attach, Engine, Snapshot};
+use crate::session::{Attach, Engine, Inner, Snapshot};
 use crate::store::BLANK;
 use crate::{Error, Result};
 
@@ -47,7 +47,7 @@ impl Server {
                 let (ours, answering) = (Arc::clone(&shared), Arc::clone(&answering));
                 let served = accept(&listener, &mut spare).and_then(|stream| {
                     shared.engine.spawn_thread("okami-client", move |_| {
-                        drop(serve(&ours, &stream, &answering))
+                        drop(serve(&ours, &Arc::new(stream), &answering))
                     })
                 });
                 // Out of descriptors or threads: trying again at once would only spin.
@@ -84,8 +84,8 @@ fn accept(listener: &UnixListener, spare: &mut Option<UnixListener>) -> io::Resu
     }
 }
 
-fn serve(served: &Served, stream: &UnixStream, answering: &RwLock<()>) -> io::Result<()> {
-    let engine = &*served.engine;
+fn serve(served: &Served, shared: &Arc<UnixStream>, answering: &RwLock<()>) -> io::Result<()> {
+    let (engine, stream) = (&*served.engine, &**shared);
     if !os::socket::is_trusted(stream) {
         return Ok(());
     }
@@ -102,7 +102,7 @@ fn serve(served: &Served, stream: &UnixStream, answering: &RwLock<()>) -> io::Re
                 protocol::send(stream, &seat.clone().map(|_| engine.snapshot(false, None)));
             let Ok(seat) = seat else { return answered };
             let served =
-                answered.and_then(|()| remote_viewer::serve(engine, seat, stream, &mut reader));
+                answered.and_then(|()| remote_viewer::serve(engine, seat, shared, &mut reader));
             engine.detach(seat);
             return served;
         }
@@ -187,11 +187,15 @@ fn observe(
     command: Option<CommandId>,
 ) -> Snapshot {
     let until = poll::deadline(patience);
-    let inner = engine.wait_until(until, |inner| match wake {
-        _ if command.is_some_and(|id| !inner.is_running(id)) => true,
-        Wake::After(version) => inner.version != version || inner.status.is_over(),
-        Wake::Ended => inner.status.state.has_ended(),
-    });
+    let command_has_ended = |inner: &Inner<_>| command.is_some_and(|id| !inner.is_running(id));
+    let inner = match wake {
+        Wake::After(version) => engine.wait_until(until, |inner| {
+            command_has_ended(inner) || inner.version != version || inner.status.is_over()
+        }),
+        Wake::Ended => engine.wait_for_milestone(until, |inner| {
+            command_has_ended(inner) || inner.status.state.has_ended()
+        }),
+    };
     let is_pending = command.is_none_or(|id| inner.is_running(id));
     drop(inner);
     if is_pending && let Wake::After(_) = wake {

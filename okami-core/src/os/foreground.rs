@@ -27,30 +27,22 @@ impl Pty {
     pub(crate) fn foreground_group(&self) -> Option<i32> {
         let group = unistd::tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 1)?;
         let session = termios::tcgetsid(&self.master).ok()?;
-        let is_member = |e: &Entry| e.group == group.as_raw() && e.session == session.as_raw();
+        let is_member = |e: &Entry| e.session == session.as_raw();
         let led =
             unistd::getsid(Some(group)) == Ok(session) && unistd::getpgid(Some(group)) == Ok(group);
-        (led || table::all().ok()?.iter().any(is_member)).then_some(group.as_raw())
+        (led || table::group(group.as_raw()).ok()?.iter().any(is_member)).then_some(group.as_raw())
     }
 
     /// Whether the shell on this terminal has a job that was started with none of `assignments`.
     pub(crate) fn has_job_without(&self, assignments: &[String]) -> bool {
-        let (Ok(session), Ok(table)) = (termios::tcgetsid(&self.master), table::all()) else {
-            return true;
-        };
-        let mut jobs = table
-            .iter()
-            .filter(|e| e.session == session.as_raw() && e.group != e.session && !e.zombie);
+        let Ok(members) = self.session() else { return true };
+        let mut jobs = members.iter().filter(|entry| entry.group != entry.session);
         jobs.any(|job| !assignments.iter().any(|assignment| job.started_with(assignment)))
     }
 
     /// The processes of its session, oldest first.
     pub(crate) fn programs(&self) -> Vec<Program> {
-        let (session, group) = (termios::tcgetsid(&self.master), self.foreground_group());
-        let mut table = table::all().unwrap_or_default();
-        table.retain(|entry| {
-            session.is_ok_and(|session| session.as_raw() == entry.session) && !entry.zombie
-        });
+        let (mut table, group) = (self.session().unwrap_or_default(), self.foreground_group());
         table.sort_by_key(|entry| (entry.start, entry.pid));
         let program = |entry: Entry| Program {
             pid: entry.pid,
@@ -67,6 +59,12 @@ impl Pty {
         table.into_iter().map(program).collect()
     }
 
+    /// The living members of its session.
+    fn session(&self) -> io::Result<Vec<Entry>> {
+        let members = table::session(termios::tcgetsid(&self.master)?.as_raw())?;
+        Ok(members.into_iter().filter(|entry| !entry.zombie).collect())
+    }
+
     fn activity_of(&self, pid: i32) -> Activity {
         self.device().map_or(Activity::Unknown, |device| waiting::activity(pid, device))
     }
@@ -76,10 +74,10 @@ impl Pty {
     /// Where the kernel says only that it is blocked, it must have no child in its group. That is
     /// what else a shell waits for at its prompt: a substitution in it, or a widget's program.
     pub(crate) fn shell_is_reading(&self, pid: i32) -> bool {
-        let is_helper = |e: &Entry| e.parent == pid && e.group == pid && !e.zombie;
+        let is_helper = |e: &Entry| e.parent == pid && !e.zombie;
         match self.activity_of(pid) {
             Activity::Asleep => {
-                table::all().is_ok_and(|all| !all.iter().any(is_helper))
+                table::group(pid).is_ok_and(|all| !all.iter().any(is_helper))
                     // A helper may have ended since the first look, and woken it.
                     && self.activity_of(pid) == Activity::Asleep
             }
@@ -107,7 +105,7 @@ impl Pty {
         }
         let Some(group) = self.foreground_group() else { return Ok(Activity::Unknown) };
         let device = self.device()?;
-        let members = table::all()?.into_iter().filter(|e| e.group == group && !e.zombie);
+        let members = table::group(group)?.into_iter().filter(|e| !e.zombie);
         let look = |e: Entry| match e.stopped {
             true => Activity::Elsewhere,
             false => waiting::activity(e.pid, device),

@@ -2,14 +2,25 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::native::table;
 
-static BOOT: LazyLock<String> = LazyLock::new(table::boot);
+/// The id of this boot. A failure to read it is not remembered, as it may be a passing shortage.
+fn boot() -> io::Result<&'static str> {
+    static BOOT: OnceLock<String> = OnceLock::new();
+    if let Some(known) = BOOT.get() {
+        return Ok(known);
+    }
+    let id = table::boot().or_else(|error| match super::is_shortage(&error) {
+        true => Err(error),
+        false => Ok(String::new()),
+    })?;
+    Ok(BOOT.get_or_init(|| id))
+}
 
 /// One process for all time. A pid alone is reused, within a boot and across boots.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,13 +33,14 @@ pub(crate) struct Identity {
 impl Identity {
     /// Whoever has `pid` now, be it a zombie.
     pub(crate) fn of(pid: u32) -> io::Result<Identity> {
+        boot()?;
         Ok(table::entry(pid.cast_signed())?.ok_or(io::ErrorKind::NotFound)?.identity())
     }
 
     /// The living members of a process group that started within the last `age`.
     pub(crate) fn recent_in_group(group: i32, age: Duration) -> Vec<Identity> {
-        let (since, all) = (table::start_of_one_aged(age), table::all().unwrap_or_default());
-        let recent = all.iter().filter(|e| e.group == group && e.start >= since && !e.zombie);
+        let (since, all) = (table::start_of_one_aged(age), table::group(group).unwrap_or_default());
+        let recent = all.iter().filter(|e| e.start >= since && !e.zombie);
         recent.map(Entry::identity).collect()
     }
 
@@ -44,13 +56,14 @@ impl Identity {
         self.entry().is_ok_and(|entry| entry.is_some_and(|entry| entry.stopped))
     }
 
-    pub(crate) fn is_from_this_boot(&self) -> bool {
-        self.boot == *BOOT
+    pub(crate) fn is_from_this_boot(&self) -> io::Result<bool> {
+        Ok(self.boot == boot()?)
     }
 
     /// Its row in the table, unless it has gone or its pid is someone else's.
     pub(super) fn entry(&self) -> io::Result<Option<Entry>> {
-        Ok(table::entry(self.pid)?.filter(|entry| entry.is(self)))
+        let is_ours = self.is_from_this_boot()?;
+        Ok(table::entry(self.pid)?.filter(|entry| is_ours && entry.is(self)))
     }
 }
 
@@ -83,17 +96,26 @@ impl Signals {
 
 impl Entry {
     pub(super) fn identity(&self) -> Identity {
-        Identity { pid: self.pid, start: self.start, boot: BOOT.clone() }
+        Identity { pid: self.pid, start: self.start, boot: boot().unwrap_or_default().to_owned() }
     }
 
     pub(super) fn is(&self, identity: &Identity) -> bool {
-        self.pid == identity.pid && self.start == identity.start && identity.is_from_this_boot()
+        self.pid == identity.pid
+            && self.start == identity.start
+            && identity.is_from_this_boot().unwrap_or(false)
     }
 
     /// The `sh` of `busybox sh`.
     pub(super) fn applet(&self) -> Option<String> {
         let words = (self.name == "busybox").then(|| table::arguments(self.pid))?;
         String::from_utf8_lossy(&words).split('\0').nth(1).map(str::to_owned)
+    }
+
+    /// The value that it is known to have started with for the variable `name`.
+    pub(super) fn variable(&self, name: &str) -> Option<Vec<u8>> {
+        let value =
+            |one: &[u8]| Some(one.strip_prefix(name.as_bytes())?.strip_prefix(b"=")?.to_vec());
+        table::variables(self.pid).split(|&byte| byte == 0).find_map(value)
     }
 
     /// Whether it is known to have started with `assignment`, a `NAME=value`, in its environment.

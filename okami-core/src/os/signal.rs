@@ -31,7 +31,7 @@ pub(crate) fn send_to_group(group: i32, signal: Signal) -> io::Result<()> {
         entry,
     };
     if addressees::is_message(signal) {
-        let living = table::all()?.into_iter().filter(|e| e.group == group && !e.zombie);
+        let living = table::group(group)?.into_iter().filter(|e| !e.zombie);
         let members: Vec<Member> = living.map(member).collect();
         if let Some(chosen) = addressees::choose(&members, signal) {
             return chosen.into_iter().try_for_each(|entry| {

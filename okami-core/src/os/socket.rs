@@ -23,3 +23,8 @@ pub(crate) fn pair() -> io::Result<(UnixStream, UnixStream)> {
 pub(crate) fn is_trusted(stream: &UnixStream) -> bool {
     native::peer_uid(stream).is_ok_and(|uid| uid == 0 || uid == nix::unistd::geteuid().as_raw())
 }
+
+/// Sends as much of `bytes` as goes at once, and returns how much that was.
+pub(crate) fn offer(stream: &UnixStream, bytes: &[u8]) -> usize {
+    native::offer(stream, bytes)
+}

@@ -1,5 +1,6 @@
 //! Finding every process of a job, and ending them all.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::os::fd::AsFd;
@@ -26,6 +27,31 @@ pub(crate) enum Tree {
     Marked { leader: Identity, marker: String },
 }
 
+/// The process table, read when it is first needed and then kept, so that the processes of many
+/// jobs can be counted for the cost of one.
+#[derive(Debug, Default)]
+pub(crate) struct Census {
+    readings: [OnceCell<Vec<Row>>; 2],
+}
+
+#[derive(Debug)]
+struct Row {
+    entry: Entry,
+    /// The value of its [`MARKER`].
+    marker: OnceCell<Option<Vec<u8>>>,
+}
+
+impl Row {
+    fn all(entries: Vec<Entry>) -> Vec<Row> {
+        entries.into_iter().map(|entry| Row { entry, marker: OnceCell::new() }).collect()
+    }
+
+    fn carries(&self, marker: &str) -> bool {
+        self.marker.get_or_init(|| self.entry.variable(MARKER)).as_deref()
+            == Some(marker.as_bytes())
+    }
+}
+
 impl Tree {
     /// That of a job whose keeper is alive.
     pub(crate) fn kept(keeper: &Identity, leader: &Identity, marker: &str) -> Tree {
@@ -37,7 +63,11 @@ impl Tree {
 
     /// How many of its processes are alive.
     pub(crate) fn count(&self) -> io::Result<usize> {
-        Ok(self.members(&[])?.len())
+        self.count_in(&Census::default())
+    }
+
+    pub(crate) fn count_in(&self, census: &Census) -> io::Result<usize> {
+        Ok(self.members_in(census, &[])?.len())
     }
 
     /// Waits until it is empty or the deadline passes, and returns how many are left.
@@ -78,44 +108,65 @@ impl Tree {
 
     /// The living members, parents first. Those in `known` stay members once orphaned.
     fn members(&self, known: &[Identity]) -> io::Result<Vec<Identity>> {
-        let found = self.scan(known)?;
-        // The table is not read in one instant, so a process that forks and exits can slip past.
-        if found.is_empty() { self.scan(known) } else { Ok(found) }
+        self.members_in(&Census::default(), known)
     }
 
-    fn scan(&self, known: &[Identity]) -> io::Result<Vec<Identity>> {
-        let (Tree::Below(anchor) | Tree::Marked { leader: anchor, .. }) = self;
-        if !anchor.is_from_this_boot() {
+    fn members_in(&self, census: &Census, known: &[Identity]) -> io::Result<Vec<Identity>> {
+        if !self.anchor().is_from_this_boot()? {
             return Ok(Vec::new());
         }
-        let mut table = table::all()?;
-        let anchored = table.iter().any(|entry| entry.is(anchor));
-        let own = std::process::id().cast_signed();
-        table.retain(|entry| {
+        // The table is not read in one instant, so a process that forks and exits can slip past.
+        for reading in &census.readings {
+            let found = match (self, reading.get()) {
+                (Tree::Below(keeper), _) => {
+                    self.select(&Row::all(table::below(keeper.pid)?), known)
+                }
+                (_, Some(rows)) => self.select(rows, known),
+                (_, None) => {
+                    let rows = Row::all(table::all()?);
+                    self.select(reading.get_or_init(|| rows), known)
+                }
+            };
+            if !found.is_empty() {
+                return Ok(found);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn anchor(&self) -> &Identity {
+        let (Tree::Below(anchor) | Tree::Marked { leader: anchor, .. }) = self;
+        anchor
+    }
+
+    fn select(&self, rows: &[Row], known: &[Identity]) -> Vec<Identity> {
+        let (anchor, own) = (self.anchor(), std::process::id().cast_signed());
+        let anchored = rows.iter().any(|row| row.entry.is(anchor));
+        let may_belong = |Row { entry, .. }: &&Row| {
             entry.start >= anchor.start
                 && entry.pid > 1
                 && entry.pid != own
                 && entry.name != KEEPER_NAME
-        });
-        table.sort_by_key(|entry| (entry.start, entry.pid));
+        };
+        let mut rows: Vec<&Row> = rows.iter().filter(may_belong).collect();
+        rows.sort_by_key(|row| (row.entry.start, row.entry.pid));
+        let entries = || rows.iter().map(|row| &row.entry);
         let mut pending: Vec<&Entry> = match self {
-            Tree::Below(_) => table.iter().filter(|e| anchored && e.parent == anchor.pid).collect(),
+            Tree::Below(_) => entries().filter(|e| anchored && e.parent == anchor.pid).collect(),
             Tree::Marked { marker, .. } => {
-                let assignment = format!("{MARKER}={marker}");
-                let (mut found, rest): (Vec<&Entry>, Vec<&Entry>) =
-                    table.iter().partition(|entry| entry.started_with(&assignment));
+                let marked = rows.iter().filter(|row| row.carries(marker)).map(|row| &row.entry);
                 // A session's number is reused once it empties, so someone must vouch for it.
-                let vouched = anchored || found.iter().any(|entry| entry.session == anchor.pid);
+                let vouched = anchored || marked.clone().any(|entry| entry.session == anchor.pid);
                 let known: HashSet<_> = known.iter().map(|one| (one.pid, one.start)).collect();
-                found.extend(rest.into_iter().filter(|entry| {
+                let related = entries().filter(|entry| {
                     (vouched && entry.session == anchor.pid)
                         || known.contains(&(entry.pid, entry.start))
-                }));
-                found
+                });
+                marked.chain(related).collect()
             }
         };
         let mut children: HashMap<i32, Vec<&Entry>> = HashMap::new();
-        for entry in &table {
+        for entry in entries() {
             children.entry(entry.parent).or_default().push(entry);
         }
         let mut inside = HashSet::new();
@@ -123,8 +174,8 @@ impl Tree {
             inside.insert(entry.pid);
             pending.extend(children.remove(&entry.pid).unwrap_or_default());
         }
-        let living = table.iter().filter(|entry| inside.contains(&entry.pid) && !entry.zombie);
-        Ok(living.map(Entry::identity).collect())
+        let living = entries().filter(|entry| inside.remove(&entry.pid) && !entry.zombie);
+        living.map(Entry::identity).collect()
     }
 }
 

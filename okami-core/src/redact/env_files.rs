@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::listed_in;
+use crate::os::is_shortage;
 use crate::policy::is_env_file;
 
 /// Folders are searched this far below the workspace, as for `apps/web/.env`, and this many of them.
@@ -34,8 +35,8 @@ impl EnvFiles {
     }
 
     /// Notes the `.env` files in `folder`, and the folders in it that could hold more.
-    fn list(&mut self, folder: &Path, depth: usize) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    fn list(&mut self, folder: &Path, depth: usize) -> io::Result<()> {
+        for entry in fs::read_dir(folder)?.flatten() {
             let (name, path) = (entry.file_name(), entry.path());
             let name = name.to_string_lossy();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -53,6 +54,7 @@ impl EnvFiles {
                 self.folders.push((path, None, depth - 1));
             }
         }
+        Ok(())
     }
 
     /// The secrets in the files that are new or have changed since the last call. Unless it is
@@ -62,7 +64,10 @@ impl EnvFiles {
         while let Some((folder, last, depth)) = self.folders.get_mut(index) {
             if has_changed(folder, last) {
                 let (folder, depth) = (folder.clone(), *depth);
-                self.list(&folder, depth);
+                // What a shortage of descriptors kept us from is read the next time.
+                if self.list(&folder, depth).is_err_and(|error| is_shortage(&error)) {
+                    self.folders[index].1 = None;
+                }
             }
             index = if index == 1 && !thorough { known } else { index + 1 };
         }
@@ -71,8 +76,11 @@ impl EnvFiles {
             // A password manager can put a FIFO there, which a read would block on.
             if has_changed(path, last) && path.is_file() {
                 let mut bytes = Vec::new();
-                let _ =
+                let read =
                     File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+                if read.is_err_and(|error| is_shortage(&error)) {
+                    *last = None;
+                }
                 secrets.extend(listed_in(&encoding_rs::UTF_8.decode(&bytes).0));
             }
         }

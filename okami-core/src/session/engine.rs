@@ -60,6 +60,8 @@ pub(crate) struct Engine<S> {
     pub(super) contained: Option<Contained>,
     inner: Mutex<Inner<S>>,
     changed: Condvar,
+    /// For those whom plain output need not wake; see [`Inner::passed_milestone`].
+    milestone: Condvar,
     /// Becomes readable once the job is over.
     over: PipeReader,
 }
@@ -91,8 +93,9 @@ impl<S: Sink> Engine<S> {
         let (over, not_over) = child.over;
         let inner = Inner::new(child.leader, child.shell, transcript, sink, not_over);
         let (channel, typist, changed) = (child.channel, Mutex::default(), Condvar::new());
-        let (contained, inner) = (child.contained, Mutex::new(inner));
-        let engine = Arc::new(Engine { channel, tree, typist, contained, inner, changed, over });
+        let (contained, inner, milestone) = (child.contained, Mutex::new(inner), Condvar::new());
+        let engine =
+            Arc::new(Engine { channel, tree, typist, contained, inner, changed, milestone, over });
         engine.spawn_thread("okami-output", Engine::read_output)?;
         engine.spawn_thread("okami-reaper", Engine::follow_child).inspect_err(|_| {
             engine.update(|status| status.state = State::Lost);
@@ -147,7 +150,7 @@ impl<S: Sink> Engine<S> {
             }
             Ok(count) => count,
         };
-        inner.transcript.learn(inner.sink.new_secrets(count));
+        inner.just_read = Some(count);
         let buffer = std::mem::take(&mut inner.buffer);
         match self.channel.pty() {
             Some(pty) => inner.absorb(pty, &buffer[..count]),
@@ -180,9 +183,21 @@ impl<S: Sink> Engine<S> {
         self.changed.wait_until(inner, until);
     }
 
+    /// Unlocks until the next milestone or the deadline. Returns whether that has come.
+    pub(super) fn await_milestone(
+        &self,
+        inner: &mut MutexGuard<'_, Inner<S>>,
+        until: Instant,
+    ) -> bool {
+        self.milestone.wait_until(inner, until).timed_out()
+    }
+
     pub(super) fn announce(&self, inner: &mut Inner<S>) {
         inner.version += 1;
         self.changed.notify_all();
+        if inner.passed_milestone() {
+            self.milestone.notify_all();
+        }
     }
 
     /// Changes the status, after taking in the output that came before.
@@ -213,6 +228,17 @@ impl<S: Sink> Engine<S> {
     ) -> MutexGuard<'_, Inner<S>> {
         let mut inner = self.lock();
         while !done(&inner) && !self.changed.wait_until(&mut inner, until).timed_out() {}
+        inner
+    }
+
+    /// The same, for a `done` that only a milestone can bring about.
+    pub(crate) fn wait_for_milestone(
+        &self,
+        until: Instant,
+        done: impl Fn(&Inner<S>) -> bool,
+    ) -> MutexGuard<'_, Inner<S>> {
+        let mut inner = self.lock();
+        while !done(&inner) && !self.await_milestone(&mut inner, until) {}
         inner
     }
 

@@ -3,7 +3,7 @@
 use std::io::PipeWriter;
 use std::time::Instant;
 
-use super::terminal::Shell;
+use super::terminal::{Shell, Stage};
 use super::viewers::{Keyboard, Viewers};
 use crate::arbiter::{Arbiter, Method};
 use crate::model::{Command, State, Status};
@@ -53,6 +53,10 @@ pub(crate) struct Inner<S> {
     pub(super) shell: Option<Box<Shell>>,
     sieve: Sieve,
     pub(super) buffer: Vec<u8>,
+    /// The size of a read that the sink has not been asked about.
+    pub(super) just_read: Option<usize>,
+    /// At the last milestone: whether it had ended, how many viewers it had, and its shell's stage.
+    milestone: (bool, usize, Option<Stage>),
     /// The output has ended, or is no longer read.
     pub(super) closed: bool,
     pub(super) not_over: Option<PipeWriter>,
@@ -81,6 +85,8 @@ impl<S: Sink> Inner<S> {
             shell: shell.map(Box::new),
             sieve: Sieve::default(),
             buffer: vec![0; READ_BYTES],
+            just_read: None,
+            milestone: Default::default(),
             closed: false,
             not_over: Some(not_over),
         }
@@ -95,6 +101,14 @@ impl<S: Sink> Inner<S> {
         }
     }
 
+    /// Whether, since the last call, the job has ended, a viewer has left or has something to
+    /// draw, or a command has moved on.
+    pub(super) fn passed_milestone(&mut self) -> bool {
+        let stage = self.shell.as_ref().map(|shell| shell.stage());
+        let now = (self.status.state.has_ended(), self.viewers.count(), stage);
+        std::mem::replace(&mut self.milestone, now) != now || self.viewers.have_news()
+    }
+
     /// Notes that what comes from here on answers a write.
     pub(super) fn mark_write(&mut self) {
         self.last_write = Some(self.transcript.live().bookmark());
@@ -107,13 +121,16 @@ impl<S: Sink> Inner<S> {
 
     /// Gives output to the transcript alone.
     pub(super) fn record(&mut self, bytes: &[u8]) {
+        if let Some(count) = self.just_read.take() {
+            self.transcript.learn(self.sink.new_secrets(count));
+        }
         self.transcript.feed(bytes, &mut |first, text: &str| self.sink.lines(first, text));
     }
 
     /// Gives output to the transcript and to the viewers.
     pub(super) fn show(&mut self, bytes: &[u8]) {
-        self.record(bytes);
         self.viewers.send(bytes, self.size());
+        self.record(bytes);
     }
 
     /// Takes in a terminal's output.

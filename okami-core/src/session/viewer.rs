@@ -150,7 +150,7 @@ pub(super) struct Seated<S>(pub Arc<Engine<S>>, pub SeatId);
 
 impl<S: Sink + Debug> Line for Seated<S> {
     fn read(&self, until: Instant) -> Option<Vec<u8>> {
-        self.0.next_output(self.1, until)
+        self.0.next_output(self.1, until, None)
     }
 
     fn press(&self, keys: &[u8]) -> Result<()> {

@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 use std::io::Write;
 use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Attach;
 use super::engine::Engine;
 use super::inner::{Inner, Sink};
 use crate::arbiter::Method;
-use crate::os::poll;
 use crate::os::pty::{Activity, Pty};
+use crate::os::{poll, socket};
 use crate::{Error, Result, Screen};
 
 /// A viewer that falls this far behind skips ahead to a repaint, and so slows nobody.
@@ -30,6 +32,9 @@ struct Seat {
     redacted: bool,
     backlog: Vec<u8>,
     needs_repaint: bool,
+    /// Its connection, while the thread that writes to that has nothing to write. Output goes
+    /// straight there, and an echo need not wait for the thread to wake.
+    shortcut: Option<Arc<UnixStream>>,
 }
 
 #[derive(Debug, Default)]
@@ -48,6 +53,12 @@ pub(super) struct Keyboard {
     pub person_has_typed: bool,
 }
 
+impl Seat {
+    fn has_news(&self) -> bool {
+        self.needs_repaint || !self.backlog.is_empty()
+    }
+}
+
 impl Viewers {
     pub(super) fn count(&self) -> usize {
         self.seats.len()
@@ -55,6 +66,10 @@ impl Viewers {
 
     pub(super) fn anyone_can_type(&self) -> bool {
         self.seats.iter().any(|seat| !seat.read_only)
+    }
+
+    pub(super) fn have_news(&self) -> bool {
+        self.seats.iter().any(Seat::has_news)
     }
 
     fn seat(&mut self, id: SeatId) -> Option<&mut Seat> {
@@ -70,7 +85,9 @@ impl Viewers {
             {
                 (seat.needs_repaint, seat.backlog) = (true, Vec::new());
             } else {
-                seat.backlog.extend_from_slice(bytes);
+                let shortcut = seat.shortcut.as_ref().filter(|_| seat.backlog.is_empty());
+                let sent = shortcut.map_or(0, |stream| socket::offer(stream, bytes));
+                seat.backlog.extend_from_slice(&bytes[sent..]);
             }
         }
     }
@@ -132,7 +149,9 @@ impl<S: Sink> Engine<S> {
                 redacted,
                 backlog: Vec::new(),
                 needs_repaint: true,
+                shortcut: None,
             });
+            self.announce(inner);
             id
         };
         self.fit_to(id);
@@ -175,14 +194,20 @@ impl<S: Sink> Engine<S> {
     }
 
     /// Blocks until there is something for a viewer to draw. That is nothing at the deadline, and
-    /// `None` once there never will be.
-    pub(crate) fn next_output(&self, id: SeatId, until: Instant) -> Option<Vec<u8>> {
+    /// `None` once there never will be. Meanwhile output may go to its `connection` directly.
+    pub(crate) fn next_output(
+        &self,
+        id: SeatId,
+        until: Instant,
+        connection: Option<&Arc<UnixStream>>,
+    ) -> Option<Vec<u8>> {
         let has_news = |inner: &Inner<S>| {
             let seat = inner.viewers.seats.iter().find(|seat| seat.id == id);
-            inner.status.state.has_ended()
-                || seat.is_none_or(|seat| seat.needs_repaint || !seat.backlog.is_empty())
+            inner.status.state.has_ended() || seat.is_none_or(Seat::has_news)
         };
-        let mut inner = self.wait_until(until, has_news);
+        self.lock().viewers.seat(id)?.shortcut = connection.cloned();
+        let mut inner = self.wait_for_milestone(until, has_news);
+        inner.viewers.seat(id)?.shortcut = None;
         if !has_news(&inner) {
             return Some(Vec::new());
         }

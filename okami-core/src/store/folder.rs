@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::files;
 use crate::isolation::Container;
 use crate::model::{Actor, Kind, ProcessId, State, Status};
-use crate::os::tree::Tree;
+use crate::os::tree::{Census, Tree};
 use crate::os::{self, Identity};
 use crate::policy::Backend;
 use crate::transcript::{Bookmark, Live, Tail};
@@ -210,20 +210,20 @@ impl Stored {
 
     /// The container, if no keeper has seen to its end. A record from before this boot, as one in a
     /// cloned repository is, does not get to name an engine.
-    pub(crate) fn container(&self) -> Option<&Container> {
+    pub(crate) fn container(&self) -> io::Result<Option<&Container>> {
         let may_be_left = !self.status.state.has_ended() || self.status.state == State::Lost;
-        self.record
-            .container
-            .as_ref()
-            .filter(|_| may_be_left && self.record.keeper.is_from_this_boot())
+        match self.record.container.as_ref().filter(|_| may_be_left) {
+            Some(container) => Ok(self.record.keeper.is_from_this_boot()?.then_some(container)),
+            None => Ok(None),
+        }
     }
 
-    /// Replaces the stored count of survivors, which only falls, with the present one.
-    pub(crate) fn count_survivors(&mut self) -> io::Result<()> {
+    /// Replaces the stored count of survivors, which only falls, with that in `census`.
+    pub(crate) fn count_survivors(&mut self, census: &Census) -> io::Result<()> {
         if self.status.survivors > 0 {
-            self.status.survivors = match self.container().map(Container::exists) {
+            self.status.survivors = match self.container()?.map(Container::exists) {
                 Some(Ok(true)) => 1,
-                _ => self.tree().count()?,
+                _ => self.tree().count_in(census)?,
             };
         }
         Ok(())

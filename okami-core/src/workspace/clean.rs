@@ -10,6 +10,7 @@ use super::Workspace;
 use super::gate::Intent;
 use crate::Result;
 use crate::model::{Actor, ProcessId};
+use crate::os::tree::Census;
 use crate::store::{Leftover, LoadError, disk_usage};
 
 /// What [`Workspace::clean`] removes.
@@ -148,7 +149,7 @@ impl Workspace {
                     && self.check_reach(&stored.record, Intent::Kill).is_ok() =>
             {
                 if !stored.kept {
-                    stored.count_survivors()?;
+                    stored.count_survivors(&Census::default())?;
                 }
                 if !stored.status.is_over() {
                     return Ok(None);

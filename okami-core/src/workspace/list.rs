@@ -8,6 +8,7 @@ use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
 use crate::keeper::Link;
 use crate::model::{Phase, ProcessId};
+use crate::os::tree::Census;
 use crate::store::LoadError;
 use crate::{ErrorCode, Result};
 
@@ -97,10 +98,10 @@ impl Workspace {
 
         let share =
             share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
-        let mut processes = Vec::new();
+        let (mut processes, census) = (Vec::new(), Census::default());
         for stored in all {
             let mut link = Link::new(&self.store, stored);
-            match link.look(true) {
+            match link.look_among(&census) {
                 Ok(snapshot) => {
                     processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share))
                 }

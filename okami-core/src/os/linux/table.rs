@@ -1,14 +1,15 @@
 //! The process table, read from `/proc`.
 
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use nix::unistd::{SysconfVar, sysconf};
+use nix::unistd::{Pid, SysconfVar, getpgid, getsid, sysconf};
 
+use crate::os::KEEPER_NAME;
 use crate::os::process::{Entry, Identity, Signals};
 use crate::os::stat::Stat;
 use crate::os::usage::Used;
@@ -17,13 +18,50 @@ use crate::os::usage::Used;
 const TICK_MILLISECONDS: u64 = 10;
 
 /// What tells this boot from every other.
-pub(in crate::os) fn boot() -> String {
-    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+pub(in crate::os) fn boot() -> io::Result<String> {
+    Ok(text("/proc/sys/kernel/random/boot_id")?.trim().to_owned())
 }
 
 /// Every process that we can see.
 pub(in crate::os) fn all() -> io::Result<Vec<Entry>> {
-    numbered("/proc")?.into_iter().filter_map(|pid| entry(pid).transpose()).collect()
+    all_where(|_| true)
+}
+
+/// The processes of a group. Asking each for its group costs a twentieth of reading its row.
+pub(in crate::os) fn group(group: i32) -> io::Result<Vec<Entry>> {
+    all_where(|pid| getpgid(Some(pid)).is_ok_and(|its| its.as_raw() == group))
+}
+
+pub(in crate::os) fn session(session: i32) -> io::Result<Vec<Entry>> {
+    all_where(|pid| getsid(Some(pid)).is_ok_and(|its| its.as_raw() == session))
+}
+
+fn all_where(is_sought: impl Fn(Pid) -> bool) -> io::Result<Vec<Entry>> {
+    let sought = numbered("/proc")?.into_iter().filter(|&pid| is_sought(Pid::from_raw(pid)));
+    sought.filter_map(|pid| entry(pid).transpose()).collect()
+}
+
+/// At least `keeper` and all below it that no other keeper has, in a time that does not grow with
+/// the rest of the machine. A child can be missed while its parent reaps another, but so long as
+/// the keeper has any, one is found.
+pub(in crate::os) fn below(keeper: i32) -> io::Result<Vec<Entry>> {
+    // A kernel can be built without these lists.
+    if !fs::exists("/proc/thread-self/children")? {
+        return all();
+    }
+    let (mut found, mut pending) = (Vec::new(), vec![keeper]);
+    while let Some(pid) = pending.pop() {
+        let Some(entry) = entry(pid)? else { continue };
+        if pid == keeper || entry.name != KEEPER_NAME {
+            for thread in unless_gone(numbered(&format!("/proc/{pid}/task")))?.unwrap_or_default() {
+                let listed = unless_gone(text(&format!("/proc/{pid}/task/{thread}/children")))?;
+                let children = listed.iter().flat_map(|pids| pids.split_whitespace());
+                pending.extend(children.filter_map(|pid| pid.parse::<i32>().ok()));
+            }
+        }
+        found.push(entry);
+    }
+    Ok(found)
 }
 
 pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {
@@ -31,13 +69,28 @@ pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {
 }
 
 fn from_stat<T>(pid: i32, take: impl FnOnce(Stat) -> Option<T>) -> io::Result<Option<T>> {
-    match fs::read(format!("/proc/{pid}/stat")) {
-        Ok(line) => Ok(Stat::parse(&String::from_utf8_lossy(&line)).and_then(take)),
+    let line = unless_gone(text(&format!("/proc/{pid}/stat")))?;
+    Ok(line.and_then(|line| Stat::parse(&line).and_then(take)))
+}
+
+/// `None` for a process that has gone, or that is hidden from us.
+fn unless_gone<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
         Err(error) if is_gone(&error) || error.kind() == io::ErrorKind::PermissionDenied => {
             Ok(None)
         }
-        Err(error) => Err(error),
+        read => read.map(Some),
     }
+}
+
+/// These files have no size to go by, so `fs::read` would take them in many small steps.
+fn bytes(path: &str) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    fs::File::open(path)?.take(u64::MAX).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub(super) fn text(path: &str) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&bytes(path)?).into_owned())
 }
 
 /// No process that is younger than `age` has an earlier start.
@@ -97,7 +150,7 @@ pub(in crate::os) fn arguments(pid: i32) -> Vec<u8> {
 
 /// The environment that it started with, each variable ended by a NUL.
 pub(in crate::os) fn variables(pid: i32) -> Vec<u8> {
-    fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+    bytes(&format!("/proc/{pid}/environ")).unwrap_or_default()
 }
 
 /// The entries of `folder` whose names are numbers.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use super::table::{is_gone, numbered};
+use super::table::{is_gone, numbered, text};
 use crate::os::activity::Activity;
 
 /// More descriptors than this in one wait are not worth looking through.
@@ -41,7 +41,7 @@ struct Process {
 impl Process {
     /// `None` for a thread that only waits for another thread, a child or a signal.
     fn thread(&self, id: i32) -> io::Result<Option<Activity>> {
-        let line = fs::read_to_string(format!("/proc/{}/task/{id}/syscall", self.pid))?;
+        let line = text(&format!("/proc/{}/task/{id}/syscall", self.pid))?;
         let mut words = line.split_whitespace();
         let Some(call) = words.next().and_then(|word| word.parse::<libc::c_long>().ok()) else {
             return Ok(Some(Activity::Running));

@@ -48,3 +48,8 @@ pub(in crate::os) fn pair() -> io::Result<(UnixStream, UnixStream)> {
     Errno::result(unsafe { libc::fcntl(ours.as_raw_fd(), libc::F_SETNOSIGPIPE, 1) })?;
     Ok((ours, theirs))
 }
+
+/// A send on a blocking socket may wait here whatever its flags, so nothing goes this way.
+pub(in crate::os) fn offer(_stream: &UnixStream, _bytes: &[u8]) -> usize {
+    0
+}

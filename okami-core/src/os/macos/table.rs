@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use libc::{CTL_KERN, KERN_PROC, KERN_PROC_ALL, KERN_PROC_PID, KERN_PROCARGS2};
+use libc::{CTL_KERN, KERN_PROC, KERN_PROC_ALL, KERN_PROC_PGRP, KERN_PROC_PID, KERN_PROCARGS2};
 use nix::errno::Errno;
 use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getsid};
@@ -16,14 +16,27 @@ use crate::os::process::{Entry, Identity};
 use crate::os::usage::Used;
 
 /// What tells this boot from every other.
-pub(in crate::os) fn boot() -> String {
-    let id = query::by_name(c"kern.bootsessionuuid").unwrap_or_default();
-    String::from_utf8_lossy(layout::until_nul(&id)).into_owned()
+pub(in crate::os) fn boot() -> io::Result<String> {
+    let id = query::by_name(c"kern.bootsessionuuid")?;
+    Ok(String::from_utf8_lossy(layout::until_nul(&id)).into_owned())
 }
 
 /// Every process, zombies and other users' included.
 pub(in crate::os) fn all() -> io::Result<Vec<Entry>> {
     Ok(entries(&query::by_numbers([CTL_KERN, KERN_PROC, KERN_PROC_ALL])?).collect())
+}
+
+pub(in crate::os) fn group(group: i32) -> io::Result<Vec<Entry>> {
+    Ok(entries(&query::by_numbers([CTL_KERN, KERN_PROC, KERN_PROC_PGRP, group])?).collect())
+}
+
+pub(in crate::os) fn session(session: i32) -> io::Result<Vec<Entry>> {
+    Ok(all()?.into_iter().filter(|entry| entry.session == session).collect())
+}
+
+/// At least `keeper` and all below it.
+pub(in crate::os) fn below(_keeper: i32) -> io::Result<Vec<Entry>> {
+    all()
 }
 
 pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {

@@ -169,24 +169,22 @@ impl<S: Sink> Engine<S> {
             send(shell, inner);
             shell.turns
         });
-        let (mut until, mut marks_seen) = (Instant::now(), None);
+        let began = Instant::now();
         // Another turn can begin before this thread wakes from the end of its own.
-        while let Some(seen) = inner
+        while let Some(until) = inner
             .shell
             .as_ref()
             .filter(|shell| shell.turn.is_some() && Some(shell.turns) == ours)
-            .map(|shell| shell.marks_seen)
+            .map(|shell| shell.last_mark_or_key.max(began) + ANSWER)
         {
-            if marks_seen.replace(seen) != Some(seen) {
-                until = Instant::now() + ANSWER;
-            } else if Instant::now() >= until {
+            if Instant::now() >= until {
                 inner.with_shell(|shell, inner| {
                     shell.deaf = true;
                     shell.abandon_turn(inner, pty);
                 });
                 return false;
             }
-            self.wait_on(inner, until);
+            self.await_milestone(inner, until);
         }
         true
     }

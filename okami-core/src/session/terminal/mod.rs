@@ -63,6 +63,9 @@ enum Turn {
     Hooks,
 }
 
+/// How many turns there have been, whether one is under way, and the last command with its state.
+pub(super) type Stage = (u64, bool, Option<(CommandId, CommandState)>);
+
 #[derive(Debug)]
 pub(crate) struct Shell {
     dialect: Option<Dialect>,
@@ -213,6 +216,10 @@ impl Shell {
 
     fn remove_hooks(&mut self) {
         let _ = self.hooks.take().map(std::fs::remove_dir_all);
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        (self.turns, self.turn.is_some(), self.commands.back().map(|last| (last.id, last.state)))
     }
 
     fn running(&mut self) -> Option<&mut Command> {
