@@ -69,8 +69,10 @@ fn nothing_around_a_long_list_of_commands_multiplies_its_time() {
     let in_loops = nested("for a in 1 2; do ", "a $(§)", "; done", 11);
     let (open, close) = in_loops.split_once('§').unwrap();
     let assignments = format!("a $(if a; then {}fi);", "x=a;".repeat(1000));
+    let in_cases = nested("case a in a) ", &list[..2000], "\nesac", 5);
     for cmd in [
         nested(open, &list, close, 5),
+        format!("a $({in_cases});").repeat(100),
         format!("cd {}; {list}", "a/".repeat(450)),
         format!("x=/.ssh{}; {}", "/a".repeat(2000), assignments.repeat(50)),
     ] {

@@ -1,8 +1,8 @@
 //! Which words are keywords, and which compound commands are open.
 
-/// Past these the grammar is not asked: it recurses at each level, and reads a `case` twice.
+/// Past these the grammar is not asked: it recurses at each level, and can read a `case` twice.
 const DEEPEST: usize = 12;
-const MOST_CASES: usize = 5;
+const DEEPEST_CASE: usize = 2;
 
 const KEYWORDS: &[&str] = &[
     "{", "}", "begin", "case", "do", "done", "elif", "else", "end", "esac", "fi", "for",
@@ -18,13 +18,12 @@ pub(super) struct Nesting {
     /// The keyword or operator before this command, and the number of words since.
     last: &'static str,
     words: usize,
-    cases: usize,
     is_irregular: bool,
 }
 
 impl Nesting {
     pub(super) fn suits_the_grammar(&self) -> bool {
-        !self.is_irregular && self.open.is_empty() && self.cases <= MOST_CASES
+        !self.is_irregular && self.open.is_empty()
     }
 
     pub(super) fn wants_more(&self) -> bool {
@@ -88,9 +87,9 @@ impl Nesting {
             ("end", _) => while self.open.pop() == Some("else if") {},
             _ => {}
         }
-        self.cases += usize::from(mark == "case");
-        self.is_irregular |=
-            self.open.len() > DEEPEST || matches!(mark, "begin" | "switch" | "end" | "select");
+        self.is_irregular |= self.open.len() > DEEPEST
+            || matches!(mark, "begin" | "switch" | "end" | "select")
+            || self.open.iter().filter(|&&open| open == "case").count() > DEEPEST_CASE;
         (self.last, self.words) = (mark, 0);
     }
 
