@@ -34,7 +34,7 @@ pub(crate) fn under<T>(
     Ok(okami_core::interruptible(move || fired.load(Ordering::Relaxed), work)?)
 }
 
-/// For the waits that `interruptible` does not reach: those of a viewer and of a session.
+/// For the waits that `interruptible` does not reach: a viewer's, and that for a session's end.
 pub(crate) fn in_slices<T>(
     cancel: Option<&Cancel>,
     timeout: Duration,

@@ -10,7 +10,6 @@ pub mod args;
 mod boundary;
 pub mod bytes;
 pub mod cancel;
-mod describe;
 pub mod error;
 pub mod follow;
 pub mod graph;

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use crate::args::{Data, cells, need};
 use crate::boundary::{answer, compute, give};
 use crate::bytes::Bytes;
-use crate::describe;
 use crate::error::{Error, Fallible};
 use crate::result::Json;
 
@@ -19,9 +18,14 @@ fn locked(screen: Option<&Screen>) -> Fallible<MutexGuard<'_, okami_core::Screen
     Ok(need(screen, "screen")?.0.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
+/// Each cell has only the attributes that are set.
 fn described(cells: Option<Vec<Cell>>, what: &str, number: u64) -> Fallible<Value> {
     let missing = || Error::new("not_found", format!("the screen has no {what} {number}"));
-    Ok(cells.ok_or_else(missing)?.iter().map(describe::cell).collect())
+    let mut cells = json!(cells.ok_or_else(missing)?);
+    for cell in cells.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        cell.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));
+    }
+    Ok(cells)
 }
 
 /// A blank screen that keeps `history` lines, which may be 0.
@@ -93,16 +97,7 @@ pub extern "C" fn okami_screen_buffer(
     limit: usize,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let page = locked(screen)?.buffer(offset, limit);
-        Ok(json!({
-            "text": page.text,
-            "offset": page.offset,
-            "next_offset": page.next_offset,
-            "total_lines": page.total_lines,
-            "dropped_lines": page.dropped_lines,
-        }))
-    })
+    answer(out, || Ok(locked(screen)?.buffer(offset, limit)))
 }
 
 /// Its `cols`, `rows` and `title`; its `cursor`, with `row`, `col`, `visible` and `style`; and its
@@ -113,7 +108,16 @@ pub extern "C" fn okami_screen_info(
     screen: Option<&Screen>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(describe::screen(&*locked(screen)?)))
+    answer(out, || {
+        let screen = locked(screen)?;
+        Ok(json!({
+            "cols": screen.cols(),
+            "rows": screen.rows(),
+            "title": screen.title(),
+            "cursor": screen.cursor(),
+            "modes": screen.modes(),
+        }))
+    })
 }
 
 /// An array of the cells of a row, from 0 at the top. Each has `text` and `width`, and only where

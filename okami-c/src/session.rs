@@ -85,13 +85,8 @@ pub extern "C" fn okami_session_wait_for(
 ) -> Option<Box<Error>> {
     give_optional(out, || {
         let (session, pattern) = (spawned(session)?, pattern.required("pattern")?);
-        let (_, line) = cancel::in_slices(
-            cancel,
-            seconds(timeout, "timeout")?,
-            // The state comes first, so that the last search is one after the end.
-            |slice| Ok((session.state().has_ended(), session.wait_for(pattern, slice)?)),
-            |(ended, line)| *ended || line.is_some(),
-        )?;
+        let timeout = seconds(timeout, "timeout")?;
+        let line = cancel::under(cancel, || session.wait_for(pattern, timeout))?;
         Ok(line.map(Bytes::new))
     })
 }
@@ -138,14 +133,7 @@ pub extern "C" fn okami_session_screen(
     session: Option<&Session>,
     out: Option<&mut *mut Screen>,
 ) -> Option<Box<Error>> {
-    give_optional(out, || {
-        let shown =
-            spawned(session)?.with_screen(|screen| (screen.cols(), screen.rows(), screen.dump()));
-        let Some((cols, rows, dump)) = shown else { return Ok(None) };
-        let mut copy = okami_core::Screen::new(cols, rows)?;
-        copy.feed(&dump);
-        Ok(Some(Screen(copy.into())))
-    })
+    give_optional(out, || Ok(spawned(session)?.screen().map(|copy| Screen(copy.into()))))
 }
 
 /// Changes the size of its terminal.

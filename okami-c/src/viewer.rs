@@ -7,7 +7,6 @@ use crate::args::{Data, Text, cells, need, seconds};
 use crate::boundary::{answer, free, give, give_optional, run};
 use crate::bytes::Bytes;
 use crate::cancel::{self, Cancel};
-use crate::describe;
 use crate::error::{Error, Fallible};
 use crate::process::{self, Process};
 use crate::result::Json;
@@ -120,7 +119,7 @@ pub extern "C" fn okami_viewer_modes(
     viewer: Option<&Viewer>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(describe::modes(attached(viewer)?.modes())))
+    answer(out, || Ok(attached(viewer)?.modes()))
 }
 
 /// Bytes that undo those modes in the person's terminal, and put its cursor on a fresh line.

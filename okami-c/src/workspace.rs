@@ -93,17 +93,7 @@ pub extern "C" fn okami_workspace_settings(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let settings = opened(workspace)?.settings()?;
-        let files: Vec<_> = settings.files.iter().map(|file| file.to_string_lossy()).collect();
-        Ok(json!({
-            "ttl": settings.ttl.as_secs_f64(),
-            "max_log_bytes": settings.max_log_bytes,
-            "sandbox": settings.sandbox,
-            "files": files,
-            "warnings": settings.warnings,
-        }))
-    })
+    answer(out, || Ok(opened(workspace)?.settings()?))
 }
 
 #[derive(Deserialize)]

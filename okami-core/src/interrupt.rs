@@ -25,8 +25,8 @@ thread_local! {
 ///
 /// Only the waiting ends. A process or command that has started goes on, and so does a kill. A
 /// command that still waits for its prompt is withdrawn. A start is never cut short.
-/// A [`Session`](crate::Session) and a [`Viewer`](crate::Viewer) do not ask: wait on those in short
-/// steps.
+/// A [`Viewer`](crate::Viewer) does not ask, and a [`Session`](crate::Session) only in `wait_for`:
+/// wait on those in short steps.
 ///
 /// ```standalone_crate
 /// use std::sync::Arc;

@@ -52,6 +52,14 @@ fn a_search_ends_with_the_child_and_a_wait_with_its_time() {
 }
 
 #[test]
+fn a_search_can_be_interrupted() {
+    let session = Session::builder("read").spawn().unwrap();
+    let found = okami_core::interruptible(|| true, || session.wait_for("never", DEADLINE));
+    assert_eq!(found.unwrap_err().code(), ErrorCode::Interrupted);
+    assert_eq!(session.state(), State::Running);
+}
+
+#[test]
 fn it_keeps_only_the_newest_lines() {
     for builder in [Session::builder("seq 50000"), Session::builder("seq 50000").pipes()] {
         let session = builder.spawn().unwrap();

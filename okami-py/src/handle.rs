@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::arguments::Arguments;
 use crate::failure::{Failure, Result, catching};
 use crate::stop::{Flag, Stop};
-use crate::{library, process, screen, session, terminal, workspace};
+use crate::{library, process, screen, session, terminal, viewer, workspace};
 
 /// A smaller chunk is fed in less time than it can take to get the GIL back.
 const LONG_FEED: usize = 256 << 10;
@@ -106,7 +106,7 @@ impl Object {
             Object::Process(it) => process::call(it, operation, given),
             Object::Follow(it) => json(lock(it).next().transpose()?),
             Object::Terminal(it) => terminal::call(it, operation, given),
-            Object::Viewer(it) => terminal::call_viewer(it, operation, given, stop),
+            Object::Viewer(it) => viewer::call(it, operation, given, stop),
             Object::Session(it) => session::call(it, operation, given, stop),
             Object::Screen(it) => screen::call(&mut lock(it), operation, given),
         }

@@ -12,6 +12,7 @@ mod screen;
 mod session;
 mod stop;
 mod terminal;
+mod viewer;
 mod workspace;
 
 use pyo3::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use okami_core::{Screen, Session, SessionBuilder, State};
+use okami_core::{Session, SessionBuilder, State};
 
 use crate::arguments::{Arguments, With};
 use crate::failure::Result;
@@ -45,24 +45,8 @@ pub(crate) fn call(
             let ended = |slice| Ok(Some(session.wait(slice)).filter(State::has_ended));
             json(stop.in_slices(given.timeout()?, ended)?.unwrap_or_else(|| session.state()))
         }
-        "wait_for" => {
-            let pattern = given.text("pattern")?;
-            let line = stop.in_slices(given.timeout()?, |slice| {
-                // Asked first, so that a search follows the last output.
-                let ended = session.state().has_ended();
-                let line = session.wait_for(&pattern, slice)?;
-                Ok((ended || line.is_some()).then_some(line))
-            })?;
-            json(line.flatten())
-        }
-        "screen" => match session.with_screen(|it| (it.cols(), it.rows(), it.dump())) {
-            Some((cols, rows, dump)) => {
-                let mut copy = Screen::new(cols, rows)?;
-                copy.feed(&dump);
-                screen::reply(copy)
-            }
-            None => json(()),
-        },
+        "wait_for" => json(session.wait_for(&given.text("pattern")?, given.timeout()?)?),
+        "screen" => session.screen().map_or_else(|| json(()), screen::reply),
         _ => unknown(operation),
     }
 }

@@ -1,14 +1,10 @@
-//! The operations of a terminal: the agent's side and the person's.
+//! The operations of a terminal.
 
-use std::sync::Arc;
-
-use okami_core::{Run, Terminal, View, Viewer};
+use okami_core::{Run, Terminal, View};
 
 use crate::arguments::{Arguments, With};
 use crate::failure::{Failure, Result};
 use crate::handle::{Object, Reply, json, object, unknown};
-use crate::screen;
-use crate::stop::Stop;
 
 pub(crate) fn call(terminal: &Terminal, operation: &str, given: &Arguments) -> Result<Reply> {
     match operation {
@@ -41,34 +37,4 @@ fn view(given: &Arguments) -> Result<View> {
         }
     };
     Ok(view.with(given.get("max_chars")?, View::max_chars))
-}
-
-pub(crate) fn call_viewer(
-    viewer: &Arc<Viewer>,
-    operation: &str,
-    given: &Arguments,
-    stop: &Stop,
-) -> Result<Reply> {
-    match operation {
-        "read" => {
-            let read =
-                stop.in_slices(given.timeout()?, |slice| match viewer.read_timeout(slice) {
-                    None => json(()).map(Some),
-                    Some(bytes) => Ok((!bytes.is_empty()).then_some(Reply::Bytes(bytes))),
-                })?;
-            Ok(read.unwrap_or(Reply::Bytes(Vec::new())))
-        }
-        "send_keys" => {
-            let (viewer, keys) = (Arc::clone(viewer), given.get::<Vec<u8>>("keys")?);
-            json(stop.aside(move || viewer.send_keys(&keys))?)
-        }
-        "resize" => json(viewer.resize(given.get("cols")?, given.get("rows")?)?),
-        "modes" => json(screen::modes(viewer.modes())),
-        "restore" => Ok(Reply::Bytes(viewer.restore())),
-        "detach" => {
-            viewer.detach();
-            json(())
-        }
-        _ => unknown(operation),
-    }
 }

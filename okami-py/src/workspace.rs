@@ -1,7 +1,6 @@
 //! The operations of a workspace.
 
 use okami_core::{Clean, ErrorCode, Events, List, OpenTerminal, Terminal, Workspace};
-use serde_json::json;
 
 use crate::arguments::{Arguments, With};
 use crate::failure::{Failure, Result};
@@ -18,16 +17,7 @@ pub(crate) fn call(workspace: &Workspace, operation: &str, given: &Arguments) ->
         "check" => json(workspace.check(&given.cmd()?, given.text("cwd")?)?),
         "register_secret" => json(workspace.register_secret(&given.text("value")?)?),
         "redact" => json(workspace.redactor().redact(&given.text("text")?)),
-        "settings" => {
-            let settings = workspace.settings()?;
-            json(json!({
-                "ttl": settings.ttl.as_secs_f64(),
-                "max_log_bytes": settings.max_log_bytes,
-                "sandbox": settings.sandbox,
-                "warnings": settings.warnings,
-                "files": settings.files,
-            }))
-        }
+        "settings" => json(workspace.settings()?),
         "call" => json(workspace.call(&given.text("tool")?, given.get("arguments")?)?),
         "start" => object(Object::Process(workspace.start(given.start()?)?)),
         "run" => json(workspace.run(given.start()?, given.wait()?)?),

@@ -1,15 +1,13 @@
 //! Finding the protected files that an isolated job must not see.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use super::Places;
-use crate::os::{self, Covers};
+use super::tracked::tracked;
+use crate::os::Covers;
 use crate::policy::Protection;
 
 /// Each cover is a mount, and a container's are all on one command line.
@@ -19,7 +17,6 @@ const SHALLOW: usize = 3;
 /// These hold other people's files by the hundred thousand.
 const PASSED_OVER: [&str; 7] =
     [".git", ".okami", "node_modules", "site-packages", "__pycache__", ".cache", ".npm"];
-const GIT_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A `container` sees only the workspace, and is not to see `.okami/` either.
 pub(super) fn find(
@@ -130,43 +127,4 @@ impl Search<'_> {
         }
         whole
     }
-}
-
-/// Those of `files` that git tracks, and whether it has each exactly as it is.
-fn tracked(files: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, bool> {
-    let mut by_repository: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
-    for file in files.iter().filter(|file| file.is_file()) {
-        if let Some(repository) =
-            file.ancestors().skip(1).find(|folder| folder.join(".git").exists())
-        {
-            by_repository.entry(repository).or_default().push(file.clone());
-        }
-    }
-    by_repository
-        .into_iter()
-        .filter_map(|(repository, files)| tracked_in(repository, &files))
-        .flatten()
-        .collect()
-}
-
-fn tracked_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<(PathBuf, bool)>> {
-    let git = |arguments: &[&str], paths: &[PathBuf]| {
-        let mut git = Command::new(os::find_on_path("git")?);
-        // An isolated job can write the repository's settings, and this one names a program to run.
-        git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]);
-        git.args(arguments).arg("--").args(paths).current_dir(repository);
-        os::child::output(&mut git, GIT_PATIENCE).ok()
-    };
-    let staged = git(&["ls-files", "--stage", "-z"], files)?;
-    let tracked = staged.split(|&byte| byte == 0).filter_map(|entry| {
-        let (head, name) = entry.split_at(memchr::memchr(b'\t', entry)?);
-        let path = repository.join(OsStr::from_bytes(&name[1..]));
-        Some((path, head.split(|&byte| byte == b' ').nth(1)?))
-    });
-    let (paths, ids): (Vec<PathBuf>, Vec<&[u8]>) = tracked.unzip();
-    paths.first()?;
-    let present = git(&["hash-object", "--no-filters"], &paths)?;
-    let same =
-        ids.into_iter().zip(present.split(|&byte| byte == b'\n')).map(|(old, new)| old == new);
-    Some(paths.into_iter().zip(same).collect())
 }

@@ -3,6 +3,7 @@
 mod container;
 mod covers;
 mod docker_run;
+mod tracked;
 
 use std::path::{Path, PathBuf};
 

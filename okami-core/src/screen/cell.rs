@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 use super::style::Style;
 
 // No control character is ever printed, so stored text uses a few for columns that show nothing.
@@ -85,6 +87,27 @@ impl PartialEq for Cell {
 }
 
 impl Eq for Cell {}
+
+/// One flat object: `text`, `width`, and each part of its [`Style`] by the name of that method.
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (style, mut cell) = (self.style, serializer.serialize_map(Some(13))?);
+        cell.serialize_entry("text", self.text())?;
+        cell.serialize_entry("width", &self.width)?;
+        cell.serialize_entry("foreground", &style.foreground())?;
+        cell.serialize_entry("background", &style.background())?;
+        cell.serialize_entry("underline", &style.underline())?;
+        cell.serialize_entry("bold", &style.bold())?;
+        cell.serialize_entry("dim", &style.dim())?;
+        cell.serialize_entry("italic", &style.italic())?;
+        cell.serialize_entry("blink", &style.blink())?;
+        cell.serialize_entry("inverse", &style.inverse())?;
+        cell.serialize_entry("hidden", &style.hidden())?;
+        cell.serialize_entry("strikethrough", &style.strikethrough())?;
+        cell.serialize_entry("overline", &style.overline())?;
+        cell.end()
+    }
+}
 
 impl fmt::Debug for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

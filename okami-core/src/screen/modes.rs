@@ -1,7 +1,9 @@
 //! The modes that a program can set, and the cursor as a host sees it.
 
+use serde::Serialize;
+
 /// The modes that tell a host how to draw the screen and how to encode input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Modes {
     /// The alternate screen shows, as it does in a full-screen program.
@@ -22,13 +24,20 @@ pub struct Modes {
     pub mouse_encoding: MouseEncoding,
     /// xterm's `modifyOtherKeys` level, from 0 (off) to 3.
     pub modify_other_keys: u8,
+    #[serde(skip)]
     pub(super) autowrap: bool,
+    #[serde(skip)]
     pub(super) reverse_wrap: bool,
+    #[serde(skip)]
     pub(super) origin: bool,
+    #[serde(skip)]
     pub(super) insert: bool,
     /// A line feed also returns to the first column.
+    #[serde(skip)]
     pub(super) newline: bool,
+    #[serde(skip)]
     pub(super) cursor_visible: bool,
+    #[serde(skip)]
     pub(super) cursor_style: CursorStyle,
 }
 
@@ -91,7 +100,8 @@ impl Modes {
 }
 
 /// The mouse events that a program asks for. Each value is the number of its private mode.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MouseTracking {
     /// Presses only.
@@ -113,7 +123,8 @@ impl MouseTracking {
 }
 
 /// The way in which mouse events are written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MouseEncoding {
     /// One byte a coordinate: the default.
@@ -137,7 +148,7 @@ impl MouseEncoding {
 }
 
 /// Where the cursor is and how it looks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Cursor {
     /// The row, from 0 at the top.
@@ -151,7 +162,8 @@ pub struct Cursor {
 }
 
 /// The shape of the cursor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CursorStyle {
     /// Whatever the viewer prefers.

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-/// A foreground or background colour.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+use serde::Serialize;
+
+/// A foreground or background colour. In JSON it is `null`, an index or an array of three.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Color {
     /// Whatever the viewer uses when no colour is set.
@@ -37,7 +40,8 @@ impl Color {
 }
 
 /// The shape of an underline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Underline {
     /// One straight line.

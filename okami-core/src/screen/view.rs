@@ -1,11 +1,13 @@
 //! Reads the screen and its history as text and as cells.
 
+use serde::Serialize;
+
 use super::cell::{Cell, TAB_FILL};
 use super::storage::{Row, Text};
 use super::terminal::Terminal;
 
 /// Some lines of history and the primary screen, from [`Screen::buffer`](super::Screen::buffer).
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct BufferPage {
     /// The lines, joined by `\n`, with none after the last.

@@ -11,7 +11,7 @@ use crate::model::{KilledBy, Signal, State};
 use crate::os::poll;
 use crate::os::tree::Tree;
 use crate::transcript::{QUIET, Search, Transcript, compile};
-use crate::{Result, Screen, limits};
+use crate::{Result, Screen, interrupt, limits};
 
 const KEPT_LINES: usize = 10_000;
 const KEPT_BYTES: usize = 16 << 20;
@@ -180,7 +180,7 @@ impl Session {
     ///
     /// # Errors
     ///
-    /// `invalid_argument` if `pattern` is no regular expression.
+    /// `invalid_argument` if `pattern` is no regular expression, and `interrupted`.
     pub fn wait_for(&self, pattern: &str, timeout: Duration) -> Result<Option<String>> {
         let until = poll::deadline(timeout);
         let regex = compile("pattern", pattern)?;
@@ -199,6 +199,7 @@ impl Session {
             next = tail.live.first;
             let (seen, wake) = (inner.version, if quiet { until } else { until.min(quiet_at) });
             drop(inner);
+            let wake = interrupt::check()?.map_or(wake, |ask_again| ask_again.min(wake));
             inner = self.engine.wait_until(wake, |inner| inner.version != seen);
         }
     }
@@ -211,6 +212,14 @@ impl Session {
         let all =
             inner.sink.since(from).chain(live.numbered().filter(|&(number, _)| number >= from));
         all.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A copy of its screen, less the history; `None` on pipes.
+    pub fn screen(&self) -> Option<Screen> {
+        let (cols, rows, dump) = self.with_screen(|it| (it.cols(), it.rows(), it.dump()))?;
+        let mut copy = Screen::new(cols, rows).ok()?;
+        copy.feed(&dump);
+        Some(copy)
     }
 
     /// Calls `look` with its screen; `None` on pipes. The session is locked meanwhile, so `look`

@@ -26,6 +26,21 @@ pub struct Settings {
     pub files: Vec<PathBuf>,
 }
 
+/// With `ttl` in seconds, and U+FFFD for what is not UTF-8 in a file's path.
+impl serde::Serialize for Settings {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        let files: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
+        let fields = serde_json::json!({
+            "ttl": self.ttl.as_secs_f64(),
+            "max_log_bytes": self.max_log_bytes,
+            "sandbox": self.sandbox,
+            "files": files,
+            "warnings": self.warnings,
+        });
+        fields.serialize(out)
+    }
+}
+
 impl Settings {
     /// Those that hold with no file.
     pub(crate) fn usual() -> Settings {
