@@ -16,6 +16,19 @@ on_shells!([bash, zsh, fish, dash]:
 );
 on_shells!([bash, zsh, fish]: no_state_of_the_editor_is_written_over, vi_command_mode_is_not_written_over, a_search_or_a_completion_that_is_left_frees_the_prompt);
 
+#[test]
+fn a_prompt_mark_that_crosses_the_private_key_neither_repeats_nor_loses_a_command() {
+    let d = Desk::open("zsh");
+    d.run(
+        "functions[plain_key]=$functions[__okami_key]; __okami_key() { __okami_prompt; plain_key }",
+    );
+    for n in 0..20 {
+        let ran = d.call("run", json!({"cmd": format!("echo {n} >> once"), "timeout": 60}));
+        assert_eq!(fields(&ran, "state exit_code"), json!(["finished", 0]), "{ran}");
+    }
+    d.until_file("once", &(0..20).map(|n| format!("{n}\n")).collect::<String>());
+}
+
 fn a_command_waits_for_a_half_typed_line(shell: &'static str) {
     let d = Desk::open(shell);
     let person = d.person();

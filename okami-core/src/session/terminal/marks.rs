@@ -96,6 +96,10 @@ impl Shell {
         method: Method,
         status: Option<i32>,
     ) {
+        // A prompt that follows a prompt has crossed the private key, which is still to be answered.
+        // The shell may even have the script already, so sending that again would run it twice.
+        let key_is_out =
+            inner.arbiter.place() == Place::Prompt && inner.arbiter.method() == Method::Widget;
         inner.transcript.learn(self.exported_secrets());
         // Ctrl-C and a syntax error skip the script's own mark.
         self.finish(inner, pty, CommandState::Finished, status);
@@ -103,8 +107,10 @@ impl Shell {
         inner.arbiter.moved(Place::Prompt);
         (self.prompt_end, self.deaf) = (None, false);
         self.remove_hooks();
-        self.show_banner(inner);
-        self.end_turn(inner, pty);
+        if !key_is_out {
+            self.show_banner(inner);
+            self.end_turn(inner, pty);
+        }
         // Nothing tells whether the command read all that it was sent. A prompt that follows
         // Ctrl-U and Enter has nothing left on it.
         if std::mem::take(&mut self.owes_blank_line) {
