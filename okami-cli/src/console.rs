@@ -32,6 +32,8 @@ impl Console {
     /// Call it before any thread starts and before the size is read, so that no signal is missed.
     pub(crate) fn new() -> io::Result<Arc<Console>> {
         let cooked = Mutex::new(termios::tcgetattr(io::stdin())?);
+        // macOS drops a signal that is ignored by default, even while it is blocked and waited for.
+        signal_hook::flag::register(Signal::SIGWINCH as i32, Arc::default())?;
         heeded().thread_block()?;
         Ok(Arc::new(Console { cooked, listener: Mutex::default(), ending: OnceLock::new() }))
     }

@@ -42,7 +42,12 @@ pub(super) fn run(process: &Process, lines: u64, follow: bool, json: bool) -> Re
 fn exit_when_output_closes() {
     let _ = std::thread::Builder::new().spawn(|| {
         let out = io::stdout();
-        if poll(&mut [PollFd::new(out.as_fd(), PollFlags::empty())], PollTimeout::NONE) == Ok(1) {
+        // macOS reports a hang-up only if asked, and calls a device that it cannot watch invalid.
+        let mut polled = [PollFd::new(out.as_fd(), PollFlags::POLLHUP)];
+        let closed = PollFlags::POLLHUP | PollFlags::POLLERR;
+        if poll(&mut polled, PollTimeout::NONE).is_ok()
+            && polled[0].revents().is_some_and(|events| events.intersects(closed))
+        {
             std::process::exit(0);
         }
     });

@@ -1,6 +1,6 @@
 //! `okami policy`.
 
-use okami_core::{ErrorCode, SandboxPolicy, Workspace};
+use okami_core::{ErrorCode, Workspace};
 use serde_json::{Value, json};
 
 use crate::args::{PolicyCommand, absolute, command_line};
@@ -8,22 +8,19 @@ use crate::failure::Result;
 use crate::output;
 
 /// Returns the exit status.
-pub(super) fn run(workspace: Workspace, command: Option<PolicyCommand>, json: bool) -> Result<u8> {
-    // Read once, so that the files, the policy and the verdict that are shown belong together.
-    let settings = workspace.settings()?;
-    settings.warnings.iter().for_each(output::warn);
-    let files = settings.files.iter().map(|file| file.to_string_lossy()).collect();
-    let workspace = workspace.with_settings(settings);
+pub(super) fn run(workspace: &Workspace, command: Option<PolicyCommand>, json: bool) -> Result<u8> {
+    crate::open::warn_of_settings(workspace);
     match command {
-        Some(PolicyCommand::Check { cmd }) => check(&workspace, &command_line(&cmd)?, json),
-        None => show(&workspace.policy()?, files, json).map(|()| 0),
+        Some(PolicyCommand::Check { cmd }) => check(workspace, &command_line(&cmd)?, json),
+        None => show(workspace, json).map(|()| 0),
     }
 }
 
-fn show(policy: &SandboxPolicy, files: Value, json: bool) -> Result<()> {
+fn show(workspace: &Workspace, json: bool) -> Result<()> {
+    let (policy, files) = (workspace.policy()?, workspace.settings()?.files);
     let mut shown = json!({"mode": policy.mode(), "backend": policy.backend()});
     merge(&mut shown, json!(policy));
-    shown["files"] = files;
+    shown["files"] = files.iter().map(|file| file.to_string_lossy()).collect();
     if json { output::print_json(&shown) } else { print_fields(&shown) }
 }
 

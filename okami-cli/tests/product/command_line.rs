@@ -1,6 +1,5 @@
 //! The `okami` command as a person meets it.
 
-use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 use okami_core::{Color, Input};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
@@ -189,21 +188,6 @@ fn the_workspace_is_found_by_flag_variable_convention_and_repository() {
 
     let started = s.bash("cd plain; $OKAMI process start --json -w .. -- true").json();
     assert_eq!(started["cwd"], json!(s.root().join("plain")));
-}
-
-#[test]
-fn policy_reads_the_settings_once() {
-    let s = Scratch::new();
-    s.write("okami.yaml", "sandbox: {mode: yolo}");
-    let watch = Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).unwrap();
-    // With the closings between them, the kernel does not fold two openings into one.
-    let kinds = AddWatchFlags::IN_OPEN | AddWatchFlags::IN_CLOSE_NOWRITE;
-    watch.add_watch(&s.root().join("okami.yaml"), kinds).unwrap();
-    for args in [&["policy"][..], &["policy", "check", "true"]] {
-        assert!(s.okami(args).out.contains("yolo"));
-        let events = watch.read_events().unwrap();
-        assert_eq!(events.iter().filter(|one| one.mask == AddWatchFlags::IN_OPEN).count(), 1);
-    }
 }
 
 #[test]

@@ -15,7 +15,6 @@ mod page;
 mod process;
 mod sandbox;
 mod secrets;
-
 mod start;
 mod terminal;
 mod usage;
@@ -35,7 +34,6 @@ pub use info::ProcessInfo;
 pub use list::{List, Listing, Unreadable};
 pub use page::{Log, LogPage};
 pub use process::{Process, Written};
-
 pub use start::Start;
 pub use terminal::{
     CommandInfo, CommandWaited, OpenTerminal, Position, Run, Terminal, TerminalInfo, TerminalText,
@@ -67,7 +65,7 @@ pub struct Workspace {
     /// What ephemeral processes hang on, shared by every handle that came from one `open`.
     ties: Option<Arc<Mutex<Vec<Tie>>>>,
     pins: Pins,
-    /// These stand in for the files.
+    /// In the doctor's trial, these stand in for the files.
     settings: Option<Arc<Settings>>,
     secrets: secrets::Registered,
 }
@@ -153,12 +151,6 @@ impl Workspace {
     /// `invalid_config`, naming the file and the key.
     pub fn settings(&self) -> Result<Settings> {
         self.settings.as_deref().cloned().map_or_else(|| Settings::load(&self.root), Ok)
-    }
-
-    /// Makes this handle, and those made from it, go by `settings` and read the files no more.
-    #[must_use]
-    pub fn with_settings(self, settings: Settings) -> Workspace {
-        Workspace { settings: Some(Arc::new(settings)), ..self }
     }
 
     fn store_error(&self, cause: std::io::Error) -> Error {
