@@ -41,6 +41,18 @@ fn folded_matches_come_before_the_exit_and_that_before_exited_shows() {
 }
 
 #[test]
+fn a_damaged_exit_event_is_made_anew_once() {
+    let s = Scratch::new();
+    let id = s.start(json!({"cmd": "exit 3", "notify": true}));
+    let keeper = number(&s.exited(&id)["keeper_pid"]);
+    until("its keeper has gone", || !is_alive(keeper));
+    std::fs::write(s.folder_of(&id).join("exit-event.json"), "x".repeat(5000)).unwrap();
+    let events = s.events();
+    assert_eq!((events.len(), fields(&events[0], "kind exit_code")), (1, json!(["exit", 3])));
+    assert_eq!(s.events(), events);
+}
+
+#[test]
 fn a_cursor_gets_each_event_once_across_many_jobs() {
     let s = Scratch::new();
     let mut seen: Vec<Value> = Vec::new();

@@ -83,7 +83,10 @@ impl Journal {
             return Ok(false);
         }
         let json = self.next(id, EventKind::Exit { state })?;
-        files::open_or_create(&folder.join(EXIT_EVENT))?.write_all_at(&json, 0).map(|()| true)
+        let file = files::open_or_create(&folder.join(EXIT_EVENT))?;
+        file.write_all_at(&json, 0)?;
+        // What is left of a damaged one would spoil this too, and it would be owed for ever.
+        file.set_len(json.len() as u64).map(|()| true)
     }
 
     /// Raises the counter, and returns the event that has its new value.
