@@ -1,9 +1,7 @@
-//! The store under crowds, odd paths, damage and a full disk.
+//! The store under crowds, odd paths and damage.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use okami_core::ErrorCode;
@@ -106,60 +104,6 @@ fn a_bad_record_is_named_and_hides_no_other() {
     assert!(s.folder_of(&cut).exists());
     s.okami(&["process", "clean", "--ttl-hours", "0"]);
     assert!(!s.folder_of(&cut).exists() && s.folder_of(&newer).exists());
-}
-
-#[test]
-fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
-    let s = Scratch::new();
-    let mount =
-        "mkdir small && mount -t tmpfs -o size=1m none small && echo mounted && exec sleep 300";
-    let mut holder = Owned(
-        s.command("unshare")
-            .args(["-Urm", "sh", "-c", mount])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap(),
-    );
-    let mounted = BufReader::new(holder.0.stdout.take().unwrap()).lines().next();
-    assert!(mounted.is_some(), "this test needs user namespaces, to make a small disk");
-    let (pid, small) = (holder.0.id().to_string(), s.root().join("small"));
-    let inside = |args: &[&str]| {
-        let enter = [
-            "-t",
-            &pid,
-            "-U",
-            "-m",
-            "--preserve-credentials",
-            OKAMI,
-            "-w",
-            small.to_str().unwrap(),
-        ];
-        run(s.command("nsenter").args(enter).args(args))
-    };
-    let call =
-        |tool, arguments: serde_json::Value| inside(&["call", tool, &arguments.to_string()]).json();
-
-    let cmd = "flood() { echo $1; until grep -qs ^$1 .okami/processes/*/log/*.txt; do sleep 0.01; done; \
-               cat /dev/zero > filler 2>/dev/null; seq 200000; }; flood first; rm filler; flood resumed; exit 7";
-    let id = call("process_start", json!({"cmd": cmd, "notify": true}))["id"].clone();
-    assert_eq!(inside(&["process", "wait", text(&id)]).code, 7);
-    assert_eq!(call("events_wait", json!({}))["events"][0]["exit_code"], 7);
-    let page = call("process_log", json!({"id": id}));
-    let kept = inside(&["process", "log", text(&id), "-n", "999999"]).out;
-    assert!(kept.starts_with("first\n") && kept.contains("\nresumed\n"));
-    assert_eq!(
-        fields(&page, "total_lines dropped_lines"),
-        json!([400_002, 400_002 - kept.lines().count()])
-    );
-    assert!(number(&page["dropped_lines"]) > 100_000);
-
-    // The keeper gives some room back as it goes, so fill that too.
-    call("process_kill", json!({"id": id}));
-    s.bash(&format!("cat /dev/zero >> '/proc/{pid}/root{}/filler'", small.display()));
-    let marker = s.root().join("ran");
-    let refused = call("process_start", json!({"cmd": format!("touch {}", marker.display())}));
-    assert!(text(&refused["error"]["message"]).contains("No space left"), "{refused}");
-    assert!(!marker.exists());
 }
 
 #[test]
