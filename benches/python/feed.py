@@ -70,19 +70,18 @@ def compare(program: str, record: Callable[[Random], str]) -> float:
     peer = speed(
         pyte.ByteStream(pyte.Screen(120, 40)).feed, data[: PYTE_CHUNKS * CHUNK]
     )
-    speeds = f"{rust:>10.0f}{python:>10.0f}{python / rust:>10.0%}{peer:>10.2f}"
-    print(f"{record.__name__:<10}{speeds}", flush=True)
+    speeds = f"{python:.0f} | {rust:.0f} | {peer:.2f} | {python / rust:.2f}×"
+    print(f"| {record.__name__} | {speeds} |", flush=True)
     return python / rust
 
 
 def main(program: str) -> None:
-    print(f"MB/s of CPU time at 120x40, on chunks of {CHUNK >> 10} KiB.")
-    print(f"Okami: {SIZE >> 20} MiB, 10,000 lines of history, best of {ROUNDS} rounds.")
-    print(f"pyte: the first {PYTE_CHUNKS} chunks, no history, one round.\n")
-    print(f"{'':<10}{'Rust':>10}{'Python':>10}{'of Rust':>10}{'pyte':>10}")
+    print("\nScreen.feed, in MB/s of CPU time\n")
+    print("| stream | Okami in Python | in Rust | pyte | of Rust |")
+    print("| --- | --: | --: | --: | --: |")
     kinds = (plain, sgr, unicode, progress, tui)
     mean = geometric_mean([compare(program, record) for record in kinds])
-    print(f"{'geometric mean':<30}{mean:>10.0%}")
+    print(f"| geometric mean | | | | {mean:.2f}× |")
 
 
 if __name__ == "__main__":

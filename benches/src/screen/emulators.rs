@@ -23,7 +23,7 @@ pub(super) struct Contender {
 
 /// Okami first.
 pub(super) const CONTENDERS: [Contender; 4] = [
-    Contender { name: "okami", new: new_okami },
+    Contender { name: "Okami", new: new_okami },
     Contender { name: "rio-vt", new: new_rio },
     Contender { name: "avt", new: |history| Box::new(new_avt(Some(history))) },
     Contender { name: "alacritty", new: new_alacritty },
