@@ -21,8 +21,9 @@ impl SmallDisk {
         let mount =
             "mkdir small && mount -t tmpfs -o size=1m none small && echo mounted && exec sleep 300";
         let mut unshare = s.command("unshare");
-        let mut holder =
-            Owned(unshare.args(["-Urm", "sh", "-c", mount]).stdout(Stdio::piped()).spawn().unwrap());
+        let mut holder = Owned(
+            unshare.args(["-Urm", "sh", "-c", mount]).stdout(Stdio::piped()).spawn().unwrap(),
+        );
         let mounted = BufReader::new(holder.0.stdout.take().unwrap()).lines().next();
         assert!(mounted.is_some(), "this test needs user namespaces, to make a small disk");
         SmallDisk { holder, s }

@@ -17,7 +17,9 @@ fn opens_whole(name: &str) {
     assert_eq!(listed.get("unreadable"), None);
     let rows = listed["processes"].as_array().unwrap().iter();
     assert_eq!(
-        json!(Vec::from_iter(rows.map(|one| fields(one, "name kind owner state exit_code survivors")))),
+        json!(Vec::from_iter(
+            rows.map(|one| fields(one, "name kind owner state exit_code survivors"))
+        )),
         json!([
             ["main", "terminal", "human", "exited", 129, 0],
             ["main", "terminal", "human", "exited", 129, 0],
@@ -27,7 +29,10 @@ fn opens_whole(name: &str) {
             ["build", "process", "builder", "exited", 3, 0],
         ])
     );
-    assert_eq!(fields(&s.poll("killed"), "signal killed_by output"), json!(["TERM", "request", "ready"]));
+    assert_eq!(
+        fields(&s.poll("killed"), "signal killed_by output"),
+        json!(["TERM", "request", "ready"])
+    );
     assert_eq!(s.log("build"), "compiling\nerror: né");
     assert_eq!(s.log("lost"), "whole\nhalf");
 

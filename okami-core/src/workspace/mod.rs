@@ -68,6 +68,7 @@ pub struct Workspace {
     /// In the doctor's trial, these stand in for the files.
     settings: Option<Arc<Settings>>,
     secrets: secrets::Registered,
+    found: terminal::Found,
 }
 
 impl Workspace {
@@ -97,6 +98,7 @@ impl Workspace {
             pins: Pins::default(),
             settings: None,
             secrets: Default::default(),
+            found: Default::default(),
         })
     }
 

@@ -61,6 +61,26 @@ fn after_exec_the_terminal_is_busy_until_it_is_shared_or_restarted() {
 }
 
 #[test]
+fn finding_an_open_terminal_again_reads_no_other_record() {
+    let d = Desk::open("bash");
+    let reads_so_far = || {
+        let counts = std::fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("syscr: ")?.parse::<u64>().ok()).unwrap()
+    };
+    let reads_to_find = || {
+        d.s.agent.terminal("t").unwrap();
+        let before = reads_so_far();
+        d.s.agent.terminal("t").unwrap();
+        reads_so_far() - before
+    };
+    let alone = reads_to_find();
+    for _ in 0..10 {
+        d.s.exited(&d.s.start(json!({"cmd": "true"})));
+    }
+    assert!(reads_to_find() < alone + 10);
+}
+
+#[test]
 fn each_view_gives_what_was_asked_and_no_more() {
     let d = Desk::open("bash");
     d.run("seq 300");

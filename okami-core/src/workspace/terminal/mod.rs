@@ -1,6 +1,7 @@
-//! Terminals: opening, finding, reading and closing them.
+//! Terminals: what one is, and what can be done to it as a whole.
 
 mod command;
+mod find;
 mod open;
 mod read;
 
@@ -12,14 +13,14 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 pub use command::{CommandInfo, CommandWaited, Run};
+pub(super) use find::Found;
 pub use open::OpenTerminal;
 pub use read::{Position, TerminalText, View};
 
 use super::gate::Intent;
 use super::{MAX_CHARS, Process, ProcessInfo, Workspace};
-use crate::graph::Access;
 use crate::keeper::{Link, Request};
-use crate::model::{Actor, InputState, Kind, ProcessId};
+use crate::model::{InputState, ProcessId};
 use crate::session::{Attach, Input, Snapshot, Viewer};
 use crate::store::Stored;
 use crate::{Error, ErrorCode, Result};
@@ -87,83 +88,6 @@ impl TerminalInfo {
             shared,
             foreground: desk.and_then(|desk| desk.foreground.clone()),
         }
-    }
-}
-
-impl Workspace {
-    /// The newest record of each terminal, by name.
-    pub(super) fn newest_terminals(&self) -> Result<Vec<Stored>> {
-        let records = self.store.readable().map_err(|error| self.store_error(error))?;
-        let mut all: Vec<Stored> =
-            records.filter(|one| one.record.kind == Kind::Terminal).collect();
-        all.sort_by_key(|one| {
-            (
-                one.record.name.clone(),
-                one.status.state.has_ended(),
-                std::cmp::Reverse(one.record.started_at),
-            )
-        });
-        all.dedup_by_key(|one| one.record.name.clone());
-        Ok(all)
-    }
-
-    pub(super) fn newest_terminal(&self, name: &str) -> Result<Option<Stored>> {
-        Ok(self
-            .newest_terminals()?
-            .into_iter()
-            .find(|one| one.record.name.as_deref() == Some(name)))
-    }
-
-    /// Finds a terminal, open or closed, by its name or its shell's id.
-    ///
-    /// # Errors
-    ///
-    /// `not_found` if there is none, and `unreachable`. Every method asks the graph again, and
-    /// one that would change the terminal can also fail with `read_only`.
-    pub fn terminal(&self, reference: &str) -> Result<Terminal> {
-        let by_id = || {
-            self.store
-                .load(self.process(reference).ok()?.id())
-                .ok()
-                .filter(|stored| stored.record.kind == Kind::Terminal)
-        };
-        let found = self.newest_terminal(reference)?.or_else(by_id);
-        match &found {
-            Some(stored) => self.check_reach(&stored.record, Intent::Read).map(drop)?,
-            None => {
-                if let Some(owner) =
-                    self.store.graph().ok().as_ref().and_then(|graph| graph.get(reference)?.owner())
-                {
-                    self.store.admit(&self.actor, reference, owner, Access::Read)?;
-                }
-            }
-        }
-        let stored = found.ok_or_else(|| {
-            let reference = self.redactor().redact(reference);
-            let (name, root) = (super::clip(&reference, 80).0, self.root.display());
-            Error::new(
-                ErrorCode::NotFound,
-                format!("there is no terminal {name:?} in {root}; open it first"),
-            )
-        })?;
-        Ok(Terminal::new(self, stored))
-    }
-
-    /// Every terminal that this actor reaches, open or closed, by name.
-    ///
-    /// # Errors
-    ///
-    /// `io` if the folder of records cannot be read, or for an agent the graph.
-    pub fn terminals(&self) -> Result<Vec<TerminalInfo>> {
-        if self.actor != Actor::Human {
-            self.store.graph()?;
-        }
-        // One that was cleaned away meanwhile is no longer a terminal.
-        Ok(self
-            .newest_terminals()?
-            .into_iter()
-            .filter_map(|stored| Terminal::new(self, stored).info().ok())
-            .collect())
     }
 }
 
