@@ -71,7 +71,8 @@ fn a_flood_stays_under_the_cap_with_flat_memory_and_an_exact_count() {
 
         let size: u64 =
             s.bash(&format!("cat .okami/processes/{id}/log/* | wc -c")).out.trim().parse().unwrap();
-        assert!((600_000..2_000_000).contains(&size), "{size}");
+        // Half of so small a cap is left for a tail of long lines, and whole segments are dropped.
+        assert!((460_000..2_000_000).contains(&size), "{size}");
         let total = number(&page(0)["total_lines"]);
         let (mut offset, mut kept) = (0, 0);
         while offset < total {

@@ -36,7 +36,7 @@ fn opens_whole(name: &str) {
     assert_eq!(s.log("build"), "compiling\nerror: né");
     assert_eq!(s.log("lost"), "whole\nhalf");
 
-    let long = s.call("process_log", json!({"id": "long", "grep": "", "limit": 10_000}));
+    let long = s.call("process_log", json!({"id": "long", "grep": ".", "limit": 10_000}));
     let numbers = long["line_numbers"].as_array().unwrap().iter().map(number);
     let lines: Vec<u64> = text(&long["text"]).lines().map(|line| line.parse().unwrap()).collect();
     assert!(numbers.map(|number| number + 1).eq(lines.iter().copied()));
