@@ -11,7 +11,7 @@ use crate::scratch::Scratch;
 use crate::screen::plain_stream;
 use crate::{Result, report};
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 21;
 const BYTES: usize = 32 << 20;
 
 pub(crate) fn run() -> Result {

@@ -98,6 +98,19 @@ fn a_flood_stays_under_the_cap_with_flat_memory_and_an_exact_count() {
 }
 
 #[test]
+fn a_pipe_is_wide_only_during_a_flood() {
+    let s = Scratch::new();
+    s.write("okami.yaml", "retention: {processes: {max_log_mb: 2}}");
+    let script = "import fcntl, os, time
+size = lambda: fcntl.fcntl(1, fcntl.F_GETPIPE_SZ)
+usual = size()
+while size() == usual: os.write(1, b'0123456789abcde\\n' * 8192)
+while size() != usual: time.sleep(0.01); os.write(1, b'drip\\n')";
+    s.write("flood.py", script);
+    assert_eq!(s.exited(&s.start(json!({"cmd": "python3 flood.py"})))["exit_code"], 0);
+}
+
+#[test]
 fn one_endless_line_is_split_and_costs_no_memory() {
     let s = Scratch::new();
     s.write("okami.yaml", "retention: {processes: {max_log_mb: 9}}");

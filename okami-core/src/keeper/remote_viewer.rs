@@ -29,13 +29,13 @@ pub(super) fn serve(
     engine: &Engine<Recorder>,
     seat: SeatId,
     stream: &Arc<UnixStream>,
-    mut gestures: impl BufRead + Send,
+    gestures: &mut BufReader<&UnixStream>,
 ) -> io::Result<()> {
     // A viewer that is stopped only falls behind.
     stream.set_write_timeout(None)?;
     std::thread::scope(|scope| {
         std::thread::Builder::new().name("okami-keys".into()).spawn_scoped(scope, || {
-            while let Ok(Ok(gesture)) = protocol::receive(&mut gestures) {
+            while let Some(gesture) = next_gesture(gestures) {
                 let _ = match gesture {
                     Gesture::Keys(keys) => engine.press(seat, &keys),
                     Gesture::Size(cols, rows) => engine.reseat(seat, (cols, rows)),
@@ -54,6 +54,14 @@ pub(super) fn serve(
         });
         Ok(())
     })
+}
+
+fn next_gesture(gestures: &mut BufReader<&UnixStream>) -> Option<Gesture> {
+    // A thread that blocks in `read` is also woken each time that the viewer takes output.
+    if gestures.buffer().is_empty() {
+        poll::readable(&[gestures.get_ref().as_fd()], None).ok()?;
+    }
+    protocol::receive(gestures).ok()?.ok()
 }
 
 /// The viewer's end.

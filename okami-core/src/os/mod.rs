@@ -19,6 +19,7 @@ mod macos;
 #[cfg(all(test, target_os = "linux"))]
 #[path = "macos/layout.rs"]
 mod macos_layout;
+pub(crate) mod pipe;
 pub(crate) mod poll;
 mod private;
 mod process;

@@ -1,9 +1,8 @@
-//! One running child: its output, its state, and the threads that follow both.
+//! One running child: its state, and who hears of each change.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader};
 use std::os::fd::AsFd;
 use std::sync::Arc;
-
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -20,9 +19,6 @@ use crate::os::tree::{KILL_PATIENCE, Tree};
 use crate::os::{self, poll};
 use crate::transcript::{Tail, Transcript};
 use crate::{Error, ErrorCode, Result};
-
-/// No pipe holds more, so whatever comes beyond it was written after a drain began.
-const DRAIN_BYTES: usize = 1 << 20;
 
 /// A session at one moment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,7 +59,7 @@ pub(crate) struct Engine<S> {
     /// For those whom plain output need not wake; see [`Inner::passed_milestone`].
     milestone: Condvar,
     /// Becomes readable once the job is over.
-    over: PipeReader,
+    pub(super) over: PipeReader,
 }
 
 impl<S: Sink> Engine<S> {
@@ -115,67 +111,6 @@ impl<S: Sink> Engine<S> {
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Inner<S>> {
         self.inner.lock()
-    }
-
-    fn read_output(&self) {
-        let fds = [self.over.as_fd(), self.channel.output().as_fd()];
-        while let Ok(Some(1)) = poll::readable(&fds, None) {
-            let mut inner = self.lock();
-            self.read_once(&mut inner);
-            if inner.closed {
-                return;
-            }
-            // Under a flood this thread would take the lock again before anyone else woke.
-            MutexGuard::unlock_fair(inner);
-        }
-    }
-
-    /// Reading happens under the lock, so that any thread can drain and the order holds.
-    fn read_once(&self, inner: &mut Inner<S>) -> usize {
-        if inner.closed {
-            return 0;
-        }
-        let count = match self.channel.output().read(&mut inner.buffer) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-                ) =>
-            {
-                return 0;
-            }
-            Ok(0) | Err(_) => {
-                inner.closed = true;
-                return 0;
-            }
-            Ok(count) => count,
-        };
-        inner.just_read = Some(count);
-        let buffer = std::mem::take(&mut inner.buffer);
-        match self.channel.pty() {
-            Some(pty) => inner.absorb(pty, &buffer[..count]),
-            None => inner.record(&buffer[..count]),
-        }
-        inner.buffer = buffer;
-        inner.last_output = Instant::now();
-        self.announce(inner);
-        count
-    }
-
-    /// Locks, with all that the child has written so far taken in.
-    pub(super) fn drained(&self) -> MutexGuard<'_, Inner<S>> {
-        let mut inner = self.lock();
-        self.drain(&mut inner);
-        inner
-    }
-
-    pub(super) fn drain(&self, inner: &mut Inner<S>) {
-        let mut left = DRAIN_BYTES;
-        while left > 0
-            && let count @ 1.. = self.read_once(inner)
-        {
-            left = left.saturating_sub(count);
-        }
     }
 
     /// Unlocks until the next change or the deadline.

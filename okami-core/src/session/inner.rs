@@ -11,7 +11,7 @@ use crate::os::{self, Identity};
 use crate::transcript::{Bookmark, Piece, Sieve, Tail, Transcript};
 use crate::{Error, ErrorCode, Result};
 
-const READ_BYTES: usize = 64 << 10;
+pub(super) const READ_BYTES: usize = 256 << 10;
 
 /// Where a session's output and changes go. It is called under the session's lock, so no observer
 /// sees a change before the sink has.

@@ -6,6 +6,7 @@ mod hosted;
 mod inner;
 mod input;
 mod job;
+mod output;
 mod reaper;
 mod spawn;
 mod terminal;

@@ -10,7 +10,7 @@ use super::{Folder, LOG, Waypoint, files, index_path, segments, text_path};
 use crate::limits;
 use crate::store::room::Room;
 
-/// The index has an entry about this often, which bounds the reading before any line.
+/// The index has an entry every one or two of these, which bounds the reading before any line.
 const STRIDE: usize = 64 << 10;
 /// A disk that fills and empties again and again starts a segment each time.
 const MOST_SEGMENTS: usize = 64;
@@ -80,33 +80,20 @@ impl LogWriter {
 
     /// Adds whole lines, numbered from `first`. What the disk refuses becomes a gap.
     pub(crate) fn append(&mut self, mut first: u64, text: &str) {
-        let mut rest = text.as_bytes();
+        let (mut rest, most) = (text.as_bytes(), self.limits.segment_bytes);
         while !rest.is_empty() {
-            let within = &rest[..rest.len().min(STRIDE).min(self.limits.segment_bytes as usize)];
-            let newline = memchr::memrchr(b'\n', within).or_else(|| memchr::memchr(b'\n', rest));
-            let (lines, later) = rest.split_at(newline.map_or(rest.len(), |at| at + 1));
-            let count = memchr::memchr_iter(b'\n', lines).count() as u64;
-            if self.write(first, lines, count).is_err() {
+            let used = self.open.as_ref().map_or(0, |open| open.end.bytes);
+            let lines = whole_lines(rest, most.saturating_sub(used) as usize);
+            if used > 0 && used + lines.len() as u64 > most {
                 self.close();
+                continue;
             }
-            (first, rest) = (first + count, later);
+            first += self.segment(first).and_then(|open| open.write(lines)).unwrap_or_else(|_| {
+                self.close();
+                count(lines)
+            });
+            rest = &rest[lines.len()..];
         }
-    }
-
-    fn write(&mut self, first: u64, lines: &[u8], count: u64) -> io::Result<()> {
-        let size = lines.len() as u64;
-        if self.open.as_ref().is_some_and(|open| open.end.bytes + size > self.limits.segment_bytes)
-        {
-            self.close();
-        }
-        let segment = self.segment(first)?;
-        segment.text.write_all(lines)?;
-        segment.end =
-            Waypoint { lines: segment.end.lines + count, bytes: segment.end.bytes + size };
-        if segment.end.bytes - segment.indexed_bytes >= STRIDE as u64 {
-            segment.index_end();
-        }
-        Ok(())
     }
 
     /// Has room set aside for `due` bytes of lines from number `next` on, and for some more.
@@ -168,7 +155,34 @@ impl LogWriter {
     }
 }
 
+/// The lines at the start of `text` that fit in `most` bytes, or else the first.
+fn whole_lines(text: &[u8], most: usize) -> &[u8] {
+    let within = &text[..text.len().min(most)];
+    let newline = memchr::memrchr(b'\n', within).or_else(|| memchr::memchr(b'\n', text));
+    newline.map_or(text, |at| &text[..=at])
+}
+
+fn count(lines: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', lines).count() as u64
+}
+
 impl Segment {
+    /// Returns how many lines that was. They go in one write, which costs a file system less.
+    fn write(&mut self, mut lines: &[u8]) -> io::Result<u64> {
+        self.text.write_all(lines)?;
+        let before = self.end.lines;
+        while !lines.is_empty() {
+            let stride = whole_lines(lines, STRIDE);
+            self.end.lines += count(stride);
+            self.end.bytes += stride.len() as u64;
+            if self.end.bytes - self.indexed_bytes >= STRIDE as u64 {
+                self.index_end();
+            }
+            lines = &lines[stride.len()..];
+        }
+        Ok(self.end.lines - before)
+    }
+
     /// A missing entry only makes a reader start further back.
     fn index_end(&mut self) {
         if self.index.write_all_at(&self.end.encode(), self.entries * Waypoint::SIZE as u64).is_ok()
