@@ -11,7 +11,7 @@ use crate::{Result, report};
 const ROUNDS: usize = 5;
 const BYTES: usize = 32 << 20;
 /// A keeper reads this much of a pipe at once.
-const CHUNK: usize = 64 << 10;
+const CHUNK: usize = 256 << 10;
 
 pub(crate) fn run() -> Result {
     let text = plain_stream(BYTES).replace('\r', "");

@@ -93,17 +93,21 @@ static SEARCHES: LazyLock<[(AhoCorasick, Vec<usize>); 2]> = LazyLock::new(|| {
     })
 });
 
+/// The index in [`SHAPES`], the start and the end of each literal in `text`.
+fn literals(text: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
+    SEARCHES.iter().flat_map(move |(search, indexes)| {
+        // One literal can begin inside another, as in `ACCESS_KEY=`.
+        let next = move |last: &Match| search.find(Input::new(text).range(last.start() + 1..));
+        let found = std::iter::successors(search.find(text), next);
+        found.map(|found| (indexes[found.pattern()], found.start(), found.end()))
+    })
+}
+
 /// Adds the shapes in `text` to `hits`, and the place after each key's first marker to `key_starts`.
 pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>) {
     // No shape is sought twice in one stretch, which keeps `sk-sk-sk-…` linear.
     let mut seen_to = [0; SHAPES.len()];
-    let literals = SEARCHES.iter().flat_map(|(search, indexes)| {
-        // One literal can begin inside another, as in `ACCESS_KEY=`.
-        let next = |last: &Match| search.find(Input::new(text).range(last.start() + 1..));
-        let found = std::iter::successors(search.find(text), next);
-        found.map(|found| (indexes[found.pattern()], found.start(), found.end()))
-    });
-    for (index, from, after) in literals {
+    for (index, from, after) in literals(text) {
         // A token that follows another directly has only its first letters in that stretch.
         if after <= seen_to[index] {
             continue;
@@ -167,4 +171,32 @@ fn is_aws_id(rest: &[u8]) -> bool {
 fn is_jwt(rest: &[u8]) -> bool {
     let parts: Vec<&[u8]> = rest.split(|&byte| byte == b'.').take(3).collect();
     matches!(parts[..], [head, _, _] if head.len() >= 8)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::redact::tests::config())]
+
+        #[test]
+        fn the_vector_search_finds_what_a_look_at_every_place_does(
+            parts in prop::collection::vec((0..SHAPES.len(), 0..3usize, "[a-zA-Z_=:-]{0,40}"), 0..20),
+        ) {
+            let part = |(index, cut, filler): &(usize, usize, String)| {
+                let literal = SHAPES[*index].0;
+                [&literal[..literal.len() - cut / 2], &filler[..filler.len() * (cut % 2)]].concat()
+            };
+            let text: String = parts.iter().map(part).collect();
+            let plain = (0..text.len()).flat_map(|at| (0..SHAPES.len()).map(move |index| (index, at)));
+            let plain = plain.filter(|&(index, at)| text[at..].starts_with(SHAPES[index].0));
+            let fast = literals(text.as_bytes()).map(|(index, at, _)| (index, at));
+            prop_assert_eq!(BTreeSet::from_iter(fast), BTreeSet::from_iter(plain));
+        }
+    }
 }

@@ -405,7 +405,7 @@ fn repeated_beginnings_of_shapes_take_linear_time() {
     }
 }
 
-fn config() -> ProptestConfig {
+pub(super) fn config() -> ProptestConfig {
     ProptestConfig {
         cases: 200,
         rng_seed: RngSeed::Fixed(4),
@@ -440,6 +440,23 @@ proptest! {
         }
         let rest = stream.begun().to_owned();
         prop_assert_eq!(out + &stream.last(&rest, false), knowing(&[value]).redact(&text));
+    }
+
+    #[test]
+    fn sampling_finds_the_values_that_a_plain_search_does(
+        values in prop::collection::vec("[a-dé]{8,20}", 1..30),
+        parts in prop::collection::vec((any::<prop::sample::Index>(), "[a-d]{0,6} ", 0..2usize), 0..20),
+    ) {
+        let part = |(which, filler, cut): &(prop::sample::Index, String, usize)| {
+            format!("{filler}{} ", which.get(&values).chars().skip(*cut).collect::<String>())
+        };
+        let text: String = parts.iter().map(part).collect();
+        let hidden = knowing(&Vec::from_iter(values.iter().map(String::as_str))).redact(&text);
+        for (word, shown) in text.split(' ').zip(hidden.split(' ')) {
+            let has_value = |word: &str| values.iter().any(|value| word.contains(value));
+            prop_assert_eq!(has_value(word), word != shown);
+            prop_assert!(!has_value(shown));
+        }
     }
 
     #[test]

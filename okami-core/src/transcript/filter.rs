@@ -205,6 +205,15 @@ impl Filter {
     }
 }
 
+#[cfg(test)]
+impl Filter {
+    /// As [`Filter::feed`] of all the output, with no fast path. Returns what it would hand on.
+    pub(super) fn feed_plainly(&mut self, bytes: &[u8]) -> String {
+        String::from_utf8_lossy(bytes).chars().for_each(|next| self.step(next));
+        std::mem::take(&mut self.done)
+    }
+}
+
 /// How many bytes at the end of `bytes` begin a character that may yet be completed.
 fn partial_character(bytes: &[u8]) -> usize {
     let is_cut_short = |&count: &usize| {

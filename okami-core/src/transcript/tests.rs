@@ -224,6 +224,13 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
 
     #[test]
+    fn the_filters_fast_paths_equal_a_character_at_a_time(bytes in output()) {
+        let (bytes, mut fast) = ([&bytes[..], b"\n"].concat(), String::new());
+        Filter::new(1 << 20).feed(&bytes, |text| fast += text);
+        prop_assert_eq!(fast, Filter::new(1 << 20).feed_plainly(&bytes));
+    }
+
+    #[test]
     fn chunking_changes_nothing_and_no_control_gets_through(bytes in output(), size in 1..9usize, limit in 8..80usize) {
         let chunks: Vec<&[u8]> = bytes.chunks(size).collect();
         for screen in [|| None, || screen(10)] {
