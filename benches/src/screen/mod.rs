@@ -41,8 +41,13 @@ fn compare(streams: &[Stream]) -> Result {
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     println!("| geometric mean |{} {}× |", " |".repeat(CONTENDERS.len()), report::rounded(mean));
 
-    print_header("The heap that holds the first 100,000 lines, in MB", "of the smallest");
-    streams.iter().for_each(memory);
+    for (index, (name, sizes)) in streams.iter().filter_map(memory).enumerate() {
+        if index == 0 {
+            print_header("The heap that holds the first 100,000 lines, in MB", "of the smallest");
+        }
+        let smallest = sizes[1..].iter().copied().fold(f64::INFINITY, f64::min);
+        report::row(name, &sizes, &[sizes[0] / smallest]);
+    }
     Ok(())
 }
 
@@ -95,14 +100,14 @@ fn throughput(stream: &Stream) -> f64 {
     ratio
 }
 
-/// Prints the memory for one stream, if it is a log of enough lines.
-fn memory(stream: &Stream) {
-    let Some((end, _)) = stream.text.match_indices('\n').nth(MEMORY_LINES - 1) else { return };
+/// A stream's name and the MB that each contender takes for it, if it is a log of enough lines.
+fn memory(stream: &Stream) -> Option<(&str, [f64; CONTENDERS.len()])> {
+    let (end, _) = stream.text.match_indices('\n').nth(MEMORY_LINES - 1)?;
     let text = &stream.text[..=end];
     // Some allocate for their limit, so it is just the rows that the lines take.
     let history = emulators::rows_scrolled(text);
     if history < MEMORY_LINES - ROWS {
-        return;
+        return None;
     }
     let sizes = CONTENDERS.map(|contender| {
         let bytes = heap_size(|| {
@@ -112,8 +117,7 @@ fn memory(stream: &Stream) {
         });
         bytes as f64 / 1e6
     });
-    let smallest = sizes[1..].iter().copied().fold(f64::INFINITY, f64::min);
-    report::row(&stream.name, &sizes, &[sizes[0] / smallest]);
+    Some((&stream.name, sizes))
 }
 
 fn print_header(title: &str, comparison: &str) {
