@@ -82,10 +82,7 @@ fn no_state_of_the_editor_is_written_over(shell: &'static str) {
             person.types("\x1b[201~!");
             person.sees("!");
         }
-        until("Ctrl-C has cleared it", || {
-            person.types("\x03");
-            d.attempt("run", json!({"cmd": "true", "wait_for_prompt": 0.5})).is_ok()
-        });
+        press_ctrl_c_until_free(&d, &person);
     }
     person.types("echo left > left\x1c");
     assert_eq!(person.session.wait(DEADLINE).exit_code(), Some(0));
@@ -115,6 +112,14 @@ fn vi_command_mode_is_not_written_over(shell: &'static str) {
     assert_eq!(d.result("cat typed"), json!([0, "x"]));
 }
 
+/// Once may not do: fish 3 overlooks a SIGINT that comes while it is not in `select`.
+fn press_ctrl_c_until_free(d: &Desk, person: &Person) {
+    until("Ctrl-C has cleared the line", || {
+        person.types("\x03");
+        d.attempt("run", json!({"cmd": "true", "wait_for_prompt": 0.5})).is_ok()
+    });
+}
+
 fn a_line_that_is_cleared_frees_the_prompt(shell: &'static str) {
     let d = Desk::with_rc(
         shell,
@@ -130,7 +135,10 @@ fn a_line_that_is_cleared_frees_the_prompt(shell: &'static str) {
         person.types("abc");
         person.until("the line", |screen| screen.lines().last().unwrap().starts_with("P> abc"));
         d.until_input("human_typing");
-        person.types(clear);
+        match (shell, clear) {
+            ("fish", "\x03") => press_ctrl_c_until_free(&d, &person),
+            _ => person.types(clear),
+        }
         d.until_input("free");
         assert_eq!(d.call("run", json!({"cmd": "echo in"}))["output"], "in", "{clear:?}");
     }
