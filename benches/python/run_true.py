@@ -25,7 +25,8 @@ def with_okami(home: Path) -> Iterator[Trip]:
     agent.call("terminal_open", {"name": "t", "shell": "bash", "ephemeral": True})
 
     def trip() -> None:
-        if agent.call("terminal_run", {"terminal": "t", "cmd": "true"})["exit_code"] != 0:
+        ran = agent.call("terminal_run", {"terminal": "t", "cmd": "true"})
+        if ran["exit_code"] != 0:
             raise RuntimeError("true has failed")
 
     yield trip
