@@ -32,7 +32,8 @@ pub(super) fn run(workspace: &Workspace, reference: &str, read_only: bool) -> Re
     let process = workspace.process(reference)?;
     check_terminal()?;
     let console = Console::new().map_err(failed)?;
-    Attachment::new(workspace, &process, reference, read_only)?.show(&console).map_err(failed)?;
+    let attachment = Attachment::new(workspace, &process, reference, read_only)?;
+    attachment.listen(&console).and_then(|one| one.show(&console)).map_err(failed)?;
 
     let info = process.info()?;
     let back = format!("detached; okami attach {reference} goes back");
@@ -70,21 +71,28 @@ impl Attachment {
         Ok(Attachment { viewer, terminal, hint, hint_shows: AtomicBool::new(true) })
     }
 
-    /// Gives it the console until the person detaches or the process ends.
-    pub(super) fn show(self, console: &Arc<Console>) -> io::Result<()> {
-        let attachment = Arc::new(self);
+    /// Gives it the keys. That comes before any change on the screen, which invites them.
+    pub(super) fn listen(self, console: &Arc<Console>) -> io::Result<Arc<Attachment>> {
         console.make_raw()?;
-        let shown = attachment.relay(console);
-        let _ = draw(&[&attachment.viewer.restore()[..], b"\x1b[23;0t"].concat());
+        let attachment = Arc::new(self);
+        let listener = Arc::downgrade(&attachment);
+        console
+            .listen(move |input| drop(listener.upgrade().inspect(|one| one.heed(input))))
+            .inspect_err(|_| console.restore())?;
+        Ok(attachment)
+    }
+
+    /// Gives it the screen until the person detaches or the process ends.
+    pub(super) fn show(self: Arc<Attachment>, console: &Console) -> io::Result<()> {
+        let shown = self.relay();
+        let _ = draw(&[&self.viewer.restore()[..], b"\x1b[23;0t"].concat());
         console.restore();
         shown
     }
 
-    fn relay(self: &Arc<Attachment>, console: &Arc<Console>) -> io::Result<()> {
+    fn relay(&self) -> io::Result<()> {
         // What the terminal showed goes to its scrollback, since the repaint would erase it.
         draw(format!("\x1b[22;0t{}", "\n".repeat(console::size().1.into())).as_bytes())?;
-        let listener = Arc::downgrade(self);
-        console.listen(move |input| drop(listener.upgrade().inspect(|one| one.heed(input))))?;
 
         let relay_for = |time: Duration| {
             let started = Instant::now();

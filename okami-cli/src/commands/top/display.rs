@@ -56,6 +56,12 @@ impl Display {
     /// Lets `other` have the terminal, as it was found.
     pub(super) fn hand_over(&mut self, other: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         leave(&self.console);
+        self.lend(other)
+    }
+
+    /// Lets `other` have the screen, and the keys still raw.
+    pub(super) fn lend(&mut self, other: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        leave_screen();
         other()?;
         self.enter()
     }
@@ -92,8 +98,12 @@ impl Drop for Display {
 }
 
 fn leave(console: &Console) {
+    leave_screen();
+    console.restore();
+}
+
+fn leave_screen() {
     if IS_HELD.swap(false, Ordering::Relaxed) {
         let _ = console::draw(LEAVE);
     }
-    console.restore();
 }

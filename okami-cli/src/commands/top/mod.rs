@@ -102,7 +102,8 @@ fn show(workspace: Workspace, console: &Arc<Console>) -> io::Result<()> {
                     model.take_preview(preview);
                 }
                 Event::Connected(id, attachment) if model.is_attaching(&id) => {
-                    display.hand_over(|| attachment.show(console))?;
+                    let attachment = attachment.listen(console)?;
+                    display.lend(|| attachment.show(console))?;
                     // Behind the keys that came too early for the attachment, which are dropped.
                     let _ = events.send(Event::Detached);
                     listen(console, &events)?;
