@@ -50,12 +50,6 @@ impl SmallDisk {
     }
 }
 
-/// Leaves `pid` no descriptor to open, until it is called again with `false`.
-fn starve(s: &Scratch, pid: u64, starved: bool) {
-    let most = if starved { 3 } else { 1024 };
-    assert_eq!(s.bash(&format!("prlimit --pid {pid} --nofile={most}:")).code, 0);
-}
-
 fn bash_terminal(s: &Scratch) -> Terminal {
     let open = OpenTerminal::new("t").shell("bash").env("HOME", s.root().to_str().unwrap());
     s.agent.open_terminal(open).unwrap()

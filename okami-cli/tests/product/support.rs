@@ -228,3 +228,9 @@ pub(crate) fn clients_of(keeper: u64) -> usize {
     let names = threads.filter_map(|thread| std::fs::read(thread.path().join("comm")).ok());
     names.filter(|name| name == b"okami-client\n").count()
 }
+
+/// Leaves `pid` no descriptor to open, until it is called again with `false`.
+pub(crate) fn starve(s: &Scratch, pid: u64, starved: bool) {
+    let most = if starved { 3 } else { 1024 };
+    assert_eq!(s.bash(&format!("prlimit --pid {pid} --nofile={most}:")).code, 0);
+}

@@ -1,6 +1,7 @@
 //! Signalling and ending a job that runs in a container. Our child is then only docker's client.
 
-use std::time::Duration;
+use std::io;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -39,7 +40,7 @@ impl Contained {
     pub(super) fn conclude(&self, client: State) -> State {
         match client {
             State::Exited(Exit { code, signal: None })
-                if matches!(self.container.exists(), Ok(false)) =>
+                if matches!(patiently(|| self.container.exists()), Ok(false)) =>
             {
                 let ours = self
                     .sent
@@ -93,16 +94,27 @@ impl<S: Sink> Engine<S> {
         let container = &contained.container;
         if !grace.is_zero() {
             // An interactive shell ignores TERM.
-            let _ = container.kill(contained.note(if is_terminal {
-                Signal::Hup
-            } else {
-                Signal::Term
-            }));
-            let _ = paused.then(|| container.pause(false));
+            let request = contained.note(if is_terminal { Signal::Hup } else { Signal::Term });
+            let _ = patiently(|| container.kill(request));
+            let _ = paused.then(|| patiently(|| container.pause(false)));
         }
         if !self.wait_over(poll::deadline(grace)) {
-            let _ = container.kill(contained.note(Signal::Kill));
+            let _ = patiently(|| container.kill(contained.note(Signal::Kill)));
             self.wait_over(poll::deadline(os::tree::KILL_PATIENCE));
+        }
+    }
+}
+
+/// Asking the engine takes descriptors, and without its answer the job's end is lost. So this waits
+/// for a shortage to pass, for a while.
+fn patiently<T>(ask: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let until = poll::deadline(os::tree::KILL_PATIENCE);
+    loop {
+        match ask() {
+            Err(error) if os::is_shortage(&error) && Instant::now() < until => {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            answer => return answer,
         }
     }
 }

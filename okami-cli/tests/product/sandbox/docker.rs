@@ -171,14 +171,25 @@ fn the_death_of_dockers_client_is_not_taken_for_the_jobs() {
     assert_eq!(host.container(&id), "");
 }
 
+#[test]
+fn a_container_that_ends_while_its_keeper_has_no_descriptors_keeps_its_code() {
+    let host = contained!("latest");
+    let id = host.start(json!({"cmd": "until [ -e go ]; do sleep 0.05; done; exit 7"}));
+    let job = host.s.poll(&id);
+    starve(&host.s, number(&job["keeper_pid"]), true);
+    host.s.write("go", "");
+    until("docker's client has gone", || !is_alive(number(&job["pid"])));
+    starve(&host.s, number(&job["keeper_pid"]), false);
+    assert_eq!(fields(&host.s.exited(&id), "state exit_code"), json!(["exited", 7]));
+}
+
 fn a_terminal_works_in(host: Host, shell: &str) {
     host.s.write(".env", "x");
     host.s.write("sub/none", "");
     let opened = host.call("terminal_open", json!({"name": "t"}));
-    assert_eq!(
-        fields(&opened, "cmd input backend shared"),
-        json!([shell, "free", "docker", false])
-    );
+    // Some builds of busybox give no folder for a program that they have built in.
+    assert_eq!(text(&opened["cmd"]).trim_start_matches("/bin/"), shell);
+    assert_eq!(fields(&opened, "input backend shared"), json!(["free", "docker", false]));
     assert_eq!(host.in_terminal(&reading(&host, &[".env"])), json!([0, "end"]));
     assert_eq!(
         host.denied("terminal_run", json!({"terminal": "t", "cmd": "cat .env"})),
@@ -229,7 +240,7 @@ fn a_terminal_works_in(host: Host, shell: &str) {
 
 #[test]
 fn a_terminal_works_in_a_container_with_bash() {
-    a_terminal_works_in(contained!("bash"), "/bin/bash");
+    a_terminal_works_in(contained!("bash"), "bash");
 }
 
 #[test]
