@@ -31,7 +31,9 @@ struct Audit {
 
 pub(crate) fn run(site: &Site, killed: &HashSet<u32>) {
     let (mut audit, mut all) = (Audit::default(), HashMap::new());
+    let entries = ledger::entries(&site.folder);
     site.workspaces().for_each(|workspace| audit.end_all(workspace));
+    audit.commands(site, &entries);
     for workspace in site.workspaces() {
         let listing = site::list(workspace).unwrap();
         audit.check("no record is unreadable", listing.unreadable.is_empty(), &listing.unreadable);
@@ -40,9 +42,7 @@ pub(crate) fn run(site: &Site, killed: &HashSet<u32>) {
             all.insert(info.id.to_string(), remains(workspace, info));
         }
     }
-    for entry in ledger::entries(&site.folder) {
-        audit.entry(site, &all, &entry);
-    }
+    entries.iter().for_each(|entry| audit.entry(&all, entry));
     all.values().for_each(|one| audit.job(one, killed));
     audit.leftovers(site);
 
@@ -139,7 +139,33 @@ impl Audit {
         }
     }
 
-    fn entry(&mut self, site: &Site, all: &HashMap<String, Remains>, entry: &Entry) {
+    /// Each look at a closed terminal reads every record, so only a sample is taken there. The rest
+    /// are read from the history that a new shell takes over.
+    fn commands(&mut self, site: &Site, entries: &[Entry]) {
+        let ran: Vec<_> = entries.iter().filter(|one| matches!(one, Entry::Ran { .. })).collect();
+        ran.iter().step_by(ran.len() / 100 + 1).for_each(|entry| self.command(site, entry));
+        for number in 0..site::TERMINALS {
+            site.local.open_terminal(site.terminal(number)).unwrap();
+        }
+        ran.iter().for_each(|entry| self.command(site, entry));
+        self.end_all(&site.local);
+    }
+
+    fn command(&mut self, site: &Site, entry: &Entry) {
+        let Entry::Ran { terminal, command, cmd } = entry else { return };
+        let (terminal, asked) = (site.local.terminal(terminal).unwrap(), Wait::new());
+        let now = terminal.wait(command.parse().unwrap(), asked.timeout(Duration::ZERO));
+        let is_right = match now.as_ref().map(|waited| &waited.command) {
+            Ok(now) if now.state == CommandState::Finished => {
+                now.cmd == *cmd && now.exit_code == Plan::of(cmd).map(|plan| plan.code)
+            }
+            Ok(now) => now.cmd == *cmd && now.state == CommandState::Lost,
+            Err(_) => false,
+        };
+        self.check("no command's code is wrong", is_right, (entry, now));
+    }
+
+    fn entry(&mut self, all: &HashMap<String, Remains>, entry: &Entry) {
         match entry {
             Entry::Started { id } => {
                 self.check("a start has a record", all.contains_key(id), entry)
@@ -160,18 +186,7 @@ impl Audit {
                 let now = all[id].info.state.to_string();
                 self.check("an end does not change", now == *state, (entry, now));
             }
-            Entry::Ran { terminal, command, cmd } => {
-                let (terminal, asked) = (site.local.terminal(terminal).unwrap(), Wait::new());
-                let now = terminal.wait(command.parse().unwrap(), asked.timeout(Duration::ZERO));
-                let is_right = match now.as_ref().map(|waited| &waited.command) {
-                    Ok(now) if now.state == CommandState::Finished => {
-                        now.cmd == *cmd && now.exit_code == Plan::of(cmd).map(|plan| plan.code)
-                    }
-                    Ok(now) => now.cmd == *cmd && now.state == CommandState::Lost,
-                    Err(_) => false,
-                };
-                self.check("no command's code is wrong", is_right, (entry, now));
-            }
+            Entry::Ran { .. } => {}
             Entry::Wrong(what) => self.check("no host was told a falsehood", false, what),
         }
     }
