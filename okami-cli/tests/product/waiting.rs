@@ -99,6 +99,32 @@ fn a_program_blocked_on_its_terminal_is_waiting_for_input() {
 }
 
 #[test]
+fn a_reader_that_a_signal_has_woken_is_not_waiting_though_it_has_yet_to_end() {
+    let s = Scratch::new();
+    // A tracer holds it on its way out, as a lock in the kernel can for a moment.
+    s.write(
+        "hold.py",
+        "import ctypes, os, signal
+reader = os.fork()
+if reader == 0:
+    assert ctypes.CDLL(None).ptrace(0, 0, 0, 0) == 0
+    print('reader', os.getpid())
+    os.read(0, 1)
+else:
+    os.wait()
+    print('held')
+    signal.pause()
+",
+    );
+    let id = s.start(json!({"cmd": "exec python3 hold.py", "interactive": true}));
+    let reader = s.matched(&id, r"^reader \d+$")["reader ".len()..].parse().unwrap();
+    s.wait(&id, "input", json!({}));
+    signal(reader, nix::sys::signal::Signal::SIGTERM);
+    s.matched(&id, "^held$");
+    until("it is not waiting", || s.poll(&id)["waiting_for_input"] == false);
+}
+
+#[test]
 fn a_quiet_program_is_not_and_a_doubtful_one_is_unknown() {
     let s = Scratch::new();
     let python = |code| {

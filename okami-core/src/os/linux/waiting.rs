@@ -6,6 +6,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 
 use super::table::{is_gone, numbered, text};
 use crate::os::activity::Activity;
+use crate::os::stat::Stat;
 
 /// More descriptors than this in one wait are not worth looking through.
 const MOST_DESCRIPTORS: usize = 4096;
@@ -74,9 +75,24 @@ impl Process {
         let on_terminal = inputs.iter().filter(|&&fd| self.is_terminal(fd)).count();
         Ok(Some(match on_terminal {
             0 => Activity::Elsewhere,
+            _ if let Some(other) = self.out_of_call(id)? => other,
             all if all == inputs.len() && !timed => Activity::Reading,
             _ => Activity::Multiplexing,
         }))
+    }
+
+    /// What a thread does if it no longer sleeps in the call that the kernel shows. One that a
+    /// signal has woken is shown in it still, while a debugger holds it or its end is held up.
+    fn out_of_call(&self, id: i32) -> io::Result<Option<Activity>> {
+        let line = text(&format!("/proc/{}/task/{id}/stat", self.pid))?;
+        let stat = Stat::parse(&line).ok_or(io::ErrorKind::InvalidData)?;
+        let is_ending =
+            stat.field(9).is_some_and(|flags: u32| flags & libc::PF_EXITING as u32 != 0);
+        Ok(match stat.field(3) {
+            Some('S') if !is_ending => None,
+            Some('T' | 't') => Some(Activity::Elsewhere),
+            _ => Some(Activity::Running),
+        })
     }
 
     fn is_terminal(&self, fd: i32) -> bool {
