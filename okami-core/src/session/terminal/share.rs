@@ -6,10 +6,14 @@ use super::echo::Echo;
 use super::gate::{foreground_program, refusal};
 use super::{Grant, Turn, Voice};
 use crate::arbiter::{Place, Verdict};
+use crate::os::pty::{Activity, Pty};
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
 use crate::shell::{Dialect, share_line};
 use crate::{Error, ErrorCode, Result};
+
+/// How long a shell that is at work is given to reach its read.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 impl<S: Sink> Engine<S> {
     /// Adds marks to the shell that the person has in the foreground, on their word that it is at
@@ -21,6 +25,14 @@ impl<S: Sink> Engine<S> {
                 "the terminal is in a container, where only its own shell takes commands",
             ));
         }
+        // A shell shows its prompt a moment before it reads, and `ssh` passes one on before it sleeps.
+        let until = Instant::now() + PATIENCE;
+        while may_lead_to_shell(pty)
+            && pty.activity() == Activity::Running
+            && Instant::now() < until
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
         let (mut inner, verdict) = self.settled(pty, Instant::now() + Duration::from_secs(1))?;
         let (voice, group) = (Voice::new()?, pty.foreground_group());
         let (shared, agents) = inner.on_shell(|shell, _| {
@@ -28,11 +40,7 @@ impl<S: Sink> Engine<S> {
         })?;
         let at_marked_prompt = inner.arbiter.place() != Place::Command
             && matches!(verdict, Verdict::Free | Verdict::Ask | Verdict::HumanTyping);
-        // Only a plain shell reads lines as the kernel collects them. Anything else would be fed ours.
-        let is_shell =
-            foreground_program(pty).is_some_and(|name| Dialect::of(name.as_ref()).is_some());
-        let relays = pty.discipline().is_ok_and(|discipline| !discipline.canonical);
-        let listens = pty.activity().is_waiting() != Some(false) && (is_shell || relays);
+        let listens = pty.activity().is_waiting() != Some(false) && may_lead_to_shell(pty);
         let group = match group {
             _ if at_marked_prompt && shared => return Ok(()),
             _ if at_marked_prompt => {
@@ -74,4 +82,10 @@ impl<S: Sink> Engine<S> {
             ))
         })
     }
+}
+
+/// Only a plain shell reads lines as the kernel collects them. Anything else would be fed ours.
+fn may_lead_to_shell(pty: &Pty) -> bool {
+    foreground_program(pty).is_some_and(|name| Dialect::of(name.as_ref()).is_some())
+        || pty.discipline().is_ok_and(|discipline| !discipline.canonical)
 }
