@@ -24,7 +24,7 @@ pub(super) struct KeyBlock {
 
 /// If the [`LITERAL`] at `at` is in a key's first marker, the place after that marker.
 pub(super) fn start(text: &[u8], at: usize) -> Option<usize> {
-    let before = &text[at.saturating_sub(40)..at];
+    let before = text[at.saturating_sub(40)..at].rsplit(|&byte| byte == b'\n').next()?;
     let begin = memmem::rfind(before, b"BEGIN ")?;
     let kind =
         Some(&before[begin..]).filter(|_| before[..begin].trim_ascii_end().ends_with(b"--"))?;

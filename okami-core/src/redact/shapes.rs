@@ -150,7 +150,7 @@ pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>, key_starts: &mut Vec<usize>
 
 /// Whether a word can begin after `before`, be that an escape such as `\n` or `%20`.
 fn begins_word(before: &[u8]) -> bool {
-    matches!(before, [.., b'\\', _] | [.., b'%', _, _])
+    matches!(before, [.., b'\\', _] | [.., b'%', b'!'..=b'~', _])
         || !before.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 

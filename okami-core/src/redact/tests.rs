@@ -232,6 +232,16 @@ fn a_keys_body_is_hidden_and_its_lines_keep_their_prefixes() {
 }
 
 #[test]
+fn the_end_of_one_line_tells_nothing_about_the_next() {
+    let value = made_up(ALNUM, 48, 0);
+    for line in [format!("BEGIN RSA PRIVATE KEY {value}"), format!("ask-{value}")] {
+        for above in ["-----\n", "-- \n\n", "100%\n", "a\\\n"] {
+            assert_eq!(redact(&format!("{above}{line}")), format!("{above}{}", redact(&line)));
+        }
+    }
+}
+
+#[test]
 fn a_key_with_no_end_hides_a_bounded_amount() {
     let prose = format!(
         "a.txt:{}\n{}",
