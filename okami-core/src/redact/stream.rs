@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::values::PART_BYTES;
-use super::{KeyBlock, Redactor, apply, merged};
+use super::{Edit, Hit, KeyBlock, MASK, Redactor, apply, merged};
 
 /// When part of a long line is handed on, this much stays, since a secret may have begun in it.
 const KEPT_BYTES: usize = 2 * PART_BYTES;
-/// No token is longer. What passes for one at this length is hidden, and not waited for.
+/// No token is longer. What passes for one at this length is hidden so far, and not waited for.
 const LONGEST_TOKEN: usize = 32 << 10;
 
 /// Takes text that will not change again, and hands it on redacted.
@@ -17,6 +17,8 @@ pub(crate) struct Stream {
     pub(super) block: KeyBlock,
     /// The start of a line, as it came.
     pub(super) begun: String,
+    /// How much of that is the rest of a secret whose start has been handed on.
+    spilled: usize,
     /// How much of a line to gather before handing some of it on, and when that is next due.
     patience: usize,
     due: usize,
@@ -30,6 +32,7 @@ impl Stream {
             redactor,
             block: KeyBlock::default(),
             begun: String::new(),
+            spilled: 0,
             patience,
             due: patience,
         }
@@ -48,30 +51,38 @@ impl Stream {
         }
         self.begun.push_str(text);
         if self.begun.len() >= self.due {
-            let rest = self.begun.split_off(self.safe_cut());
-            let start = std::mem::replace(&mut self.begun, rest);
-            pass(&self.redact(&start));
+            pass(&self.start_of_line());
             self.due = self.begun.len() + self.patience;
         }
     }
 
     fn redact<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
-        apply(text, self.redactor.edits(text, &mut self.block))
+        let edits = self.redactor.edits(text, &mut self.block);
+        let edits = self.with_spilled(edits);
+        self.spilled = 0;
+        apply(text, edits)
     }
 
-    /// A place near the end of the line begun that is inside no secret.
-    fn safe_cut(&self) -> usize {
+    fn with_spilled(&self, mut edits: Vec<Edit>) -> Vec<Edit> {
+        edits.extend((self.spilled > 0).then_some((0..self.spilled, MASK)));
+        edits
+    }
+
+    /// Takes as much of the line begun as need not wait, redacted.
+    fn start_of_line(&mut self) -> String {
         let hits = self.redactor.hits(&self.begun, &mut self.block.clone());
-        let spans =
-            merged(hits.into_iter().map(|hit| (hit.from..hit.secret.end + 1, "")).collect());
-        let cut = self.begun.floor_char_boundary(self.begun.len().saturating_sub(KEPT_BYTES));
-        match spans.into_iter().find(|(span, _)| span.contains(&cut)) {
-            Some((span, _)) if span.len() > LONGEST_TOKEN => {
-                self.begun.ceil_char_boundary(span.end)
-            }
-            Some((span, _)) => self.begun.floor_char_boundary(span.start),
-            None => cut,
+        let cut = cut(&self.begun, &hits);
+        let begun_before = hits.into_iter().filter(|hit| hit.sure && hit.from < cut);
+        let mut edits = self.with_spilled(begun_before.map(|hit| (hit.secret, MASK)).collect());
+        let end = edits.iter().map(|(range, _)| range.end).fold(cut, usize::max);
+        self.spilled = end - cut;
+        for (range, _) in &mut edits {
+            range.end = range.end.min(cut);
         }
+        let rest = self.begun.split_off(cut);
+        let start = std::mem::replace(&mut self.begun, rest);
+        self.redactor.hits(&start, &mut self.block);
+        apply(&start, edits).into_owned()
     }
 
     /// The start of a line that has not been handed on, unredacted.
@@ -91,7 +102,8 @@ impl Stream {
             .map(|stop| (stop, false))
             .collect();
         stops.dedup();
-        let edits = merged(self.redactor.open_edits(text, self.block.clone(), &stops));
+        let edits = self.redactor.open_edits(text, self.block.clone(), &stops);
+        let edits = merged(self.with_spilled(edits));
         let before = edits.iter().filter(|(range, _)| range.start < at);
         *cursor = before.fold(at, |cursor, (range, shown)| {
             cursor + shown.len() - (range.end.min(at) - range.start)
@@ -104,6 +116,20 @@ impl Stream {
         self.begun.clear();
         let stops = [(text.len(), true)];
         let block = std::mem::take(&mut self.block);
-        apply(text, self.redactor.open_edits(text, block, &stops[..usize::from(cut_short)]))
+        let edits = self.redactor.open_edits(text, block, &stops[..usize::from(cut_short)]);
+        let edits = self.with_spilled(edits);
+        self.spilled = 0;
+        apply(text, edits)
     }
+}
+
+/// A place near the end of an unfinished `line` that is inside no secret. Where secrets run on for
+/// too long to allow that, it is before each that has yet to end.
+fn cut(line: &str, hits: &[Hit]) -> usize {
+    let latest = line.floor_char_boundary(line.len().saturating_sub(KEPT_BYTES));
+    let spans = || hits.iter().map(|hit| hit.from..hit.secret.end + 1);
+    let joined = merged(spans().map(|span| (span, "")).collect()).into_iter().map(|(span, _)| span);
+    let around =
+        joined.chain(spans()).filter(|span| span.contains(&latest) && span.len() <= LONGEST_TOKEN);
+    line.floor_char_boundary(around.map(|span| span.start).fold(latest, usize::min))
 }

@@ -397,6 +397,34 @@ fn an_unfinished_line_shows_all_but_what_could_become_a_secret() {
 }
 
 #[test]
+fn a_stretch_too_long_to_wait_for_leaves_no_part_of_another_secret() {
+    let random = made_up("Q1Q2Q3q", 36, 0);
+    let known = format!("{} {}", &random[..12], &random[..12]);
+    let long: String = (0..9000).map(|number| format!("Q{number}")).collect();
+    let header = |unit: String| format!("Authorization: Digest a={}", unit.repeat(1500));
+    let texts = [
+        header(format!(" redis://app:{random}@db ")),
+        header(format!(" ghp_{random} ")),
+        header(format!(" {known} ")),
+        long.clone(),
+    ];
+    let redactor = knowing(&[&known, &long]);
+    for (text, chunk) in texts.iter().flat_map(|text| [(text, 997), (text, 4093)]) {
+        let (mut stream, mut out) = (Stream::new(redactor.clone(), 100), String::new());
+        for piece in pieces(text, chunk) {
+            stream.push(&piece, |text| out += text);
+            assert!(stream.begun().len() < 36_000);
+            // The first three characters of a known value are not held back.
+            let live = stream.live(stream.begun(), &mut stream.begun().len());
+            assert!(!live[..live.len().saturating_sub(3)].contains('Q'), "{live}");
+        }
+        let rest = stream.begun().to_owned();
+        out += &stream.last(&rest, false);
+        assert!(!out.contains('Q'), "{out}");
+    }
+}
+
+#[test]
 fn repeated_beginnings_of_shapes_take_linear_time() {
     for unit in [
         "sk-",
