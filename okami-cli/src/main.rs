@@ -9,6 +9,7 @@ mod open;
 mod output;
 mod short;
 mod table;
+mod title;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,7 @@ use okami_core::{ErrorCode, Workspace};
 use serde_json::Value;
 
 use crate::failure::{Failure, Result};
-use crate::{open, output};
+use crate::{open, output, title};
 
 pub(super) fn run(agent: &Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
     let invalid = |cause: &dyn std::fmt::Display| {
@@ -15,6 +15,7 @@ pub(super) fn run(agent: &Workspace, tool: &str, arguments: Option<String>) -> R
             format_args!("the arguments are not JSON: {cause}"),
         )
     };
+    title::hide(arguments.as_slice());
     let text = match arguments {
         Some(dash) if dash == "-" => {
             io::read_to_string(io::stdin()).map_err(|error| invalid(&error))?

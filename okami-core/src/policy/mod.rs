@@ -24,7 +24,7 @@ pub(crate) use names::{SETTINGS, is_env_file};
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;
-pub(crate) use syntax::is_unfinished;
+pub(crate) use syntax::{LastCommand, is_unfinished, last_command};
 
 /// Where a command would run.
 pub(crate) struct Surroundings<'a> {

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::contained::Contained;
+use super::wrapper::Wrapper;
 use super::{Job, Shell};
 use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
 use crate::os::pty::Pty;
@@ -16,9 +17,6 @@ use crate::os::{self, Identity};
 use crate::policy::Backend;
 use crate::shell::Dialect;
 use crate::{Error, Result};
-
-/// The kernel takes at most 128 KiB in one argument.
-const ARGUMENT_BYTES: usize = 120_000;
 
 /// Where a child's output is read, and its input written.
 #[derive(Debug)]
@@ -70,19 +68,23 @@ impl Job {
     }
 
     fn command(&self, container: Option<&Container>) -> Result<Command> {
-        let script = || self.script().into_iter().map(OsString::from).collect();
-        let arguments = self.arguments.clone().unwrap_or_else(script);
+        let mut env = self.env.clone();
+        let arguments = self.arguments.clone().unwrap_or_else(|| {
+            let Wrapper { arguments, variables } = Wrapper::new(&self.cmd);
+            env.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+            arguments.map(OsString::from).into()
+        });
         let mut command = match (&self.isolation, container) {
             (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
-                let Job { shell, env, cwd, size, .. } = self;
-                let entry = Entry { shell, arguments, env, cwd, size: *size };
+                let Job { shell, cwd, size, .. } = self;
+                let entry = Entry { shell, arguments, env: &env, cwd, size: *size };
                 let mut client = options.command(container, covers, entry)?;
                 client.env(MARKER, &self.marker);
                 client
             }
             _ => {
                 let mut command = Command::new(&self.shell);
-                command.args(arguments).env_clear().envs(self.env.iter().cloned());
+                command.args(arguments).env_clear().envs(env);
                 command
             }
         };
@@ -142,21 +144,6 @@ impl Job {
             && words.any(|word| Dialect::of(word.as_ref()).is_some())
             && words.all(|word| word != "-c");
         Ok(Contained::new(container, shell, runs_shell))
-    }
-
-    fn script(&self) -> Vec<String> {
-        if self.cmd.len() <= ARGUMENT_BYTES {
-            return vec!["-c".into(), "--".into(), self.cmd.clone()];
-        }
-        // A longer command comes in parts, which the shell joins and then forgets.
-        let parts: Vec<&str> = crate::transcript::pieces(&self.cmd, ARGUMENT_BYTES).collect();
-        let joined: String = (1..=parts.len()).map(|number| format!("${{{number}}}")).collect();
-        let script = [
-            String::from("-c"),
-            format!("eval \"set --; {joined}\""),
-            self.shell.to_string_lossy().into(),
-        ];
-        script.into_iter().chain(parts.into_iter().map(str::to_owned)).collect()
     }
 }
 

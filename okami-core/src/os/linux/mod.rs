@@ -18,6 +18,8 @@ use nix::sys::prctl;
 pub(super) const KEEPER_ADOPTS_ORPHANS: bool = true;
 pub(super) const WAIT_WAKES_ON_CONTINUE: bool = true;
 pub(super) const CANONICAL_LINE: usize = 4095;
+/// The variable that makes text UTF-8 and changes nothing else, with its value.
+pub(crate) const UTF8_LOCALE: (&str, &str) = ("LANG", "C.UTF-8");
 
 /// Names this process as a keeper and makes it the parent of every orphan below it.
 pub(crate) fn become_keeper() -> io::Result<()> {

@@ -23,6 +23,8 @@ pub(super) const KEEPER_ADOPTS_ORPHANS: bool = false;
 pub(super) const WAIT_WAKES_ON_CONTINUE: bool = false;
 /// `MAX_INPUT`, less the newline.
 pub(super) const CANONICAL_LINE: usize = 1023;
+/// The variable that makes text UTF-8 and changes nothing else, with its value.
+pub(crate) const UTF8_LOCALE: (&str, &str) = ("LC_CTYPE", "UTF-8");
 
 /// Readies this process to be a keeper. It cannot be renamed, so only its first argument says so.
 pub(crate) fn become_keeper() -> io::Result<()> {

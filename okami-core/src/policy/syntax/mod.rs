@@ -4,6 +4,7 @@
 //! a bound, its word parser keeps a global cache, and neither has an answer for zsh or fish.
 
 mod grammar;
+mod last;
 mod lexer;
 mod loose;
 mod nesting;
@@ -11,6 +12,7 @@ mod words;
 
 use std::rc::Rc;
 
+pub(crate) use last::{LastCommand, last_command};
 use lexer::Lexer;
 
 pub(super) enum Node {
@@ -43,6 +45,8 @@ pub(super) struct Word {
     /// The start of its source, for messages.
     pub written: Rc<str>,
     pub pieces: Vec<Piece>,
+    /// How many bytes of the text were left at its start, and at its end.
+    from_end: (usize, usize),
 }
 
 pub(super) enum Piece {

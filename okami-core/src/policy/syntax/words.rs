@@ -24,7 +24,8 @@ impl Lexer<'_> {
         let start = self.rest;
         let pieces = self.pieces(Context::Word);
         let written = &start[..start.len() - self.rest.len()];
-        Word { written: written[..written.floor_char_boundary(WRITTEN_BYTES)].into(), pieces }
+        let written = written[..written.floor_char_boundary(WRITTEN_BYTES)].into();
+        Word { written, pieces, from_end: (start.len(), self.rest.len()) }
     }
 
     pub(super) fn pieces(&mut self, context: Context) -> Vec<Piece> {
