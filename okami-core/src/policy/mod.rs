@@ -5,6 +5,7 @@
 
 mod backend;
 mod budget;
+mod git_index;
 mod judge;
 mod mode;
 mod names;

@@ -5,6 +5,7 @@ mod masked;
 mod policy;
 mod redaction;
 mod settings;
+mod ways_out;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,4 +1,4 @@
-//! Okami's settings and store, which a command may read and not change.
+//! Okami's settings and store, which a command may read and not change, and the home around them.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use super::expand::Arg;
 use crate::Result;
 use crate::policy::names::{SETTINGS, STORE};
 use crate::policy::paths::{Place, is_unknown};
-use crate::policy::refusal::refuse_change;
+use crate::policy::refusal::{refuse_change, refuse_home};
 
 impl Judge<'_> {
     pub(super) fn workspace(&self) -> &Place {
@@ -27,10 +27,22 @@ impl Judge<'_> {
         // Removing a link leaves what it points to.
         let is_link = || !arg.text.ends_with('/') && self.cwd.real.join(&*arg.text).is_symlink();
         if is_recursive && self.workspace().real.starts_with(&place.real) && !is_link() {
-            let way_out = "name only what should go, and leave .okami and okami.yaml out";
+            let way_out = "name only what should go";
             return Err(refuse_change(&self.subject(arg, &place.real), way_out));
         }
+        if is_recursive && self.takes_home(arg, place) && !is_link() {
+            return Err(refuse_home(&self.subject(arg, &place.real)));
+        }
         Ok(())
+    }
+
+    /// Whether `place` is the home or above it, or is one of all the things in it.
+    fn takes_home(&self, arg: &Arg, place: &Place) -> bool {
+        let home = (self.around.variable)("HOME").filter(|home| home.starts_with('/'));
+        let Some(home) = home.filter(|_| !self.is_remote) else { return false };
+        let home = Place::at(Path::new(&home), &self.disk).real;
+        let taken = if arg.is_swept { place.real.parent() } else { Some(&*place.real) };
+        taken.is_some_and(|taken| home.starts_with(taken))
     }
 
     /// What to do instead, if `path` is one of Okami's files.

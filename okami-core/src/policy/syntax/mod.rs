@@ -21,6 +21,10 @@ pub(super) enum Node {
     Text(Vec<Word>),
     Redirected(Box<Node>, Vec<Redirect>),
     Sequence(Vec<Node>),
+    /// Each runs if what came before it succeeded, for `&&`, or failed, for `||`.
+    AndOr(Box<Node>, Vec<(bool, Node)>),
+    /// A condition, what runs if it holds, and what runs if it does not.
+    If(Box<[Node; 3]>),
     /// All the parts of an `if` or a `case`, any of which may run.
     Branches(Box<Node>),
     Pipeline(Vec<Node>),
@@ -36,6 +40,7 @@ pub(super) enum Node {
 pub(super) enum Redirect {
     Read(Word),
     Write(Word),
+    Append(Word),
     /// A here-document or a here-string.
     Feed(Word),
 }
@@ -52,7 +57,7 @@ pub(super) struct Word {
 pub(super) enum Piece {
     Bare(String),
     Quoted(String),
-    /// `$name`, or `${name<operator>operand}`.
+    /// `$name`, or `${name<operator>operand}`. The operator `/` stands for any that is not followed.
     Variable {
         name: String,
         operator: &'static str,
