@@ -6,6 +6,7 @@ mod console;
 mod describe;
 mod failure;
 mod open;
+mod outline;
 mod output;
 mod short;
 mod table;

@@ -48,7 +48,13 @@ fn pgrep_finds_neither_the_jobs_shell_nor_the_okami_that_waits() {
 #[test]
 fn no_child_inherits_the_command_or_a_descriptor() {
     let (s, word) = (Scratch::new(), unique());
-    for cmd in ["env", "env; :", "set -a; A=1 env", "sh -c 'cat /proc/$$/environ' | tr '\\0' ' '"] {
+    for cmd in [
+        "env",
+        "env; :",
+        "(tr '\\0' ' ' </proc/$BASHPID/environ; :)",
+        "set -a; A=1 env",
+        "sh -c 'cat /proc/$$/environ' | tr '\\0' ' '",
+    ] {
         let ran =
             s.call("run_shell", json!({"cmd": format!("{cmd} # {word}"), "max_chars": 1 << 20}));
         let output = text(&ran["output"]);
@@ -118,6 +124,7 @@ fn a_command_does_what_it_does_under_bash_c() {
         "echo a\\",
         "/bin/echo é a\\",
         "-x",
+        "printf %s '\x01\x7f é\\' | od -c",
         "# only a comment",
     ];
     let last = last.map(|cmd| format!("{own}{cmd}"));
@@ -248,4 +255,20 @@ fn a_schedule_takes_the_zone_of_tz_however_that_is_written() {
     }
     let unknown = add("d", "Mars/Olympus");
     assert!(unknown.code == 1 && unknown.err.contains("Mars/Olympus"), "{}", unknown.err);
+}
+
+#[test]
+fn call_refuses_arguments_that_are_too_large_to_parse() {
+    let s = Scratch::new();
+    for (input, limit) in
+        [("cat /dev/zero", "8 MiB"), ("echo [; yes 0, | head -n 2000000", "JSON values")]
+    {
+        let error = &s
+            .bash(&format!("ulimit -v 1000000; ({input}) | $OKAMI call run_shell -"))
+            .json()["error"];
+        assert!(
+            error["code"] == "limit_exceeded" && text(&error["message"]).contains(limit),
+            "{error}"
+        );
+    }
 }

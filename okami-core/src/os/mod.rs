@@ -45,7 +45,7 @@ pub(crate) use native::handle::Handle;
 pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::table::working_folder;
-pub(crate) use native::{UTF8_LOCALE, become_keeper, own_executable};
+pub(crate) use native::{UTF8_LOCALE, become_keeper, file_in_memory, own_executable};
 pub(crate) use private::PrivateFile;
 pub(crate) use process::{Identity, environment};
 

@@ -1,9 +1,9 @@
 //! Starting a job: on pipes or a terminal, and here, behind a mask or in a container.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -42,9 +42,14 @@ impl Job {
     /// A terminal's job comes with its `shell`.
     pub(crate) fn spawn(&self, mut shell: Option<Shell>) -> Result<Child> {
         let container = self.container();
-        let over = io::pipe().map_err(|error| Error::io("start the process", error))?;
-        let command = self.command(container.as_ref())?;
-        let (leader, mut channel) = self.start(command, shell.as_ref()).map_err(|error| {
+        let over = io::pipe().map_err(cannot_start)?;
+        let takes_file = self.arguments.is_none()
+            && container.is_none()
+            && Path::new(&self.shell).ends_with("bash");
+        let file =
+            takes_file.then(os::file_in_memory).flatten().transpose().map_err(cannot_start)?;
+        let command = self.command(container.as_ref(), file.as_ref())?;
+        let (leader, mut channel) = self.start(command, file, shell.as_ref()).map_err(|error| {
             let failed =
                 Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), &error);
             match (error.kind(), self.backend()) {
@@ -67,13 +72,15 @@ impl Job {
         Ok(Child { contained: contained.transpose()?, leader, channel, shell, over })
     }
 
-    fn command(&self, container: Option<&Container>) -> Result<Command> {
+    fn command(&self, container: Option<&Container>, file: Option<&File>) -> Result<Command> {
         let mut env = self.env.clone();
-        let arguments = self.arguments.clone().unwrap_or_else(|| {
-            let Wrapper { arguments, variables } = Wrapper::new(&self.cmd);
-            env.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
-            arguments.map(OsString::from).into()
-        });
+        let arguments = match (&self.arguments, file) {
+            (Some(arguments), _) => arguments.clone(),
+            (None, Some(file)) => {
+                Wrapper::new(&self.cmd).through_file(file).map_err(cannot_start)?
+            }
+            (None, None) => Wrapper::new(&self.cmd).through_variables(&mut env),
+        };
         let mut command = match (&self.isolation, container) {
             (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
                 let Job { shell, cwd, size, .. } = self;
@@ -95,6 +102,7 @@ impl Job {
     fn start(
         &self,
         mut command: Command,
+        file: Option<File>,
         shell: Option<&Shell>,
     ) -> io::Result<(Identity, Channel)> {
         let (channel, output) = match self.size {
@@ -116,6 +124,9 @@ impl Job {
         if let Some(Isolation { covers, container: None }) = &self.isolation {
             os::mask(&mut command, covers, &self.cwd)?;
             shell.iter().for_each(|shell| shell.lend_files(&mut command));
+        }
+        if let Some(file) = file {
+            os::child::pass_on(&mut command, file);
         }
         let mut child = command.spawn()?;
         // It holds the child's end of the channel.
@@ -145,6 +156,10 @@ impl Job {
             && words.all(|word| word != "-c");
         Ok(Contained::new(container, shell, runs_shell))
     }
+}
+
+fn cannot_start(error: io::Error) -> Error {
+    Error::io("start the process", error)
 }
 
 impl Channel {

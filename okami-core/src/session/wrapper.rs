@@ -1,7 +1,14 @@
 //! Giving a command to a shell whose arguments do not show it.
 //!
 //! Under `bash -c 'pkill -f server; server'`, `pkill` finds that very bash. So the command travels
-//! in variables, which the shell unsets before it evaluates them.
+//! in a file in memory, which the shell closes before it evaluates the text. Where no such file can
+//! be handed over, it travels in variables, which the shell unsets.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 
 use crate::policy::{LastCommand, is_unfinished, last_command};
 
@@ -17,10 +24,10 @@ const BUILTINS: &str = "! . : [ [[ alias bg bind break builtin caller cd compgen
     readarray readonly return set shift shopt source suspend test time times trap true type \
     typeset ulimit umask unalias unset wait";
 
-/// What to start a POSIX shell with, so that it runs a command as `-c` would.
+/// A command, and how a shell is to run it as `-c` would once it is in `$__okami`.
 pub(super) struct Wrapper {
-    pub arguments: [String; 2],
-    pub variables: Vec<(String, String)>,
+    text: String,
+    run: String,
 }
 
 impl Wrapper {
@@ -36,18 +43,30 @@ impl Wrapper {
             }
             None => (cmd.to_owned(), String::new()),
         };
-        let parts = crate::transcript::pieces(&text, VARIABLE_BYTES).enumerate();
-        let variables: Vec<(String, String)> =
-            parts.map(|(index, part)| (format!("OKAMI_CMD_{index}"), part.to_owned())).collect();
-        let names: Vec<&str> = variables.iter().map(|(name, _)| name.as_str()).collect();
         // The space keeps a command from being taken for an option.
         let space = if cmd.starts_with('-') { " " } else { "" };
-        let script = format!(
-            "__okami=${}; unset {}; eval \"{space}$__okami\"{ending}",
-            names.join("$"),
-            names.join(" ")
-        );
-        Wrapper { arguments: ["-c".into(), script], variables }
+        Wrapper { text, run: format!("eval \"{space}$__okami\"{ending}") }
+    }
+
+    /// The arguments with which bash reads it from `file`, which it must inherit.
+    pub(super) fn through_file(&self, file: &File) -> io::Result<Vec<OsString>> {
+        file.write_all_at(format!("{}\0", self.text).as_bytes(), 0)?;
+        let (fd, run) = (file.as_raw_fd(), &self.run);
+        let script = format!("IFS= read -r -d '' __okami <&{fd}; exec {fd}<&-; {run}");
+        Ok(vec!["-c".into(), script.into()])
+    }
+
+    /// The arguments with which any POSIX shell takes it from variables, which are added to `env`.
+    pub(super) fn through_variables(&self, env: &mut Vec<(OsString, OsString)>) -> Vec<OsString> {
+        let mut names = Vec::new();
+        for part in crate::transcript::pieces(&self.text, VARIABLE_BYTES) {
+            let name = format!("OKAMI_CMD_{}", names.len());
+            env.push(((&name).into(), part.into()));
+            names.push(name);
+        }
+        let script =
+            format!("__okami=${}; unset {}; {}", names.join("$"), names.join(" "), self.run);
+        vec!["-c".into(), script.into()]
     }
 }
 

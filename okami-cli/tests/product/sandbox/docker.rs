@@ -74,8 +74,8 @@ fn a_container_shows_no_command_and_has_a_locale_and_a_guarded_editor() {
     for tag in ["latest", "bash"] {
         let host = contained!(tag);
         assert_eq!(
-            host.shell("pgrep -f absent; echo $? $LANG; env | grep -c absent"),
-            json!([1, "1 C.UTF-8\n0"])
+            host.shell(": absent; cat /proc/[0-9]*/cmdline | grep -c 'absen[t]'; echo $LANG; env | grep -c absent"),
+            json!([1, "0\nC.UTF-8\n0"])
         );
         assert_eq!(
             host.shell("echo $$ >pid; A=1 sh -c 'test $$ = $(cat pid) && echo $A'"),

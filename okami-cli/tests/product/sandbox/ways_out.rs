@@ -36,7 +36,7 @@ impl Host {
     fn refusal_of(&self, cmd: &str) -> String {
         let checked = self.okami(&["policy", "check", "--json", "--", cmd]).json();
         assert_eq!(checked["allowed"], false, "{cmd}");
-        text(&checked["message"]).to_owned()
+        text(&checked["error"]["message"]).to_owned()
     }
 
     /// What a refusal has between backquotes.

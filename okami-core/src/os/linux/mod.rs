@@ -10,6 +10,7 @@ pub(super) mod table;
 pub(super) mod waiting;
 
 use std::ffi::CString;
+use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
@@ -30,6 +31,11 @@ pub(crate) fn become_keeper() -> io::Result<()> {
 /// A path that runs this very program, even after a rebuild has replaced its file.
 pub(crate) fn own_executable() -> PathBuf {
     PathBuf::from("/proc/self/exe")
+}
+
+/// A file that is never on a disk, if the system has such. Its descriptor is above standard error.
+pub(crate) fn file_in_memory() -> Option<io::Result<File>> {
+    Some(private::Backing::new().and_then(|backing| backing.open()))
 }
 
 /// Puts every signal back to its default. Safe between `fork` and `exec`.

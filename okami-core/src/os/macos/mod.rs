@@ -60,3 +60,8 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     }
     Ok(())
 }
+
+/// A file that is never on a disk, if the system has such.
+pub(crate) fn file_in_memory() -> Option<io::Result<std::fs::File>> {
+    None
+}

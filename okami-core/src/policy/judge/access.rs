@@ -99,6 +99,13 @@ impl Judge<'_> {
             }
             _ if is_url(text) || is_exclusion(text) => Ok(()),
             Role::Address => Ok(()),
+            Role::Mention | Role::Load
+                if let Some((name, _)) = text.split_once('=')
+                    && !name.contains('/')
+                    && role_by_name(name) == Some(Role::Use) =>
+            {
+                self.paths_within(arg, role)
+            }
             _ => self.path(arg, role).and_then(|()| self.paths_within(arg, role)),
         }
     }

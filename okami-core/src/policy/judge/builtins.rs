@@ -25,23 +25,26 @@ impl Judge<'_> {
         let declares =
             words.first().and_then(Word::bare).is_some_and(|name| is_listed(DECLARERS, name));
         let tested = std::mem::take(&mut self.tested);
+        let program = words.first().and_then(Word::bare).unwrap_or_default();
         if words.is_empty() || declares {
             for word in assignments.iter().chain(words) {
-                match assignment(word) {
-                    Some(_) => self.assign(word)?,
-                    None => self.loaded(word, Role::Load, |judge| judge.assign(word))?,
+                if program == "export"
+                    && (assignment(word).is_none() || loading::picks_a_line(word))
+                {
+                    self.loaded(word, Role::Load, |judge| judge.assign(word))?;
+                } else {
+                    self.assign(word)?;
                 }
             }
             return Ok(String::new());
         }
-        let program = words.first().and_then(Word::bare).unwrap_or_default();
         if is_listed("test [ [[", program) {
             self.vouch_for(words);
         }
         let mut args = Vec::with_capacity(words.len());
-        let loads = loading::loads_its_words(words);
-        for word in words {
-            args.extend(match loads {
+        let loaded = loading::loaded_words(words);
+        for (at, word) in words.iter().enumerate() {
+            args.extend(match at < loaded {
                 true => self.loaded(word, Role::Load, |judge| judge.expand(word))?,
                 false => self.expand(word)?,
             });

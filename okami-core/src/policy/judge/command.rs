@@ -42,6 +42,7 @@ impl Judge<'_> {
             "basename" | "dirname" => return Ok(part_of_path(name, args)),
             "mktemp" if !self.is_remote => return Ok(self.temporary()),
             "test" | "[" | "[[" => self.test(args),
+            "ls" if let [file] = args => self.test(&[Arg::plain("-e"), file.clone()]),
             "openssl" => return self.openssl(args).and_then(|()| unknown()),
             "ssh-keygen" => return self.ssh_keygen(args).and_then(|()| unknown()),
             "git" => return self.git(args),

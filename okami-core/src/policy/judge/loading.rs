@@ -48,7 +48,9 @@ pub(super) fn role_by_name(name: &str) -> Option<Role> {
 
 /// What a command does with a file on its standard input.
 pub(super) fn role_of_input(node: &Node) -> Role {
-    let Node::Simple(words) = node else { return Role::Show };
+    let Node::Simple(words) = node else {
+        return if only_exports(node) { Role::Load } else { Role::Show };
+    };
     let word = |at: usize| words.get(at).and_then(Word::bare).unwrap_or_default();
     let takes_password = words.iter().any(|word| word.bare() == Some("--password-stdin"));
     let is_discreet = is_listed(DISCREET, word(0))
@@ -113,24 +115,62 @@ fn is_filter(node: &Node) -> bool {
     }
 }
 
-/// Whether a command turns the output of its substitutions into variables, as `env $(cat .env) x` does.
-pub(super) fn loads_its_words(words: &[Word]) -> bool {
-    match words.first().and_then(Word::bare) {
-        Some("eval" | "source" | ".") => true,
-        Some("env") => words
-            .iter()
-            .skip(1)
-            .find_map(|word| {
-                word.bare().filter(|text| !text.starts_with('-') && !text.contains('='))
-            })
-            .is_some_and(keeps_variables_in),
-        _ => false,
+/// How many of a command's first words only become variables, as in `env $(cat .env) server`.
+pub(super) fn loaded_words(words: &[Word]) -> usize {
+    let is_whole =
+        |word: &Word| matches!(word.pieces[..], [Piece::Output { .. } | Piece::Opaque(_)]);
+    match (words.first().and_then(Word::bare), words) {
+        (Some("eval" | "source" | "."), [_, script]) if is_whole(script) => 2,
+        (Some("env"), [_, rest @ ..]) => {
+            let is_setting = |word: &Word| {
+                is_whole(word) || word.written.starts_with('-') || word.written.contains('=')
+            };
+            let program = rest.iter().position(|word| !is_setting(word));
+            program.filter(|&at| keeps_variables_in(&rest[at].written)).map_or(0, |at| at + 1)
+        }
+        _ => 0,
     }
 }
 
 /// Whether a program is one that uses its environment, rather than one that could well print it.
 pub(super) fn keeps_variables_in(program: &str) -> bool {
-    !is_listed("bash dash echo env eval printenv printf set sh zsh", program)
+    let name = program.rsplit('/').next().unwrap_or_default();
+    !is_listed("awk bash dash echo env envsubst eval jq printenv printf set sh zsh", name)
+}
+
+/// Whether an assignment picks out a line, as `URL=$(grep URL .env | cut -d= -f2)` does.
+pub(super) fn picks_a_line(word: &Word) -> bool {
+    ["grep ", "sed ", "awk "].iter().any(|program| word.written.contains(program))
+}
+
+/// Whether a pipeline prints nothing of what it reads, as `cat .env | wc -l` does.
+pub(super) fn ends_discreetly(nodes: &[Node]) -> bool {
+    nodes.split_last().is_some_and(|(last, before)| {
+        role_of_input(last) == Role::Use && before.iter().all(is_filter)
+    })
+}
+
+/// Whether a loop does nothing with the lines that it reads but export them.
+fn only_exports(node: &Node) -> bool {
+    let has_output =
+        |word: &Word| word.pieces.iter().any(|piece| matches!(piece, Piece::Output { .. }));
+    match node {
+        Node::Sequence(nodes) => nodes.iter().all(only_exports),
+        Node::AndOr(first, rest) => {
+            only_exports(first) && rest.iter().all(|(_, node)| only_exports(node))
+        }
+        Node::If(parts) => parts.iter().all(only_exports),
+        Node::Branches(node) => only_exports(node),
+        Node::Text(words) => !words.iter().any(has_output),
+        Node::Simple(words) => {
+            let program = words.iter().find(|word| !word.written.starts_with("IFS="));
+            program
+                .and_then(Word::bare)
+                .is_some_and(|name| is_listed("[ [[ continue export read test", name))
+                && !words.iter().any(has_output)
+        }
+        _ => false,
+    }
 }
 
 impl Judge<'_> {

@@ -212,7 +212,10 @@ impl<'a> Judge<'a> {
     }
 
     fn pipeline(&mut self, nodes: &[Node]) -> Printed {
-        for node in nodes {
+        let (outer, is_discreet) = (self.loading, loading::ends_discreetly(nodes));
+        for (at, node) in nodes.iter().enumerate() {
+            let is_used = is_discreet && at + 1 < nodes.len();
+            self.loading = if is_used { Some(Role::Use) } else { outer };
             self.stdin = Some(self.subshell(|judge| judge.node(node))?);
         }
         Ok(self.stdin.take().unwrap_or_default())

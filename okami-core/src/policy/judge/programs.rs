@@ -84,7 +84,11 @@ const CURL: Options = &[
     ("-A -X -u -w --data-raw --url --write-out", Text),
 ];
 
-const SSH: Options = &[("-i -F -o", Use), ("-E", Write), ("-D -J -L -R -l -p", Text)];
+const SSH: Options = &[
+    ("-i -F -o", Use),
+    ("-E", Write),
+    ("-B -D -I -J -L -O -Q -R -S -W -b -c -e -l -m -p -w", Text),
+];
 
 const CONTAINERS: Options = &[("-v --volume --mount", Mount), ("--ssh", Use)];
 
@@ -123,7 +127,7 @@ const TABLE: &[(&str, Kind, Options)] = &[
     ("cmp wc file cksum md5sum sha1sum sha256sum sha512sum shasum ssh-add ssh-copy-id keychain \
       dotenv-linter direnv:allow sops:exec-env cargo:run go:run npm:run npm:start npm:test pnpm:run \
       yarn:run deno:run dotnet:run", Plain(Use), &[]),
-    ("git:add", Plain(Stage), &[]),
+    ("git:add git:stage", Plain(Stage), &[]),
     ("touch chmod chown chgrp chattr setfacl", Plain(Adjust), &[("--reference", Look)]),
     ("rm unlink shred truncate trash trash-put patch ed ex vi vim nvim nano pico emacs micro hx \
       code subl gedit sudoedit dos2unix unix2dos gzip bzip2 xz git:rm", Plain(Change),
@@ -178,6 +182,7 @@ const TABLE: &[(&str, Kind, Options)] = &[
         &[("-n -p --extra --from --group --package --python --with", Text),
           ("--directory", Folder), ("--env-file", Load), ("--project", Look)]),
     ("timeout taskset chrt repeat", Wrapper(1), &[("-k -s --kill-after --signal", Text)]),
+    ("sshpass", Wrapper(0), &[("-f", Use), ("-P -d -p", Text)]),
     ("flock", Wrapper(1), &[("-w", Text)]),
     ("watch", ShellWrapper, &[("-n --interval", Text)]),
     ("ssh", Remote, SSH),
