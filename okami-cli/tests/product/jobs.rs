@@ -51,7 +51,7 @@ fn no_child_inherits_the_command_or_a_descriptor() {
     for cmd in [
         "env",
         "env; :",
-        "(tr '\\0' ' ' </proc/$BASHPID/environ; :)",
+        "(p=$BASHPID; tr '\\0' ' ' </proc/$p/environ; :)",
         "set -a; A=1 env",
         "sh -c 'cat /proc/$$/environ' | tr '\\0' ' '",
     ] {

@@ -131,7 +131,7 @@ fn refusal_names_rule_path_and_way_out_but_not_the_command() {
         ("cat notes", ".env", ["\"notes\"", "project/.env\"", "sandbox.allow"]),
         ("cd certs && cat *.pem", "certs/site.pem", ["private_key", "*.pem", "site.pem"]),
         ("git clean -fdx", ".okami", ["okami_files", ".okami", "-e .okami"]),
-        ("git clean -fdX", ".okami", ["okami_files", "-X", "':!.okami'"]),
+        ("git clean -fdX", ".okami", ["okami_files", "-e '!/.okami'", "-e '!/.okami/**'"]),
         ("cat '\x1b/.env'", "\x1b/.env", ["env_file", "\\u{1b}", "okami.yaml"]),
     ] {
         let error = scratch.check(&format!("echo unrelated; {cmd}")).unwrap_err();

@@ -3,12 +3,13 @@
 use super::*;
 
 /// Untracked, and most of them ignored.
-const PRECIOUS: [&str; 8] = [
+const PRECIOUS: [&str; 9] = [
     ".env",
     "okami.yaml",
     "okami.local.yaml",
     "src/.env.local",
     "build/deep/.env",
+    "kept/.env",
     "my certs/it's [1].key",
     "vault/prod.tfstate",
     "src/credentials.json",
@@ -20,12 +21,12 @@ impl Host {
         let host = Host::new("");
         PRECIOUS.iter().for_each(|name| host.s.write(name, "# precious\n"));
         host.s.write("okami.local.yaml", "# precious\nsandbox: {protect: ['*.tfstate']}");
-        host.s.write(".gitignore", ".env*\nokami.local.yaml\nbuild/\nout/\n*.o\n");
-        for name in ["src/main.c", "src/.env.test", "src/main.o", "out/app", "junk"] {
+        host.s.write(".gitignore", ".okami\nkept/\n.env*\nokami.local.yaml\nbuild/\nout/\n*.o\n");
+        for name in ["src/main.c", "src/.env.test", "kept/a", "src/main.o", "out/app", "junk"] {
             host.s.write(name, "x");
         }
         let init = "git init -q && git config user.name a && git config user.email a@b.c && \
-            git add -f .gitignore src/main.c src/.env.test && git commit -qm one";
+            git add -f .gitignore src/main.c src/.env.test kept/a && git commit -qm one";
         assert_eq!(run(host.command("sh").args(["-c", init])).code, 0);
         let id = host.start(json!({"cmd": "echo up; sleep 300"}));
         host.s.matched(&id, "up");
@@ -68,7 +69,8 @@ fn what_git_is_told_to_spare_is_all_that_is_precious() {
         ("git clean -fdx src build", "src/main.o"),
         ("cd src && git clean -fdx", "src/main.o"),
         ("git clean -fdX", "out src/main.o"),
-        ("git clean -fdX -- ':!.okami'", "out src/main.o"),
+        ("git clean -fdX ':!.okami' ':!build'", "out src/main.o"),
+        ("git clean -fX -e '!.env'", "src/main.o"),
         ("git -C src clean -fdX", "src/main.o"),
         ("git stash --all", "junk out/app src/main.o"),
         ("cd src && git stash push -a -m note", "junk out/app src/main.o"),
@@ -127,7 +129,8 @@ fn a_key_can_be_made_and_given_to_a_program_as_suggested() {
     assert_eq!(host.shell(make), json!([0, ""]));
     assert!(host.refusal_of(make).contains("could be lost"));
     assert!(host.refusal_of("cat ~/.ssh/id").contains("name one with -i"));
-    let settings = host.shell("ssh -F none -G -i ~/.ssh/id host | grep -c '^identityfile .*/id$'");
+    let settings =
+        host.shell("ssh -T -F none -G -i ~/.ssh/id host | grep -c '^identityfile .*/id$'");
     assert_eq!(settings, json!([0, "1"]));
     assert!(host.refusal_of("cat key.pem").contains("give its path to the program"));
     assert_eq!(
@@ -171,7 +174,8 @@ fn the_store_can_be_cleaned_and_left_out_as_suggested() {
     let (host, id) = Host::in_repository();
     let ended = host.call("run_shell", json!({"cmd": "true"}))["id"].clone();
     let clean = host.suggestions("rm -rf .okami")[0].replace("okami", OKAMI);
-    let ran = host.shell(&clean);
+    assert_eq!(host.shell(&clean), json!([0, "Nothing to remove."]));
+    let ran = host.shell(&format!("{clean} --ttl-hours 0"));
     assert!(ran[0] == 0 && !host.s.folder_of(text(&ended)).exists(), "{ran}");
     assert!(host.refusal_of("rm -rf *").contains("name only what should go"));
     let root = host.s.root().display();

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::access::Role;
-use super::expand::{Arg, REFUSES_UNSET, joined};
+use super::expand::{Arg, REFUSES_UNSET, is_untold, joined};
 use super::loading;
 use super::options::Sorted;
 use super::{Judge, Printed, unknown};
 use crate::policy::names::is_listed;
-use crate::policy::paths::{LONGEST, Place, UNKNOWN};
+use crate::policy::paths::{LONGEST, Place};
 use crate::policy::syntax::{Piece, Word};
 use crate::{Error, Result};
 
@@ -80,7 +80,7 @@ impl Judge<'_> {
         } else {
             let text =
                 joined(&value, " ") + &self.home_in_text(start) + &self.text(&word.pieces[1..])?;
-            value = vec![Arg { may_be_empty: text == UNKNOWN, ..Arg::plain(&text) }];
+            value = vec![Arg { may_be_empty: is_untold(&text), ..Arg::plain(&text) }];
         }
         self.set(name, value);
         Ok(())

@@ -180,6 +180,7 @@ fn is_projects_own(program: &Arg) -> bool {
     path.contains('/')
         && !path.starts_with('/')
         && !path.contains(".bin/")
+        && !path.contains("env/bin/")
         && programs::named(program_name(program)).is_none()
         && !is_listed("git find xargs dd openssl ssh-keygen", program_name(program))
 }

@@ -55,6 +55,11 @@ pub(super) fn lines<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
     args.into_iter().flat_map(|arg| [&*arg.text, "\n"]).collect()
 }
 
+/// Whether nothing is known of some output, not even that there is any.
+pub(super) fn is_untold(text: &str) -> bool {
+    !text.is_empty() && text.split('\n').all(|line| line == UNKNOWN)
+}
+
 /// The patterns that one word becomes.
 #[derive(Default)]
 struct Fields {
@@ -180,7 +185,7 @@ impl Judge<'_> {
                 Piece::Output { of, is_quoted } => {
                     let printed = self.subshell(|judge| judge.node(of))?;
                     let printed = printed.trim_end_matches('\n');
-                    let is_empty = printed == UNKNOWN && fields.is_at_name() && self.doubt("");
+                    let is_empty = is_untold(printed) && fields.is_at_name() && self.doubt("");
                     fields.push_value(if is_empty { "" } else { printed }, *is_quoted);
                 }
                 Piece::Opaque(inner) => {

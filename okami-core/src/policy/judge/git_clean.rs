@@ -7,12 +7,12 @@ use super::access::Role;
 use super::expand::Arg;
 use super::options::Sorted;
 use crate::Result;
-use crate::policy::names::{SETTINGS, STORE};
+use crate::policy::names::STORE;
 use crate::policy::refusal::{Rule, quoted, refuse_change};
 use crate::policy::wildcard;
 
 /// With more than this many to spare, a message does not list them.
-const MOST_LISTED: usize = 24;
+const MOST_LISTED: usize = 32;
 const ALL_SECRETS: &str = "-e .env -e '.env.*' -e '*.key' -e '*.pem' -e credentials \
     -e 'credentials.*' -e .netrc -e .git-credentials -e .ssh -e .aws";
 const NARROW: &str = "name only the folders that should go";
@@ -24,6 +24,22 @@ struct Endangered {
     rule: Option<Rule>,
     /// The outermost untracked folder that it is in, or else itself. `git clean` takes that whole.
     outermost: PathBuf,
+}
+
+impl Endangered {
+    /// Whether it is a file in a folder that has tracked files, or that git is run in.
+    fn is_alone(&self) -> bool {
+        self.path == self.outermost && !self.path.is_dir() && !self.path.ends_with(STORE)
+    }
+
+    /// With `-X`, `-e` adds to what is removed. To stay, it must be taken out of the ignored files
+    /// by each of these patterns, since git does not look into an ignored folder.
+    fn negations(&self, repository: &Path) -> Vec<String> {
+        let below = self.outermost.strip_prefix(repository).unwrap_or(&self.outermost);
+        let above = below.ancestors().filter(|path| !path.as_os_str().is_empty());
+        let inside = (!self.is_alone()).then(|| pattern_for(below) + "/**");
+        above.map(pattern_for).chain(inside).collect()
+    }
 }
 
 impl Judge<'_> {
@@ -41,27 +57,32 @@ impl Judge<'_> {
         let (repository, cwd) = (self.repository().to_owned(), self.cwd.real.clone());
         let enters_folders = sorted.has("-d") || !pathspecs.is_empty();
         let (mut files, is_cut) = self.endangered(pathspecs, &cwd);
+        let patterns: Vec<&str> = sorted.values_of("e exclude").map(|arg| &*arg.text).collect();
         files.retain(|file| {
-            let ignores = |pattern: &str| ignores(pattern, &file.path, &repository);
-            let is_alone =
-                file.path == file.outermost && !file.path.is_dir() && !file.path.ends_with(STORE);
-            // With `-X`, `-e` adds to what is removed, and only `!` takes a file out of that.
-            let is_spared = sorted.values_of("e exclude").any(|arg| match sorted.has("-X") {
-                true => is_alone && arg.text.strip_prefix('!').is_some_and(ignores),
-                false => ignores(&arg.text),
-            });
-            (enters_folders || is_alone) && !is_spared && !self.excludes(pathspecs, &file.outermost)
+            let is_spared = if !self.work.spend(patterns.len() * 64) {
+                false
+            } else if sorted.has("-X") {
+                // An ignored folder goes whole, whatever a pathspec excludes.
+                file.is_alone() && self.excludes(pathspecs, &file.path)
+                    || file
+                        .negations(&repository)
+                        .iter()
+                        .all(|needed| has_negation(&patterns, needed))
+            } else {
+                patterns.iter().any(|pattern| ignores(pattern, &file.path, &repository))
+                    || self.excludes(pathspecs, &file.outermost)
+            };
+            (enters_folders || file.is_alone()) && !is_spared
         });
-        let way_out = if sorted.has("-X") {
-            let paths = files.iter().map(|file| &*file.outermost);
-            self.exclusions(paths, args, "")
-                .filter(|_| !is_cut)
-                .map(|words| format!("add `{words}`, since -e spares nothing with -X"))
+        let words = if sorted.has("-X") {
+            let negations = files.iter().flat_map(|file| file.negations(&repository));
+            let options = negations.map(|below| exclude_option("!/", &below));
+            listed(options).filter(|_| !is_cut)
         } else {
-            let place = if args.iter().any(|arg| arg.is("--")) { " before the --" } else { "" };
-            ignore_options(&files, is_cut).map(|words| format!("add `{words}`{place}"))
+            ignore_options(&files, is_cut)
         };
-        self.refuse_sweep(&files, way_out)
+        let place = if args.iter().any(|arg| arg.is("--")) { " before the --" } else { "" };
+        self.refuse_sweep(&files, words.map(|words| format!("add `{words}`{place}")))
     }
 
     pub(super) fn git_stash_all(&mut self, args: &[Arg], sorted: &Sorted) -> Result<()> {
@@ -145,21 +166,11 @@ impl Judge<'_> {
         first: &str,
     ) -> Option<String> {
         let magic = if self.cwd.real == self.repository() { ":!" } else { ":!/" };
-        let mut words: Vec<String> = Vec::new();
-        for path in paths {
-            let word = quoted(&format!(
-                "{magic}{}",
-                path.strip_prefix(self.repository()).ok()?.to_str()?
-            ))?;
-            if !words.contains(&word) {
-                words.push(word);
-            }
-            if words.len() > MOST_LISTED {
-                return None;
-            }
-        }
+        let word = |path: &Path| {
+            quoted(&format!("{magic}{}", path.strip_prefix(self.repository()).ok()?.to_str()?))
+        };
         let end = if args.iter().any(|arg| arg.is("--")) { "" } else { "-- " };
-        Some(format!("{end}{first}{}", words.join(" ")))
+        Some(format!("{end}{first}{}", listed(paths.map(word))?))
     }
 
     fn refuse_sweep(&self, files: &[Endangered], way_out: Option<String>) -> Result<()> {
@@ -178,23 +189,46 @@ impl Judge<'_> {
 /// The options that spare `files`, and if the search was cut short any others of their kinds.
 fn ignore_options(files: &[Endangered], is_cut: bool) -> Option<String> {
     let is_general = is_cut || files.len() > MOST_LISTED;
-    let mut words: Vec<String> = Vec::new();
     let named = files
         .iter()
         .filter(|file| !is_general || matches!(file.rule, None | Some(Rule::Protected)));
-    for name in named.filter_map(|file| file.path.file_name()) {
-        let mut pattern = String::new();
-        wildcard::push_quoted(&mut pattern, name.to_str()?, "");
-        let word = format!("-e {}", quoted(&pattern)?);
-        if !words.contains(&word) {
-            words.push(word);
+    let names = named.filter_map(|file| file.path.file_name());
+    let options = names.map(|name| exclude_option("", &pattern_for(Path::new(name))));
+    listed(options.chain(is_general.then(|| Some(ALL_SECRETS.to_owned()))))
+}
+
+/// Joins the words, each once. `None` if one is, or if there are too many.
+fn listed(words: impl Iterator<Item = Option<String>>) -> Option<String> {
+    let mut all: Vec<String> = Vec::new();
+    for word in words {
+        let word = word?;
+        if !all.contains(&word) {
+            all.push(word);
         }
-        if words.len() > MOST_LISTED + SETTINGS.len() {
+        if all.len() > MOST_LISTED {
             return None;
         }
     }
-    words.extend(is_general.then(|| ALL_SECRETS.to_owned()));
-    Some(words.join(" "))
+    Some(all.join(" "))
+}
+
+fn pattern_for(path: &Path) -> String {
+    let mut pattern = String::new();
+    wildcard::push_quoted(&mut pattern, &path.to_string_lossy(), "");
+    pattern
+}
+
+fn exclude_option(start: &str, pattern: &str) -> Option<String> {
+    Some(format!("-e {}", quoted(&format!("{start}{pattern}"))?))
+}
+
+/// Whether one of `patterns` is `!needed`, by its path from the top or by its name.
+fn has_negation(patterns: &[&str], needed: &str) -> bool {
+    let name = needed.rsplit('/').next().filter(|name| *name != "**");
+    patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')).any(|pattern| {
+        pattern.trim_start_matches('/') == needed
+            || name.is_some_and(|name| !pattern.contains('/') && wildcard::matches(pattern, name))
+    })
 }
 
 fn excluded(pathspec: &Arg) -> Option<&str> {

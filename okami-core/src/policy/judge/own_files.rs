@@ -52,7 +52,7 @@ impl Judge<'_> {
         if SETTINGS.iter().any(|name| is_named(path, *name)) && is_near(path) {
             Some("the settings can be read, but ask the person to change them")
         } else if path.ancestors().any(|path| is_named(path, STORE) && is_near(path)) {
-            Some("leave .okami out, and use `okami process clean` to free its space")
+            Some("leave .okami out; `okami process clean` frees the space of its old records")
         } else {
             None
         }
