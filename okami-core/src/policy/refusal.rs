@@ -47,10 +47,7 @@ impl Rule {
 
     /// For a command that would overwrite, change or remove it.
     pub(super) fn refuse_loss(self, subject: &Subject) -> Error {
-        self.refuse_with(
-            subject,
-            "what it holds could be lost, so leave it as it is and use another name",
-        )
+        self.refuse_with(subject, "what it holds could be lost, so leave it out, use another name")
     }
 
     pub(super) fn refuse_with(self, subject: &Subject, way_out: &str) -> Error {

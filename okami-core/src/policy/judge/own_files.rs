@@ -9,6 +9,8 @@ use crate::policy::names::{SETTINGS, STORE};
 use crate::policy::paths::{Place, is_unknown};
 use crate::policy::refusal::{refuse_change, refuse_home};
 
+const NARROW: &str = "name only what should go";
+
 impl Judge<'_> {
     pub(super) fn workspace(&self) -> &Place {
         self.workspace.get_or_init(|| Place::at(self.around.workspace, &self.disk))
@@ -21,14 +23,14 @@ impl Judge<'_> {
     pub(super) fn check_change(&self, arg: &Arg, place: &Place, is_recursive: bool) -> Result<()> {
         for path in [&place.spelled, &place.real] {
             if let Some(way_out) = self.way_around(path) {
+                let way_out = if arg.is_swept && is_recursive { NARROW } else { way_out };
                 return Err(refuse_change(&self.subject(arg, path), way_out));
             }
         }
         // Removing a link leaves what it points to.
         let is_link = || !arg.text.ends_with('/') && self.cwd.real.join(&*arg.text).is_symlink();
         if is_recursive && self.workspace().real.starts_with(&place.real) && !is_link() {
-            let way_out = "name only what should go";
-            return Err(refuse_change(&self.subject(arg, &place.real), way_out));
+            return Err(refuse_change(&self.subject(arg, &place.real), NARROW));
         }
         if is_recursive && self.takes_home(arg, place) && !is_link() {
             return Err(refuse_home(&self.subject(arg, &place.real)));
