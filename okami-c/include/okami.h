@@ -380,8 +380,8 @@ okami_error *okami_session_kill(const okami_session *session,
 // Kills the child and its descendants, and frees the session.
 void okami_session_free(okami_session *session);
 
-// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `cwd`,
-// `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
+// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `rc`,
+// `cwd`, `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
 okami_error *okami_terminal_open(const okami_workspace *workspace,
                                  const char *name,
                                  const char *options,

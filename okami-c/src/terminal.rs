@@ -33,6 +33,7 @@ pub(crate) fn found(terminal: Option<&Terminal>) -> Fallible<&okami_core::Termin
 #[serde(default, deny_unknown_fields)]
 struct OpenOptions {
     shell: Option<String>,
+    rc: Option<bool>,
     cwd: Option<String>,
     env: BTreeMap<String, String>,
     cols: Option<u32>,
@@ -41,8 +42,8 @@ struct OpenOptions {
     unisolated: bool,
 }
 
-/// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `cwd`,
-/// `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
+/// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `rc`,
+/// `cwd`, `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_open(
     workspace: Option<&Workspace>,
@@ -56,6 +57,7 @@ pub extern "C" fn okami_terminal_open(
         let options: OpenOptions = options.parse("options")?;
         let open = OpenTerminal::new(name.required("name")?)
             .size(options.cols.map_or(120, cells), options.rows.map_or(40, cells))
+            .rc(options.rc.unwrap_or(true))
             .ephemeral(options.ephemeral)
             .unisolated(options.unisolated);
         let open =

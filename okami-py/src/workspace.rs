@@ -54,6 +54,7 @@ fn open_terminal(workspace: &Workspace, given: &Arguments) -> Result<Terminal> {
     let open = OpenTerminal::new(&name)
         .size(given.get("cols")?, given.get("rows")?)
         .ephemeral(given.get("ephemeral")?)
+        .rc(given.get("rc")?)
         .unisolated(given.get("unisolated")?)
         .with(given.given("shell", Arguments::text)?, OpenTerminal::shell)
         .with(given.given("cwd", Arguments::text)?, OpenTerminal::cwd);

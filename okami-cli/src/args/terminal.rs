@@ -22,6 +22,9 @@ pub(crate) enum TerminalCommand {
         /// The shell to run [default: $SHELL]
         #[arg(long, value_name = "PATH")]
         shell: Option<PathBuf>,
+        /// Read none of your rc files, and save no history
+        #[arg(long)]
+        no_rc: bool,
         /// Do not attach
         #[arg(short, long)]
         detached: bool,

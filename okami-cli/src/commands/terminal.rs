@@ -18,8 +18,9 @@ use crate::{console, open, output};
 pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -> Result<u8> {
     match command {
         TerminalCommand::List => list(workspace, json),
-        TerminalCommand::Open { name, shell, detached, unisolated } => {
-            let mut terminal = OpenTerminal::new(&name).cwd(absolute(".")?).unisolated(unisolated);
+        TerminalCommand::Open { name, shell, no_rc, detached, unisolated } => {
+            let mut terminal =
+                OpenTerminal::new(&name).rc(!no_rc).cwd(absolute(".")?).unisolated(unisolated);
             if let Some(shell) = shell {
                 terminal = terminal.shell(program(shell)?);
             }

@@ -115,11 +115,11 @@ fn bad_settings_are_named_and_the_rest_is_still_checked() {
 }
 
 #[test]
-fn rc_files_that_exit_hang_or_start_another_shell_are_found_out() {
+fn rc_files_that_exit_hang_or_start_another_program_are_found_out() {
     let p = Patient::new();
     p.0.write("../home/.bashrc", "echo no licence; exit");
     p.0.write("../home/.zshrc", "echo $$ > ~/shell; echo fetching; sleep 300");
-    p.0.write("../home/.config/fish/config.fish", "exec dash");
+    p.0.write("../home/.config/fish/config.fish", "exec cat");
     p.examine("doctor")
         .has("broken", "bash", "ended by itself")
         .has("warning", "zsh", "last showed \"fetching\"")
@@ -130,7 +130,7 @@ fn rc_files_that_exit_hang_or_start_another_shell_are_found_out() {
 #[test]
 fn the_remedy_for_an_rc_file_works_and_an_odd_shell_is_a_warning() {
     let p = Patient::new();
-    p.0.write("../home/.bashrc", "[ -n \"$OKAMI_JOB\" ] || exec dash");
+    p.0.write("../home/.bashrc", "[ -n \"$OKAMI_JOB\" ] || exec cat");
     let report = p.examine("unset OKAMI_JOB; SHELL=/nowhere doctor");
     report.passes().has("warning", "shell", "set SHELL").has("ok", "bash", "(the default)");
     p.examine("SHELL=/bin/cat doctor").passes().has("warning", "cat", "no hooks");

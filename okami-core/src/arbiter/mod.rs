@@ -83,6 +83,16 @@ pub(crate) struct Arbiter {
     touched: bool,
     /// A program has read part of a line, and may be editing it.
     answering: bool,
+    /// A line that was typed ahead may be the start of a longer command.
+    may_continue: bool,
+}
+
+/// Whether a shell takes this line for a whole command, as far as a glance can tell.
+fn is_whole_command(line: &[u8]) -> bool {
+    const OPENERS: &str = "if for while until case select function begin switch repeat read vared";
+    let mut words = line.split(|&byte| byte == b' ');
+    line.iter().all(|byte| byte.is_ascii_alphanumeric() || b" -_./=>~$:".contains(byte))
+        && !words.any(|word| OPENERS.split(' ').any(|opener| opener.as_bytes() == word))
 }
 
 impl Arbiter {
@@ -96,6 +106,7 @@ impl Arbiter {
             lines_owed: 1,
             touched: false,
             answering: false,
+            may_continue: false,
         }
     }
 
@@ -181,6 +192,8 @@ impl Arbiter {
             Key::Hidden => (line.vague, line.hidden) = (true, true),
             Key::Quote => (line.vague, line.hidden, line.quoting) = (true, true, true),
             Key::Enter => {
+                self.may_continue |=
+                    self.lines_owed > 0 && (line.vague || !is_whole_command(&line.at_most));
                 // After Ctrl-V or Escape it may be a character that ends nothing. Typed ahead, it
                 // would then have an earlier line's mark to hide behind.
                 if !quoted {
@@ -197,7 +210,17 @@ impl Arbiter {
                     || line.pasted
                     || self.lines_owed > 0;
                 (*line, self.lines_owed) = (Line::default(), usize::from(needs_prompt));
+                self.may_continue = false;
             }
+        }
+    }
+
+    /// Whether a command runs, also in a shell that does not mark one.
+    pub(crate) fn runs_command(&self) -> bool {
+        match self.place {
+            Place::Command => true,
+            Place::Prompt => self.method == Method::Typed && self.lines_owed > 0,
+            Place::Arriving | Place::Continuation => false,
         }
     }
 
@@ -218,7 +241,7 @@ impl Arbiter {
     /// The shell has said where it is.
     pub(crate) fn moved(&mut self, place: Place) {
         if matches!(place, Place::Prompt | Place::Continuation) {
-            (self.line.at_least, self.answering) = (0, false);
+            (self.line.at_least, self.answering, self.may_continue) = (0, false, false);
             self.lines_owed = match self.method {
                 Method::Widget => 0,
                 Method::Typed => self.lines_owed.saturating_sub(1),
@@ -244,7 +267,27 @@ impl Arbiter {
         self.answering || self.has_unfinished_line()
     }
 
-    fn has_unfinished_line(&self) -> bool {
+    /// Whether the person has pressed a key since the editor was last known to be empty.
+    pub(crate) fn has_keys_since_empty(&self) -> bool {
+        self.touched
+    }
+
+    /// Whether a program has read part of a line that the person has not finished.
+    pub(crate) fn program_has_part_of_line(&self) -> bool {
+        self.answering
+    }
+
+    /// Whether a shell that has come up with no hooks has nothing of the person's in its editor.
+    pub(crate) fn leaves_new_shell_empty(&self) -> bool {
+        !self.is_answering() && !self.may_continue
+    }
+
+    /// The unfinished line went nowhere.
+    pub(crate) fn line_was_dropped(&mut self) {
+        (self.line, self.lexer, self.answering) = Default::default();
+    }
+
+    pub(crate) fn has_unfinished_line(&self) -> bool {
         !self.line.at_most.is_empty() || self.line.vague || self.lexer.is_midway()
     }
 

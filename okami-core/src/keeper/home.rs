@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use crate::Result;
 use crate::graph::Access;
 use crate::model::Actor;
+use crate::policy::{Pins, SandboxPolicy};
+use crate::settings::Settings;
 use crate::store::{Folder, Record, Store};
 
 #[derive(Debug)]
@@ -35,6 +37,16 @@ impl Home {
 
     pub(super) fn store(&self) -> Store {
         Store::of(&self.workspace())
+    }
+
+    /// The policy that holds now for a caller with these `pins`, unless it lets no command in here.
+    pub(super) fn policy(&self, actor: &Actor, pins: &Pins) -> Result<SandboxPolicy> {
+        let policy = pins.over(&Settings::load(&self.workspace())?.sandbox);
+        policy.check_may_run()?;
+        if *actor != Actor::Human {
+            policy.check_isolates(self.name(), self.record.backend)?;
+        }
+        Ok(policy)
     }
 
     /// Refuses a command that has lost its way to this terminal since it was admitted.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Actor, CommandId, Kind, ProcessId, Signal};
 use crate::os::Identity;
-use crate::policy::SandboxPolicy;
+use crate::policy::{Pins, SandboxPolicy};
 use crate::session::{Input, Job, Submission, Terms};
 use crate::{Error, Result};
 
@@ -51,6 +51,9 @@ pub(crate) struct Order {
     pub warnings: Vec<String>,
     #[serde(default)]
     pub pinned: Option<SandboxPolicy>,
+    /// For a terminal: its shell is to read none of the user's rc files.
+    #[serde(default)]
+    pub no_rc: bool,
 }
 
 /// A message to a running keeper. It answers each with a snapshot.
@@ -95,6 +98,9 @@ pub(crate) enum Request {
     Run {
         submission: Submission,
         patience: Duration,
+        /// With the settings at the moment when the command goes in, these give its policy.
+        #[serde(default)]
+        pins: Pins,
     },
     Release(CommandId),
     Cancel {

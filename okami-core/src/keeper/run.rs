@@ -97,6 +97,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
             order.variables.iter().map(|(name, path)| (name.clone(), redact(path))).collect()
         }),
         warnings: order.warnings.iter().map(|warning| redact(warning)).collect(),
+        no_rc: order.no_rc,
     };
     let lock = draft.write(&record).map_err(failed)?;
     // From inside its folder, a keeper is not troubled when that is published or the workspace moves.
@@ -114,7 +115,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         .starting_at(first_line)
         .redacting(redactor);
     let shell = (order.kind == Kind::Terminal)
-        .then(|| Shell::prepare(&mut job, first_command))
+        .then(|| Shell::prepare(&mut job, order.owner.clone(), !order.no_rc, first_command))
         .transpose()?;
     let watches = Watches::new(&order.watch, Instant::now())?.shown_as(&record.watch);
     let journal = store.journal().map_err(failed)?;

@@ -182,7 +182,8 @@ impl Scheduler {
                 judged: Some(judged),
                 own_shell_only: true,
             };
-            self.engine.submit(&submission, || self.clear(delivery, leader).map(|_| true))
+            let clear = || self.clear(delivery, leader);
+            self.engine.submit(&submission, || clear().map(|_| true), || Ok(clear()?.0.policy))
         });
         let id = match submitted {
             Ok(id) => id,

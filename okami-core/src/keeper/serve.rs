@@ -13,7 +13,7 @@ use super::protocol::{self, Request, Wake};
 use super::recorder::Recorder;
 use super::remote_viewer;
 use super::scheduler::Scheduler;
-use crate::model::{CommandId, KilledBy};
+use crate::model::{CommandId, KilledBy, Signal};
 use crate::os::{self, poll};
 use crate::session::{Attach, Engine, Inner, Snapshot};
 use crate::store::BLANK;
@@ -135,13 +135,14 @@ fn answer(
         Request::Observe { wake, patience, probe, command } => {
             return Ok(observe(engine, wake, patience, probe, command));
         }
-        Request::Run { submission, patience } => {
+        Request::Run { submission, patience, pins } => {
             // A caller sends nothing while it waits, so anything to read is the end of its connection.
             let caller_waits = || {
                 home.check_reach(&submission.owner)?;
                 Ok(matches!(poll::readable(&[stream.as_fd()], Some(Instant::now())), Ok(None)))
             };
-            *awaited = Some(engine.submit(&submission, caller_waits)?);
+            let policy = || home.policy(&submission.owner, &pins);
+            *awaited = Some(engine.submit(&submission, caller_waits, policy)?);
             return Ok(observe(engine, Wake::Ended, patience, false, *awaited));
         }
         Request::Inspect { actor, patience } => {
@@ -167,6 +168,10 @@ fn answer(
         Request::Plan => scheduler.plan().map(|()| None)?,
         Request::Fire { schedule, pinned } => scheduler.fire(&schedule, pinned).map(|()| None)?,
         Request::Share => engine.share().map(|()| None)?,
+        // It takes nothing away from anyone.
+        Request::Signal { signal: Signal::Cont, .. } => {
+            engine.signal(Signal::Cont).map(|()| None)?
+        }
         Request::Signal { actor, signal } => {
             engine.check_may_end(&actor).and_then(|()| engine.signal(signal)).map(|()| None)?
         }

@@ -33,10 +33,11 @@ impl Pty {
         (led || table::group(group.as_raw()).ok()?.iter().any(is_member)).then_some(group.as_raw())
     }
 
-    /// Whether the shell on this terminal has a job that was started with none of `assignments`.
-    pub(crate) fn has_job_without(&self, assignments: &[String]) -> bool {
+    /// Whether `shell` has a job that was started with none of `assignments`.
+    pub(crate) fn has_job_without(&self, shell: i32, assignments: &[String]) -> bool {
         let Ok(members) = self.session() else { return true };
-        let mut jobs = members.iter().filter(|entry| entry.group != entry.session);
+        let mut jobs =
+            members.iter().filter(|entry| ![entry.session, shell].contains(&entry.group));
         jobs.any(|job| !assignments.iter().any(|assignment| job.started_with(assignment)))
     }
 

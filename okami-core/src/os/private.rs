@@ -1,6 +1,7 @@
-//! A file that our children can open by name, and other users cannot.
+//! Files that our children can open by name, and other users cannot.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
@@ -56,5 +57,30 @@ impl PrivateFile {
         let file = self.0.open()?;
         file.write_all_at(bytes, 0)?;
         file.set_len(bytes.len() as u64)
+    }
+}
+
+/// A pipe on which a child waits for a word from us.
+#[derive(Debug)]
+pub(crate) struct PrivatePipe {
+    pub file: PrivateFile,
+    /// Both ends, so that neither we nor the child ever block on opening it.
+    ends: File,
+}
+
+impl PrivatePipe {
+    pub(crate) fn new() -> io::Result<PrivatePipe> {
+        let file = PrivateFile(Backing::pipe()?);
+        Ok(PrivatePipe { ends: file.0.open()?, file })
+    }
+
+    /// Sends `line`, in place of any that the child never came for.
+    pub(crate) fn send(&self, line: &str) {
+        self.clear();
+        let _ = (&self.ends).write(line.as_bytes());
+    }
+
+    pub(crate) fn clear(&self) {
+        let _ = (&self.ends).read(&mut [0; 64]);
     }
 }

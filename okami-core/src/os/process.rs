@@ -51,6 +51,17 @@ impl Identity {
         file.and_then(|path| Some(path.file_name()?.to_str()?.to_owned())).or(Some(entry.name))
     }
 
+    /// What differs after each `exec`. It is empty once the process has gone.
+    pub(crate) fn image(&self) -> Vec<u8> {
+        table::image(self.pid)
+    }
+
+    /// The arguments that it was started with, after its name.
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let words = table::arguments(self.pid);
+        String::from_utf8_lossy(&words).split_terminator('\0').skip(1).map(Into::into).collect()
+    }
+
     /// Whether a signal has stopped it.
     pub(crate) fn is_stopped(&self) -> bool {
         self.entry().is_ok_and(|entry| entry.is_some_and(|entry| entry.stopped))

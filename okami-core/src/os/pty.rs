@@ -39,8 +39,31 @@ fn open_slave(path: &Path) -> io::Result<File> {
 pub(crate) struct Settings(libc::termios);
 
 impl Settings {
-    pub(crate) fn is_cooked(&self) -> bool {
-        self.0.c_lflag & libc::ICANON != 0
+    /// Whether output reaches the screen as it was written, with each line at the left edge.
+    pub(crate) fn keeps_output(&self) -> bool {
+        let needed = libc::OPOST | libc::ONLCR;
+        let harmful = libc::OCRNL | libc::ONOCR | libc::ONLRET | libc::TAB3 | native::UPPER_CASE;
+        self.0.c_oflag & (needed | harmful) == needed
+    }
+
+    /// Whether they are such as a shell gives to its commands.
+    pub(crate) fn is_usable(&self) -> bool {
+        let libc::termios { c_iflag, c_lflag, c_cc, .. } = self.0;
+        let (local, input) = (libc::ICANON | libc::ECHO | libc::ISIG, libc::ICRNL);
+        self.keeps_output()
+            && c_lflag & (local | libc::EXTPROC | libc::FLUSHO) == local
+            && c_iflag & (input | libc::INLCR | libc::IGNCR | libc::ISTRIP) == input
+            && [libc::VINTR, libc::VEOF].iter().all(|&key| c_cc[key] != libc::_POSIX_VDISABLE)
+    }
+
+    /// Whether readline has set them. The builtin `read -n` leaves Enter translated.
+    pub(crate) fn are_readlines(&self) -> bool {
+        self.0.c_lflag & libc::ICANON == 0 && self.0.c_iflag & libc::ICRNL == 0
+    }
+
+    /// Whether zsh's editor has set them. It alone swaps carriage return and newline.
+    pub(crate) fn are_zles(&self) -> bool {
+        self.0.c_lflag & libc::ICANON == 0 && self.0.c_iflag & libc::INLCR != 0
     }
 }
 
@@ -118,6 +141,14 @@ impl Pty {
 
     pub(crate) fn restore(&self, settings: Settings) {
         let _ = termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings.0.into());
+    }
+
+    /// Lets output flow again, if Ctrl-S or a program has stopped it.
+    pub(crate) fn resume_output(&self) {
+        // Linux undoes a Ctrl-S only along with a stop of this kind.
+        for action in [termios::FlowArg::TCOOFF, termios::FlowArg::TCOON] {
+            let _ = termios::tcflow(&self.slave, action);
+        }
     }
 
     /// The number of the programs' end.

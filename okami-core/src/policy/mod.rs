@@ -5,7 +5,6 @@
 
 mod backend;
 mod budget;
-mod git_index;
 mod judge;
 mod mode;
 mod names;
@@ -25,7 +24,7 @@ pub(crate) use names::{SETTINGS, is_env_file};
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;
-pub(crate) use syntax::{LastCommand, is_unfinished, last_command};
+pub(crate) use syntax::is_unfinished;
 
 /// Where a command would run.
 pub(crate) struct Surroundings<'a> {

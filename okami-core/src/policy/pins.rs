@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::SandboxPolicy;
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Pins {
     pub pinned: Option<SandboxPolicy>,
     /// Set inside an agent's process.

@@ -5,7 +5,6 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod timing;
-mod zone;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

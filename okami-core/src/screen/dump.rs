@@ -16,6 +16,40 @@ pub(super) fn dump(terminal: &Terminal) -> String {
     painter.out
 }
 
+/// The sequences that undo whatever would change or hide the next output, bring the modes of input
+/// back to `before`, and put the cursor in the last row that is used. Empty if all is so already.
+pub(super) fn restore(terminal: &Terminal, before: Modes) -> String {
+    let Modes { application_cursor, application_keypad, bracketed_paste, .. } = before;
+    let modes = Modes {
+        application_cursor,
+        application_keypad,
+        bracketed_paste,
+        focus_reports: before.focus_reports,
+        cursor_style: before.cursor_style,
+        ..Modes::default()
+    };
+    let Position { x, y } = terminal.cursor;
+    let last = terminal.shown.grid.used().saturating_sub(1);
+    let has_usual_tabs = terminal.tabs.stops().eq((8..terminal.cols).step_by(8));
+    if terminal.modes == modes
+        && terminal.region == (0..terminal.rows)
+        && (terminal.pen, terminal.charsets) == (Style::PLAIN, Charsets::default())
+        && has_usual_tabs
+        && y >= last
+    {
+        return String::new();
+    }
+    let mut painter = Painter { terminal, out: "\x1b[r".into(), pen: Style::PLAIN };
+    painter.neutral();
+    if !has_usual_tabs {
+        painter.out += "\x1b[3g";
+        painter.out.extend((8..terminal.cols).step_by(8).map(|x| format!("\x1b[{}G\x1bH", x + 1)));
+    }
+    let painted = painter.modes(modes).and_then(|()| painter.go_to(Position { x, y: y.max(last) }));
+    painted.expect("a String takes any write");
+    painter.out
+}
+
 struct Painter<'a> {
     terminal: &'a Terminal,
     out: String,

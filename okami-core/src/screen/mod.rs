@@ -169,6 +169,13 @@ impl Screen {
         [dump::dump(&self.terminal).as_bytes(), self.parser.unfinished()].concat()
     }
 
+    /// Bytes that undo what a program has left set, so that the next output shows as it would on a
+    /// new screen and below all that is there. Modes of input go back to `before`.
+    pub(crate) fn restoration(&self, before: Modes) -> Vec<u8> {
+        let cancel = if self.parser.unfinished().is_empty() { "" } else { "\x18" };
+        [cancel, &dump::restore(&self.terminal, before)].concat().into_bytes()
+    }
+
     /// From now on, also keeps each row that leaves the top of the primary screen as plain text,
     /// followed by `\n` unless it wrapped. The spool grows until it is drained. A newline then
     /// ends any escape sequence.

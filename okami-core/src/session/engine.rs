@@ -58,6 +58,8 @@ pub(crate) struct Engine<S> {
     changed: Condvar,
     /// For those whom plain output need not wake; see [`Inner::passed_milestone`].
     milestone: Condvar,
+    /// For the thread that does a terminal's chores.
+    chore: Condvar,
     /// Becomes readable once the job is over.
     pub(super) over: PipeReader,
 }
@@ -90,8 +92,21 @@ impl<S: Sink> Engine<S> {
         let inner = Inner::new(child.leader, child.shell, transcript, sink, not_over);
         let (channel, typist, changed) = (child.channel, Mutex::default(), Condvar::new());
         let (contained, inner, milestone) = (child.contained, Mutex::new(inner), Condvar::new());
-        let engine =
-            Arc::new(Engine { channel, tree, typist, contained, inner, changed, milestone, over });
+        let (chore, is_terminal) = (Condvar::new(), inner.lock().shell.is_some());
+        let engine = Arc::new(Engine {
+            channel,
+            tree,
+            typist,
+            contained,
+            inner,
+            changed,
+            milestone,
+            chore,
+            over,
+        });
+        if is_terminal {
+            engine.spawn_thread("okami-shell", Engine::do_chores)?;
+        }
         engine.spawn_thread("okami-output", Engine::read_output)?;
         engine.spawn_thread("okami-reaper", Engine::follow_child).inspect_err(|_| {
             engine.update(|status| status.state = State::Lost);
@@ -127,7 +142,17 @@ impl<S: Sink> Engine<S> {
         self.milestone.wait_until(inner, until).timed_out()
     }
 
+    /// Unlocks until a terminal has a new chore, it has ended, or the deadline.
+    pub(super) fn await_chore(&self, inner: &mut MutexGuard<'_, Inner<S>>, until: Instant) {
+        self.chore.wait_until(inner, until);
+    }
+
     pub(super) fn announce(&self, inner: &mut Inner<S>) {
+        if inner.shell.as_mut().is_some_and(|shell| shell.has_new_chore())
+            || inner.status.state.has_ended()
+        {
+            self.chore.notify_all();
+        }
         inner.version += 1;
         self.changed.notify_all();
         if inner.passed_milestone() {

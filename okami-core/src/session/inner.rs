@@ -80,7 +80,7 @@ impl<S: Sink> Inner<S> {
             last_write: None,
             screen_at_write: None,
             viewers: Viewers::default(),
-            keyboard: Keyboard::default(),
+            keyboard: Keyboard { has_shell: shell.is_some(), ..Keyboard::default() },
             arbiter: Arbiter::new(Method::Typed),
             shell: shell.map(Box::new),
             sieve: Sieve::default(),
@@ -143,8 +143,9 @@ impl<S: Sink> Inner<S> {
             (Piece::Mark(payload), Some(shell)) => shell.hear(self, pty, payload),
             (Piece::Mark(_), None) => {}
         });
-        shell.iter().for_each(|shell| shell.note_consumed_keys(self, pty));
+        shell.iter_mut().for_each(|shell| shell.after_output(self, pty));
         (self.sieve, self.shell) = (sieve, shell);
+        // A shell has taken them already.
         let replies = self.transcript.take_replies();
         // With its input full, the program is not reading answers anyway.
         self.send_input(pty, if self.keyboard.outbox.is_empty() { &replies } else { &[] });

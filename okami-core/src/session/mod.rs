@@ -1,13 +1,13 @@
 //! One child on a terminal or pipes, followed by threads of this process.
 
 mod contained;
-mod editors;
 mod engine;
 mod hosted;
 mod inner;
 mod input;
 mod job;
 mod output;
+mod password;
 mod reaper;
 mod spawn;
 mod terminal;
@@ -16,7 +16,6 @@ mod typed_line;
 mod typist;
 mod viewer;
 mod viewers;
-mod wrapper;
 
 pub(crate) use engine::{Engine, Snapshot, not_interactive};
 pub use hosted::{Session, SessionBuilder};

@@ -17,7 +17,7 @@ const LINGER: Duration = Duration::from_millis(50);
 
 impl<S: Sink> Engine<S> {
     pub(super) fn follow_child(&self) {
-        let leader = self.lock().status.leader.pid;
+        let mut leader = self.lock().status.leader.pid;
         // A keeper reaps the orphans that it adopts. In a host, or beside docker's commands, other
         // children are not ours.
         let whom = match self.tree {
@@ -32,14 +32,18 @@ impl<S: Sink> Engine<S> {
                 Some((pid, _)) if pid != leader => {}
                 Some((_, Change::Stopped)) => self.update(|status| status.state = State::Stopped),
                 Some((_, Change::Continued)) => self.update(|status| status.state = State::Running),
-                Some((_, Change::Exited(code))) => {
-                    break State::Exited(Exit { code, signal: None });
-                }
-                Some((_, Change::Killed(number))) => {
-                    break State::Exited(Exit {
-                        code: 128 + number,
-                        signal: Some(signal::name(number)),
-                    });
+                Some((_, change)) => {
+                    let exit = match change {
+                        Change::Killed(number) => {
+                            Exit { code: 128 + number, signal: Some(signal::name(number)) }
+                        }
+                        Change::Exited(code) => Exit { code, signal: None },
+                        Change::Stopped | Change::Continued => continue,
+                    };
+                    match self.replace_shell(&exit) {
+                        Some(new) => child::reap(std::mem::replace(&mut leader, new)),
+                        None => break State::Exited(exit),
+                    }
                 }
                 // The host ignores SIGCHLD or reaps for itself, so the status is gone.
                 None => break State::Lost,

@@ -30,13 +30,17 @@ pub(crate) struct Terms {
 impl Terms {
     /// Judges `cmd` as the shell with this `pid` would run it now. Returns the folder that it is in.
     pub(crate) fn judge(&self, cmd: &str, pid: i32) -> Result<PathBuf> {
+        let cwd = os::working_folder(pid).unwrap_or_else(|| self.workspace.clone().into());
+        self.judge_in(cmd, pid, &cwd).map(|()| cwd)
+    }
+
+    /// The same, where the shell's folder is known.
+    pub(super) fn judge_in(&self, cmd: &str, pid: i32, cwd: &Path) -> Result<()> {
         let workspace = Path::new(&self.workspace);
-        let cwd = os::working_folder(pid).unwrap_or_else(|| workspace.to_owned());
         let environment = os::environment(pid);
         let variable =
             |name: &str| environment.get(name).cloned().or_else(|| std::env::var(name).ok());
-        self.policy.judge(cmd, &Surroundings { cwd: &cwd, workspace, variable: &variable })?;
-        Ok(cwd)
+        self.policy.judge(cmd, &Surroundings { cwd, workspace, variable: &variable })
     }
 }
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::Attach;
 use super::engine::Engine;
 use super::inner::{Inner, Sink};
+use super::password::PasswordEntry;
 use crate::arbiter::Method;
 use crate::os::pty::{Activity, Pty};
 use crate::os::{poll, socket};
@@ -51,6 +52,9 @@ pub(super) struct Keyboard {
     /// The person's keys, while something of ours is on its way into the shell.
     pub held: Option<Vec<u8>>,
     pub person_has_typed: bool,
+    pub password: Option<PasswordEntry>,
+    /// What a command leaves unread goes to a shell of ours.
+    pub has_shell: bool,
 }
 
 impl Seat {
@@ -125,9 +129,10 @@ impl<S: Sink> Inner<S> {
 
     /// Returns whether there was a key, and not only reports from the person's terminal.
     fn pass_keys(&mut self, pty: &Pty, bytes: &[u8], reader_waits: bool) -> bool {
+        let bytes = self.drop_rest_of_password(pty, bytes);
         let any_key = !bytes.is_empty() && self.arbiter.keys(bytes, reader_waits);
         self.keyboard.person_has_typed |= any_key;
-        self.send_input(pty, bytes);
+        self.send_keys(pty, bytes);
         any_key
     }
 }

@@ -1,5 +1,7 @@
 //! The marks that the hooks print.
 
+use super::Dialect;
+
 /// What a shell says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -10,10 +12,20 @@ pub(crate) enum Mark {
         has_widget: bool,
         marks_commands: bool,
     },
-    /// A prompt for the rest of a command.
-    Continuation,
-    /// A line has been accepted and runs.
-    Command,
+    /// A prompt for the rest of a command. Where it may be delayed, it has its primary prompt's serial.
+    Continuation {
+        serial: Option<u64>,
+    },
+    /// A line has been accepted and runs. The serial is as for a continuation.
+    Command {
+        serial: Option<u64>,
+    },
+    /// A shell has loaded the hooks, and waits for the keeper.
+    Loaded(Dialect),
+    /// The script waits for the keeper before it starts its command.
+    Waiting {
+        command: u64,
+    },
     /// The widget found the line empty and had nothing to run, or found it in use.
     Answer {
         empty: bool,
@@ -23,6 +35,7 @@ pub(crate) enum Mark {
     Start {
         command: u64,
     },
+    /// A shell that has the private files now waits for the keeper.
     End {
         command: u64,
         status: i32,
@@ -32,20 +45,26 @@ pub(crate) enum Mark {
 impl Mark {
     /// Reads what follows `133;`, if it ends in `nonce`.
     pub(crate) fn parse(payload: &[u8], nonce: &str) -> Option<Mark> {
-        let fields = str::from_utf8(payload).ok()?.strip_suffix(nonce)?.strip_suffix(";okami=")?;
+        // A terminal can be set to print capitals only.
+        let payload = str::from_utf8(payload).ok()?.to_ascii_lowercase();
+        let fields = payload.strip_suffix(nonce)?.strip_suffix(";okami=")?;
         Some(match *fields.split(';').collect::<Vec<_>>() {
-            ["A", serial, status, has] => Mark::Prompt {
+            ["a", serial, status, has] => Mark::Prompt {
                 serial: serial.parse().ok()?,
                 status: status.parse().ok(),
                 has_widget: has == "w",
                 marks_commands: !has.is_empty(),
             },
-            ["P"] => Mark::Continuation,
-            ["C"] => Mark::Command,
-            [answer @ ("F" | "N")] => Mark::Answer { empty: answer == "F" },
-            ["K"] => Mark::Accepted,
-            ["S", command] => Mark::Start { command: command.parse().ok()? },
-            ["E", command, status] => {
+            ["p"] => Mark::Continuation { serial: None },
+            ["p", serial] => Mark::Continuation { serial: serial.parse().ok() },
+            ["c"] => Mark::Command { serial: None },
+            ["c", serial] => Mark::Command { serial: serial.parse().ok() },
+            ["h", shell] => Mark::Loaded(Dialect::of(shell.as_ref())?),
+            ["w", command] => Mark::Waiting { command: command.parse().ok()? },
+            [answer @ ("f" | "n")] => Mark::Answer { empty: answer == "f" },
+            ["k"] => Mark::Accepted,
+            ["s", command] => Mark::Start { command: command.parse().ok()? },
+            ["e", command, status] => {
                 Mark::End { command: command.parse().ok()?, status: status.parse().ok()? }
             }
             _ => return None,

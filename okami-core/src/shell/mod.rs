@@ -3,6 +3,7 @@
 //! Hooks come in after the user's own files, and print marks: OSC 133 sequences that end in a
 //! nonce. A command is run by a script that Okami writes, between marks that carry its number.
 
+mod hooks;
 mod mark;
 mod script;
 mod startup;
@@ -10,8 +11,9 @@ mod subshell;
 
 use std::path::Path;
 
+pub(crate) use hooks::{Hooks, export_again, share_line};
 pub(crate) use mark::Mark;
-pub(crate) use script::{Script, share_line};
+pub(crate) use script::{Script, Target};
 pub(crate) use startup::Startup;
 
 /// The private key, which is Ctrl-Alt-Shift-F11 to a terminal.
@@ -43,6 +45,16 @@ impl Dialect {
             "fish" => Some(Dialect::Fish),
             "sh" | "dash" | "ash" => Some(Dialect::Posix),
             _ => None,
+        }
+    }
+
+    /// The name of its best known shell.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Dialect::Bash => "bash",
+            Dialect::Zsh => "zsh",
+            Dialect::Fish => "fish",
+            Dialect::Posix => "sh",
         }
     }
 

@@ -1,76 +1,121 @@
 //! The script that runs an agent's command, and the lines that are typed at a shell we did not start.
 
-use super::Dialect;
-use super::subshell::could_end_shell;
+use super::subshell::needs_subshell;
+use super::{Dialect, hooks};
+
+/// The hooks' variables that change during a command, which `set -a` exports.
+const OWN: &str = "__okami_s __okami_at __okami_due __okami_trap __okami_exits";
+
+/// The shell that a script is for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Target {
+    pub dialect: Dialect,
+    /// It has the private files.
+    pub local: bool,
+    /// The terminal's settings would garble output, so the script waits for the keeper to repair them.
+    pub needs_repair: bool,
+}
 
 /// One command between its marks.
 #[derive(Debug)]
 pub(crate) struct Script {
     pub text: String,
-    /// The command could end the shell, so it runs in a subshell.
+    /// Nothing else could keep the command from ending the shell, so it runs in a subshell.
     pub subshell: bool,
     number: u64,
 }
 
+/// Whether `cmd` may export a secret and print it too, so that the next prompt is too late to list it.
+fn may_export(cmd: &str) -> bool {
+    const WORDS: [&str; 7] = ["export", "declare", "typeset", "set", "source", ".", "eval"];
+    cmd.split(|c: char| c.is_whitespace() || ";&|({".contains(c)).any(|word| WORDS.contains(&word))
+}
+
 impl Script {
-    /// A `local` shell has the private file. The command alone gets `variables`.
+    /// The command alone gets `variables`.
     pub(crate) fn new(
-        dialect: Dialect,
-        local: bool,
-        nonce: &str,
+        target: Target,
         number: u64,
         variables: &[(&str, &str)],
         cmd: &str,
     ) -> Script {
-        let subshell = could_end_shell(cmd, dialect);
-        let variables =
-            variables.iter().fold("PAGER=cat GIT_PAGER=cat".to_owned(), |all, (name, value)| {
-                format!("{all} {name}={}", dialect.quote(value))
-            });
+        let Target { dialect, local, needs_repair } = target;
+        let subshell = needs_subshell(cmd, dialect);
+        let variables = [&[("PAGER", "cat"), ("GIT_PAGER", "cat")], variables].concat();
+        let (names, assignments): (Vec<_>, Vec<_>) = variables
+            .iter()
+            .map(|(name, value)| (*name, format!("{name}={}", dialect.quote(value))))
+            .unzip();
+        let assignments = assignments.join(" ");
         // The space keeps a command from being taken for an option.
         let code = dialect.quote(&format!(" {cmd}"));
-        let mark = format!("__okami_{nonce}");
-        let text = if dialect == Dialect::Fish {
-            let run = if subshell { "$__okami_fish -c" } else { "eval" };
-            format!(
-                "set -l __okami_fish (status fish-path); __okami_jobs; true >$__okami; {mark} 'S;{number}'; {variables} {run} {code}; set -l __okami_s $status; \
-                 {mark} \"E;{number};$__okami_s\"; while test -s $__okami; end; return $__okami_s\n"
-            )
-        } else {
-            // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
-            let run = match dialect {
-                Dialect::Zsh | Dialect::Bash => format!("{variables} eval {code}"),
-                _ => format!("{variables} ${{__okami_k+command}} eval {code}"),
+        let begin = format!("__okami_begin {number} {}", if needs_repair { "repair" } else { "" });
+        // dash has no hook at its prompt to list them in.
+        let list = if may_export(cmd) || dialect == Dialect::Posix { "list" } else { "" };
+        if dialect == Dialect::Fish {
+            let (find, run) = match subshell {
+                true => ("set -l __okami_fish (status fish-path); ", "$__okami_fish -c"),
+                false => ("", "eval"),
             };
-            let run = if subshell { format!("( {run} )") } else { run };
-            // Once the script has emptied the file, it holds something only while input that the agent
-            // wrote may be unread: the keeper takes that back before the shell could run it.
-            let (empty, settle) = match local {
-                true => (r#": >|"$__okami"; "#, r#"while [ -s "$__okami" ]; do :; done; "#),
-                false => ("", ""),
-            };
-            // Options that would end the person's shell or fill it with traces do not last.
-            let undo = "for __okami_f in x v e u; do case $__okami_o in *$__okami_f*) ;; *) set +$__okami_f;; esac; done";
-            let end = format!(
-                "{{ __okami_s=$?; {undo}; }} 2>/dev/null; {mark} \"E;{number};$__okami_s\"; {settle}"
-            );
-            // The command sees the status of the one before it.
-            let start = format!(
-                "__okami_s=$? __okami_o=$- __okami_last={number}; __okami_is() {{ return $1; }}; {empty}{mark} 'S;{number}'; __okami_is $__okami_s && :"
-            );
-            let body = match dialect {
-                Dialect::Zsh => format!("{{ {run} }} always {{ {end} }};"),
-                Dialect::Posix if local => {
-                    format!("{run}; {end} export -p >|\"$__okami_x\"; __okami_p;")
-                }
-                Dialect::Posix => format!("{run}; {end} [ \"${{ZSH_VERSION-}}\" ] || __okami_p;"),
-                _ => format!("{run}; {end}"),
-            };
-            // After an unclosed quote in a typed line, bash 5.2 shows the wrong prompt until it parses again.
-            let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
-            format!("{start}; {body} {status}\n")
+            let text =
+                format!("{find}{begin}; {assignments} {run} {code}; __okami_end $status {list}\n");
+            return Script { text, subshell, number };
+        }
+        // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
+        let eval = if dialect == Dialect::Posix { "${__okami_k+command} eval" } else { "eval" };
+        let run = format!("{assignments} {eval} {code}");
+        let (run, take_over) = match (subshell, local) {
+            (false, _) => (run, String::new()),
+            (true, false) => (format!("( {run} )"), String::new()),
+            // The shell takes over the folder and the exports that the subshell ends with.
+            (true, true) => (
+                format!(
+                    r#": >|"$__okami_x"; ( trap '{{ set +eux; unset {} {OWN}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null' EXIT; {run} )"#,
+                    names.join(" ")
+                ),
+                format!(
+                    r#"__okami_r=$PWD; {} . "$__okami_x"; [ "$PWD" = "$__okami_r" ] || {{ __okami_f=$PWD PWD=$__okami_r; \cd -- "$__okami_f"; }} >/dev/null;"#,
+                    if dialect == Dialect::Posix { "command" } else { "builtin" }
+                ),
+            ),
         };
+        // A sourced file that sets `-e` and fails ends the command, unless the person has a trap.
+        let fail =
+            "{ ((__okami_r = $?, 1)); [[ $- != *e* ]]; } 2>/dev/null || __okami_exit $__okami_r";
+        let guard = match dialect {
+            Dialect::Bash if subshell => "__okami_restore;".to_owned(),
+            Dialect::Bash => format!(
+                r#"__okami_restore; trap -p ERR >|"$__okami"; [[ -s $__okami ]] || {{ set -E; __okami_trap=E; trap '{fail}' ERR; }};"#
+            ),
+            Dialect::Zsh if !subshell => format!(
+                r#"trap >|"$__okami"; [[ $(<"$__okami") == *ERR* ]] || {{ __okami_trap=-; trap '{fail}' ERR; }};"#
+            ),
+            _ => String::new(),
+        };
+        // zsh forgets a function's change to `-x`.
+        let undo = format!(
+            "{{ __okami_undo $?; case $__okami_o in *x*) ;; *) set +x;; esac; {take_over} }} 2>/dev/null"
+        );
+        let body = match dialect {
+            // With no command under way, the interrupt is the one that stands for `exit`.
+            Dialect::Zsh => format!(
+                "{{ {run} }} always {{ {{ __okami_r=$?; [[ $__okami_at ]] || TRY_BLOCK_INTERRUPT=0; }} 2>/dev/null; {}; __okami_end }}",
+                undo.replacen("$?", "$__okami_r", 1)
+            ),
+            _ => format!("{run}; {undo}; __okami_end"),
+        };
+        // After an unclosed quote in a typed line, bash 5.2 shows the wrong prompt until it parses again.
+        let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
+        // The command sees the status of the one before it.
+        let text = format!(
+            "__okami_s=$? __okami_o=$- __okami_l={list}; {guard} {begin} && :; {body}; $__okami_after; {status}\n"
+        );
         Script { text, subshell, number }
+    }
+
+    /// Has it first define the functions that it calls, which a shell with typed hooks lacks.
+    pub(crate) fn add_functions(&mut self, nonce: &str) {
+        self.text = format!("{} {}", hooks::functions(nonce, ""), self.text);
     }
 
     /// The script as lines to type, each at most about `width` bytes.
@@ -91,15 +136,4 @@ impl Script {
         lines.push(format!("''; eval \"$(__okami_take{nonce} {number} \"${variable}\")\""));
         lines
     }
-}
-
-pub(super) fn typed_hooks(nonce: &str) -> String {
-    let lines: Vec<&str> =
-        include_str!("hooks/typed").lines().filter(|line| !line.starts_with('#')).collect();
-    lines.join(" ").replace("@NONCE@", nonce)
-}
-
-/// The one line that adds marks to a shell that the person hands over.
-pub(crate) fn share_line(nonce: &str) -> String {
-    format!(" {}", typed_hooks(nonce))
 }

@@ -1,7 +1,7 @@
-//! Telling whether a command could end the shell that runs it.
+//! Telling whether a command could end the shell that runs it, in a way that the hooks cannot catch.
 //!
 //! This reads words, not grammar, so that it serves every dialect. Where it errs, it is meant to
-//! err towards a subshell, which only keeps the command's `cd` and variables from lasting.
+//! err towards a subshell, which only keeps functions and unexported variables from lasting.
 
 use super::Dialect;
 
@@ -11,8 +11,8 @@ const LEADING: [&str; 19] = [
     "noglob", "eval", "and", "or", "not", "begin", "--",
 ];
 
-/// Whether `cmd` has `exit`, `exec` or `set -e` outside parentheses.
-pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
+/// Whether `cmd` has `exec`, `set -e`, `builtin exit` or a trap about exiting, outside parentheses.
+pub(super) fn needs_subshell(cmd: &str, dialect: Dialect) -> bool {
     commands(cmd).iter().any(|words| {
         // An `eval` or a `trap` has its code in quotes, and `function f {` its body on the same line.
         let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
@@ -24,10 +24,14 @@ pub(super) fn could_end_shell(cmd: &str, dialect: Dialect) -> bool {
         let (leading, words) = words.split_at(leading);
         if leading.contains(&"eval") || words.first() == Some(&"trap") {
             let mut inner = words.iter().flat_map(|word| word.split([' ', ';', '&', '|', '\n']));
-            return inner.any(|word| matches!(word, "exit" | "exec" | "set"));
+            let is_trap = words.first() == Some(&"trap");
+            return inner.any(|word| {
+                matches!(word, "exec" | "set") || (is_trap && matches!(word, "exit" | "EXIT" | "0"))
+            });
         }
         match words {
-            ["exit" | "exec" | "logout" | "bye", ..] => true,
+            ["exit", ..] => leading.contains(&"builtin") || leading.contains(&"command"),
+            ["exec" | "logout" | "bye", ..] => true,
             ["set", options @ ..] if dialect != Dialect::Fish => {
                 let mut options = options.iter().take_while(|&&word| word != "--");
                 options.any(|word| {
@@ -117,43 +121,46 @@ mod tests {
     #[test]
     fn what_could_end_the_shell_is_found_and_what_only_looks_like_it_is_not() {
         let ends = [
-            "exit 3",
-            "make || exit",
+            "exec x",
+            "make || exec x",
             "set -euo pipefail; false",
             "set -o errexit",
             "cd x\n  exec npm start",
             "A=1 exec x",
-            "if x; then exit 1; fi",
-            "case a in a) exit;; esac",
-            "f() { exit; }; f",
-            "function f { exit; }",
-            "eval 'x; exit 2'",
+            "if x; then exec x; fi",
+            "case a in a) exec x;; esac",
+            "f() { exec x; }; f",
+            "function f { exec x; }",
+            "eval 'x; exec x'",
             "builtin exit",
-            "'exit'",
+            "'exec' x",
             "echo $((1<<2))\nexit",
             "cat <<E\nx\nE\nexit",
-            "echo $'\\''; exit",
+            "echo $'\\''; exec x",
+            "trap 'rm x' EXIT",
             "setopt ERR_EXIT",
             "set -o err_exit",
             "shopt -so errexit",
             "trap 'echo failed; exit 1' ERR",
-            r#"echo "$(echo "it's (")"; exit 3"#,
-            "git commit -m \"$(cat <<'E'\na \" b\nE\n)\" || exit 1",
+            r#"echo "$(echo "it's (")"; exec x"#,
+            "git commit -m \"$(cat <<'E'\na \" b\nE\n)\" || exec x",
         ];
         for cmd in ends {
-            assert!(could_end_shell(cmd, Dialect::Bash), "{cmd}");
+            assert!(needs_subshell(cmd, Dialect::Bash), "{cmd}");
         }
         let harmless = [
-            "echo exit",
+            "echo exec x",
+            "cd web || exit 1",
+            "eval 'x; exit 2'",
             "docker exec x sh",
-            "(exit 3)",
-            "x=$(exit 1)",
-            "sh -c 'exit 1'",
-            "git commit -m \"a; exit\"",
-            "ls # ; exit",
+            "(exec x)",
+            "x=$(exec x)",
+            "sh -c 'exec x'",
+            "git commit -m \"a; exec x\"",
+            "ls # ; exec x",
             "cat <<'E' >f\nset -e\nexit\nE\ncd x",
             "set -ux",
-            "cd \"$(x; exit)\"",
+            "cd \"$(x; exec x)\"",
             "trap - INT",
             "set +e",
             "set -o pipefail",
@@ -161,11 +168,11 @@ mod tests {
             "eval \"$(direnv hook bash)\"",
         ];
         for cmd in harmless {
-            assert!(!could_end_shell(cmd, Dialect::Bash), "{cmd}");
+            assert!(!needs_subshell(cmd, Dialect::Bash), "{cmd}");
         }
         assert!(
-            !could_end_shell("set -e VAR", Dialect::Fish)
-                && could_end_shell("x; or exit 1", Dialect::Fish)
+            !needs_subshell("set -e VAR", Dialect::Fish)
+                && needs_subshell("x; or exec x", Dialect::Fish)
         );
     }
 }

@@ -56,6 +56,9 @@ pub(crate) struct Record {
     /// Why a terminal lacks a variable.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// A terminal's shell reads none of the user's rc files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_rc: bool,
 }
 
 /// The status, with as much of the tail as must survive a full disk.

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::arguments::{Given, Seconds};
 use super::processes::{size, typed};
 use super::{Call, Effect, Tool};
-use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace, interrupt};
+use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -41,12 +41,13 @@ struct TerminalOpen {
     rows: Option<u64>,
     /// Close it when this host goes away, unless the person has typed in it.
     ephemeral: Option<bool>,
+    /// false skips the user's rc files.
+    rc: Option<bool>,
 }
 
 impl Call for TerminalOpen {
     const NAME: &str = "terminal_open";
-    // Its shell can be any program, and reads start-up files.
-    const EFFECT: Effect = Effect::Runs;
+    const EFFECT: Effect = Effect::Opens;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let (cols, rows) = size(self.cols, self.rows);
@@ -54,7 +55,8 @@ impl Call for TerminalOpen {
             .size(cols, rows)
             .given::<String>(self.shell, OpenTerminal::shell)
             .given::<String>(self.cwd, OpenTerminal::cwd)
-            .given(self.ephemeral, OpenTerminal::ephemeral);
+            .given(self.ephemeral, OpenTerminal::ephemeral)
+            .given(self.rc, OpenTerminal::rc);
         workspace.open_terminal(open)?.info()
     }
 }
@@ -144,10 +146,9 @@ impl Call for TerminalRun {
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait =
             Wait::new().given(self.timeout, Wait::timeout).given(self.max_chars, Wait::max_chars);
-        let for_prompt = self.wait_for_prompt.map(|seconds| interrupt::capped(seconds.into()));
         workspace
             .terminal(&self.terminal)?
-            .run(Run::new(self.cmd).wait(wait).given(for_prompt, Run::wait_for_prompt))
+            .run(Run::new(self.cmd).wait(wait).given(self.wait_for_prompt, Run::wait_for_prompt))
     }
 }
 

@@ -138,6 +138,14 @@ impl Transcript {
         self.finished = true;
     }
 
+    /// Makes final what a full-screen program that died has left, and returns to the primary screen.
+    pub(crate) fn abandon_alternate(&mut self, emit: &mut impl Emit) {
+        if let Source::Terminal(screen) = &mut self.source {
+            screen.abandon_alternate();
+            screen.drain_spool(|text| self.outlet.push(text, emit));
+        }
+    }
+
     /// The text that the splitter has not had, and the cursor's offset in it.
     fn live_text(&self) -> (String, usize) {
         let mut text = self.outlet.redaction.as_ref().map_or("", Stream::begun).to_owned();

@@ -80,7 +80,7 @@ fn private(sequence: &[u8]) -> Option<Piece<'_>> {
     let body = sequence.strip_suffix(b"\x07").or_else(|| sequence.strip_suffix(b"\x1b\\"));
     let is_query = match (&sequence[1..], body.map(|body| &body[1..])) {
         (_, Some([b']', b'1', b'3', b'3', b';', mark @ ..]))
-            if memchr::memmem::find(mark, b";okami=").is_some() =>
+            if mark.windows(7).any(|part| part.eq_ignore_ascii_case(b";okami=")) =>
         {
             return Some(Piece::Mark(mark));
         }

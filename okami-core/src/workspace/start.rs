@@ -107,6 +107,7 @@ pub(super) struct Seat {
     pub earlier: Option<ProcessId>,
     pub owner: Actor,
     pub variables: PathVariables,
+    pub no_rc: bool,
 }
 
 impl Workspace {
@@ -124,10 +125,11 @@ impl Workspace {
 
     pub(super) fn launch(&self, start: Start, seat: Option<Seat>) -> Result<Process> {
         let kind = if seat.is_some() { Kind::Terminal } else { Kind::Process };
-        let Seat { earlier, owner, variables } = seat.unwrap_or(Seat {
+        let Seat { earlier, owner, variables, no_rc } = seat.unwrap_or(Seat {
             earlier: None,
             owner: self.actor.clone(),
             variables: PathVariables::default(),
+            no_rc: false,
         });
         let Start {
             cmd,
@@ -196,6 +198,7 @@ impl Workspace {
             variables: variables.set(),
             warnings: variables.warnings,
             pinned: self.pins.is_pinned().then_some(policy),
+            no_rc,
             host: host.map_err(|error| Error::io("identify this process", error))?,
         };
         let (id, tie) = keeper::launch(self.keeper.as_deref(), &order)?;

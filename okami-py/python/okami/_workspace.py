@@ -161,6 +161,7 @@ class Workspace(GraphMethods):
         name: str,
         *,
         shell: StrPath | None = None,
+        rc: bool = True,
         cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None,
         cols: int = 120,
@@ -170,14 +171,16 @@ class Workspace(GraphMethods):
     ) -> Terminal:
         """The terminal of that name. Unless it is open, this opens it and waits for its prompt.
 
-        The other arguments apply only then. `shell` is `$SHELL` by default. With `unisolated`, which
-        only the human may ask for, it runs on this machine whatever the policy's backend.
+        The other arguments apply only then. `shell` is `$SHELL` by default, and without `rc` it
+        reads none of the user's rc files. With `unisolated`, which only the human may ask for, it
+        runs on this machine whatever the policy's backend.
         """
         return self._open(
             Terminal,
             "terminal",
             name=name,
             shell=shell,
+            rc=rc,
             cwd=cwd,
             env=env,
             cols=cols,

@@ -1,6 +1,6 @@
 //! An agent's command goes in only at a free prompt.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::*;
@@ -14,7 +14,47 @@ on_shells!([bash, zsh, fish, dash]:
     keys_in_a_pager_do_not_count_against_the_next_prompt,
     a_thousand_commands_and_a_typing_person_lose_and_mix_nothing,
 );
-on_shells!([bash, zsh, fish]: no_state_of_the_editor_is_written_over, vi_command_mode_is_not_written_over, a_search_or_a_completion_that_is_left_frees_the_prompt);
+on_shells!([bash, bash44, bash53, zsh, fish, fish4]: no_state_of_the_editor_is_written_over, vi_command_mode_is_not_written_over, a_search_or_a_completion_that_is_left_frees_the_prompt);
+
+#[test]
+fn a_queued_command_is_judged_when_it_goes_in() {
+    let d = Desk::open("bash");
+    let keeper = number(&d.info()["keeper_pid"]);
+    for (n, settings) in ["mode: read-only", "protect: [ran]"].into_iter().enumerate() {
+        d.s.write("okami.yaml", "");
+        d.start(&format!("echo up; {}", gate(&format!("go{n}"))));
+        until("earlier calls have hung up", || clients_of(keeper) == 0);
+        std::thread::scope(|scope| {
+            let queued = json!({"cmd": "touch ran", "wait_for_prompt": 60});
+            let queued = scope.spawn(|| d.refusal("run", queued));
+            until("it waits its turn", || (0..3).all(|_| clients_of(keeper) == 1));
+            d.s.write("okami.yaml", format!("sandbox:\n  {settings}\n"));
+            d.s.write(&format!("go{n}"), "");
+            assert_eq!(queued.join().unwrap(), ErrorCode::PolicyDenied);
+        });
+    }
+    assert!(!d.s.root().join("ran").exists());
+}
+
+#[test]
+fn a_refusal_says_whose_command_runs_and_what_to_do() {
+    let d = Desk::open("bash");
+    let id = d.start("echo up; sleep 60");
+    let (other, run) = (d.s.human.agent("other").unwrap(), json!({"terminal": "t", "cmd": "true"}));
+    for (who, way_out) in [(&d.s.agent, "terminal_cancel"), (&other, "wait_for_prompt")] {
+        let error = who.call("terminal_run", run.clone()).unwrap_err();
+        for part in [&format!("command {} of \"agent\"", text(&id)), "sleep 60", way_out] {
+            assert!(error.message().contains(part), "{error}");
+        }
+    }
+    d.call("cancel", json!({"command": id}));
+    let person = d.person();
+    person.types("sleep 60\r");
+    until("the person's command is named", || {
+        d.attempt("run", json!({"cmd": "true"}))
+            .is_err_and(|error| error.message().contains("of the person's (sleep)"))
+    });
+}
 
 #[test]
 fn a_prompt_mark_that_crosses_the_private_key_neither_repeats_nor_loses_a_command() {
@@ -298,7 +338,12 @@ fn two_agents_take_turns_in_order(shell: &'static str) {
 
 fn a_thousand_commands_and_a_typing_person_lose_and_mix_nothing(shell: &'static str) {
     let d = Desk::open(shell);
-    let (person, done) = (d.person(), AtomicBool::new(false));
+    race(&d, &d.person(), 1000);
+}
+
+/// The person types lines while an agent runs this many `commands`.
+pub(super) fn race(d: &Desk, person: &Person, commands: usize) {
+    let (done, ran) = (AtomicBool::new(false), AtomicUsize::new(0));
     let typed = std::thread::scope(|scope| {
         let typist = scope.spawn(|| {
             let (mut seed, mut count) = (7u64, 0);
@@ -320,13 +365,20 @@ fn a_thousand_commands_and_a_typing_person_lose_and_mix_nothing(shell: &'static 
                     both.contains(&format!("person {}\n", count - 1))
                 });
                 std::thread::sleep(Duration::from_micros(random(20_000)));
+                // So would one who is always faster than a slow prompt.
+                let before = ran.load(Ordering::Relaxed);
+                if random(3) == 0 {
+                    until("the agent has had a turn", || {
+                        ran.load(Ordering::Relaxed) > before || done.load(Ordering::Relaxed)
+                    });
+                }
             }
             count
         });
         let agent = scope.spawn(|| {
-            for n in 0..1000 {
-                let ran = d.run(&format!("echo agent {n} >> both"));
-                assert_eq!(fields(&ran, "state exit_code"), json!(["finished", 0]), "{ran}");
+            for n in 0..commands {
+                assert_eq!(d.result(&format!("echo agent {n} >> both"))[0], 0);
+                ran.store(n + 1, Ordering::Relaxed);
             }
         });
         let outcome = agent.join();
@@ -341,7 +393,7 @@ fn a_thousand_commands_and_a_typing_person_lose_and_mix_nothing(shell: &'static 
             .map(|n| n.parse().unwrap())
             .collect::<Vec<usize>>()
     };
-    assert_eq!(numbers("agent "), Vec::from_iter(0..1000));
+    assert_eq!(numbers("agent "), Vec::from_iter(0..commands));
     assert_eq!(numbers("person "), Vec::from_iter(0..typed));
-    assert!(typed > 5 && both.lines().count() == 1000 + typed);
+    assert!(typed > commands / 200 && both.lines().count() == commands + typed);
 }

@@ -2,11 +2,13 @@
 
 use super::*;
 
-on_shells!([bash, zsh, fish, dash]:
+on_shells!([bash, bash44, bash53, zsh, fish, fish4, dash]:
     awkward_commands_run_as_one_with_their_own_output,
     a_syntax_error_finishes_and_frees_the_prompt,
     what_a_command_sets_lasts_for_the_person_too,
     exit_and_errexit_do_not_end_the_shell,
+    a_command_that_could_exit_still_changes_the_folder_and_the_exports,
+    a_sourced_file_that_exits_ends_only_its_command,
     output_that_looks_like_an_end_is_not_one,
     an_agent_gets_no_pager_and_the_person_does,
     a_cancel_ends_the_whole_line_and_nothing_else,
@@ -15,8 +17,8 @@ on_shells!([bash, zsh, fish, dash]:
     a_write_never_costs_what_the_person_typed_ahead,
     the_person_sees_the_command_and_not_its_wrapper,
 );
-on_shells!([bash, zsh]: aliases_and_options_do_not_reach_the_hooks);
-on_shells!([bash, zsh, fish]: the_persons_history_has_only_their_own, a_busy_rc_file_changes_nothing);
+on_shells!([bash, bash44, bash53, zsh]: aliases_and_options_do_not_reach_the_hooks);
+on_shells!([bash, bash44, bash53, zsh, fish, fish4]: the_persons_history_has_only_their_own, a_busy_rc_file_changes_nothing);
 
 fn awkward_commands_run_as_one_with_their_own_output(shell: &'static str) {
     let d = Desk::open(shell);
@@ -80,16 +82,16 @@ fn what_a_command_sets_lasts_for_the_person_too(shell: &'static str) {
 fn exit_and_errexit_do_not_end_the_shell(shell: &'static str) {
     let d = Desk::open(shell);
     let pid = d.info()["pid"].clone();
-    let mut cases = vec![("exit 3", 3), ("exec sh -c 'exit 4'", 4)];
+    let mut cases = vec![("exit 3", 3, false), ("exec sh -c 'exit 4'", 4, true)];
     cases.push(match shell {
-        "fish" => ("false; or exit 1; echo no", 1),
-        "dash" => ("set -eu; false; echo no", 1),
-        _ => ("set -euo pipefail; false; echo no", 1),
+        "fish" => ("false; or exit 1; echo no", 1, false),
+        "dash" => ("set -eu; false; echo no", 1, true),
+        _ => ("set -euo pipefail; false; echo no", 1, true),
     });
-    for (cmd, code) in cases {
+    for (cmd, code, subshell) in cases {
         assert_eq!(
             fields(&d.run(cmd), "state exit_code output subshell"),
-            json!(["finished", code, "", true]),
+            json!(["finished", code, "", subshell]),
             "{cmd}"
         );
     }
@@ -99,6 +101,56 @@ fn exit_and_errexit_do_not_end_the_shell(shell: &'static str) {
     assert_eq!(d.result("reset")[0], 0);
     assert_eq!(d.result("echo alive"), json!([0, "alive"]));
     assert_eq!(d.info()["pid"], pid);
+}
+
+fn a_command_that_could_exit_still_changes_the_folder_and_the_exports(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.s.write("web/it's/file", "");
+    assert_eq!(d.result("cd web || exit 1"), json!([0, ""]));
+    assert_eq!(d.result("cd absent 2>/dev/null || exit 7; echo no")[0], 7);
+    assert_eq!(d.info()["cwd"], json!(d.s.root().join("web")));
+    if shell != "fish" {
+        d.result("set -a");
+        assert_eq!(d.result("set -eu; cd \"it's\"; export A='1 $x'; false"), json!([1, ""]));
+        assert_eq!(d.result("echo \"$A\" *; (exit 4); echo $?"), json!([0, "1 $x file\n4"]));
+        let person = d.person();
+        person.types("echo $PAGER ${OKAMI_AGENT-none} >~/seen; exit 5\r");
+        d.until_file("seen", "less none\n");
+        until("the person's exit has worked", || d.info()["exit_code"] == 5);
+    }
+}
+
+fn a_sourced_file_that_exits_ends_only_its_command(shell: &'static str) {
+    let d = Desk::open(shell);
+    let person = d.person();
+    d.s.write("sub/file", "");
+    d.result(d.or_fish("cd sub; export A='1 $x'; B=2", "cd sub; set -x A '1 $x'; set B 2"));
+    let mut files = vec![
+        (d.or_fish("f() { exit 3; }; if f; then :; fi", "function f; exit 3; end; f"), 3, true),
+        ("sh -c 'exit 4'; exit", 4, true),
+    ];
+    if shell != "fish" {
+        files.push(("set -e; f() { sh -c 'exit 5'; echo no; }; f", 5, shell != "dash"));
+        files.push((d.or_dash("builtin exit 6", "command exit 6"), 6, false));
+    }
+    files.push(("exec sh -c 'exit 7'", 7, false));
+    let mut kept = "2";
+    for (file, code, keeps_shell) in files {
+        d.s.write("setup", format!("echo up\n{file}\necho no\n"));
+        let (pid, result) =
+            (d.info()["pid"].clone(), d.result(d.or_fish(". ../setup", "source ../setup")));
+        assert!(result[0] == code && text(&result[1]).starts_with("up"), "{file}: {result}");
+        assert!(!text(&result[1]).contains("no"), "{file}: {result}");
+        assert_eq!(d.info()["pid"] == pid, keeps_shell, "{file}");
+        kept = if keeps_shell { kept } else { "" };
+        assert_eq!(
+            d.result("false; echo \"$A$B\" *"),
+            json!([0, format!("1 $x{kept} file")]),
+            "{file}"
+        );
+    }
+    person.types("echo \"$A\" $PAGER > ../seen\r");
+    d.until_file("seen", "1 $x less\n");
 }
 
 fn output_that_looks_like_an_end_is_not_one(shell: &'static str) {
@@ -112,7 +164,7 @@ fn output_that_looks_like_an_end_is_not_one(shell: &'static str) {
     let found =
         regex::Regex::new("__okami_([0-9a-f]{10})").unwrap().captures(text(&names[1])).unwrap()[1]
             .to_owned();
-    let marks = ["A;1;0;w", "C", "S;1", "E;1;0", "A;2;0;w", "P", "F"]
+    let marks = ["A;1;0;w", "C", "S;1", "E;1;0", "A;2;0;w", "P", "F", "H;bash", "W;1"]
         .map(|mark| format!("\x1b]133;{mark};okami={found}\x07"))
         .concat();
     d.s.write("replay", format!("{marks}\x1b]133;D;0\x07\x1b]133;A\x07exit code 0\nup\nP> "));

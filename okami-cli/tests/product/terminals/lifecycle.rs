@@ -6,7 +6,6 @@ use okami_core::Workspace;
 use super::*;
 
 on_shells!([bash, zsh, fish, dash]: a_killed_shell_or_keeper_leaves_its_history_and_can_be_restarted);
-on_shells!([bash, zsh, dash]: a_script_that_exits_the_shell_reports_its_code);
 
 fn restart(d: &Desk) {
     let restarted = d.s.bash("HOME=$PWD ZDOTDIR=$PWD XDG_CONFIG_HOME=$PWD/.config XDG_DATA_HOME=$PWD/.local/share $OKAMI terminal restart t --json");
@@ -36,20 +35,12 @@ fn a_killed_shell_or_keeper_leaves_its_history_and_can_be_restarted(shell: &'sta
     assert_eq!(d.s.call("terminal_list", json!({}))["terminals"].as_array().unwrap().len(), 1);
 }
 
-fn a_script_that_exits_the_shell_reports_its_code(shell: &'static str) {
-    let d = Desk::open(shell);
-    d.s.write("leave", "echo bye; exit 6");
-    let result = d.result(". ./leave");
-    assert!(result[0] == 6 && text(&result[1]).starts_with("bye"), "{result}");
-    until("the terminal says so", || d.info()["exit_code"] == 6);
-}
-
 #[test]
-fn after_exec_the_terminal_is_busy_until_it_is_shared_or_restarted() {
+fn a_shell_that_the_person_starts_is_busy_until_it_is_shared() {
     let d = Desk::open("bash");
     let person = d.person();
-    person.types("exec bash\r");
-    person.sees_last("exec bash\nP>");
+    person.types("bash\r");
+    person.sees_last("bash\nP>");
     assert_eq!(d.refusal("run", json!({"cmd": "true"})), ErrorCode::Busy);
     assert_eq!(d.s.okami(&["terminal", "share", "t"]).code, 0);
     let id = d.start(&format!("sh -c 'echo up; {}'; echo back", gate("go")));

@@ -4,7 +4,7 @@
 macro_rules! on_shells {
     ($shells:tt: $($claim:ident),+ $(,)?) => { $(on_shells!(@one $claim $shells);)+ };
     (@one $claim:ident [$($shell:ident),+]) => {
-        mod $claim { $(#[test] fn $shell() { super::$claim(stringify!($shell)) })+ }
+        mod $claim { $(#[test] fn $shell() { crate::terminals::on(stringify!($shell), super::$claim) })+ }
     };
 }
 
@@ -12,15 +12,49 @@ mod arbitration;
 mod attaching;
 mod commands;
 mod lifecycle;
+mod passwords;
 mod reach;
+mod recovery;
 mod remote;
 mod schedules;
+mod setups;
+mod startup;
 mod variables;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
 use okami_core::{Attach, ErrorCode, OpenTerminal, Screen, Session, Viewer};
 use serde_json::{Value, json};
 
 use crate::support::*;
+
+thread_local! {
+    /// The release of its shell that a test is on, if that is not the system's.
+    static RELEASE: RefCell<Option<PathBuf>> = const { RefCell::new(None) };
+}
+
+/// Where `scripts/install-shells` has put `name`, if it has run.
+fn installed(name: &str) -> Option<PathBuf> {
+    let shells = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join("target/shells");
+    shells.join("complete").exists().then(|| shells.join(name))
+}
+
+/// Tests `claim` on a shell such as `bash`, or on a release such as `bash44`.
+fn on(name: &'static str, claim: fn(&'static str)) {
+    let shell = name.trim_end_matches(char::is_numeric);
+    if shell != name {
+        let Some(folder) = installed(name) else { return eprintln!("{name} is not installed") };
+        RELEASE.set(Some(folder.join("bin").join(shell)));
+    }
+    claim(shell)
+}
+
+/// The program that the test's `shell` stands for.
+fn program(shell: &str) -> String {
+    let release = RELEASE.with_borrow(|path| path.clone().filter(|path| path.ends_with(shell)));
+    release.map_or(shell.into(), |path| path.to_str().unwrap().into())
+}
 
 /// An open terminal `t`, which the agent owns, with a home of its own.
 struct Desk {
@@ -40,45 +74,61 @@ impl Desk {
     }
 
     fn with_rc(shell: &'static str, more: &str) -> Desk {
+        let d = Desk::closed(shell, more);
+        d.s.agent.open_terminal(d.opening()).unwrap();
+        d
+    }
+
+    /// A home in which each shell has the prompt `P> `, and `shell` has `more` in its rc file.
+    fn closed(shell: &'static str, more: &str) -> Desk {
         let s = Scratch::new();
-        let (file, usual) = match shell {
-            "bash" => (".bashrc", "PS1='P> '"),
-            "zsh" => {
-                (".zshrc", "PS1='P> ' HISTFILE=~/.zsh_history HISTSIZE=99 SAVEHIST=99; bindkey -e")
-            }
-            "fish" => (
-                ".config/fish/config.fish",
-                "set fish_greeting; function fish_prompt; printf 'P> '; end",
-            ),
-            _ => (".shrc", "PS1='P> '"),
-        };
-        s.write(file, format!("{usual}\n{more}\n"));
+        let zsh = "PS1='P> ' HISTFILE=~/.zsh_history HISTSIZE=99 SAVEHIST=99; bindkey -e";
+        let fish = "set fish_greeting; function fish_prompt; printf 'P> '; end";
+        for (name, file, usual) in [
+            ("bash", ".bashrc", "PS1='P> '"),
+            ("zsh", ".zshrc", zsh),
+            ("fish", ".config/fish/config.fish", fish),
+            ("dash", ".shrc", "PS1='P> '"),
+        ] {
+            s.write(file, format!("{usual}\n{}\n", if name == shell { more } else { "" }));
+        }
         s.write(".zshenv", "skip_global_compinit=1");
-        // With this folder there, fish does not start on indexing the manual.
+        // With these folders there, fish does not start on indexing the manual.
         s.write(".local/share/fish/generated_completions/none", "");
-        let home = s.root().to_str().unwrap();
-        let variables = [
+        s.write(".cache/fish/generated_completions/none", "");
+        Desk { s, shell }
+    }
+
+    fn variables(&self) -> Vec<(&'static str, String)> {
+        let home = self.s.root().to_str().unwrap();
+        let in_home = [
             ("HOME", ""),
             ("ZDOTDIR", ""),
             ("ENV", "/.shrc"),
             ("XDG_CONFIG_HOME", "/.config"),
             ("XDG_DATA_HOME", "/.local/share"),
+            ("XDG_CACHE_HOME", "/.cache"),
         ];
-        let open = OpenTerminal::new("t")
-            .shell(shell)
-            .size(80, 24)
-            .env("LC_ALL", "C.UTF-8")
-            .env("PAGER", "less");
-        let open = variables
-            .into_iter()
-            .fold(open, |open, (name, below)| open.env(name, format!("{home}{below}")));
-        s.agent.open_terminal(open).unwrap();
-        Desk { s, shell }
+        let in_home = in_home.map(|(name, below)| (name, format!("{home}{below}")));
+        [&in_home[..], &[("LC_ALL", "C.UTF-8".into()), ("PAGER", "less".into())]].concat()
+    }
+
+    fn opening(&self) -> OpenTerminal {
+        let open = OpenTerminal::new("t").shell(program(self.shell)).size(80, 24);
+        self.variables().into_iter().fold(open, |open, (name, value)| open.env(name, value))
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.s.root().join(name)).unwrap_or_default()
     }
 
     /// One text for fish, and another for the rest.
     fn or_fish<'a>(&self, usual: &'a str, fish: &'a str) -> &'a str {
         if self.shell == "fish" { fish } else { usual }
+    }
+
+    fn or_dash<'a>(&self, usual: &'a str, dash: &'a str) -> &'a str {
+        if self.shell == "dash" { dash } else { usual }
     }
 
     fn attempt(&self, tool: &str, mut arguments: Value) -> okami_core::Result<Value> {

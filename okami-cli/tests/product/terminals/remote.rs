@@ -90,7 +90,9 @@ fn agents_work_in_a_shared_shell_until_it_ends(shell: &'static str) {
         d.run("echo \"${SSH_CONNECTION%% *} $OKAMI_AGENT é!\"; cat <<E\nx\nE\nsh -c 'exit 9'");
     assert_eq!(fields(&ran, "exit_code output remote"), json!([9, "127.0.0.1 agent é!\nx", true]));
     assert_eq!(d.result(&format!("printf {} | wc -c", "x".repeat(20_000))), json!([0, "20000"]));
-    assert_eq!(fields(&d.run("exit 3"), "exit_code subshell"), json!([3, true]));
+    assert_eq!(d.result("cd /usr || exit 1; exit 3; echo no"), json!([3, ""]));
+    assert_eq!(d.result("pwd; cd; printf '\\033[c\\033[5;10r'")[0], 0);
+    assert_eq!(d.result("echo $OLDPWD"), json!([0, "/usr"]));
     assert_ne!(d.result("echo \"unclosed")[0], 0);
     let id = d.start("sh -c 'echo up; exec sleep 99'; echo after");
     let cancelled = d.call("cancel", json!({"command": id}));

@@ -153,6 +153,11 @@ pub(in crate::os) fn variables(pid: i32) -> Vec<u8> {
     bytes(&format!("/proc/{pid}/environ")).unwrap_or_default()
 }
 
+/// What changes when it runs `exec`: its arguments, and the addresses that it was loaded at.
+pub(in crate::os) fn image(pid: i32) -> Vec<u8> {
+    [arguments(pid), bytes(&format!("/proc/{pid}/auxv")).unwrap_or_default()].concat()
+}
+
 /// The entries of `folder` whose names are numbers.
 pub(super) fn numbered(folder: &str) -> io::Result<Vec<i32>> {
     let names = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name());

@@ -19,8 +19,10 @@ pub(in crate::os) fn activity(pid: i32, terminal: u64) -> Activity {
     let threads: Vec<Option<Activity>> = match threads {
         Ok(threads) => threads,
         // Something has just ended, so the job is on the move.
-        Err(error) if is_gone(&error) => return Activity::Running,
-        Err(_) => return Activity::Unknown,
+        Err(error) if is_gone(&error) && fs::exists("/proc/self/syscall").unwrap_or(true) => {
+            return Activity::Running;
+        }
+        Err(_) => return by_state(pid),
     };
     let any = |activity| threads.contains(&Some(activity));
     let busy = any(Activity::Running) || any(Activity::Elsewhere);
@@ -28,10 +30,31 @@ pub(in crate::os) fn activity(pid: i32, terminal: u64) -> Activity {
     if any(Activity::Multiplexing) || (any(Activity::Reading) && busy) {
         return Activity::Multiplexing;
     }
-    [Activity::Reading, Activity::Running]
+    [Activity::Reading, Activity::Running, Activity::Asleep]
         .into_iter()
         .find(|&a| any(a))
         .unwrap_or(Activity::Elsewhere)
+}
+
+/// The state of each thread of `pid`, which anyone may see.
+pub(super) fn states(pid: i32) -> io::Result<Vec<char>> {
+    let state = |id| Stat::parse(&text(&format!("/proc/{pid}/task/{id}/stat")).ok()?)?.field(3);
+    Ok(numbered(&format!("/proc/{pid}/task"))?.into_iter().filter_map(state).collect())
+}
+
+pub(super) fn is_at_work(state: &char) -> bool {
+    matches!(state, 'R' | 'D')
+}
+
+/// For a process whose system calls we may not see.
+fn by_state(pid: i32) -> Activity {
+    match states(pid) {
+        Ok(states) if states.iter().all(is_at_work) => Activity::Running,
+        Ok(states) if states.iter().all(|&state| state == 'S') => Activity::Asleep,
+        Err(error) if is_gone(&error) => Activity::Running,
+        // One of its threads may be reading while the others work.
+        _ => Activity::Unknown,
+    }
 }
 
 struct Process {
@@ -65,6 +88,17 @@ impl Process {
             libc::SYS_poll => (self.polled(first, second)?, has_milliseconds(third)),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_epoll_wait => (self.in_epoll(first)?, has_milliseconds(fourth)),
+            // A call with a timeout goes on under this number after a stop, with its old arguments.
+            libc::SYS_restart_syscall => {
+                match text(&format!("/proc/{}/task/{id}/wchan", self.pid)).unwrap_or_default() {
+                    name if name.contains("poll") => {
+                        (self.polled(first, second)?, has_milliseconds(third))
+                    }
+                    name if name.contains("futex") => return Ok(None),
+                    name if name.contains("sleep") => return Ok(Some(Activity::Elsewhere)),
+                    _ => return Ok(self.out_of_call(id)?.or(Some(Activity::Asleep))),
+                }
+            }
             libc::SYS_futex
             | libc::SYS_wait4
             | libc::SYS_waitid

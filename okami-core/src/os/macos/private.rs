@@ -9,6 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
+use nix::sys::stat::Mode;
 use parking_lot::Mutex;
 
 use super::layout::until_nul;
@@ -23,6 +24,18 @@ pub(in crate::os) struct Backing(PathBuf);
 
 impl Backing {
     pub(in crate::os) fn new() -> io::Result<Backing> {
+        let backing = Backing::named()?;
+        backing.open().map(|_| backing)
+    }
+
+    /// A pipe that opens at both ends, and never blocks us.
+    pub(in crate::os) fn pipe() -> io::Result<Backing> {
+        let backing = Backing::named()?;
+        nix::unistd::mkfifo(&backing.0, Mode::S_IRUSR | Mode::S_IWUSR)?;
+        Ok(backing)
+    }
+
+    fn named() -> io::Result<Backing> {
         let name = format!(
             "okami-{}-{:016x}",
             std::process::id(),
@@ -36,7 +49,7 @@ impl Backing {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
         made.push(backing.path());
-        backing.open().map(|_| backing)
+        Ok(backing)
     }
 
     pub(in crate::os) fn path(&self) -> PathBuf {
@@ -46,7 +59,7 @@ impl Backing {
     /// Makes it anew if need be: the system clears out what has lain there unused for days.
     pub(in crate::os) fn open(&self) -> io::Result<File> {
         let mut options = OpenOptions::new();
-        options.custom_flags(libc::O_NOFOLLOW);
+        options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
         options.read(true).write(true).create(true).truncate(false).mode(0o600).open(&self.0)
     }
 }

@@ -101,6 +101,11 @@ pub(in crate::os) fn variables(pid: i32) -> Vec<u8> {
     layout::arguments_and_variables(&start_of_stack(pid)).1.to_vec()
 }
 
+/// What changes when it runs `exec`, unless it runs the same line again.
+pub(in crate::os) fn image(pid: i32) -> Vec<u8> {
+    start_of_stack(pid)
+}
+
 fn start_of_stack(pid: i32) -> Vec<u8> {
     query::by_numbers([CTL_KERN, KERN_PROCARGS2, pid]).unwrap_or_default()
 }

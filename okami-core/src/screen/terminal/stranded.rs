@@ -66,12 +66,17 @@ impl Terminal {
         }
         self.scrollback.end_line();
         (self.parked, self.hidden.saved.position) = (Position::default(), Position::default());
-        held.into_iter().for_each(|mut row| self.scrollback.push(&mut row));
+        // The cursor came to the alternate screen in the row that it had on the primary one.
+        let rows = held.into_iter().skip_while(|row| !row.has_text());
+        rows.for_each(|mut row| self.scrollback.push(&mut row));
     }
 
     fn log_alternate(&mut self) {
+        let is_first =
+            matches!(&self.scrolled, Scrolled::Held(rows) if !rows.iter().any(Row::has_text));
+        let blank = self.shown.grid.iter().take_while(|row| is_first && !row.has_text()).count();
         self.log_held();
-        for y in 0..self.shown.grid.used() {
+        for y in blank..self.shown.grid.used() {
             self.scrollback.push(&mut mem::take(&mut self.shown.grid[y]));
         }
         self.scrollback.end_line();

@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::Shell;
-use super::gate::refusal;
 use crate::arbiter::Verdict;
-use crate::model::{Actor, CommandId};
+use crate::model::{Actor, Command, CommandId};
 use crate::os::Identity;
 use crate::os::pty::Pty;
 use crate::os::signal::{Signal, send, send_to_group};
@@ -20,14 +19,22 @@ const INTERRUPT_GRACE: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_millis(250);
 const RETRIES: usize = 12;
 
-fn not_owner(actor: &Actor, owner: &Actor) -> Result<()> {
-    if actor.may_change(owner) {
+fn not_owner(actor: &Actor, command: &Command) -> Result<()> {
+    if actor.may_change(&command.owner) {
         return Ok(());
     }
+    let (id, owner) = (command.id, command.owner.name());
     Err(Error::new(
         ErrorCode::NotOwner,
-        format!("the command belongs to {:?}; ask its owner or the person", owner.name()),
+        format!("command {id} belongs to {owner:?}; ask its owner or the person"),
     ))
+}
+
+fn person_is_typing() -> Error {
+    Error::new(
+        ErrorCode::HumanTyping,
+        "the person has typed something that is unfinished or unread; wait for them, and try again",
+    )
 }
 
 impl<S: Sink> Engine<S> {
@@ -44,7 +51,10 @@ impl<S: Sink> Engine<S> {
             let mut inner = self.drained();
             if inner.is_running(id) {
                 inner.on_shell(|shell, inner| {
-                    shell.running().map_or(Ok(()), |command| not_owner(actor, &command.owner))?;
+                    shell.running().map_or(Ok(()), |command| not_owner(actor, command))?;
+                    if *actor != Actor::Human && inner.person_is_answering(pty) {
+                        return Err(person_is_typing().about(format_args!("command {id}")));
+                    }
                     orphans.extend(shell.interrupt(inner, pty, attempt));
                     Ok(())
                 })?;
@@ -64,12 +74,12 @@ impl<S: Sink> Engine<S> {
         Err(Error::new(
             ErrorCode::Busy,
             format!(
-                "command {id} is still running after INT, and cannot be killed without its shell; the terminal can be restarted"
+                "command {id} is still running after INT, and cannot be killed without its shell; close the terminal and open it again"
             ),
         ))
     }
 
-    /// Types at the actor's own command.
+    /// Types at the actor's own command, or for the terminal's owner at its rc files.
     pub(crate) fn write_to_command(
         &self,
         actor: &Actor,
@@ -78,37 +88,44 @@ impl<S: Sink> Engine<S> {
     ) -> Result<()> {
         let pty = self.terminal()?;
         let (mut inner, verdict) = self.asked(pty, Duration::ZERO)?;
-        let id = inner.on_shell(|shell, _| match (shell.running(), verdict) {
-            (Some(command), _) => not_owner(actor, &command.owner).map(|()| command.id),
-            (None, Verdict::Free | Verdict::Unsettled) => Err(Error::new(
-                ErrorCode::NotRunning,
-                "no command of yours is running in the terminal; run one first",
-            )),
-            (None, verdict) => Err(refusal(verdict)),
+        let id = inner.on_shell(|shell, inner| {
+            let is_starting = shell.is_starting();
+            let is_asked = is_starting && actor.may_change(&shell.owner);
+            match (shell.running(), verdict) {
+                (Some(command), _) => not_owner(actor, command).map(|()| Some(command.id)),
+                (None, Verdict::Unsettled | Verdict::Secret) if is_asked => Ok(None),
+                (None, Verdict::Free | Verdict::Unsettled) if !is_starting => Err(Error::new(
+                    ErrorCode::NotRunning,
+                    "no command of yours is running in the terminal; run one first",
+                )),
+                (None, verdict) => Err(shell.refusal(inner, pty, actor, verdict)),
+            }
         })?;
         drop(inner);
         self.write_while(input, terms, &|inner| {
-            let persons_queue = |shell: &mut Shell, _: &mut Inner<S>| {
-                let has_typed = shell.running().is_some_and(|command| command.human_input);
+            self.drain(inner);
+            let persons_queue = |shell: &mut Shell, inner: &mut Inner<S>| {
+                let has_typed = shell
+                    .running()
+                    .map_or(inner.keyboard.person_has_typed, |command| command.human_input);
                 has_typed && !shell.agent_wrote && pty.has_unread_input().unwrap_or(true)
             };
             if inner.arbiter.is_answering() || inner.with_shell(persons_queue) == Some(true) {
-                return Err(Error::new(
-                    ErrorCode::HumanTyping,
-                    "the person has typed something that is unfinished or unread; wait for them",
-                ));
+                return Err(person_is_typing());
             }
-            // The flag first: if the command's end is not marked after it, the shell will see it.
-            inner.with_shell(|shell, _| {
-                if shell.grant.is_none() && shell.running().is_some_and(|command| command.id == id)
-                {
-                    shell.agent_wrote = shell.file.set(b"\n").is_ok();
+            // The shell waits for the keeper before it goes on, so it cannot get what is sent now.
+            inner.on_shell(|shell, _| {
+                let goes_on = match id {
+                    Some(id) => shell.running().is_some_and(|command| command.id == id),
+                    None => shell.is_starting() && shell.image.is_none() && shell.turn.is_none(),
+                };
+                if !goes_on {
+                    let what = id.map_or("the shell's start".into(), |id| format!("command {id}"));
+                    return Err(Error::new(ErrorCode::NotRunning, format!("{what} has ended")));
                 }
-            });
-            self.drain(inner);
-            if !inner.is_running(id) {
-                return Err(Error::new(ErrorCode::NotRunning, format!("command {id} has ended")));
-            }
+                shell.agent_wrote = shell.grant.is_none();
+                Ok(())
+            })?;
             inner.with_shell(|shell, inner| {
                 shell.owes_blank_line =
                     shell.contained && shell.running().is_some_and(|command| !command.human_input);
@@ -120,15 +137,20 @@ impl<S: Sink> Engine<S> {
 
     /// Refuses an agent's signal, kill or close while that would cross anyone else.
     pub(crate) fn check_may_end(&self, actor: &Actor) -> Result<()> {
-        let is_open_terminal =
-            |inner: &Inner<S>| inner.shell.is_some() && !inner.status.state.has_ended();
-        if *actor == Actor::Human || !is_open_terminal(&self.lock()) {
+        let Some(pty) = self.channel.pty().filter(|_| *actor != Actor::Human) else {
             return Ok(());
+        };
+        let inner = self.drained();
+        if inner.status.state.has_ended() || inner.shell.is_none() {
+            let is_in_use = !inner.status.state.has_ended()
+                && inner.viewers.anyone_can_type()
+                && inner.person_is_answering(pty);
+            return if is_in_use { Err(person_is_typing()) } else { Ok(()) };
         }
-        let pty = self.terminal()?;
+        drop(inner);
         let (mut inner, verdict) = self.asked(pty, Duration::from_secs(1))?;
         inner.on_shell(|shell, inner| {
-            let refuse = |code, cause| {
+            let refuse = |code, cause: &str| {
                 Err(Error::new(
                     code,
                     format!("{cause} in the terminal; leave it open, or ask the person"),
@@ -139,10 +161,14 @@ impl<S: Sink> Engine<S> {
             let agents: Vec<String> =
                 shell.owners.iter().map(|owner| format!("{}={owner}", Actor::VARIABLE)).collect();
             // The jobs in a container cannot be seen from here.
-            let has_job = || shell.contained || pty.has_job_without(&agents);
+            let has_job = || shell.contained || pty.has_job_without(shell.pid(), &agents);
             let person_has_job = shell.is_shared() || (person_was_here && has_job());
+            let running = shell.describe_running().unwrap_or_default();
             match (shell.running().map(|command| command.owner == *actor), verdict) {
-                (Some(false), _) => refuse(ErrorCode::Busy, "someone else's command is running"),
+                (Some(false), _) => refuse(ErrorCode::Busy, &format!("{running} is running")),
+                _ if inner.keyboard.password.is_some() => {
+                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
+                }
                 (Some(true), _) if inner.arbiter.is_answering() => {
                     refuse(ErrorCode::HumanTyping, "the person has unfinished input")
                 }
@@ -161,8 +187,9 @@ impl<S: Sink> Engine<S> {
     /// An interactive shell ignores TERM. On a hang-up it saves its history and ends.
     pub(in crate::session) fn hang_up_shell(&self) {
         let inner = self.lock();
-        if inner.shell.is_some() {
-            send(&inner.status.leader, Signal::SIGHUP);
+        if let Some(shell) = &inner.shell {
+            let nested = shell.process.iter().filter(|&process| *process != inner.status.leader);
+            nested.chain([&inner.status.leader]).for_each(|shell| send(shell, Signal::SIGHUP));
         }
     }
 
@@ -188,17 +215,21 @@ impl Shell {
             inner.send_input(pty, if attempt.is_multiple_of(4) { b"\x03" } else { b"" });
             return Vec::new();
         }
-        let shell = inner.status.leader.clone();
+        let Some(shell) = self.process.clone() else { return Vec::new() };
+        // Neither a stopped shell nor one that cannot print would ever mark the end.
+        pty.resume_output();
+        if shell.is_stopped() {
+            send(&shell, Signal::SIGCONT);
+        }
         let group = pty.foreground_group().unwrap_or(shell.pid);
-        let mut members = Identity::recent_in_group(group, self.sent.0.elapsed());
+        let mut members = Identity::recent_in_group(group, self.sent.elapsed());
         members.retain(|member| *member != shell);
         // A signal and not Ctrl-C, which would erase what the person has typed ahead. The shell
         // gets one too, or it would go on with the rest of the line.
         send(&shell, Signal::SIGINT);
         if attempt > 0 {
             // A program that is killed cannot put the terminal back.
-            self.sent.1.into_iter().for_each(|settings| pty.restore(settings));
-            inner.show(b"\x1b[?1;1000;1002;1003;1004;1006;2004l\x1b[?25h\x1b>\x1b[>4;0m\x1b[m");
+            self.repair_terminal(inner, pty);
             members.iter().for_each(|member| send(member, Signal::SIGKILL));
             return Vec::new();
         }

@@ -8,22 +8,26 @@ use std::time::{Duration, Instant};
 use parking_lot::MutexGuard;
 use serde::{Deserialize, Serialize};
 
+use super::follow::Successor;
 use super::{Grant, Shell, Turn};
 use crate::arbiter::{Evidence, Method, Place, Verdict};
-use crate::model::{Actor, InputState};
-use crate::os::pty::{Activity, Pty};
+use crate::model::{Actor, InputState, State};
+use crate::os::pty::Pty;
 use crate::os::{Identity, poll};
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
 use crate::shell::KEY;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// How long a shell may go without a mark while something of ours is on its way in.
-const ANSWER: Duration = Duration::from_secs(5);
+pub(super) const ANSWER: Duration = Duration::from_secs(5);
 /// With no key or mark for this long, a line that was typed ahead has had its turn.
 const CATCH_UP: Duration = Duration::from_secs(1);
 /// A remote shell marks its prompt before it draws it, and no kernel tells us when it has.
 const REMOTE_PROMPT: Duration = Duration::from_millis(20);
+/// An editor that is idle again this long after the private key has taken it for something else.
+const IGNORED: Duration = Duration::from_millis(600);
+
 /// How a terminal stands for someone who might use it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Desk {
@@ -34,6 +38,9 @@ pub(crate) struct Desk {
     pub screen: String,
     /// Row and column.
     pub cursor: (u16, u16),
+    /// Why its input is unknown.
+    #[serde(default)]
+    pub trouble: Option<String>,
 }
 
 pub(super) type Locked<'a, S> = MutexGuard<'a, Inner<S>>;
@@ -42,24 +49,11 @@ pub(super) fn foreground_program(pty: &Pty) -> Option<String> {
     Identity::of(pty.foreground_group()?.cast_unsigned()).ok()?.program()
 }
 
-pub(super) fn refusal(verdict: Verdict) -> Error {
-    let (code, cause) = match verdict {
-        Verdict::HumanTyping => {
-            (ErrorCode::HumanTyping, "the person has unfinished input in the terminal")
-        }
-        Verdict::Secret => (ErrorCode::SecretInput, "the terminal is asking for a password"),
-        Verdict::Unsettled => (ErrorCode::Busy, "the terminal's shell has not shown a prompt"),
-        _ => (ErrorCode::Busy, "a command is running in the terminal"),
-    };
-    Error::new(code, format!("{cause}; retry with wait_for_prompt, or open another terminal"))
-}
-
 impl<S: Sink> Engine<S> {
     /// Gathers the evidence and judges it.
     fn verdict(&self, inner: &mut Inner<S>, pty: &Pty) -> Result<Verdict> {
         inner.check_running()?;
-        let (leader, inputs, foreground) =
-            (inner.status.leader.pid, inner.inputs, pty.foreground_group());
+        let (inputs, foreground) = (inner.inputs, pty.foreground_group());
         let discipline =
             pty.discipline().map_err(|error| Error::io("inspect the terminal", error))?;
         let (marks_seen, reading) = inner.on_shell(|shell, inner| {
@@ -81,10 +75,10 @@ impl<S: Sink> Engine<S> {
                 }
                 None => {
                     let editing = !discipline.canonical || shell.local.method == Method::Typed;
-                    foreground == Some(leader)
+                    foreground == Some(shell.pid())
                         && editing
                         && !shell.deaf
-                        && pty.shell_is_reading(leader)
+                        && pty.shell_is_reading(shell.pid())
                 }
             };
             Ok((
@@ -98,6 +92,9 @@ impl<S: Sink> Engine<S> {
             if shell.turn.is_some() {
                 return Ok(Verdict::Unsettled);
             }
+            if inner.keyboard.password.is_some() && inner.arbiter.place() == Place::Prompt {
+                return Ok(Verdict::HumanTyping);
+            }
             let voice = shell.grant.as_ref().map_or(&shell.local, |grant| &grant.voice);
             let bare_prompt = shell.prompt_end.as_ref().is_some_and(|end| {
                 let live = inner.transcript.as_drawn();
@@ -109,7 +106,9 @@ impl<S: Sink> Engine<S> {
                     && inner.transcript.full_screen().is_none()
             });
             Ok(inner.arbiter.verdict(Evidence {
-                reading: reading && shell.marks_seen == marks_seen && inner.inputs == inputs,
+                reading: reading
+                    && (shell.marks_seen, inner.inputs) == (marks_seen, inputs)
+                    && (shell.replies.is_empty() || discipline.canonical),
                 secret: discipline.canonical && !discipline.echo,
                 bare_prompt,
                 caught_up: voice.marks_commands && shell.last_mark_or_key.elapsed() >= CATCH_UP,
@@ -122,15 +121,15 @@ impl<S: Sink> Engine<S> {
         let mut inner = self.drained();
         let mut pause = Duration::from_micros(20);
         loop {
-            let verdict = self.verdict(&mut inner, pty)?;
-            // Before any prompt, a shell that reads is asking a question, or has no hooks.
-            let unmarked = inner
-                .shell
-                .as_ref()
-                .is_some_and(|shell| shell.local.serial == 0 && shell.grant.is_none());
+            let is_arriving = self.follow(&mut inner, pty);
+            let verdict = match self.verdict(&mut inner, pty)? {
+                Verdict::Busy if is_arriving => Verdict::Unsettled,
+                verdict => verdict,
+            };
             if verdict != Verdict::Unsettled
                 || Instant::now() >= until
-                || (unmarked && self.stays_unmarked(&mut inner, pty))
+                || inner.status.state == State::Stopped
+                || self.stays_unmarked(&mut inner, pty)
             {
                 return Ok((inner, verdict));
             }
@@ -145,46 +144,67 @@ impl<S: Sink> Engine<S> {
         }
     }
 
+    /// Whether the terminal has come to rest with no hooks: at a question, or in another program.
     fn stays_unmarked(&self, inner: &mut Inner<S>, pty: &Pty) -> bool {
-        let seen = inner.version;
-        let hookless = inner.shell.as_ref().is_some_and(|shell| shell.dialect.is_none());
-        let reads = inner.last_output.elapsed() >= Duration::from_millis(300)
-            && (hookless || pty.activity() == Activity::Reading);
+        let Some(shell) = inner.shell.as_ref().filter(|shell| shell.turn.is_none()) else {
+            return false;
+        };
+        if inner.last_output.elapsed() < Duration::from_millis(300) {
+            return false;
+        }
+        let (seen, successor) = (inner.version, shell.successor(inner, pty));
+        let rests = (shell.is_starting() || successor.is_some())
+            && (matches!(successor, Some(Successor::Other(_)))
+                || inner.transcript.full_screen().is_some()
+                || pty.activity().watches()
+                || (pty.foreground_group() == Some(shell.pid())
+                    && pty.shell_is_reading(shell.pid())));
+        // It may have come to its prompt only just now.
+        let is_arriving =
+            matches!(successor, Some(Successor::Shell(..))) && shell.can_follow(inner, pty);
         self.drain(inner);
-        reads && inner.version == seen
+        rests && !is_arriving && inner.version == seen
     }
 
     /// Holds the person's keys, lets `send` begin a turn, and waits for the marks that end it.
-    /// `false` if they never came.
+    /// `false` if there was none for `timeout`, or the shell is idle without having sent any.
     pub(super) fn take_turn(
         &self,
         inner: &mut Locked<'_, S>,
         pty: &Pty,
         turn: Turn,
+        timeout: Duration,
         send: impl FnOnce(&mut Shell, &mut Inner<S>),
     ) -> bool {
         inner.keyboard.held = Some(Vec::new());
-        let ours = inner.with_shell(|shell, inner| {
+        let Some((ours, marks_seen)) = inner.with_shell(|shell, inner| {
             (shell.turn, shell.turns) = (Some(turn), shell.turns + 1);
             send(shell, inner);
-            shell.turns
-        });
-        let began = Instant::now();
+            (shell.turns, shell.marks_seen)
+        }) else {
+            return false;
+        };
+        self.announce(inner);
+        let (began, mut was_idle) = (Instant::now(), false);
         // Another turn can begin before this thread wakes from the end of its own.
-        while let Some(until) = inner
-            .shell
-            .as_ref()
-            .filter(|shell| shell.turn.is_some() && Some(shell.turns) == ours)
-            .map(|shell| shell.last_mark_or_key.max(began) + ANSWER)
+        while let Some(shell) =
+            inner.shell.as_ref().filter(|shell| shell.turn.is_some() && shell.turns == ours)
         {
-            if Instant::now() >= until {
-                inner.with_shell(|shell, inner| {
-                    shell.deaf = true;
-                    shell.abandon_turn(inner, pty);
-                });
+            let (now, until) = (Instant::now(), shell.last_mark_or_key.max(began) + timeout);
+            if now >= until || (was_idle && shell.marks_seen == marks_seen) {
+                inner.with_shell(|shell, inner| shell.abandon_turn(inner, pty));
+                self.announce(inner);
                 return false;
             }
-            self.await_milestone(inner, until);
+            was_idle = now >= began + IGNORED
+                && shell.marks_seen == marks_seen
+                && shell.grant.is_none()
+                && pty.foreground_group() == Some(shell.pid())
+                && pty.activity().watches();
+            match was_idle {
+                true => self.drain(inner),
+                false => drop(self.await_milestone(inner, until.min(now + IGNORED))),
+            }
         }
         true
     }
@@ -196,7 +216,10 @@ impl<S: Sink> Engine<S> {
         if verdict != Verdict::Ask {
             return Ok((inner, verdict));
         }
-        self.take_turn(&mut inner, pty, Turn::Question, |_, inner| inner.send_input(pty, KEY));
+        let ask = |_: &mut Shell, inner: &mut Inner<S>| inner.send_input(pty, KEY);
+        if !self.take_turn(&mut inner, pty, Turn::Question, ANSWER, ask) {
+            inner.with_shell(|shell, _| shell.deaf = true);
+        }
         drop(inner);
         // If it is still in doubt, then the person is pressing keys.
         let (inner, verdict) =
@@ -222,7 +245,8 @@ impl<S: Sink> Engine<S> {
             }
             let screen = inner.transcript.screen();
             let cursor = screen.map_or((0, 0), |screen| (screen.cursor().row, screen.cursor().col));
-            let cwd = crate::os::working_folder(inner.status.leader.pid)
+            let cwd = shell
+                .folder()
                 .filter(|_| !shell.contained)
                 .map(|path| inner.transcript.redact(&path.to_string_lossy()).into_owned());
             Ok(Desk {
@@ -232,6 +256,8 @@ impl<S: Sink> Engine<S> {
                 foreground: foreground_program(pty).filter(|_| !shell.contained),
                 screen: inner.transcript.screen_text().unwrap_or_default(),
                 cursor,
+                trouble: (input == InputState::Unknown && shell.is_starting())
+                    .then(|| shell.trouble(inner, pty)),
             })
         })
     }

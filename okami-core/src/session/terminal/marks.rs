@@ -5,10 +5,11 @@ use std::time::Instant;
 use super::{RECENT, Shell, Turn};
 use crate::arbiter::{Method, Place};
 use crate::model::{Command, CommandState, Exit, State};
+use crate::os::Identity;
 use crate::os::pty::Pty;
 use crate::redact::assigned_in;
 use crate::session::inner::{Inner, Sink};
-use crate::shell::Mark;
+use crate::shell::{Dialect, Mark};
 
 impl Shell {
     /// Shows output, less the echo of a line of ours.
@@ -37,7 +38,18 @@ impl Shell {
         let Some(mark) = remote.or_else(|| Mark::parse(payload, &self.local.nonce)) else { return };
         self.marks_seen += 1;
         self.last_mark_or_key = Instant::now();
+        self.keep_replies(inner);
+        let serial = self.grant.as_ref().map_or(&self.local, |grant| &grant.voice).serial;
         match mark {
+            // It has been overtaken on its way through a `tee`.
+            Mark::Continuation { serial: Some(old) } | Mark::Command { serial: Some(old) }
+                if old < serial && remote.is_none() => {}
+            Mark::Loaded(dialect) if remote.is_none() => self.loaded(inner, pty, dialect),
+            Mark::Waiting { command }
+                if command + 1 >= self.next_command && self.running().is_none() =>
+            {
+                self.pause(inner, pty, None)
+            }
             Mark::Prompt { serial, status, has_widget, marks_commands } => {
                 let voice = match &mut self.grant {
                     Some(grant) if remote.is_some() => &mut grant.voice,
@@ -54,14 +66,14 @@ impl Shell {
                     self.at_prompt(inner, pty, method, status);
                 }
             }
-            Mark::Continuation => {
+            Mark::Continuation { .. } => {
                 if matches!(&self.turn, Some(Turn::Command(_, lines)) if !lines.is_empty()) {
                     self.type_next_line(inner, pty);
                 } else if self.running().is_none() {
                     inner.arbiter.moved(Place::Continuation);
                 }
             }
-            Mark::Command => {
+            Mark::Command { .. } => {
                 inner.arbiter.moved(Place::Command);
                 // The person may have entered `export API_TOKEN=…`, which is still on the screen.
                 let drawn = inner.transcript.as_drawn();
@@ -82,11 +94,42 @@ impl Shell {
             Mark::End { command, status }
                 if self.running().is_some_and(|running| running.id.0 == command) =>
             {
-                self.finish(inner, pty, CommandState::Finished, Some(status));
-                inner.arbiter.moved(Place::Arriving);
+                inner.transcript.learn(self.listing.read(&self.launcher.exports, false));
+                self.pause(inner, pty, Some(status));
             }
-            Mark::Answer { .. } | Mark::End { .. } | Mark::Accepted => {}
+            // A script that was withdrawn too late waits all the same.
+            Mark::End { .. } if self.running().is_none() => self.launcher.answers.send("\n"),
+            _ => {}
         }
+    }
+
+    /// A shell has read the hooks, and waits. It is the one that commands go to from now on.
+    fn loaded<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty, dialect: Dialect) {
+        let group = pty.foreground_group().unwrap_or(self.pid());
+        let Ok(process) = Identity::of(group.cast_unsigned()) else { return };
+        let image = Some(process.image());
+        let has_ended = |shell: &Identity| shell.program().is_none();
+        // Otherwise it is a recording that is being played.
+        if self.image.is_none()
+            || (self.tried == image && self.image != image)
+            || self.process.as_ref().is_some_and(has_ended)
+        {
+            self.lose_command(inner, pty);
+            (self.process, self.dialect, self.image) = (Some(process), Some(dialect), image);
+            self.local.serial = 0;
+            inner.arbiter.moved(Place::Arriving);
+            inner.end_password_prompt();
+            self.take_back_input(pty);
+            self.settings = pty.settings().filter(|now| now.is_usable()).or(self.settings);
+            let inheritance = self.take_inheritance(dialect);
+            let _ = self.launcher.exports.set(inheritance.as_bytes());
+            self.launcher.answers.send("\n");
+        }
+    }
+
+    /// The shell that ran the command has been replaced, so nothing will mark its end.
+    pub(super) fn lose_command<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
+        self.finish(inner, pty, CommandState::Lost, None);
     }
 
     fn at_prompt<S: Sink>(
@@ -100,14 +143,19 @@ impl Shell {
         // The shell may even have the script already, so sending that again would run it twice.
         let key_is_out =
             inner.arbiter.place() == Place::Prompt && inner.arbiter.method() == Method::Widget;
-        inner.transcript.learn(self.exported_secrets());
-        // Ctrl-C and a syntax error skip the script's own mark.
+        inner.transcript.learn(self.listing.read(&self.launcher.exports, true));
+        // Ctrl-C can skip the script's own mark, or cut its pause short.
+        let status = self.pause.take().and_then(|pause| pause.status).or(status);
         self.finish(inner, pty, CommandState::Finished, status);
+        if inner.arbiter.runs_command() {
+            self.replies.clear();
+        }
+        inner.end_password_prompt();
         inner.arbiter.use_method(method);
         inner.arbiter.moved(Place::Prompt);
         (self.prompt_end, self.deaf) = (None, false);
-        self.remove_hooks();
-        if !key_is_out {
+        self.launcher.remove_folder();
+        if !key_is_out || matches!(self.turn, Some(Turn::Reset)) {
             self.show_banner(inner);
             self.end_turn(inner, pty);
         }
@@ -123,7 +171,9 @@ impl Shell {
         if let Some(Turn::Command(_, lines)) = &mut self.turn
             && let Some(line) = lines.pop_front()
         {
-            inner.send_input(pty, format!("{line}\r").as_bytes());
+            // A terminal that is left raw does not take a carriage return for the end of a line.
+            let enter = if self.grant.is_some() { '\r' } else { '\n' };
+            inner.send_input(pty, format!("{line}{enter}").as_bytes());
             if let Some(echo) = &mut self.echo {
                 echo.line = line;
             }
@@ -134,7 +184,7 @@ impl Shell {
     pub(super) fn end_turn<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty) {
         if inner.keyboard.held.is_some() {
             (self.turn, self.echo) = (None, None);
-            let _ = self.file.set(b"");
+            let _ = self.launcher.script.set(b"");
             let keys = inner.release_keys(pty);
             self.after_keys(keys);
         }
@@ -142,17 +192,24 @@ impl Shell {
 
     /// Shows the banner, if the line that it was to replace was never seen.
     fn show_banner<S: Sink>(&mut self, inner: &mut Inner<S>) {
-        if let Some(banner) = self.echo.take().and_then(|echo| echo.banner) {
-            inner.fresh_line();
+        let banner = self.echo.take().and_then(|echo| echo.banner);
+        if let Some(banner) = banner.filter(|banner| !banner.is_empty()) {
+            inner.fresh_line(None);
             inner.show(banner.as_bytes());
         }
     }
 
     fn start<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty, mut command: Command) {
         self.show_banner(inner);
-        command.first_line = inner.fresh_line();
+        if self.dialect == Some(Dialect::Posix) {
+            inner.transcript.learn(self.listing.read(&self.launcher.exports, true));
+        }
+        command.first_line = inner.fresh_line(None);
+        self.modes = inner.transcript.screen().map(|screen| screen.modes()).unwrap_or_default();
+        self.replies.clear();
         inner.sink.command(&command, false);
         inner.arbiter.command_started();
+        self.grant.iter_mut().for_each(|grant| grant.has_functions = true);
         if command.remote {
             self.were_remote.insert(command.owner.clone());
         }
@@ -163,7 +220,7 @@ impl Shell {
         self.end_turn(inner, pty);
     }
 
-    fn finish<S: Sink>(
+    pub(super) fn finish<S: Sink>(
         &mut self,
         inner: &mut Inner<S>,
         pty: &Pty,
@@ -172,19 +229,21 @@ impl Shell {
     ) {
         let (cancelled, awaited) =
             (self.cancelling && state == CommandState::Finished, self.awaited);
+        let modes = self.modes;
         let Some(command) = self.running() else { return };
         command.state = if cancelled { CommandState::Cancelled } else { state };
         command.exit_code = exit_code;
-        command.end_line = Some(inner.fresh_line().max(command.first_line));
+        command.end_line = Some(inner.fresh_line(Some(modes)).max(command.first_line));
         inner.sink.command(command, awaited != Some(command.id));
+        self.replies.clear();
         self.take_back_input(pty);
+        inner.end_password_prompt();
     }
 
     /// What an agent wrote and its command never read would be run by the shell, as the person's.
     pub(super) fn take_back_input(&mut self, pty: &Pty) {
         if std::mem::take(&mut self.agent_wrote) {
             pty.discard_input();
-            let _ = self.file.set(b"");
         }
     }
 
@@ -193,7 +252,7 @@ impl Shell {
             return;
         }
         self.epoch += 1;
-        self.finish(inner, pty, CommandState::Lost, None);
+        self.lose_command(inner, pty);
         inner.arbiter.use_method(self.local.method);
         inner.arbiter.moved(Place::Command);
         self.abandon_turn(inner, pty);
@@ -217,39 +276,24 @@ impl Shell {
             {
                 self.finish(inner, pty, CommandState::Finished, Some(code));
             }
-            _ => self.finish(inner, pty, CommandState::Lost, None),
+            _ => self.lose_command(inner, pty),
         }
-        self.remove_hooks();
+        self.launcher.remove_folder();
         self.end_turn(inner, pty);
     }
 
     /// After output: notes that a program has read the keys so far, so that none is left for the
     /// shell. Without this, an arrow key in `less` would count against the next prompt.
-    pub(in crate::session) fn note_consumed_keys<S: Sink>(&self, inner: &mut Inner<S>, pty: &Pty) {
+    pub(super) fn note_consumed_keys<S: Sink>(&self, inner: &mut Inner<S>, pty: &Pty) {
         // In this order: with the queue empty, whoever has the terminal afterwards has read it.
         if self.grant.is_none()
             && inner.arbiter.expects_keys_at_next_prompt()
             && inner.keyboard.outbox.is_empty()
             && pty.discipline().is_ok_and(|discipline| !discipline.canonical)
             && matches!(pty.has_unread_input(), Ok(false))
-            && pty.foreground_group().is_some_and(|group| group != inner.status.leader.pid)
+            && pty.foreground_group().is_some_and(|group| group != self.pid())
         {
             inner.arbiter.keys_were_consumed();
         }
-    }
-}
-
-impl<S: Sink> Inner<S> {
-    /// Moves to the start of an empty line of the primary screen, and returns its number. So a
-    /// command's output is whole lines, which no prompt will share or draw over.
-    fn fresh_line(&mut self) -> u64 {
-        if self.transcript.screen().is_some_and(|screen| screen.modes().alternate_screen) {
-            self.show(b"\x1b[?1049l");
-        }
-        let drawn = self.transcript.as_drawn();
-        if drawn.numbered().any(|(number, text)| number == drawn.cursor.line && !text.is_empty()) {
-            self.show(b"\r\n");
-        }
-        self.transcript.live().cursor.line
     }
 }

@@ -1,18 +1,23 @@
 //! A session whose child is a shell that a person and agents share.
 //!
-//! This file has the state, `marks` follows the shell, `gate` judges the prompt, `submit` lets
-//! commands in, and `control` acts on one that runs.
+//! This file has the state. `launch` starts the shell and `follow` finds its successor, `marks`
+//! and `pause` keep up with it, `gate` judges the prompt, `submit` lets commands in, and `control`
+//! acts on one that runs.
 
+mod chores;
 mod control;
 mod echo;
+mod follow;
 mod gate;
+mod launch;
 mod marks;
+mod pause;
+mod refusal;
+mod restore;
 mod share;
 mod submit;
 
 use std::collections::{HashSet, VecDeque};
-use std::io;
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 pub(crate) use gate::Desk;
@@ -22,14 +27,15 @@ use super::Job;
 use super::inner::{Inner, Sink};
 use crate::arbiter::{Method, Place};
 use crate::model::{Actor, Command, CommandId, CommandState, random_token};
+use crate::os::Identity;
 use crate::os::pty::{Pty, Settings};
-use crate::os::{Identity, PrivateFile};
 use crate::policy::Backend;
-use crate::redact::listed_in;
 use crate::shell::{Dialect, Startup};
 use crate::transcript::Bookmark;
-use crate::{Error, Result};
+use crate::{Error, Modes, Result};
 use echo::Echo;
+use launch::{Launcher, Listing};
+use pause::Pause;
 
 /// This many commands are remembered here. The store has the older ones.
 const RECENT: usize = 16;
@@ -50,6 +56,8 @@ struct Grant {
     voice: Voice,
     /// The foreground group that leads to it, such as that of `ssh`.
     group: i32,
+    /// A command has brought it the functions that scripts call.
+    has_functions: bool,
 }
 
 /// What of ours is on its way into the shell. The person's keys are held meanwhile.
@@ -61,6 +69,8 @@ enum Turn {
     Command(Command, VecDeque<String>),
     /// The line that adds marks.
     Hooks,
+    /// An interrupt, for a line that has nothing of the person's and may not be empty.
+    Reset,
 }
 
 /// How many turns there have been, whether one is under way, and the last command with its state.
@@ -68,8 +78,18 @@ pub(super) type Stage = (u64, bool, Option<(CommandId, CommandState)>);
 
 #[derive(Debug)]
 pub(crate) struct Shell {
+    owner: Actor,
+    launcher: Launcher,
+    /// The shell on this machine: the terminal's child, or one that its rc files have started.
+    process: Option<Identity>,
     dialect: Option<Dialect>,
     local: Voice,
+    /// The image of the process that has loaded the hooks, and of the last one that was given them late.
+    image: Option<Vec<u8>>,
+    tried: Option<Vec<u8>>,
+    listing: Listing,
+    /// The exports of a shell that a command has ended, for the next one.
+    inheritance: Option<(Dialect, String)>,
     grant: Option<Grant>,
     /// The shell is in a container. It is then reached as a shared one is, under a grant for life.
     contained: bool,
@@ -79,12 +99,19 @@ pub(crate) struct Shell {
     epoch: u64,
     /// The agents whose last command was remote, and who may not know that the grant has ended.
     were_remote: HashSet<Actor>,
-    /// Holds the script while it is on its way, and then a flag; see `Script`.
-    file: PrivateFile,
-    /// The shell lists its exported variables here before each prompt; and the last list that was read.
-    exported: (PrivateFile, Vec<u8>),
-    /// The folder of hooks, until the shell has read them.
-    hooks: Option<PathBuf>,
+
+    pause: Option<Pause>,
+    /// The processes that have outlasted a pause, and so have work of their own.
+    no_relays: Vec<i32>,
+    /// The last usable settings of the terminal, and its modes when the last command started.
+    settings: Option<Settings>,
+    modes: Modes,
+    /// The screen's answers to queries, until something is there to read them.
+    replies: Vec<u8>,
+    /// Some have been sent since the last command, and may have ended up at the prompt.
+    has_replied: bool,
+    chore_at: Option<Instant>,
+    new_chore: bool,
 
     turn: Option<Turn>,
     turns: u64,
@@ -104,8 +131,8 @@ pub(crate) struct Shell {
     awaited: Option<CommandId>,
     /// The input queue may hold what an agent wrote. It then holds nothing of the person's.
     agent_wrote: bool,
-    /// When the last command was sent, and how a shell with no editor had the terminal then.
-    sent: (Instant, Option<Settings>),
+    /// When the last command was sent.
+    sent: Instant,
 
     /// Where the prompt ended, taken at the first key.
     prompt_end: Option<Bookmark>,
@@ -125,20 +152,54 @@ impl Voice {
 }
 
 impl Shell {
-    /// Makes `job`, whose command is the path of a shell, start that shell with our hooks.
-    pub(crate) fn prepare(job: &mut Job, next_command: u64) -> Result<Shell> {
+    /// Makes `job`, whose command is the path of a shell, start that shell with our hooks. With
+    /// `rc`, it runs the user's own files.
+    pub(crate) fn prepare(
+        job: &mut Job,
+        owner: Actor,
+        rc: bool,
+        next_command: u64,
+    ) -> Result<Shell> {
         let failed = |error| Error::io("write the shell's hooks", error);
-        let mut shell = Shell {
-            dialect: Dialect::of(Path::new(&job.cmd)),
-            local: Voice::new()?,
-            grant: None,
-            contained: job.backend() == Backend::Docker,
+        let local = Voice::new()?;
+        let mut launcher = Launcher::new(job, &local.nonce, rc).map_err(failed)?;
+        let (dialect, contained) = (launcher.dialect(), job.backend() == Backend::Docker);
+        let grant = if !contained {
+            *job = launcher.prepare().map_err(failed)?;
+            None
+        } else if matches!(dialect, None | Some(Dialect::Fish)) {
+            return Err(Error::invalid(format!(
+                "a container's terminal takes bash, zsh or sh, not {:?}",
+                job.cmd
+            )));
+        } else {
+            let voice = Voice::new()?;
+            job.run_directly(Startup::in_container(&voice.nonce).arguments, None);
+            Some(Grant { voice, group: 0, has_functions: false })
+        };
+        Ok(Shell {
+            owner,
+            launcher,
+            process: None,
+            dialect,
+            local,
+            image: None,
+            tried: None,
+            listing: Listing::default(),
+            inheritance: None,
+            grant,
+            contained,
             owes_blank_line: false,
             epoch: 0,
             were_remote: HashSet::new(),
-            file: PrivateFile::new().map_err(failed)?,
-            exported: (PrivateFile::new().map_err(failed)?, Vec::new()),
-            hooks: None,
+            pause: None,
+            no_relays: Vec::new(),
+            settings: None,
+            modes: Modes::default(),
+            replies: Vec::new(),
+            has_replied: false,
+            chore_at: None,
+            new_chore: false,
             turn: None,
             turns: 0,
             echo: None,
@@ -151,71 +212,26 @@ impl Shell {
             cancelling: false,
             awaited: None,
             agent_wrote: false,
-            sent: (Instant::now(), None),
+            sent: Instant::now(),
             prompt_end: None,
             marks_seen: 0,
             last_mark_or_key: Instant::now(),
-        };
-        let startup = if shell.contained {
-            if matches!(shell.dialect, None | Some(Dialect::Fish)) {
-                return Err(Error::invalid(format!(
-                    "a container's terminal takes bash, zsh or sh, not {:?}",
-                    job.cmd
-                )));
-            }
-            let voice = Voice::new()?;
-            let startup = Startup::in_container(&voice.nonce);
-            shell.grant = Some(Grant { voice, group: 0 });
-            startup
-        } else {
-            let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
-            let files = match job.backend() {
-                Backend::Masked => [0, 1].map(PrivateFile::lent_path),
-                _ => [&shell.file, &shell.exported.0].map(PrivateFile::path),
-            };
-            let startup = shell.dialect.map_or_else(Startup::default, |dialect| {
-                Startup::new(dialect, &shell.local.nonce, &folder, &files, |name| {
-                    job.variable(name)
-                })
-            });
-            shell.write_hooks(folder, &startup).map_err(failed)?;
-            startup
-        };
-        job.run_directly(startup.arguments, startup.variable);
-        Ok(shell)
-    }
-
-    pub(super) fn lend_files(&self, command: &mut std::process::Command) {
-        self.file.lend(0, command);
-        self.exported.0.lend(1, command);
-    }
-
-    /// The secrets that the shell exports, as an rc file or direnv has it do, if they have changed.
-    fn exported_secrets(&mut self) -> Vec<String> {
-        let (file, last) = &mut self.exported;
-        let Some(list) = file.get().ok().filter(|list| list != last) else { return Vec::new() };
-        *last = list;
-        listed_in(&String::from_utf8_lossy(last))
+        })
     }
 
     pub(super) fn started(&mut self, leader: &Identity) {
+        (self.process, self.image, self.tried) = (Some(leader.clone()), None, None);
         self.grant.iter_mut().for_each(|grant| grant.group = leader.pid);
+    }
+
+    /// That of the shell on this machine, which has a group of the same number.
+    fn pid(&self) -> i32 {
+        self.process.as_ref().map_or(i32::MAX, |process| process.pid)
     }
 
     /// Whether commands go to a shell that the person has handed over.
     fn is_shared(&self) -> bool {
         self.grant.is_some() && !self.contained
-    }
-
-    fn write_hooks(&mut self, folder: PathBuf, startup: &Startup) -> io::Result<()> {
-        use std::os::unix::fs::DirBuilderExt;
-        std::fs::DirBuilder::new().mode(0o700).create(&folder)?;
-        let folder = self.hooks.insert(folder);
-        startup.files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
-    }
-
-    fn remove_hooks(&mut self) {
-        let _ = self.hooks.take().map(std::fs::remove_dir_all);
     }
 
     pub(super) fn stage(&self) -> Stage {
@@ -246,12 +262,6 @@ impl Shell {
 
             self.running().into_iter().for_each(|command| command.human_input = true);
         }
-    }
-}
-
-impl Drop for Shell {
-    fn drop(&mut self) {
-        self.remove_hooks();
     }
 }
 

@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::echo::Echo;
-use super::gate::{foreground_program, refusal};
+use super::gate::{ANSWER, foreground_program};
 use super::{Grant, Turn, Voice};
 use crate::arbiter::{Place, Verdict};
+use crate::model::Actor;
 use crate::os::pty::{Activity, Pty};
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
@@ -48,7 +49,11 @@ impl<S: Sink> Engine<S> {
                     "the terminal is at its own prompt, which agents can use already; open ssh or another shell in it first",
                 ));
             }
-            _ if verdict == Verdict::Secret => return Err(refusal(verdict)),
+            _ if verdict == Verdict::Secret => {
+                return inner.on_shell(|shell, inner| {
+                    Err(shell.refusal(inner, pty, &Actor::Human, verdict))
+                });
+            }
             _ if inner.arbiter.is_answering() => {
                 return Err(Error::new(
                     ErrorCode::HumanTyping,
@@ -64,8 +69,9 @@ impl<S: Sink> Engine<S> {
             }
         };
         let line = share_line(&voice.nonce);
-        let answered = self.take_turn(&mut inner, pty, Turn::Hooks, |shell, inner| {
-            (shell.grant, shell.epoch) = (Some(Grant { voice, group }), shell.epoch + 1);
+        let answered = self.take_turn(&mut inner, pty, Turn::Hooks, ANSWER, |shell, inner| {
+            (shell.grant, shell.epoch) =
+                (Some(Grant { voice, group, has_functions: false }), shell.epoch + 1);
             inner.arbiter.handed_over();
             inner.send_input(pty, format!("{line}\r").as_bytes());
             let banner = "\x1b[0;1;36m[okami]\x1b[m sharing this shell with agents\r\n";

@@ -8,21 +8,26 @@ use serde::{Deserialize, Serialize};
 
 use super::Turn;
 use super::echo::{Echo, banner};
-use super::gate::{Locked, refusal};
+use super::gate::{ANSWER, Locked};
 use crate::arbiter::{Method, Verdict};
 use crate::model::{Actor, Command, CommandId, CommandState};
+use crate::os::poll;
 use crate::os::pty::Pty;
-use crate::os::{self, poll};
+use crate::os::signal::{Signal, send};
 use crate::policy::SandboxPolicy;
 use crate::redact::assigned_in;
 use crate::session::Terms;
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
-use crate::shell::{Dialect, KEY, Script};
+use crate::shell::{Dialect, KEY, Script, Target};
 use crate::{Error, ErrorCode, Result};
 
 /// How long a shell that nobody else is using may take to draw its prompt.
 const SETTLE: Duration = Duration::from_secs(5);
+/// How long an interrupt gets to bring a new prompt. On an empty line fish draws none.
+const RESET: Duration = Duration::from_secs(1);
+/// How often an editor that ignores the private key is reset.
+const RESETS: usize = 3;
 /// This much of a command's text is kept.
 const KEPT_CHARS: usize = 16_000;
 
@@ -40,13 +45,24 @@ pub(crate) struct Submission {
     pub own_shell_only: bool,
 }
 
+/// What became of a command that was sent.
+enum Sent {
+    Started(CommandId),
+    /// The shell came back to a prompt, or its editor was in use.
+    Declined,
+    /// The editor took the private key for something else.
+    Ignored,
+}
+
 impl<S: Sink> Engine<S> {
     /// Returns once the command has started. It never starts after `caller_waits` has turned false,
-    /// or has failed. That is asked under the session's lock.
+    /// or has failed. `policy` gives the one that holds as it goes in. Both are asked under the
+    /// session's lock.
     pub(crate) fn submit(
         &self,
         submission: &Submission,
         caller_waits: impl Fn() -> Result<bool>,
+        policy: impl Fn() -> Result<SandboxPolicy>,
     ) -> Result<CommandId> {
         let pty = self.terminal()?;
         let (ticket, epoch) = self.drained().on_shell(|shell, _| {
@@ -54,7 +70,7 @@ impl<S: Sink> Engine<S> {
             shell.queue.push_back(shell.tickets);
             Ok((shell.tickets, shell.epoch))
         })?;
-        let result = self.submit_in_turn(pty, submission, ticket, epoch, caller_waits);
+        let result = self.submit_in_turn(pty, submission, ticket, epoch, caller_waits, policy);
         let inner = &mut *self.lock();
         inner.with_shell(|shell, _| shell.queue.retain(|&other| other != ticket));
         self.announce(inner);
@@ -68,10 +84,11 @@ impl<S: Sink> Engine<S> {
         ticket: u64,
         epoch: u64,
         caller_waits: impl Fn() -> Result<bool>,
+        policy: impl Fn() -> Result<SandboxPolicy>,
     ) -> Result<CommandId> {
-        let until = poll::deadline(submission.wait_for_prompt);
+        let (until, mut resets) = (poll::deadline(submission.wait_for_prompt), 0);
         loop {
-            let (mut inner, mut verdict) = self.settled(pty, Instant::now() + SETTLE)?;
+            let (mut inner, mut verdict) = self.asked(pty, SETTLE)?;
             let still_waits = caller_waits()?;
             let is_next = inner.on_shell(|shell, _| {
                 if submission.own_shell_only {
@@ -90,29 +107,65 @@ impl<S: Sink> Engine<S> {
                 }
                 Ok(shell.queue.front() == Some(&ticket))
             })?;
-            if matches!(verdict, Verdict::Free | Verdict::Ask) {
-                verdict = Verdict::Busy;
-                if is_next && still_waits {
-                    match self.send_command(&mut inner, pty, submission)? {
-                        Some(id) => return Ok(id),
-                        None => verdict = Verdict::HumanTyping,
+            if verdict == Verdict::Free && is_next && still_waits {
+                // With no editor to ask or to clear it, a line may have one of our replies on it.
+                let has_replied =
+                    inner.with_shell(|shell, _| std::mem::take(&mut shell.has_replied));
+                let is_doubtful =
+                    has_replied == Some(true) && inner.arbiter.method() == Method::Typed;
+                let sent = match is_doubtful && resets == 0 {
+                    true => Sent::Ignored,
+                    false => self.send_command(&mut inner, pty, submission, policy()?)?,
+                };
+                match sent {
+                    Sent::Started(id) => return Ok(id),
+                    Sent::Declined => verdict = Verdict::HumanTyping,
+                    Sent::Ignored if resets == RESETS => {
+                        return Err(Error::new(
+                            ErrorCode::Busy,
+                            "the shell does not answer Okami's key, Ctrl-Alt-Shift-F11, so the command was not run; close the terminal and open it again, if need be with rc: false (--no-rc)",
+                        ));
+                    }
+                    Sent::Ignored => {
+                        resets += 1;
+                        self.reset_line(&mut inner, pty);
+                        continue;
                     }
                 }
             }
             if Instant::now() >= until || !still_waits {
-                return Err(refusal(verdict));
+                return inner.on_shell(|shell, inner| {
+                    Err(shell.refusal(inner, pty, &submission.owner, verdict))
+                });
             }
             self.wait_on(&mut inner, until.min(Instant::now() + Duration::from_millis(250)));
         }
     }
 
-    /// `None` if the widget found the line in use.
+    /// Interrupts the shell at its prompt, unless the person has begun to use that.
+    fn reset_line(&self, inner: &mut Locked<'_, S>, pty: &Pty) {
+        if inner.arbiter.has_keys_since_empty() && inner.arbiter.method() == Method::Widget {
+            return;
+        }
+        self.take_turn(inner, pty, Turn::Reset, RESET, |shell, inner| {
+            match shell.process.as_ref().filter(|_| shell.grant.is_none()) {
+                Some(process) => {
+                    pty.discard_input();
+                    pty.resume_output();
+                    send(process, Signal::SIGINT);
+                }
+                None => inner.send_input(pty, b"\x03"),
+            }
+        });
+    }
+
     fn send_command(
         &self,
         inner: &mut Locked<'_, S>,
         pty: &Pty,
         submission: &Submission,
-    ) -> Result<Option<CommandId>> {
+        policy: SandboxPolicy,
+    ) -> Result<Sent> {
         let (owner, cmd) = (&submission.owner, &submission.cmd);
         let (cols, rows) = inner.size().unwrap_or_default();
         let mut variables = Vec::new();
@@ -120,10 +173,11 @@ impl<S: Sink> Engine<S> {
             variables.push((Actor::VARIABLE, name.as_str()));
         }
         if let Some((terms, folder)) = &submission.judged {
-            // The shell may have moved while the command waited for its prompt.
-            let shell = inner.status.leader.pid;
-            if os::working_folder(shell).is_some_and(|now| now != *folder) {
-                terms.judge(cmd, shell)?;
+            // The shell may have moved, and the policy changed, while the command waited.
+            let (pid, now) = inner.on_shell(|shell, _| Ok((shell.pid(), shell.folder())))?;
+            let now = now.unwrap_or_else(|| folder.into());
+            if now != *folder || policy != terms.policy {
+                Terms { policy, ..terms.clone() }.judge_in(cmd, pid, &now)?;
             }
             inner.transcript.learn(terms.secrets.clone());
             variables
@@ -135,15 +189,28 @@ impl<S: Sink> Engine<S> {
             let (remote, id) = (shell.grant.as_ref(), CommandId(shell.next_command));
             let dialect = shell.dialect.filter(|_| remote.is_none()).unwrap_or(Dialect::Posix);
             let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
-            let script = Script::new(dialect, remote.is_none(), nonce, id.0, &variables, cmd);
+            let key_runs = remote.is_none() && shell.local.method == Method::Widget;
+            // An editor has its own settings for input.
+            let needs_repair = remote.is_none()
+                && pty.settings().is_some_and(|now| match key_runs {
+                    true => !now.keeps_output(),
+                    false => !now.is_usable(),
+                });
+            let target = Target { dialect, local: remote.is_none(), needs_repair };
+            let mut script = Script::new(target, id.0, &variables, cmd);
+            if remote.is_some_and(|grant| !grant.has_functions) {
+                script.add_functions(nonce);
+            }
             let lines = match remote {
                 // Each line must fit on the screen to be erased from it, and under the kernel's limit.
                 Some(_) => {
                     script.typed(nonce, (usize::from(cols) * usize::from(rows) / 2).min(1000))
                 }
                 None => {
+                    shell.launcher.answers.clear();
                     shell
-                        .file
+                        .launcher
+                        .script
                         .set(script.text.as_bytes())
                         .map_err(|error| Error::io("hand the command over", error))?;
                     vec![dialect.run_line().to_owned()]
@@ -161,14 +228,13 @@ impl<S: Sink> Engine<S> {
                 subshell: script.subshell,
                 remote: shell.is_shared(),
             };
-            let key_runs = remote.is_none() && shell.local.method == Method::Widget;
             Ok((command, VecDeque::from(lines), key_runs))
         })?;
         let (id, line) = (command.id, lines.front().cloned().unwrap_or_default());
         let turn = Turn::Command(command, if key_runs { VecDeque::new() } else { lines });
-        let answered = self.take_turn(inner, pty, turn, |shell, inner| {
-            let settings = if key_runs { None } else { pty.settings() };
-            shell.sent = (Instant::now(), settings.filter(|now| now.is_cooked()));
+        let marks_seen = inner.on_shell(|shell, _| Ok(shell.marks_seen))?;
+        let answered = self.take_turn(inner, pty, turn, ANSWER, |shell, inner| {
+            shell.sent = Instant::now();
             shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd, &redacted)) });
             if key_runs { inner.send_input(pty, KEY) } else { shell.type_next_line(inner, pty) }
         });
@@ -177,8 +243,9 @@ impl<S: Sink> Engine<S> {
             // A number is used again only if the shell has surely not seen it.
             shell.next_command += u64::from(started || !answered || !key_runs);
             match (started, answered && key_runs) {
-                (true, _) => Ok(Some(id)),
-                (false, true) => inner.check_running().map(|()| None),
+                (true, _) => Ok(Sent::Started(id)),
+                (false, true) => inner.check_running().map(|()| Sent::Declined),
+                (false, false) if key_runs && shell.marks_seen == marks_seen => Ok(Sent::Ignored),
                 (false, false) => Err(Error::new(ErrorCode::Busy, "the shell did not mark the command's start, so it was withdrawn; read the terminal to see what it is doing")),
             }
         })

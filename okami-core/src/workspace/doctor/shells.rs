@@ -86,8 +86,8 @@ fn check(place: &Place, name: &str, path: &Path, if_bad: Health) -> Finding {
         Dialect::Posix => "the file that ENV names",
     };
     if_bad.of(name, format_args!("{shell} {fault}{shown}")).mend(format_args!(
-        "look in {files} for what exits, asks, waits, rebinds all keys or starts another program \
-         such as tmux, and skip that where {} is set",
+        "look in {files} for what exits, asks, waits or starts another program such as tmux, \
+         and skip that where {} is set; or open terminals with --no-rc",
         os::tree::MARKER
     ))
 }

@@ -79,7 +79,8 @@ pub struct CommandInfo {
     pub waiting_for_input: Option<bool>,
     /// The person typed while it ran. It may have read their keys, and `output` may have their echo.
     pub human_input: bool,
-    /// It ran in a subshell, since it could have ended the person's shell.
+    /// It ran in a subshell, since it could have ended the person's shell. Its functions and
+    /// unexported variables do not last.
     pub subshell: bool,
     /// It ran in a shell that the person had shared.
     pub remote: bool,
@@ -120,7 +121,8 @@ impl Terminal {
             let (owner, judged) = (self.workspace.actor.clone(), Some((terms, folder.into())));
             let submission =
                 Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
-            self.order(&mut link, &Request::Run { submission, patience: wait.timeout.min(QUICK) })
+            let (patience, pins) = (wait.timeout.min(QUICK), self.workspace.pins.clone());
+            self.order(&mut link, &Request::Run { submission, patience, pins })
         })?;
         let id = snapshot.command.as_ref().map(|command| command.id);
         let id =
@@ -161,7 +163,8 @@ impl Terminal {
     ///
     /// # Errors
     ///
-    /// `not_owner`, `not_found`, or `busy` if it cannot be ended without its shell.
+    /// `not_owner`, `not_found`, `human_typing` while the person is answering it, or `busy` if it
+    /// cannot be ended without its shell.
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
         let mut link = self.link(Intent::Use)?;
         link.command = Some(command);

@@ -57,7 +57,7 @@ pub struct TerminalInfo {
     /// The path variables that its shell started with.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
-    /// Why it lacks others.
+    /// Why it lacks others, and why its `input` is unknown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// Who has its input.
@@ -75,6 +75,8 @@ impl TerminalInfo {
         process.cwd = desk.and_then(|desk| desk.cwd.clone()).unwrap_or(process.cwd);
         let (input, shared) =
             desk.map_or((InputState::Unknown, false), |desk| (desk.input, desk.shared));
+        let mut warnings = stored.record.warnings.clone();
+        warnings.extend(desk.and_then(|desk| desk.trouble.clone()));
         TerminalInfo {
             process,
             cols,
@@ -83,7 +85,7 @@ impl TerminalInfo {
             restart_pending: !snapshot.status.state.has_ended()
                 && workspace.needs_restart(&stored.record),
             variables: stored.record.variables.clone().unwrap_or_default(),
-            warnings: stored.record.warnings.clone(),
+            warnings,
             input,
             shared,
             foreground: desk.and_then(|desk| desk.foreground.clone()),
@@ -144,7 +146,8 @@ impl Terminal {
         Process::new(&self.workspace, self.link(Intent::Read)?.stored.record.id).attach(attach)
     }
 
-    /// Types at this actor's running command. What the command leaves unread is discarded.
+    /// Types at this actor's running command or, for the owner, at a question of the rc files. What
+    /// is left unread is discarded.
     ///
     /// # Errors
     ///

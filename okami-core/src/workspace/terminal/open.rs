@@ -9,7 +9,7 @@ use crate::model::{Actor, check_name};
 use crate::os;
 use crate::policy::Backend;
 use crate::session::DEFAULT_SIZE;
-use crate::store::Stored;
+use crate::store::{Record, Stored};
 use crate::workspace::start::Seat;
 use crate::workspace::{Start, Workspace};
 use crate::{Error, ErrorCode, Result};
@@ -23,6 +23,7 @@ const FIRST_PROMPT: Duration = Duration::from_secs(30);
 pub struct OpenTerminal {
     name: String,
     shell: Option<PathBuf>,
+    rc: bool,
     start: Start,
 }
 
@@ -32,6 +33,7 @@ impl OpenTerminal {
         OpenTerminal {
             name: name.into(),
             shell: None,
+            rc: true,
             start: Start::default().size(DEFAULT_SIZE.0, DEFAULT_SIZE.1),
         }
     }
@@ -39,6 +41,11 @@ impl OpenTerminal {
     /// The shell, by its path or its name on `PATH`.
     pub fn shell(self, shell: impl Into<PathBuf>) -> OpenTerminal {
         OpenTerminal { shell: Some(shell.into()), ..self }
+    }
+
+    /// With `false`, the shell reads none of the user's rc files and saves no history.
+    pub fn rc(self, rc: bool) -> OpenTerminal {
+        OpenTerminal { rc, ..self }
     }
 
     /// As [`Start::cwd`].
@@ -146,7 +153,8 @@ impl Workspace {
         let backend = if is_isolated { self.policy()?.backend } else { Backend::Local };
         let mut variables = self.path_variables(&document, name, backend);
         variables.warnings.extend(damage);
-        Ok(Seat { earlier: newest.map(|newest| newest.record.id.clone()), owner, variables })
+        let earlier = newest.map(|newest| newest.record.id.clone());
+        Ok(Seat { earlier, owner, variables, no_rc: !open.rc })
     }
 
     fn find_shell(&self, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {
@@ -184,7 +192,8 @@ impl Terminal {
     /// As [`Terminal::close`] and [`Workspace::open_terminal`].
     pub fn restart(&self) -> Result<TerminalInfo> {
         let TerminalInfo { process, cols, rows, .. } = self.info()?;
-        let (stored, root) = (self.link(Intent::Kill)?.stored.record.cwd, &self.workspace.root);
+        let Record { cwd: stored, no_rc, .. } = self.link(Intent::Kill)?.stored.record;
+        let root = &self.workspace.root;
         // The workspace's own path may have had a part redacted.
         let stored_root = self.workspace.redactor().redact(&root.to_string_lossy()).into_owned();
         let first_folder =
@@ -198,8 +207,7 @@ impl Terminal {
         let shell = self.workspace.find_shell((!moves).then(|| process.cmd.into()), false)?;
         self.close()?;
         let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
-        self.workspace
-            .open_terminal(OpenTerminal::new(&self.name).shell(shell).cwd(cwd).size(cols, rows))?
-            .info()
+        let open = OpenTerminal::new(&self.name).shell(shell).rc(!no_rc).cwd(cwd).size(cols, rows);
+        self.workspace.open_terminal(open)?.info()
     }
 }
