@@ -5,7 +5,6 @@ mod masked;
 mod policy;
 mod redaction;
 mod settings;
-mod ways_out;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
