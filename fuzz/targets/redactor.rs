@@ -1,5 +1,5 @@
 //! The redactor. An input is a byte for the width (even is a pipe) and one for the chunking, then
-//! text in which each of the bytes 1 to 6 stands for a made-up secret of another kind.
+//! text in which each of the bytes 1 to 7 stands for a made-up secret of another kind.
 
 #![no_main]
 
@@ -72,6 +72,7 @@ fn plant(pattern: &str, known: &str, shaped: &str) -> String {
         '\x04' => format!("\nAuthorization: Bearer {shaped} "),
         '\x05' => format!(" S3_ACCESS_KEY={shaped} "),
         '\x06' => format!("{}{shaped}\n{shaped}{}", marker("BEGIN"), marker("END")),
+        '\x07' => format!("\n{{\"access_token\": \"{shaped}\"}} "),
         _ if one.is_control() && one != '\n' => String::new(),
         _ => one.into(),
     });

@@ -78,9 +78,28 @@ impl Link {
         self.order(&Request::Write { input, terms: Some(terms) }, None)
     }
 
+    /// Has its keeper hide `secrets`, unless it is over. One that is stopped fails, and hears later.
+    pub(crate) fn teach(&mut self, secrets: &[String]) -> Result<()> {
+        let request = Request::Learn(secrets.to_vec());
+        let error = match self.ask(&request, Some(LATE)) {
+            Ok(answer) => return answer.map(drop),
+            Err(error) => error,
+        };
+        self.leave_if_stopped(&request);
+        self.reload_after_keeper(RETRY)?;
+        let is_over = !self.stored.kept || self.stored.status.is_over();
+        if is_over { Ok(()) } else { Err(Error::io("reach its keeper", error)) }
+    }
+
     /// Tells its keeper something, if it has one that will listen. One that is stopped hears later.
     pub(crate) fn tell(&mut self, request: &Request) {
-        if self.ask(request, Some(LATE)).is_err() && self.stored.record.keeper.is_stopped() {
+        if self.ask(request, Some(LATE)).is_err() {
+            self.leave_if_stopped(request);
+        }
+    }
+
+    fn leave_if_stopped(&self, request: &Request) {
+        if self.stored.record.keeper.is_stopped() {
             let _ = os::socket::connect(self.stored.folder.path(), SOCKET).and_then(|stream| {
                 os::poll::set_nonblocking(stream.as_fd())?;
                 protocol::send(stream, request)
@@ -240,6 +259,18 @@ pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Re
         Some(grace.saturating_add(KILL_PATIENCE + LATE)),
         None,
     )
+}
+
+/// The same for [`Link::teach`].
+pub(crate) fn teach_unrecorded(folder: &Folder, secrets: &[String]) -> Result<()> {
+    let answer = os::socket::connect(folder.path(), SOCKET).and_then(|stream| {
+        exchange(&mut BufReader::new(stream), &Request::Learn(secrets.to_vec()), Some(LATE), None)
+    });
+    match answer {
+        Ok(answer) => answer.map(drop),
+        Err(_) if !folder.is_kept().unwrap_or(false) => Ok(()),
+        Err(error) => Err(Error::io("reach its keeper", error)),
+    }
 }
 
 fn is_interrupted(answer: &Result<Snapshot>) -> bool {

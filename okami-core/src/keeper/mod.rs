@@ -15,7 +15,7 @@ mod serve;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use client::{Link, kill_unrecorded};
+pub(crate) use client::{Link, kill_unrecorded, teach_unrecorded};
 pub(crate) use launch::{Tie, find_program, launch};
 pub(crate) use protocol::{Order, Request, Wake};
 pub(crate) use reader::Reader;

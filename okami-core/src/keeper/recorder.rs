@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Command, EventKind, Status};
 use crate::os::poll;
-use crate::redact::EnvFiles;
+use crate::redact::{Look, SecretFiles};
 use crate::session::{Engine, Sink};
 use crate::store::Scribe;
 use crate::transcript::{QUIET, Tail, Watches};
@@ -16,7 +16,7 @@ const TICK: Duration = Duration::from_millis(20);
 /// And saved this often.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Reads of this size are a flood, during which the `.env` files are not looked at before each.
+/// Reads of this size are a flood, during which files of secrets are not looked at before each.
 const FLOOD_BYTES: usize = 2048;
 
 #[derive(Debug)]
@@ -24,8 +24,9 @@ pub(super) struct Recorder {
     name: String,
     scribe: Scribe,
     watches: Watches,
-    env_files: EnvFiles,
-    next_look: Instant,
+    files: SecretFiles,
+    /// When the next thorough look at those is due. Until the first output, nothing needs one.
+    next_look: Option<Instant>,
     /// The version of the session whose tail is on disk.
     saved_version: u64,
     /// When a reader was first shown a newer one.
@@ -37,15 +38,14 @@ impl Recorder {
         name: String,
         scribe: Scribe,
         watches: Watches,
-        env_files: EnvFiles,
+        files: SecretFiles,
     ) -> Recorder {
-        let next_look = Instant::now();
         Recorder {
             name,
             scribe,
             watches,
-            env_files,
-            next_look,
+            files,
+            next_look: None,
             saved_version: 0,
             shown_unsaved_at: None,
         }
@@ -79,14 +79,14 @@ impl Sink for Recorder {
 
     fn new_secrets(&mut self, bytes: usize) -> Vec<String> {
         let started = Instant::now();
-        let is_due = started >= self.next_look;
-        if bytes >= FLOOD_BYTES && !is_due {
+        let is_due = self.next_look.map_or(bytes > 0, |next| started >= next);
+        if !is_due && (bytes >= FLOOD_BYTES || self.next_look.is_none()) {
             return Vec::new();
         }
-        let secrets = self.env_files.news(is_due);
+        let secrets = self.files.news(if is_due { Look::Thorough } else { Look::Near });
         if is_due {
             // Thorough looks take a fiftieth of the time at most, however many folders there are.
-            self.next_look = started + (started.elapsed() * 50).min(SAVE_INTERVAL);
+            self.next_look = Some(started + (started.elapsed() * 50).min(SAVE_INTERVAL));
         }
         secrets
     }

@@ -19,7 +19,7 @@ use crate::model::{KilledBy, Kind};
 use crate::os::signal::{Inbox, Signal};
 use crate::os::tree::Tree;
 use crate::os::{self, Handle, Identity, poll};
-use crate::redact::{EnvFiles, Redactor};
+use crate::redact::{Look, Redactor, SecretFiles};
 use crate::session::{Engine, Shell};
 use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Scribe, Store};
 use crate::transcript::{Transcript, Watches};
@@ -70,9 +70,12 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let earlier = order.earlier.as_ref().map(|id| store.try_load(id)).transpose();
     let earlier = earlier.map_err(failed)?.and_then(|loaded| loaded.ok());
     let host = order.host.as_ref().map_or(Ok(None), Handle::open).map_err(failed)?;
-    let mut env_files = EnvFiles::new(order.workspace.as_ref(), job.cwd.as_ref());
+    let as_ordered = job.clone();
+    let variable = move |name: &str| as_ordered.variable(name).map(Into::into);
+    let mut files = SecretFiles::new(order.workspace.as_ref(), job.cwd.as_ref(), variable);
     let mut redactor = Redactor::default();
-    redactor.learn([job.secrets(), env_files.news(true), order.secrets.clone()].concat());
+    redactor.learn([job.secrets(), files.news(Look::Start)].concat());
+    redactor.register(order.secrets.clone());
     let redact = |text: &str| redactor.redact(text).into_owned();
     if order.name.as_deref().is_some_and(|name| redact(name) != name) {
         return Err(Error::invalid("the name holds a secret, and would be stored; pick another"));
@@ -120,8 +123,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let watches = Watches::new(&order.watch, Instant::now())?.shown_as(&record.watch);
     let journal = store.journal().map_err(failed)?;
     let scribe = Scribe::new(&record, folder, (log, first_line), journal).map_err(failed)?;
-    let recorder =
-        Recorder::new(order.name.clone().unwrap_or_default(), scribe, watches, env_files);
+    let recorder = Recorder::new(order.name.clone().unwrap_or_default(), scribe, watches, files);
 
     draft.begin(&record.keeper).map_err(failed)?;
     let child = job.spawn(shell)?;

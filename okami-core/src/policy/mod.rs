@@ -20,7 +20,7 @@ use std::path::Path;
 
 pub use backend::Backend;
 pub use mode::SandboxMode;
-pub(crate) use names::{SETTINGS, is_env_file};
+pub(crate) use names::SETTINGS;
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;

@@ -1,177 +1,139 @@
-//! Telling from a variable's name and value whether it holds a secret.
+//! Telling from a name whether its value is a secret.
 
-use super::shapes::is_random;
-use super::{LEAST_CHARS, context, is_base64};
+use super::is_any;
+use super::random::pieces;
 
-/// A name is a secret's if one of its words is one of these,
-const WORDS: [&str; 9] = ["KEYS", "PW", "PWD", "PAT", "AUTH", "SALT", "COOKIE", "JWT", "WEBHOOK"];
-/// or ends in one of these, as `PGPASSWORD` does,
-const ENDINGS: [&str; 11] = [
-    "SECRET",
-    "SECRETS",
-    "TOKEN",
-    "PASS",
-    "PASSWORD",
-    "PASSWD",
-    "PASSPHRASE",
-    "CREDENTIAL",
-    "CREDENTIALS",
-    "KEY",
-    "AUTHORIZATION",
-];
-/// but for these,
-const HARMLESS: [&str; 7] =
-    ["BYPASS", "COMPASS", "ASKPASS", "MONKEY", "HOTKEY", "TURKEY", "PUBKEY"];
-/// and unless its last word says that it is only about one.
-const ABOUT: [&str; 31] = [
-    "FILE",
-    "PATH",
-    "DIR",
-    "NAME",
-    "USER",
-    "USERNAME",
-    "EMAIL",
-    "HOST",
-    "DOMAIN",
-    "ENDPOINT",
-    "URL",
-    "URI",
-    "TYPE",
-    "MODE",
-    "METHOD",
-    "PROVIDER",
-    "BACKEND",
-    "ALGORITHM",
-    "ISSUER",
-    "AUDIENCE",
-    "HEADER",
-    "PREFIX",
-    "ENABLED",
-    "REQUIRED",
-    "TTL",
-    "TIMEOUT",
-    "EXPIRY",
-    "LIFETIME",
-    "LIMIT",
-    "LENGTH",
-    "REGION",
-];
-/// Values that everyone uses, and that ordinary output is full of.
-const DEFAULTS: [&str; 24] = [
-    "postgres",
-    "postgresql",
-    "changeme",
-    "changeit",
-    "password",
-    "password1",
-    "password123",
-    "12345678",
-    "123456789",
-    "administrator",
-    "development",
-    "production",
-    "localhost",
-    "required",
-    "disabled",
-    "undefined",
-    "placeholder",
-    "minioadmin",
-    "rabbitmq",
-    "wordpress",
-    "keycloak",
-    "database",
-    "notsecret",
-    "testtest",
-];
+/// How surely a name is a secret's, from the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// `key` alone, or `AUTH_SERVER`. Most values are no secret.
+    Vague,
+    /// `STRIPE_KEY`, `salt` or `PASSWORD_ADMIN`. Some are not.
+    Key,
+    /// A token, an API key or the like, which a machine has made.
+    Token,
+    /// A person may have made it up.
+    Password,
+}
 
-/// Whether a variable of this name is one that holds or opens a secret.
-pub(crate) fn is_secret_name(name: &str) -> bool {
-    let upper = name.to_ascii_uppercase();
-    let words: Vec<&str> =
-        upper.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let is_secret = |word: &&str| {
-        !HARMLESS.contains(word)
-            && (WORDS.contains(word) || ENDINGS.iter().any(|end| word.ends_with(end)))
+/// A word tells a kind if it ends in one of these, as `PGPASSWORD` does.
+const ENDINGS: [(&str, Kind); 15] = [
+    ("password", Kind::Password),
+    ("passwd", Kind::Password),
+    ("passphrase", Kind::Password),
+    ("passcode", Kind::Password),
+    ("pwd", Kind::Password),
+    ("secret", Kind::Token),
+    ("token", Kind::Token),
+    ("credential", Kind::Token),
+    ("authorization", Kind::Token),
+    ("apikey", Kind::Token),
+    ("accesskey", Kind::Token),
+    ("secretkey", Kind::Token),
+    ("privatekey", Kind::Token),
+    ("key", Kind::Key),
+    ("auth", Kind::Key),
+];
+/// These only end in the same letters.
+const LOOKALIKES: &str = "donkey hockey hotkey monkey oldpwd pubkey publickey turkey";
+/// What can run into `pass` in a password's name, unlike the start of `bypass`.
+const BEFORE_PASS: &str = "admin app auth bind db ftp key mail mysql pg proxy redis require root \
+    smtp ssh store user";
+/// What makes a key a secret beyond doubt.
+const SECRET_KEYS: &str = "access account admin api app application auth client consumer \
+    decryption deploy encryption hmac license master priv private secret service shared signing \
+    subscription";
+/// What makes a token a place in a list, or a guard against doing something twice.
+const OTHER_TOKENS: &str = "change continuation idempotency lock next page pagination request \
+    sequence starting update";
+/// What makes a key no secret.
+const OTHER_KEYS: &str = "cache column composite config continuation dedup dedupe field foreign \
+    gpg group host idempotence idempotency index item lock lookup map meta next object page \
+    pagination partition primary prop property pub public publishable query range record recv \
+    routing row shard site sort tag translation unique";
+/// Last words that change nothing, as in `SECRET_KEY_BASE`.
+const NEUTRAL: &str = "b base bytes data dev hex live local new old plain prod production raw \
+    staging str string test text v val value";
+/// Last words that say that it is only about a secret.
+const ABOUT: &str = "address algorithm arn audience backend checksum class commit count digest \
+    dir domain email enabled endpoint error etag expiry field file fingerprint format hash header \
+    host id ids issuer label length lifetime limit message method mode name names nonce path pattern \
+    policy prefix provider ref regex region required sha size timeout timestamp ttl type uri url user \
+    username uuid version";
+
+fn kind_of_word(word: &[u8]) -> Option<Kind> {
+    let ends_in = |word: &[u8], end: &str| {
+        let start = word.len().checked_sub(end.len());
+        start.is_some_and(|start| word[start..].eq_ignore_ascii_case(end.as_bytes()))
     };
-    match words[..] {
-        ["PWD"] | ["GIT", "CONFIG", "KEY"] => false,
-        // Whoever knows a webhook's address can use it.
-        [.., "WEBHOOK", "URL"] => true,
-        [.., last] if ABOUT.contains(&last) => false,
-        [.., "PUBLIC" | "PUBLISHABLE" | "PUB", "KEY"] => false,
-        _ => words.iter().any(is_secret),
-    }
-}
-
-pub(super) fn is_default(value: &str) -> bool {
-    let bare = value.replace(['-', '_'], "");
-    DEFAULTS.iter().any(|default| default.eq_ignore_ascii_case(&bare))
-}
-
-/// A secret in base64 can begin with a slash too.
-fn is_path(value: &str) -> bool {
-    const ROOTS: [&str; 12] = [
-        "Users", "etc", "home", "mnt", "opt", "private", "root", "run", "srv", "tmp", "usr", "var",
-    ];
-    const ENDINGS: [&str; 9] =
-        [".json", ".pem", ".key", ".crt", ".p12", ".pfx", ".txt", ".yaml", ".yml"];
-    let is_words = value.chars().all(|c| c.is_ascii_lowercase() || "/-_.".contains(c));
-    match value.split_once('/') {
-        _ if ENDINGS.iter().any(|ending| value.ends_with(ending)) => true,
-        Some(("~" | "." | "..", _)) => true,
-        Some(("", rest)) => {
-            let has_folder = rest.split_once('/').is_some_and(|(first, _)| ROOTS.contains(&first));
-            let is_lower = !rest.contains(char::is_uppercase);
-            is_words
-                || has_folder
-                || (rest.contains('/') && (is_lower || !rest.bytes().all(is_base64)))
+    let by_ending =
+        |word| ENDINGS.iter().find(|(end, _)| ends_in(word, end)).map(|&(_, kind)| kind);
+    let kind = match word {
+        _ if is_any("pass pw", word) => Kind::Password,
+        [start @ .., _, _, _, _] if ends_in(word, "pass") && is_any(BEFORE_PASS, start) => {
+            Kind::Password
         }
-        Some(_) => is_words,
-        None => false,
-    }
+        _ if is_any("bearer creds jwt pat psk", word) => Kind::Token,
+        _ if is_any("cookie pepper salt webhook", word) => Kind::Key,
+        _ if is_any("secrets credentials", word) => Kind::Token,
+        _ if is_any("keys passwords tokens", word) => Kind::Key,
+        _ => by_ending(word)?,
+    };
+    Some(kind).filter(|_| !is_any(LOOKALIKES, word))
 }
 
-/// The secrets in some variables: the values of those with a secret's name, and URLs' passwords.
-pub(crate) fn held_by<N: AsRef<str>, V: AsRef<str>>(
-    variables: impl IntoIterator<Item = (N, V)>,
-) -> Vec<String> {
-    let mut found = Vec::new();
-    for (name, value) in variables {
-        let (value, mut hits) = (value.as_ref().trim(), Vec::new());
-        for (at, _) in value.match_indices("://") {
-            context::url(value.as_bytes(), at + 3, &mut hits);
-        }
-        let in_urls =
-            hits.into_iter().filter(|hit| hit.sure).filter_map(|hit| value.get(hit.secret));
-        let whole = Some(value).filter(|_| is_secret_name(name.as_ref()) && !is_path(value));
-        let worth_hiding = |one: &&str| one.chars().count() >= LEAST_CHARS && !is_default(one);
-        found.extend(in_urls.chain(whole).filter(worth_hiding).map(str::to_owned));
-    }
-    found
-}
-
-/// The secrets that a command line gives to variables, as in `API_TOKEN=… make deploy`.
-pub(crate) fn assigned_in(cmd: &str) -> Vec<String> {
-    let assignments = cmd.match_indices('=').filter_map(|(at, _)| {
-        let before = cmd[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-        let (name, rest) = (&cmd[before.len()..at], &cmd[at + 1..]);
-        let begins_word =
-            before.is_empty() || before.ends_with([' ', '\t', '\n', ';', '&', '(', '\'', '"']);
-        if !begins_word || !is_secret_name(name) {
+/// The kind of a name in any style, such as `DB_PASSWORD`, `apiKey` or `X-Auth-Token`.
+pub(super) fn kind(name: &[u8]) -> Option<Kind> {
+    // From the end: the last word that counts, and the two before it.
+    let (mut words, mut elsewhere, mut count): ([&[u8]; 3], _, _) = ([b""; 3], None, 0);
+    for word in pieces(name).filter(|piece| piece[0].is_ascii_alphabetic()) {
+        // `SubjectFromToken` is a subject.
+        if is_any("from", word) && is_any("id name subject user", words[0]) {
             return None;
         }
-        let bare = || rest.split(|c: char| c.is_whitespace() || ";&|()<>'\"\\".contains(c)).next();
-        let (value, is_literal) = match rest.split_at_checked(1) {
-            // In `grep 'TOKEN=' file`, the quote closes one.
-            Some((quote @ ("'" | "\""), _)) if before.ends_with(quote) => return None,
-            Some((quote @ ("'" | "\""), quoted)) => (quoted.split(quote).next()?, quote == "'"),
-            _ => (bare()?, before.ends_with('\'')),
-        };
-        // In small letters it may be code, as `sorted(key=itemgetter)` is.
-        let is_variable = !name.contains(char::is_lowercase)
-            || (name.contains('_') && is_random(value.as_bytes()));
-        (is_variable && (is_literal || !value.contains(['$', '`'])) && !value.starts_with('$'))
-            .then_some((name, value))
-    });
-    held_by(assignments)
+        if count == 0 || !is_any(NEUTRAL, word) {
+            elsewhere = elsewhere.max(last_word(words));
+            words = [word, words[0], words[1]];
+        }
+        count += 1;
+    }
+    let [last, before, _] = words;
+    match last_word(words) {
+        Some(_) if name == b"PWD" => None,
+        Some(Kind::Key) if count == 1 && is_any("key keys", last) => Some(Kind::Vague),
+        Some(kind) => Some(kind),
+        // Whoever knows a webhook's address can use it, and Vault calls a password so.
+        None if is_any("webhook", before) && is_any("url", last) => Some(Kind::Key),
+        None if is_any("secret", before) && is_any("id", last) => Some(Kind::Key),
+        None if is_any(ABOUT, last) || is_any("key token", last) => None,
+        None => elsewhere.map(|kind| if kind >= Kind::Token { Kind::Key } else { Kind::Vague }),
+    }
+}
+
+/// The kind of a name that ends in these words, given from the last.
+fn last_word([last, before, earlier]: [&[u8]; 3]) -> Option<Kind> {
+    match kind_of_word(last)? {
+        Kind::Key | Kind::Token if is_any("key keys token", last) => match before {
+            _ if is_any("public", earlier) && is_any("key", before) => None,
+            _ if is_any("token", last) => (!is_any(OTHER_TOKENS, before)).then_some(Kind::Token),
+            _ if is_any(OTHER_KEYS, before) => None,
+            _ if is_any(SECRET_KEYS, before) => Some(Kind::Token),
+            _ => Some(Kind::Key),
+        },
+        kind => Some(kind),
+    }
+}
+
+/// Whether a variable of this name may hold or open a secret. That takes in more than has a kind,
+/// since a `GPG_KEY` can be a key's id or the key itself.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    let words = pieces(name.as_bytes()).filter(|piece| piece[0].is_ascii_alphabetic());
+    kind(name.as_bytes()).is_some()
+        || match Vec::from_iter(words)[..] {
+            [.., before, last] if is_any("key", last) => {
+                !is_any("config pub public publishable", before)
+            }
+            [.., before, last] if is_any("id", last) => kind_of_word(before).is_some(),
+            _ => false,
+        }
 }

@@ -1,6 +1,6 @@
 //! Redacting a screen, whose rows cut lines wherever its edge is.
 
-use super::{Edit, KeyBlock, MASK, Stream, apply, merged};
+use super::{Carried, Edit, MASK, Stream, apply, merged};
 
 /// One row of a screen.
 #[derive(Debug)]
@@ -16,8 +16,8 @@ impl Stream {
     /// The rows as lines. The `cursor` is a row and a byte in it. If the screen `follows` the text
     /// that has been pushed, a secret can have begun above it.
     pub(crate) fn rows(&self, rows: &[Row], cursor: (usize, usize), follows: bool) -> Vec<String> {
-        let (above, block) =
-            if follows { (&*self.begun, self.block.clone()) } else { ("", KeyBlock::default()) };
+        let (above, carried) =
+            if follows { (&*self.begun, self.carried.clone()) } else { ("", Carried::default()) };
         let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); rows.len()];
         for joins_full in [false, true] {
             let (mut text, mut starts, mut stops) = (above.to_owned(), Vec::new(), Vec::new());
@@ -32,10 +32,17 @@ impl Stream {
                     text.push('\n');
                 }
             }
-            let mut found = self.redactor.open_edits(&text, block.clone(), &stops);
+            let mut found = self.redactor.open_edits(&text, carried.clone(), &stops);
+            if follows {
+                found = self.with_spilled(&text, found);
+            }
             // A pager can begin a page in the middle of a line.
             found.extend(
-                self.redactor.values.ending(&text).filter(|_| !follows).map(|end| (0..end, MASK)),
+                self.redactor
+                    .values
+                    .ending(text.as_bytes())
+                    .filter(|_| !follows)
+                    .map(|end| (0..end, MASK)),
             );
             for (range, shown) in merged(found) {
                 let first = starts.partition_point(|&start| start <= range.start).saturating_sub(1);

@@ -3,22 +3,30 @@
 use std::borrow::Cow;
 
 use super::values::PART_BYTES;
-use super::{Edit, Hit, KeyBlock, MASK, Redactor, apply, merged};
+use super::{Carried, Edit, Hit, MASK, Redactor, apply, is_in_token, key_tail, merged, run_end};
 
 /// When part of a long line is handed on, this much stays, since a secret may have begun in it.
 const KEPT_BYTES: usize = 2 * PART_BYTES;
-/// No token is longer. What passes for one at this length is hidden so far, and not waited for.
+/// A secret's end is waited for this long. Then it is hidden so far, and the rest as it comes.
 const LONGEST_TOKEN: usize = 32 << 10;
+
+/// So much before a name or a prefix can bear on it: a quote, or the rest of a word.
+const LOOKED_BACK: usize = 16;
 
 /// Takes text that will not change again, and hands it on redacted.
 #[derive(Debug)]
 pub(crate) struct Stream {
     pub redactor: Redactor,
-    pub(super) block: KeyBlock,
-    /// The start of a line, as it came.
+    pub(super) carried: Carried,
+    /// What has not been handed on, as it came: the start of a line, after any whole lines that
+    /// may turn out to be the end of a private key.
     pub(super) begun: String,
-    /// How much of that is the rest of a secret whose start has been handed on.
+    /// How much of that is whole lines.
+    held: usize,
+    /// How much of it is the rest of a secret whose start has been handed on.
     spilled: usize,
+    /// That secret had not ended there.
+    runs_on: bool,
     /// How much of a line to gather before handing some of it on, and when that is next due.
     patience: usize,
     due: usize,
@@ -30,62 +38,74 @@ impl Stream {
         let patience = line_bytes.clamp(KEPT_BYTES, 64 << 10);
         Stream {
             redactor,
-            block: KeyBlock::default(),
+            carried: Carried::default(),
             begun: String::new(),
+            held: 0,
             spilled: 0,
+            runs_on: false,
             patience,
             due: patience,
         }
     }
 
     pub(crate) fn push(&mut self, mut text: &str, mut pass: impl FnMut(&str)) {
-        if let Some(first) = memchr::memchr(b'\n', text.as_bytes()) {
-            if !self.begun.is_empty() {
-                let line = std::mem::take(&mut self.begun) + &text[..=first];
-                pass(&self.redact(&line));
-                text = &text[first + 1..];
+        if let Some(last) = memchr::memrchr(b'\n', text.as_bytes()) {
+            let lines = match std::mem::take(&mut self.begun) {
+                begun if begun.is_empty() => Cow::from(&text[..=last]),
+                begun => Cow::from(begun + &text[..=last]),
+            };
+            let (ready, held) = lines.split_at(key_tail::start(lines.as_bytes()));
+            if !ready.is_empty() {
+                pass(&self.redact(ready));
             }
-            let end = memchr::memrchr(b'\n', text.as_bytes()).map_or(0, |last| last + 1);
-            pass(&self.redact(&text[..end]));
-            (text, self.due) = (&text[end..], self.patience);
+            (self.begun, self.held) = (held.to_owned(), held.len());
+            (text, self.due) = (&text[last + 1..], self.patience);
         }
         self.begun.push_str(text);
-        if self.begun.len() >= self.due {
+        if self.begun.len() - self.held >= self.due {
             pass(&self.start_of_line());
             self.due = self.begun.len() + self.patience;
         }
     }
 
     fn redact<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
-        let edits = self.redactor.edits(text, &mut self.block);
-        let edits = self.with_spilled(edits);
-        self.spilled = 0;
+        let edits = self.redactor.edits(text, &mut self.carried);
+        let edits = self.with_spilled(text, edits);
+        (self.spilled, self.runs_on) = (0, false);
         apply(text, edits)
     }
 
-    fn with_spilled(&self, mut edits: Vec<Edit>) -> Vec<Edit> {
-        edits.extend((self.spilled > 0).then_some((0..self.spilled, MASK)));
+    /// Where the secret that began before `text` ends in it.
+    fn spilled_in(&self, text: &str) -> usize {
+        let belongs = |byte| self.runs_on && (is_in_token(byte) || byte == b'%');
+        run_end(text.as_bytes(), self.spilled.min(text.len()), belongs)
+    }
+
+    pub(super) fn with_spilled(&self, text: &str, mut edits: Vec<Edit>) -> Vec<Edit> {
+        edits.push((0..self.spilled_in(text), MASK));
         edits
     }
 
     /// Takes as much of the line begun as need not wait, redacted.
     fn start_of_line(&mut self) -> String {
-        let hits = self.redactor.hits(&self.begun, &mut self.block.clone());
+        let hits = self.redactor.hits(&self.begun, &mut self.carried.clone());
         let cut = cut(&self.begun, &hits);
         let begun_before = hits.into_iter().filter(|hit| hit.sure && hit.from < cut);
-        let mut edits = self.with_spilled(begun_before.map(|hit| (hit.secret, MASK)).collect());
+        let edits = begun_before.map(|hit| (hit.secret, MASK)).collect();
+        let mut edits = self.with_spilled(&self.begun, edits);
         let end = edits.iter().map(|(range, _)| range.end).fold(cut, usize::max);
-        self.spilled = end - cut;
+        (self.spilled, self.runs_on) = (end - cut, end == self.begun.len());
+        self.held = self.held.saturating_sub(cut);
         for (range, _) in &mut edits {
             range.end = range.end.min(cut);
         }
         let rest = self.begun.split_off(cut);
         let start = std::mem::replace(&mut self.begun, rest);
-        self.redactor.hits(&start, &mut self.block);
+        self.redactor.hits(&start, &mut self.carried);
         apply(&start, edits).into_owned()
     }
 
-    /// The start of a line that has not been handed on, unredacted.
+    /// What has not been handed on, unredacted.
     pub(crate) fn begun(&self) -> &str {
         &self.begun
     }
@@ -102,8 +122,8 @@ impl Stream {
             .map(|stop| (stop, false))
             .collect();
         stops.dedup();
-        let edits = self.redactor.open_edits(text, self.block.clone(), &stops);
-        let edits = merged(self.with_spilled(edits));
+        let edits = self.redactor.open_edits(text, self.carried.clone(), &stops);
+        let edits = merged(self.with_spilled(text, edits));
         let before = edits.iter().filter(|(range, _)| range.start < at);
         *cursor = before.fold(at, |cursor, (range, shown)| {
             cursor + shown.len() - (range.end.min(at) - range.start)
@@ -115,10 +135,10 @@ impl Stream {
     pub(crate) fn last<'a>(&mut self, text: &'a str, cut_short: bool) -> Cow<'a, str> {
         self.begun.clear();
         let stops = [(text.len(), true)];
-        let block = std::mem::take(&mut self.block);
-        let edits = self.redactor.open_edits(text, block, &stops[..usize::from(cut_short)]);
-        let edits = self.with_spilled(edits);
-        self.spilled = 0;
+        let carried = std::mem::take(&mut self.carried);
+        let edits = self.redactor.open_edits(text, carried, &stops[..usize::from(cut_short)]);
+        let edits = self.with_spilled(text, edits);
+        (self.held, self.spilled, self.runs_on) = (0, 0, false);
         apply(text, edits)
     }
 }
@@ -127,7 +147,7 @@ impl Stream {
 /// too long to allow that, it is before each that has yet to end.
 fn cut(line: &str, hits: &[Hit]) -> usize {
     let latest = line.floor_char_boundary(line.len().saturating_sub(KEPT_BYTES));
-    let spans = || hits.iter().map(|hit| hit.from..hit.secret.end + 1);
+    let spans = || hits.iter().map(|hit| hit.from.saturating_sub(LOOKED_BACK)..hit.secret.end + 1);
     let joined = merged(spans().map(|span| (span, "")).collect()).into_iter().map(|(span, _)| span);
     let around =
         joined.chain(spans()).filter(|span| span.contains(&latest) && span.len() <= LONGEST_TOKEN);

@@ -55,7 +55,7 @@ impl<S: Sink> Engine<S> {
     /// Hides these too, in all output that is not final yet.
     pub(crate) fn learn(&self, secrets: Vec<String>) {
         let inner = &mut *self.lock();
-        inner.transcript.learn(secrets);
+        inner.transcript.register(secrets);
         self.announce(inner);
     }
 
@@ -71,7 +71,7 @@ impl<S: Sink> Engine<S> {
         let (keys, ends_input) =
             keys.strip_suffix('\x04').map_or((keys, ""), |keys| (keys, "\x04"));
         let lines = line.press(keys);
-        let mut secrets = terms.secrets.clone();
+        let mut secrets = Vec::new();
         match (!lines.is_empty()).then(|| self.listening_shell(pty, &mut line.reader, &lines)) {
             Some(Some(shell)) => {
                 for cmd in line.commands(&lines) {
@@ -87,7 +87,9 @@ impl<S: Sink> Engine<S> {
             None => {}
         }
         line.press(ends_input);
-        self.lock().transcript.learn(secrets);
+        let transcript = &mut self.lock().transcript;
+        transcript.register(terms.secrets.clone());
+        transcript.learn(secrets);
         Ok(line)
     }
 

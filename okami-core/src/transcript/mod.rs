@@ -90,7 +90,14 @@ impl Transcript {
         self
     }
 
-    /// Hides these values too, in every line that is not final yet.
+    /// Hides these values wherever they are, in every line that is not final yet.
+    pub(crate) fn register(&mut self, secrets: Vec<String>) {
+        if let Some(stream) = &mut self.outlet.redaction {
+            stream.redactor.register(secrets);
+        }
+    }
+
+    /// The same for the values of variables, of which a plain word is hidden only beside a name.
     pub(crate) fn learn(&mut self, secrets: Vec<String>) {
         if let Some(stream) = &mut self.outlet.redaction {
             stream.redactor.learn(secrets);

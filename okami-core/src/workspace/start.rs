@@ -183,6 +183,7 @@ impl Workspace {
             self.isolate(&mut job, &policy, &settings, &env)?;
         }
         let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
+        let starting = self.secrets.starting();
         let order = Order {
             workspace: self.root.clone().into(),
             job,
@@ -202,6 +203,7 @@ impl Workspace {
             host: host.map_err(|error| Error::io("identify this process", error))?,
         };
         let (id, tie) = keeper::launch(self.keeper.as_deref(), &order)?;
+        drop(starting);
         if let Some(ties) = self.ties.as_ref().filter(|_| ephemeral) {
             let mut ties = ties.lock();
             ties.retain(|old| !old.keeper_has_gone());

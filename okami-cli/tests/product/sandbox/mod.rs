@@ -1,9 +1,11 @@
 //! The policy, redaction and isolation, on made-up secrets in a scratch home.
 
+mod credentials;
 mod docker;
 mod masked;
 mod policy;
 mod redaction;
+mod registered;
 mod settings;
 
 use std::path::{Path, PathBuf};

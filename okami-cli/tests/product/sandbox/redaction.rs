@@ -12,7 +12,7 @@ fn token() -> (String, String) {
 impl Host {
     /// Asks for a process's output in every way there is.
     #[track_caller]
-    fn assert_hidden(&self, id: &str, secrets: &[&str]) {
+    pub(super) fn assert_hidden(&self, id: &str, secrets: &[&str]) {
         let asks = [
             ("process_poll", json!({"id": id, "since": 0, "max_chars": 1 << 30})),
             ("process_poll", json!({"id": id, "max_chars": 90})),
@@ -28,7 +28,7 @@ impl Host {
     }
 
     #[track_caller]
-    fn assert_hidden_in_terminal(&self, secrets: &[&str]) {
+    pub(super) fn assert_hidden_in_terminal(&self, secrets: &[&str]) {
         for view in ["screen", "tail", "buffer"] {
             assert_clean(
                 view,
@@ -121,14 +121,14 @@ fn half_a_secret_is_held_back_through_a_pause_and_hidden_if_the_job_is_killed() 
     for (secret, interactive) in [(&token, false), (&token, true), (&value, false), (&value, true)]
     {
         let host = Host::new("").with("MY_TOKEN", &value);
-        host.s.write("first", format!("key: {}", &secret[..20]));
+        host.s.write("first", format!("once: {}", &secret[..20]));
         host.s.write(
             "second",
             format!("\x1b[31m{}\x1b[m ok\nagain: {}", &secret[20..], &secret[..20]),
         );
         let cmd = format!("cat first; {}; cat second; sleep 300", gate("go"));
-        let id = host.start(json!({"cmd": cmd, "interactive": interactive, "watch": "key"}));
-        assert_eq!(host.s.matched(&id, "key"), "key: ");
+        let id = host.start(json!({"cmd": cmd, "interactive": interactive, "watch": "once"}));
+        assert_eq!(host.s.matched(&id, "once"), "once: ");
         until("the line is saved", || {
             host.s.folder_of(&id).join("tail.json").exists() && !host.s.events().is_empty()
         });
@@ -137,7 +137,7 @@ fn half_a_secret_is_held_back_through_a_pause_and_hidden_if_the_job_is_killed() 
         host.s.write("go", "");
         host.s.matched(&id, "again");
         host.s.call("process_kill", json!({"id": id}));
-        assert_eq!(host.s.log(&id), format!("key: {MASK} ok\nagain: {MASK}"));
+        assert_eq!(host.s.log(&id), format!("once: {MASK} ok\nagain: {MASK}"));
         host.assert_hidden(&id, &[&body, &value]);
     }
 }
@@ -354,9 +354,21 @@ fn what_a_shell_exports_or_a_new_folder_holds_is_hidden() {
 
 #[test]
 fn a_terminal_restarts_in_its_folder_though_the_path_is_redacted() {
-    let host = Host::within("shopfront", "").with("DB_PASSWORD", "shopfront");
+    let host = Host::within("shop24front", "").with("DB_PASSWORD", "shop24front");
     host.s.write("sub/here", "");
     host.call("terminal_open", json!({"name": "t", "cwd": "sub"}));
     assert_eq!(host.okami(&["terminal", "restart", "t"]).code, 0);
     assert_eq!(host.in_terminal("echo *"), json!([0, "here"]));
+}
+
+#[test]
+fn a_token_that_is_longer_than_a_line_is_kept_is_hidden_to_its_end() {
+    let body = made_up(150_000);
+    for interactive in [false, true] {
+        let host = Host::new("");
+        host.s.write("out", format!("first ghp_{body} last\n"));
+        let id = host.start(json!({"cmd": "cat out", "interactive": interactive}));
+        host.s.exited(&id);
+        assert_eq!(host.s.log(&id).replace(MASK, "").replace('\n', ""), "first  last");
+    }
 }

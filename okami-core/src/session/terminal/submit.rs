@@ -179,7 +179,7 @@ impl<S: Sink> Engine<S> {
             if now != *folder || policy != terms.policy {
                 Terms { policy, ..terms.clone() }.judge_in(cmd, pid, &now)?;
             }
-            inner.transcript.learn(terms.secrets.clone());
+            inner.transcript.register(terms.secrets.clone());
             variables
                 .extend(terms.inherited.as_deref().map(|policy| (SandboxPolicy::VARIABLE, policy)));
         }

@@ -1,0 +1,286 @@
+//! The secrets in the files of a workspace and of the home, as those files change.
+
+mod kinds;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::is_any;
+use crate::os::is_shortage;
+use kinds::{CONFIG_FOLDERS, FILE_VARIABLES, FOLDER_VARIABLES, FOLDERS, Kind};
+
+/// Folders are searched this far below the workspace, as for `apps/web/.env`.
+const DEPTH: u8 = 3;
+/// Before a job starts: how many folders are searched at most, and how many if some lie deeper.
+const AT_START: (usize, usize) = (400, 40);
+/// The same, before its first output is let through.
+const IN_ALL: (usize, usize) = (20_000, 200);
+/// A thorough look checks this many of the first folders for changes, and as many others in turn.
+const RECHECKED: usize = 250;
+/// What these hold is someone else's, or made by a tool.
+const PASSED_OVER: &str = "node_modules target vendor venv __pycache__ site-packages";
+/// The only hidden folders that are searched, besides those of programs.
+const HIDDEN: &str = ".config .deploy .devcontainer .env .envs .secrets .vercel";
+
+/// How far to look for new files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Look {
+    /// In as many folders as a start can wait for.
+    Start,
+    /// In the workspace's own folder and the job's, and in any that have not been searched yet.
+    Near,
+    /// And in the others, and in the home.
+    Thorough,
+}
+
+/// Enough of a file's or folder's state to tell that it has changed.
+type Stamp = Option<(u64, u64, i64, i64)>;
+
+/// What is sought in a folder. The order is that of the search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// Files, and the folders of programs.
+    Home,
+    /// The folders of programs.
+    Config,
+    /// Files, also those with names such as `config`.
+    Program,
+    /// Files.
+    Alone,
+    /// Files and folders. `crowd` is the product of the numbers of folders in each one above it,
+    /// so a folder that has hundreds keeps no other waiting.
+    Project { is_deep: bool, crowd: u64, depth: u8 },
+}
+
+impl Role {
+    /// Whether it is searched whatever the limits.
+    fn is_near(self) -> bool {
+        !matches!(self, Role::Project { depth: 1.., .. })
+    }
+}
+
+impl Look {
+    /// Whether it checks a folder that is near, or a file in any, for changes.
+    fn covers(self, role: Role) -> bool {
+        self != Look::Near || role >= Role::Alone
+    }
+}
+
+struct Source {
+    kind: Kind,
+    /// That of its folder.
+    role: Role,
+    stamp: Stamp,
+}
+
+struct Folder {
+    role: Role,
+    path: PathBuf,
+    stamp: Stamp,
+}
+
+/// Gives a variable of a job's environment.
+type Environment = Box<dyn Fn(&str) -> Option<OsString> + Send>;
+
+/// The files that have been read, and the folders in which new ones are noticed.
+pub(crate) struct SecretFiles {
+    files: BTreeMap<PathBuf, Source>,
+    near: Vec<Folder>,
+    far: Vec<Folder>,
+    /// Where in `far` the next thorough look goes on.
+    turn: usize,
+    waiting: BTreeSet<(Role, PathBuf)>,
+    /// The folders that were found in others, and are searched or waiting.
+    seen: HashSet<PathBuf>,
+    /// The variables that the files define, which others can refer to.
+    defined: HashMap<String, String>,
+    environment: Environment,
+}
+
+impl SecretFiles {
+    /// Those in and below `workspace`, in `cwd` and above it, and in the home. Nothing is read yet.
+    pub(crate) fn new(
+        workspace: &Path,
+        cwd: &Path,
+        environment: impl Fn(&str) -> Option<OsString> + Send + 'static,
+    ) -> SecretFiles {
+        // A job that is given another home can still read this one.
+        let paths = |name| {
+            let values = [environment(name), std::env::var_os(name)].into_iter().flatten();
+            let paths = values.flat_map(|value| Vec::from_iter(std::env::split_paths(&value)));
+            Vec::from_iter(
+                paths.filter(|path| !path.as_os_str().is_empty()).map(|path| cwd.join(path)),
+            )
+        };
+        let root = Role::Project { is_deep: false, crowd: 1, depth: 0 };
+        let mut waiting = BTreeSet::from([(root, workspace.to_owned())]);
+        let above = cwd.ancestors().take_while(|path| *path == cwd || path.starts_with(workspace));
+        waiting
+            .extend(above.filter(|path| *path != workspace).map(|path| (Role::Alone, path.into())));
+        let named = [("HOME", Role::Home), ("XDG_CONFIG_HOME", Role::Config)];
+        for (name, role) in
+            named.into_iter().chain(FOLDER_VARIABLES.map(|name| (name, Role::Program)))
+        {
+            waiting.extend(paths(name).into_iter().map(|path| (role, path)));
+        }
+        let files = FILE_VARIABLES.iter().flat_map(|&(name, kind)| {
+            paths(name)
+                .into_iter()
+                .map(move |path| (path, Source { kind, role: Role::Program, stamp: None }))
+        });
+        SecretFiles {
+            files: files.collect(),
+            near: Vec::new(),
+            far: Vec::new(),
+            turn: 0,
+            waiting,
+            seen: HashSet::new(),
+            defined: HashMap::new(),
+            environment: Box::new(environment),
+        }
+    }
+
+    /// The secrets in the files that are new or have changed since the last call.
+    pub(crate) fn news(&mut self, look: Look) -> Vec<String> {
+        let mut near = std::mem::take(&mut self.near);
+        near.retain_mut(|folder| !look.covers(folder.role) || self.check(folder));
+        self.near = near;
+        if look == Look::Thorough {
+            self.check_far();
+        }
+        let (most, most_if_deep) = if look == Look::Start { AT_START } else { IN_ALL };
+        while let Some((role, _)) = self.waiting.first() {
+            let is_deep = matches!(role, Role::Project { is_deep: true, .. });
+            if !role.is_near() && self.far.len() >= if is_deep { most_if_deep } else { most } {
+                break;
+            }
+            let Some((role, path)) = self.waiting.pop_first() else { break };
+            let mut folder = Folder { role, path, stamp: None };
+            if self.check(&mut folder) {
+                if role.is_near() { &mut self.near } else { &mut self.far }.push(folder);
+            }
+        }
+        self.read_changed(look)
+    }
+
+    fn check_far(&mut self) {
+        let (mut far, mut index, mut has_lost) = (std::mem::take(&mut self.far), 0, false);
+        if self.turn + RECHECKED >= far.len() {
+            self.turn = 0;
+        }
+        self.turn += RECHECKED;
+        let in_turn = self.turn..self.turn + RECHECKED;
+        far.retain_mut(|folder| {
+            // A folder that has gone may have taken many with it, which all come after it.
+            let is_due = has_lost || index < RECHECKED || in_turn.contains(&index);
+            let stays = !is_due || self.check(folder);
+            (index, has_lost) = (index + 1, has_lost || !stays);
+            stays
+        });
+        self.far = far;
+    }
+
+    /// Searches `folder` if it has changed. Returns `false` for one to forget, since it has gone.
+    fn check(&mut self, folder: &mut Folder) -> bool {
+        // What a shortage of descriptors kept us from is read the next time.
+        if has_changed(&folder.path, &mut folder.stamp)
+            && self.list(folder).is_err_and(|error| is_shortage(&error))
+        {
+            folder.stamp = None;
+            return true;
+        }
+        folder.stamp.is_some() || !self.seen.remove(&folder.path)
+    }
+
+    /// Notes the files in `folder` that may hold secrets, and the folders that may hold more.
+    fn list(&mut self, folder: &Folder) -> io::Result<()> {
+        let mut below = Vec::new();
+        for entry in fs::read_dir(&folder.path)?.flatten() {
+            let name = entry.file_name();
+            let (bytes, Ok(kind)) = (name.as_encoded_bytes(), entry.file_type()) else { continue };
+            let is_hidden = bytes.starts_with(b".");
+            let role = match folder.role {
+                // A link may be to a folder, as in a repository of dotfiles.
+                _ if kind.is_file() => None,
+                Role::Home if name == ".config" || name == ".cache" => Some(Role::Config),
+                Role::Config if is_any(CONFIG_FOLDERS, bytes) => Some(Role::Program),
+                Role::Home | Role::Project { .. } if is_hidden && is_any(FOLDERS, bytes) => {
+                    Some(Role::Program)
+                }
+                _ => None,
+            };
+            if let Some(role) = role {
+                if self.seen.insert(entry.path()) {
+                    self.waiting.insert((role, entry.path()));
+                }
+            } else if !kind.is_dir() {
+                if let Some(kind) = Kind::of(&name.to_string_lossy(), folder.role == Role::Program)
+                {
+                    let source = Source { kind, role: folder.role, stamp: None };
+                    self.files.entry(entry.path()).or_insert(source);
+                }
+            } else if below.len() < IN_ALL.0
+                && if is_hidden { is_any(HIDDEN, bytes) } else { !is_any(PASSED_OVER, bytes) }
+            {
+                below.push(entry.path());
+            }
+        }
+        if let Role::Project { crowd, depth, .. } = folder.role {
+            let (crowd, depth) =
+                (crowd.saturating_mul(below.len() as u64), depth.saturating_add(1));
+            let role = Role::Project { is_deep: depth > DEPTH, crowd, depth };
+            for path in below {
+                if self.seen.insert(path.clone()) {
+                    self.waiting.insert((role, path));
+                }
+            }
+            // These would never have their turn.
+            while self.waiting.len() > IN_ALL.0 {
+                self.waiting.pop_last().map(|(_, path)| self.seen.remove(&path));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_changed(&mut self, look: Look) -> Vec<String> {
+        let environment = |name: &str| Some((self.environment)(name)?.to_string_lossy().into());
+        let mut secrets = Vec::new();
+        for (path, Source { kind, role, stamp }) in &mut self.files {
+            if look.covers(*role) && has_changed(path, stamp) {
+                match read(path, *kind) {
+                    Ok(text) => {
+                        secrets.extend(kind.secrets(path, &text, &mut self.defined, &environment))
+                    }
+                    Err(error) if is_shortage(&error) => *stamp = None,
+                    Err(_) => {}
+                }
+            }
+        }
+        secrets
+    }
+}
+
+/// Leaves out the values.
+impl std::fmt::Debug for SecretFiles {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_set().entries(self.files.keys()).finish()
+    }
+}
+
+fn read(path: &Path, kind: Kind) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    // A password manager can put a FIFO there, which a read would block on.
+    if path.is_file() {
+        File::open(path)?.take(kind.most_bytes()).read_to_end(&mut bytes)?;
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn has_changed(path: &Path, last: &mut Stamp) -> bool {
+    let now = fs::metadata(path).ok().map(|of| (of.ino(), of.len(), of.ctime(), of.ctime_nsec()));
+    std::mem::replace(last, now) != now
+}

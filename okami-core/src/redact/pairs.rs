@@ -1,0 +1,242 @@
+//! A value beside a secret's name, in the syntax of a shell, a data file, code or a log.
+
+use super::cursor::Cursor;
+use super::headers::SCHEMES;
+use super::names::{self, Kind};
+use super::random::JUDGED_BYTES;
+use super::{Scan, has, is_any, run_end};
+
+/// No name is longer than this on either side of the word that tells it.
+const NAME_BYTES: usize = 48;
+
+/// How a value is tied to its name, from the loosest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tie {
+    /// Only blanks or a line's end are between them, as in a table or a sentence.
+    Near,
+    /// They are arguments, or the value is: `("token", "…")`, `token = decode("…")`.
+    Argument,
+    /// `name = value` or `name: value`, where a value without quotes may be code.
+    Assigned,
+    /// `NAME=value`, `--name value` or a URL's parameter, where it is never code.
+    Literal,
+}
+
+/// A secret's name at the end of a line, whose value may be on the next.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Awaited {
+    kind: Kind,
+    /// The line ended in `:` or `=`. If not, the next must begin with `value`.
+    is_assigned: bool,
+}
+
+/// The place where a value may be.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    /// Where the text that tells it begins.
+    pub from: usize,
+    pub start: usize,
+    pub kind: Kind,
+    pub tie: Tie,
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+/// A word that may be a secret's name.
+struct Name<'a> {
+    word: &'a [u8],
+    /// With the word before it, where the name can be two, as `API key` is.
+    phrase: &'a [u8],
+    /// All the text before the word.
+    before: &'a [u8],
+}
+
+/// What is between a name and its value.
+struct Link {
+    tie: Tie,
+    /// Without quotes, what follows is code.
+    needs_quote: bool,
+    /// There is more than the end of a line.
+    is_assigned: bool,
+}
+
+impl<'a> Name<'a> {
+    /// The one that has a telling part up to `inside`.
+    fn around(text: &'a [u8], inside: usize) -> Name<'a> {
+        let start_of = |end: usize| {
+            let back = text[..end].iter().rev().take(NAME_BYTES);
+            end - back.take_while(|&&byte| is_in_name(byte)).count()
+        };
+        let start = start_of(inside);
+        let end = run_end(&text[..text.len().min(inside + NAME_BYTES)], inside, is_in_name);
+        let (before, word) = (&text[..start], &text[start..end]);
+        let is_last = before.ends_with(b" ") && word.iter().all(u8::is_ascii_alphabetic);
+        Name { word, phrase: &text[if is_last { start_of(start - 1) } else { start }..end], before }
+    }
+
+    fn end(&self) -> usize {
+        self.before.len() + self.word.len()
+    }
+
+    fn follows(&self, bytes: &[u8]) -> bool {
+        self.before.last().is_some_and(|last| bytes.contains(last))
+    }
+
+    /// Moves `at` from the name's end to where its value would be.
+    fn link(&self, at: &mut Cursor) -> Option<Link> {
+        let link = |tie, needs_quote| Some(Link { tie, needs_quote, is_assigned: true });
+        let (word, is_option) = (self.word, self.word.starts_with(b"-"));
+        let opener = at.0[..self.end() - self.phrase.len()].last();
+        let is_quoted = opener.is_some_and(|opener| b"\"'`:@$".contains(opener))
+            && at.attempt(|at| {
+                at.quotes() && !at.rest().first().is_some_and(u8::is_ascii_alphanumeric)
+            });
+        at.take(&["[]", "]", "**"]);
+        let is_spaced = at.blanks();
+        // A closing tag, the name of a type, or a member of something.
+        if self.before.ends_with(b"</")
+            || (is_quoted && self.before.ends_with(b"::"))
+            || at.take(&["::", "->"])
+        {
+            None
+        } else if at.value_field() || at.take(&["=>", ":=", "?=", "<-"]) {
+            link(Tie::Assigned, false)
+        } else if at.take(&["===", "==", "!==", "!=", "||", "??", "or "]) {
+            link(Tie::Argument, true)
+        } else if at.take(&["="]) {
+            // In a URL or a connection string, unlike `a.token=b` in minified code.
+            let is_parameter =
+                self.follows(if has(&word[..1], u8::is_ascii_uppercase) { b"?&;" } else { b"?&" })
+                    && !word.contains(&b'.');
+            let is_literal = is_option || is_parameter || !has(word, u8::is_ascii_lowercase);
+            let is_tight = !is_spaced && !at.blanks();
+            link(if is_literal && is_tight { Tie::Literal } else { Tie::Assigned }, false)
+        } else if self.before.ends_with(b"${") && at.take(&[":-"]) {
+            link(Tie::Literal, false)
+        } else if at.take(&[":**", ":"]) {
+            // As in an ARN, and in `:role:` in a document.
+            let runs_on = (is_spaced || self.follows(b":"))
+                && at.rest().first().is_some_and(u8::is_ascii_alphabetic);
+            link(Tie::Assigned, at.annotation()).filter(|_| !runs_on)
+        } else if (is_quoted || self.follows(b"<")) && at.take(&["><![CDATA[", ">"]) {
+            // In `[<user>[:<password>]@]`, it is no element.
+            let near = &at.rest()[..at.rest().len().min(JUDGED_BYTES)];
+            let content = &near[..run_end(near, 0, |byte| byte > b' ')];
+            let may_close = content == near || memchr::memmem::find(content, b"</").is_some();
+            link(Tie::Literal, false).filter(|_| may_close)
+        } else if Cursor::line_end(&mut { *at }) {
+            Some(Link { tie: Tie::Near, needs_quote: false, is_assigned: false })
+        } else if (is_quoted && at.take(&[","])) || (!is_spaced && at.take(&["("])) {
+            link(Tie::Argument, true)
+        } else if !is_spaced {
+            None
+        } else if at.annotation() {
+            link(Tie::Assigned, true)
+        } else {
+            at.take(&["is: ", "is ", "| ", "│ "]);
+            // SQL and a Dockerfile have nothing between them either.
+            let is_sql = at.is_at_quote() && is_any("by password", word);
+            let is_literal = is_option || is_sql || self.before.ends_with(b"ENV ");
+            link(if is_literal { Tie::Literal } else { Tie::Near }, false)
+        }
+    }
+
+    fn kind(&self, tie: Tie) -> Option<Kind> {
+        let Name { word, phrase, .. } = *self;
+        // `auth.js` is a file and `token.length` a number, but `db.password` and `secret.value` count.
+        let last_part = word.rsplit(|&byte| byte == b'.').next().unwrap_or(word);
+        match word {
+            _ if phrase.eq_ignore_ascii_case(b"identified by") => Some(Kind::Password),
+            // In ODBC it is not the shell's folder.
+            b"PWD" if self.follows(b";") => Some(Kind::Password),
+            // As tests report.
+            b"PASS" | b"pass" | b"Pass" if tie == Tie::Near => None,
+            b"PASS" if tie != Tie::Literal => None,
+            _ if last_part != b"value" && names::kind(last_part).is_none() => None,
+            _ => match names::kind(phrase)? {
+                // The word before it was only part of a sentence, or a keyword.
+                Kind::Key if names::kind(word) == Some(Kind::Vague) && tie != Tie::Literal => {
+                    Some(Kind::Vague)
+                }
+                // Such as a branch before its commit, or a container before its id.
+                _ if tie == Tie::Near && word.contains(&b'-') => Some(Kind::Vague),
+                Kind::Vague if tie == Tie::Literal && is_any("key", word) => Some(Kind::Key),
+                kind => Some(kind),
+            },
+        }
+    }
+}
+
+impl Scan<'_> {
+    /// Looks for the value of the name that has a telling word up to `word_end`. Returns from where
+    /// on another name can begin.
+    pub(super) fn pair(&mut self, word_end: usize, awaited: &mut Option<Awaited>) -> usize {
+        let name = Name::around(self.text, word_end);
+        let (from, mut at) = (name.end() - name.phrase.len(), Cursor(self.text, name.end()));
+        // What follows rules out most words, and is quicker to look at than the name.
+        let Some(Link { mut tie, needs_quote, is_assigned }) = name.link(&mut at) else {
+            return name.end();
+        };
+        at.blanks();
+        if at.line_end() {
+            // `NAME=` is an empty value.
+            let is_open =
+                tie != Tie::Literal || self.text[..at.1].trim_ascii_end().ends_with(b"\\");
+            match name.kind(tie).filter(|_| is_open).map(|kind| Awaited { kind, is_assigned }) {
+                Some(above) if at.1 < self.text.len() => self.next_line(from, at.1, above),
+                above => *awaited = above.or(*awaited),
+            }
+            return name.end();
+        }
+        if !at.is_at_quote() && at.wrapper() && self.text[..at.1].ends_with(b"(") {
+            tie = tie.min(Tie::Argument);
+        }
+        let may_be_value = (at.is_at_quote() || !needs_quote) && self.may_be_value(at.1);
+        match may_be_value.then(|| name.kind(tie)).flatten() {
+            Some(kind) => {
+                self.value(Slot { from, start: at.1, kind, tie }, name.word).max(name.end())
+            }
+            None => name.end(),
+        }
+    }
+
+    /// Looks for the value of a name above the line at `start`.
+    pub(super) fn next_line(&mut self, from: usize, start: usize, above: Awaited) {
+        let mut at = Cursor(self.text, start);
+        // A diff has a sign before the indentation.
+        at.take(&["+ ", "- ", "+\t", "-\t"]);
+        // What follows a prompt for a password can be any output, such as a hash.
+        let kind = if at.blanks() { above.kind } else { Kind::Vague };
+        let is_field = at.value_field();
+        at.blanks();
+        let (kind, tie) = match (is_field, at.is_at_quote()) {
+            (true, _) => (above.kind, Tie::Assigned),
+            _ if !above.is_assigned || above.kind == Kind::Vague => return,
+            (_, true) => (above.kind, Tie::Argument),
+            _ => (kind, Tie::Near),
+        };
+        // With more on its line, it is the first of some fields, or a line about something else.
+        let mut end = at;
+        end.skip(usize::MAX, |byte| byte > b' ');
+        let word = &self.text[at.1..end.1];
+        let is_key = word.ends_with(b":")
+            || word.array_windows().any(|&[one, next]| one == b'=' && next.is_ascii_alphanumeric());
+        end.blanks();
+        if is_field || (!is_key && matches!(end.rest(), [] | [b'\n', ..])) {
+            self.value(Slot { from, start: at.1, kind, tie }, b"");
+        }
+    }
+
+    /// A quick test that spares a short word in small letters a closer look, unless it is a scheme.
+    fn may_be_value(&self, start: usize) -> bool {
+        let near = &self.text[..self.text.len().min(start + 8)];
+        let end = run_end(near, start, |byte| byte > b' ');
+        let word = &near[start..end];
+        end == near.len()
+            || !self.words.is_empty()
+            || (word.len() >= 3 && word[0] < b'a')
+            || is_any(SCHEMES, word)
+    }
+}

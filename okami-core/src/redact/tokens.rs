@@ -1,0 +1,240 @@
+//! Finding tokens by their prefixes.
+
+use std::sync::LazyLock;
+
+use wide::i8x16;
+
+use super::formats::{Check, FORMATS, Format, SHORTEST};
+use super::random::{self, JUDGED_BYTES, is_hex};
+use super::{Hit, harmless, has, run_end};
+
+/// A token of this length is hidden before its end is seen.
+const SURELY_A_JWT: usize = 1024;
+
+struct Prefixes {
+    /// A bit for the hash of each three bytes that a token can begin with.
+    starts: [u64; 1024],
+    /// The first two bytes of each prefix, with its index in [`FORMATS`].
+    sorted: Vec<(u16, usize)>,
+}
+
+fn word_and_bit([a, b, c]: [u8; 3]) -> (usize, u64) {
+    let hash = u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> 16;
+    (hash as usize / 64, 1 << (hash % 64))
+}
+
+fn first_two(bytes: &[u8]) -> u16 {
+    u16::from_be_bytes([bytes[0], bytes[1]])
+}
+
+static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
+    let mut starts = [0; 1024];
+    for prefix in FORMATS.iter().map(|format| format.prefix.as_bytes()) {
+        for third in prefix.get(2).map_or(b'%'..=b'~', |&third| third..=third) {
+            let (word, bit) = word_and_bit([prefix[0], prefix[1], third]);
+            starts[word] |= bit;
+        }
+    }
+    let pairs = FORMATS.iter().map(|format| first_two(format.prefix.as_bytes()));
+    let mut sorted = Vec::from_iter(pairs.zip(0..));
+    sorted.sort_unstable();
+    Prefixes { starts, sorted }
+});
+
+/// One bit for each byte that a token could have. Past the end of the text, any could come.
+fn token_bytes(text: &[u8]) -> u64 {
+    let mask = |block: &[u8; 64]| {
+        block.as_chunks::<16>().0.iter().enumerate().fold(0, |bits, (index, group)| {
+            let lanes: i8x16 = wide::bytemuck::cast(*group);
+            let could =
+                lanes.simd_gt(i8x16::splat(b'*' as i8)) | lanes.simd_eq(i8x16::splat(b'%' as i8));
+            bits | u64::from(could.to_bitmask()) << (16 * index)
+        })
+    };
+    match text.first_chunk() {
+        Some(block) => mask(block),
+        None => mask(&std::array::from_fn(|at| text.get(at).copied().unwrap_or(b'a'))),
+    }
+}
+
+/// Calls `found` with the place and the format of each prefix that has room for a token after it.
+fn prefixes(text: &[u8], mut found: impl FnMut(usize, usize)) {
+    let Prefixes { starts, sorted } = &*PREFIXES;
+    let mut next = token_bytes(text);
+    for block in (0..text.len()).step_by(64) {
+        let this = std::mem::replace(&mut next, token_bytes(text.get(block + 64..).unwrap_or(&[])));
+        // Most text has few words that are long enough, and only those are looked into.
+        let runs = u128::from(this) | u128::from(next) << 64;
+        let mut places =
+            [1, 2, 4, SHORTEST - 8].iter().fold(runs, |runs, by| runs & runs >> by) as u64;
+        // A prefix is sought by its first three bytes.
+        places &= u64::MAX.unbounded_shr((block + 66).saturating_sub(text.len()) as u32);
+        let three = |bit: usize| *text[block + bit..].first_chunk().unwrap_or(&[0; 3]);
+        // With no branch on what it finds, this loop keeps its pace through code.
+        let likely = bits(places).fold(0, |likely, bit| {
+            let (word, mask) = word_and_bit(three(bit));
+            likely | u64::from(starts[word] & mask != 0) << bit
+        });
+        for at in bits(likely).map(|bit| block + bit) {
+            let key = first_two(&text[at..]);
+            let first = sorted.partition_point(|&(two, _)| two < key);
+            for &(_, index) in sorted[first..].iter().take_while(|&&(two, _)| two == key) {
+                if text[at..].starts_with(FORMATS[index].prefix.as_bytes()) {
+                    found(at, index);
+                }
+            }
+        }
+    }
+}
+
+/// The places of the bits that are set, from the lowest.
+fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}
+
+/// Adds the tokens in `text` to `hits`.
+pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>) {
+    // No format is sought twice in one stretch, which keeps `sk-sk-sk-…` linear.
+    let mut seen_to = [0; FORMATS.len()];
+    prefixes(text, |at, index| {
+        let format = &FORMATS[index];
+        let after = at + format.prefix.len();
+        // A token that follows another directly has only its first letters in that stretch.
+        let is_new = after > seen_to[index];
+        let Some(from) = is_new.then(|| start(text, at, format)).flatten() else { return };
+        let end = run_end(text, after, |byte| belongs(format, byte));
+        seen_to[index] = end;
+        let body = &text[after..end];
+        // A sentence may end with the token.
+        let bodies = [body.strip_suffix(b"."), Some(body)];
+        let is_inside_base64 = format.check != Check::Distinct
+            && matches!(text[end..], [b'+', next, ..] if next.is_ascii_alphanumeric());
+        match bodies.into_iter().flatten().find(|body| is_token(format, body)) {
+            Some(_) if is_inside_base64 => {}
+            Some(body) => hits.push(Hit { from, secret: from..after + body.len(), sure: true }),
+            None if end == text.len() && may_become_token(format, body) => {
+                hits.push(Hit { from, secret: from..end, sure: false });
+            }
+            None => {}
+        }
+    });
+}
+
+fn belongs(format: &Format, byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || format.symbols.as_bytes().contains(&byte)
+}
+
+/// Where the token with its prefix at `at` begins, if one can.
+fn start(text: &[u8], at: usize, format: &Format) -> Option<usize> {
+    let is_telegram = format.prefix == ":A";
+    let leads =
+        |byte: &&u8| if is_telegram { byte.is_ascii_digit() } else { belongs(format, **byte) };
+    let lead = text[..at].iter().rev().take(format.lead).take_while(leads).count();
+    let begins_word = match &text[..at - lead] {
+        // After an escape such as `\n` or `%20`.
+        [.., b'\\', _] | [.., b'%', b'!'..=b'~', _] => true,
+        [.., last] if last.is_ascii_alphanumeric() => is_telegram,
+        // Inside base64, a prefix of letters alone turns up by chance.
+        [.., before, b'+' | b'/' | b'-' | b'_'] if before.is_ascii_alphanumeric() => {
+            let is_long_word = |word: &[u8; 12]| word.iter().all(u8::is_ascii_graphic);
+            !text[..at]
+                .last_chunk()
+                .is_some_and(|word| is_long_word(word) && random::score(word) > 4)
+        }
+        _ => true,
+    };
+    (lead >= format.lead.min(4) && (begins_word || format.check == Check::Distinct))
+        .then_some(at - lead)
+}
+
+fn is_token(format: &Format, body: &[u8]) -> bool {
+    let (least, most) = format.length;
+    let judged = &body[..body.len().min(JUDGED_BYTES)];
+    (least..=most).contains(&body.len())
+        && match format.check {
+            Check::Distinct => !harmless::is_placeholder(judged) && !is_words(judged),
+            // The shorter the prefix, the less it tells.
+            Check::Random => random::score(judged) >= if format.prefix.len() < 4 { 8 } else { 0 },
+            Check::Hex => is_hex(body) && !harmless::is_placeholder(judged),
+            Check::Capitals => {
+                !has(body, u8::is_ascii_lowercase)
+                    && !harmless::is_placeholder(&body[..body.len() / 2])
+                    && (has(body, u8::is_ascii_digit) || random::score(body) > 0)
+            }
+            Check::Numbered => body[0].is_ascii_digit() && !harmless::is_placeholder(judged),
+            // A slash can also begin the rest of a URL's path.
+            Check::Jwt if body.split(|&byte| byte == b'/').skip(1).any(is_words) => false,
+            Check::Jwt => match body.splitn(3, |&byte| byte == b'.').collect::<Vec<_>>()[..] {
+                [[b'J', head @ ..], _, _] => head.len() >= 8,
+                [[b'J', ..], _] => body.len() >= SURELY_A_JWT,
+                // A header with blanks in it begins otherwise.
+                [head, [b'e', b'y', ..], _] => random::is_random(head),
+                _ => false,
+            },
+        }
+}
+
+/// Whether it is all words in small letters, as a name that happens to have a token's prefix is.
+fn is_words(body: &[u8]) -> bool {
+    body.iter().all(|byte| byte.is_ascii_lowercase() || b"_-./".contains(byte))
+        && random::score(body) < 0
+        && body.iter().any(|byte| *byte != body[0])
+}
+
+fn may_become_token(format: &Format, body: &[u8]) -> bool {
+    match format.check {
+        Check::Distinct => !body.is_empty(),
+        _ if body.len() < 4 || body.len() > format.length.1 => false,
+        Check::Hex => is_hex(body),
+        Check::Capitals => !has(body, u8::is_ascii_lowercase),
+        Check::Numbered => body[0].is_ascii_digit(),
+        Check::Jwt => body[0] == b'J',
+        Check::Random => !is_words(body) && (body.len() < 10 || random::score(body) > -5),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn no_format_is_too_short_for_the_search() {
+        for format in FORMATS {
+            assert!(format.prefix.len() + format.length.0 >= SHORTEST, "{}", format.prefix);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::redact::tests::config())]
+
+        #[test]
+        fn the_vector_search_finds_what_a_look_at_every_place_does(
+            parts in prop::collection::vec((0..FORMATS.len(), 0..3usize, "[a-zA-Z_=:% é-]{0,40}"), 0..20),
+        ) {
+            let part = |(index, cut, filler): &(usize, usize, String)| {
+                let prefix = FORMATS[*index].prefix;
+                [&prefix[..prefix.len() - cut / 2], &filler[..filler.len() * (cut % 2)]].concat()
+            };
+            let text: String = parts.iter().map(part).collect();
+            let text = text.as_bytes();
+            let has_room = |at: &usize| {
+                text[*at..].iter().take(SHORTEST).all(|byte| matches!(byte, b'%' | b'+'..=b'~'))
+            };
+            let places = (0..text.len().saturating_sub(2)).filter(has_room);
+            let plain = places.flat_map(|at| (0..FORMATS.len()).map(move |index| (at, index)));
+            let plain =
+                plain.filter(|&(at, index)| text[at..].starts_with(FORMATS[index].prefix.as_bytes()));
+            let mut fast = BTreeSet::new();
+            prefixes(text, |at, index| fast.extend([(at, index)]));
+            prop_assert_eq!(fast, BTreeSet::from_iter(plain));
+        }
+    }
+}
