@@ -93,14 +93,16 @@ pub(super) fn is_hex(value: &[u8]) -> bool {
 
 fn bits_a_byte(value: &[u8]) -> f32 {
     let size = |count: u8, test: fn(&u8) -> bool| if value.iter().any(test) { count } else { 0 };
-    let letters = if is_hex(value) { 6 } else { 26 };
+    // A few other characters, such as a prefix, leave hex what it is.
+    let others = value.iter().filter(|byte| !is_hex(&[**byte])).count();
+    let letters = if others * 10 <= value.len() { 6 } else { 26 };
     let alphabet = size(10, u8::is_ascii_digit)
         + size(letters, u8::is_ascii_lowercase)
         + size(letters, u8::is_ascii_uppercase)
         + size(2, |byte| b"-_+/=.~".contains(byte))
         + size(20, |byte| !byte.is_ascii_alphanumeric() && !b"-_+/=.~".contains(byte));
     // Few generators keep to letters of one case, and words that run together are dear.
-    let is_one_case = matches!(alphabet, 26 | 28);
+    let is_one_case = letters == 26 && matches!(alphabet, 26 | 28);
     f32::from(alphabet.max(2)).log2() + if is_one_case { 0.6 } else { 0.0 }
 }
 

@@ -156,7 +156,10 @@ fn is_token(format: &Format, body: &[u8]) -> bool {
     let judged = &body[..body.len().min(JUDGED_BYTES)];
     (least..=most).contains(&body.len())
         && match format.check {
-            Check::Distinct => !harmless::is_placeholder(judged) && !is_words(judged),
+            // What runs on from a token does not make it a placeholder.
+            Check::Distinct => [judged, &body[..body.len().min(32)]]
+                .iter()
+                .any(|part| !harmless::is_placeholder(part) && !is_words(part)),
             // The shorter the prefix, the less it tells.
             Check::Random => random::score(judged) >= if format.prefix.len() < 4 { 8 } else { 0 },
             Check::Hex => is_hex(body) && !harmless::is_placeholder(judged),

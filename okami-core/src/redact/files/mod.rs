@@ -93,9 +93,10 @@ pub(crate) struct SecretFiles {
     far: Vec<Folder>,
     /// Where in `far` the next thorough look goes on.
     turn: usize,
-    waiting: BTreeSet<(Role, PathBuf)>,
+    /// As strings, which are much quicker to compare than paths.
+    waiting: BTreeSet<(Role, OsString)>,
     /// The folders that were found in others, and are searched or waiting.
-    seen: HashSet<PathBuf>,
+    seen: HashSet<OsString>,
     /// The variables that the files define, which others can refer to.
     defined: HashMap<String, String>,
     environment: Environment,
@@ -117,7 +118,7 @@ impl SecretFiles {
             )
         };
         let root = Role::Project { is_deep: false, crowd: 1, depth: 0 };
-        let mut waiting = BTreeSet::from([(root, workspace.to_owned())]);
+        let mut waiting = BTreeSet::from([(root, workspace.into())]);
         let above = cwd.ancestors().take_while(|path| *path == cwd || path.starts_with(workspace));
         waiting
             .extend(above.filter(|path| *path != workspace).map(|path| (Role::Alone, path.into())));
@@ -125,7 +126,7 @@ impl SecretFiles {
         for (name, role) in
             named.into_iter().chain(FOLDER_VARIABLES.map(|name| (name, Role::Program)))
         {
-            waiting.extend(paths(name).into_iter().map(|path| (role, path)));
+            waiting.extend(paths(name).into_iter().map(|path| (role, path.into())));
         }
         let files = FILE_VARIABLES.iter().flat_map(|&(name, kind)| {
             paths(name)
@@ -159,7 +160,7 @@ impl SecretFiles {
                 break;
             }
             let Some((role, path)) = self.waiting.pop_first() else { break };
-            let mut folder = Folder { role, path, stamp: None };
+            let mut folder = Folder { role, path: path.into(), stamp: None };
             if self.check(&mut folder) {
                 if role.is_near() { &mut self.near } else { &mut self.far }.push(folder);
             }
@@ -193,7 +194,7 @@ impl SecretFiles {
             folder.stamp = None;
             return true;
         }
-        folder.stamp.is_some() || !self.seen.remove(&folder.path)
+        folder.stamp.is_some() || !self.seen.remove(folder.path.as_os_str())
     }
 
     /// Notes the files in `folder` that may hold secrets, and the folders that may hold more.
@@ -214,8 +215,8 @@ impl SecretFiles {
                 _ => None,
             };
             if let Some(role) = role {
-                if self.seen.insert(entry.path()) {
-                    self.waiting.insert((role, entry.path()));
+                if self.seen.insert(entry.path().into()) {
+                    self.waiting.insert((role, entry.path().into()));
                 }
             } else if !kind.is_dir() {
                 if let Some(kind) = Kind::of(&name.to_string_lossy(), folder.role == Role::Program)
@@ -226,7 +227,7 @@ impl SecretFiles {
             } else if below.len() < IN_ALL.0
                 && if is_hidden { is_any(HIDDEN, bytes) } else { !is_any(PASSED_OVER, bytes) }
             {
-                below.push(entry.path());
+                below.push(entry.path().into_os_string());
             }
         }
         if let Role::Project { crowd, depth, .. } = folder.role {

@@ -69,6 +69,11 @@ fn a_token_is_hidden_as_its_vendor_writes_it() {
 }
 
 #[test]
+fn filler_after_a_token_does_not_make_it_a_placeholder() {
+    assert_eq!(redact(&format!("ghp_{}{}", made_up(ALNUM, 30, 0), "x".repeat(200))), MASK);
+}
+
+#[test]
 fn a_prefix_in_a_name_a_placeholder_or_base64_is_no_token() {
     let texts = [
         format!("ghp_{}", "x".repeat(36)),
