@@ -6,9 +6,11 @@ mod console;
 mod describe;
 mod failure;
 mod open;
+mod outline;
 mod output;
 mod short;
 mod table;
+mod title;
 
 use std::process::ExitCode;
 

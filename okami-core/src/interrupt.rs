@@ -1,6 +1,6 @@
 //! Letting a host end a call that blocks.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
@@ -18,6 +18,7 @@ struct Scope {
 
 thread_local! {
     static SCOPE: RefCell<Option<Scope>> = const { RefCell::new(None) };
+    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// Runs `work`. While a call in it waits on this thread, `stop` is asked every 20 ms, and once it
@@ -58,6 +59,23 @@ pub fn interruptible<T>(stop: impl FnMut() -> bool + 'static, work: impl FnOnce(
     let scope = Scope { stop: Box::new(stop), next_ask: Instant::now() + INTERVAL, stopped: false };
     let _outer = Restore(SCOPE.replace(Some(scope)));
     work()
+}
+
+/// Runs `work`, in which each timeout that goes through [`capped`] ends within `limit` from now.
+pub(crate) fn within<T>(limit: Duration, work: impl FnOnce() -> T) -> T {
+    struct Restore(Option<Instant>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            DEADLINE.set(self.0);
+        }
+    }
+    let _outer = Restore(DEADLINE.replace(Instant::now().checked_add(limit)));
+    work()
+}
+
+/// `timeout`, or the time that [`within`] leaves if that is less.
+pub(crate) fn capped(timeout: Duration) -> Duration {
+    DEADLINE.get().map_or(timeout, |end| timeout.min(end.saturating_duration_since(Instant::now())))
 }
 
 /// Fails if the host wants this thread's wait to end. Else returns when to ask again, if ever.

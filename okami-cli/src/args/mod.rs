@@ -179,7 +179,11 @@ It acts as the agent \"agent\" unless --as names another.
 Examples:
   okami mcp
   okami mcp --as builder -w ~/project --sandbox normal")]
-    Mcp,
+    Mcp {
+        /// End each wait after this long, since many clients give up on a call at 60 s
+        #[arg(long, value_name = "SECONDS", default_value = "50", value_parser = values::seconds)]
+        max_wait: std::time::Duration,
+    },
     /// Print the tools' definitions, as a JSON list for a model
     #[command(after_help = "Examples:\n  okami tools\n  okami tools --format anthropic")]
     Tools {

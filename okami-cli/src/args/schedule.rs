@@ -27,7 +27,7 @@ Examples:
         /// Either at these times: minute, hour, day, month and weekday
         #[arg(long, value_name = "EXPR", group = "when")]
         cron: Option<String>,
-        /// The IANA zone for --cron [default: this machine's]
+        /// The IANA zone or POSIX TZ rule for --cron [default: this machine's]
         #[arg(long, value_name = "ZONE", conflicts_with = "every")]
         tz: Option<String>,
         /// Or at this interval, such as 30s, 5m or 1h30m

@@ -7,9 +7,11 @@ use jiff::{Span, SpanRelativeTo};
 use okami_core::{ErrorCode, shell_line};
 
 use crate::failure::{self, Failure};
+use crate::title;
 
-/// One word is a shell line, and several are an argument list.
+/// One word is a shell line, and several are an argument list. From here on `ps` does not show them.
 pub(crate) fn command_line(words: &[String]) -> failure::Result<String> {
+    title::hide(words);
     Ok(match words {
         [line] => line.clone(),
         words => shell_line(words.iter().map(String::as_str))?,

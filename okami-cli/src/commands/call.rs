@@ -1,12 +1,13 @@
 //! `okami call`.
 
-use std::io;
+use std::io::{self, Read};
 
 use okami_core::{ErrorCode, Workspace};
 use serde_json::Value;
 
 use crate::failure::{Failure, Result};
-use crate::{open, output};
+use crate::outline::{MOST_BYTES, Outline};
+use crate::{open, output, title};
 
 pub(super) fn run(agent: &Workspace, tool: &str, arguments: Option<String>) -> Result<()> {
     let invalid = |cause: &dyn std::fmt::Display| {
@@ -15,9 +16,19 @@ pub(super) fn run(agent: &Workspace, tool: &str, arguments: Option<String>) -> R
             format_args!("the arguments are not JSON: {cause}"),
         )
     };
+    title::hide(arguments.as_slice());
     let text = match arguments {
         Some(dash) if dash == "-" => {
-            io::read_to_string(io::stdin()).map_err(|error| invalid(&error))?
+            let mut bytes = Vec::new();
+            let mut input = io::stdin().take(MOST_BYTES as u64 + 1);
+            input.read_to_end(&mut bytes).map_err(|error| invalid(&error))?;
+            let mut outline = Outline::default();
+            outline.feed(&bytes);
+            if let Some(cause) = outline.excess() {
+                let message = format!("the input cannot be read: {cause}");
+                return Err(Failure::new(ErrorCode::LimitExceeded, message));
+            }
+            String::from_utf8(bytes).map_err(|error| invalid(&error))?
         }
         given => given.unwrap_or_default(),
     };

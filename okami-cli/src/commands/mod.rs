@@ -74,7 +74,9 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Call { tool, arguments } => {
             done(call::run(&open::as_agent(workspace()?)?, &tool, arguments))
         }
-        Command::Mcp => done(mcp::run(open::as_agent(open::lasting(global)?)?)),
+        Command::Mcp { max_wait } => {
+            done(mcp::run(open::as_agent(open::lasting(global)?)?, max_wait))
+        }
         Command::Tools { format } => {
             let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
             done(output::print_json(&all))

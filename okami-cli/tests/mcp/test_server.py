@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import resource
+import select
 import signal
 import subprocess
 import time
@@ -108,7 +110,9 @@ async def test_every_tool_is_listed_with_its_hints(connect, revision):
         == hints["terminal_write"]
         == (False, True)
     )
-    assert hints["terminal_open"] == (False, False)
+    assert all(read_only != destructive for read_only, destructive in hints.values())
+    assert tools["terminal_open"].destructive_hint
+    assert tools["terminal_open"].open_world_hint
 
 
 async def test_results_are_structured_and_refusals_are_tool_errors(connect):
@@ -288,3 +292,78 @@ def test_an_unreadable_request_is_answered_and_the_end_of_input_ends_a_wait(fold
     assert answers[1]["error"]["code"] == -32700
     assert answers[2]["result"]["structuredContent"] == {"terminals": []}
     assert answers[3]["result"]["structuredContent"]["error"]["code"] == "interrupted"
+
+
+async def test_no_wait_outlasts_max_wait_and_each_says_what_goes_on(connect, folder):
+    async with connect("--max-wait", "0.3") as client:
+        ran = await call(client, "run_shell", cmd=f"trap '' TERM; {GATE}", timeout=600)
+        assert (ran["reason"], ran["state"]) == ("timeout", "running")
+        waited = await call(client, "process_wait", id=ran["id"], timeout=600)
+        assert waited["reason"] == "timeout"
+        assert (await call(client, "events_wait", timeout=600))["events"] == []
+        killed = await call(client, "process_kill", id=ran["id"], grace=600)
+        assert (killed["reason"], killed["state"]) == ("timeout", "running")
+
+        await call(client, "terminal_open", name="t", shell="sh")
+        long = {"terminal": "t", "timeout": 600}
+        first = await call(client, "terminal_run", cmd=GATE, **long)
+        assert (first["reason"], first["state"]) == ("timeout", "running")
+        waited = await call(client, "terminal_wait", command=first["command"], **long)
+        assert waited["reason"] == "timeout"
+        queued = await call(
+            client, "terminal_run", cmd="true", wait_for_prompt=600, **long
+        )
+        assert queued["error"]["code"] == "busy"
+    (folder / "go").touch()
+    assert okami(folder, "process", "wait", ran["id"])["exit_code"] == 0
+
+
+def test_by_default_a_wait_ends_before_a_client_gives_up():
+    usage = subprocess.run([OKAMI, "mcp", "--help"], capture_output=True, check=True)
+    assert re.search(rb"--max-wait[^[]*\[default:\s+50\]", usage.stdout)
+
+
+def test_a_request_that_is_too_large_or_cut_short_gets_an_error(folder):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+
+    def request(number, **arguments):
+        """With the id last, as the TypeScript SDK writes it."""
+        params = {"name": "run_shell", "arguments": arguments}
+        whole = {"method": "tools/call", "params": params, "jsonrpc": "2.0"}
+        return json.dumps({**whole, "id": number}, separators=(",", ":"))
+
+    start = '{"jsonrpc": "2.0", "id": %s, "method": "tools/call", "params": '
+    refused = [
+        (start % '"early"' + '{"na', "early", -32700),
+        ("[" + "0," * 5_000_000 + "0]", None, -32600),
+        (request(1, cmd="true", env=[0] * 3_000_000), 1, -32600),
+        (request(2, cmd='"id":7,' * 1_300_000), 2, -32600),
+        (start % 3 + '"' + "x" * 30_000_000, 3, -32600),
+        (start % 4 + "[" * 1000, 4, -32700),
+        (request(5, cmd="true")[:-1], 5, -32700),
+        (request(6, cmd="true")[:40], None, -32700),
+        ('{"jsonrpc": "2.0", "id": 8}', 8, -32600),
+        ('{"id": 9, "method": "ping"}', 9, -32600),
+        ("[]", None, -32600),
+    ]
+    with subprocess.Popen(
+        [OKAMI, "mcp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+        resource.prlimit(server.pid, resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+        def ask(line):
+            server.stdin.write(line.encode() + b"\n")
+            server.stdin.flush()
+            assert select.select([server.stdout], [], [], 60)[0], line[:80]
+            return json.loads(server.stdout.readline())
+
+        for line, number, code in refused:
+            answer = ask(line)
+            assert (answer["id"], answer["error"]["code"]) == (number, code), line[:80]
+            if number == "early":
+                first = {"jsonrpc": "2.0", "id": 0, "method": "initialize"}
+                assert "result" in ask(json.dumps({**first, "params": hello}))
+        longest = "echo ok #".ljust(1 << 20, "\x01")
+        answer = ask(request(10, cmd=longest))
+        assert answer["result"]["structuredContent"]["output"] == "ok"

@@ -7,6 +7,7 @@ mod doctor;
 mod durability;
 mod events;
 mod input;
+mod jobs;
 mod output;
 mod retention;
 mod sandbox;

@@ -161,6 +161,7 @@ fn script(run: &mut Command, entry: Entry) -> Result<String> {
 shell=$(command -v "$okami" || command -v "${{okami##*/}}" || {{ [ "${{okami##*/}}" = bash ] && command -v sh; }}) ||
   {{ printf 'the image has no shell %s\n' "$okami"; exit 1; }}
 printf '\{READY:03o}%s\{READY:03o}' "$shell"; set -- "$shell" {}
+[ "$LC_ALL$LC_CTYPE$LANG" ] || export LANG=C.UTF-8
 export {}; unset TINI_KILL_PROCESS_GROUP {}; exec "$@""#,
         arguments.join(" "),
         exports.join(" "),

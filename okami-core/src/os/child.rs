@@ -1,5 +1,6 @@
 //! Starting a child with a clean slate, and hearing what becomes of it.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
@@ -7,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::signal::SigSet;
 
 use super::signal::Signal;
@@ -30,6 +32,13 @@ pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
     };
     // SAFETY: `prepare` makes only system calls. It neither allocates nor takes a lock.
     unsafe { command.pre_exec(prepare) };
+}
+
+/// Lets `command` inherit `file`, under the number that it has here. Call it after [`isolate`].
+pub(crate) fn pass_on(command: &mut Command, file: File) {
+    let keep = move || Ok(fcntl(&file, FcntlArg::F_SETFD(FdFlag::empty())).map(drop)?);
+    // SAFETY: `keep` makes one system call, and allocates nothing.
+    unsafe { command.pre_exec(keep) };
 }
 
 /// Runs a helper program, and returns its output. If it fails, the error is what it said.

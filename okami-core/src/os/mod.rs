@@ -46,7 +46,7 @@ pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
 pub(crate) use native::table::working_folder;
-pub(crate) use native::{become_keeper, own_executable};
+pub(crate) use native::{UTF8_LOCALE, become_keeper, file_in_memory, own_executable};
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, environment};
 

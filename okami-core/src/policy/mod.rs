@@ -5,6 +5,7 @@
 
 mod backend;
 mod budget;
+mod git_index;
 mod judge;
 mod mode;
 mod names;
@@ -24,7 +25,7 @@ pub(crate) use names::SETTINGS;
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;
-pub(crate) use syntax::is_unfinished;
+pub(crate) use syntax::{LastCommand, is_unfinished, last_command};
 
 /// Where a command would run.
 pub(crate) struct Surroundings<'a> {

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub enum SandboxMode {
     /// None. Listing, reading, waiting and ending still work.
     ReadOnly,
-    /// All but those that touch a protected path or change Okami's own files.
+    /// All but those that show, copy out or overwrite a secret's file, or change Okami's own files.
     #[default]
     Normal,
     /// All.

@@ -25,7 +25,9 @@ pub(super) enum Claim {
 pub(super) const STORE: &str = ".okami";
 pub(crate) const SETTINGS: [&str; 2] = ["okami.yaml", "okami.local.yaml"];
 
-const EXAMPLES: &[&str] = &[".example", ".sample", ".template"];
+/// A name with one of these between its dots is that of a file to copy and fill in.
+const EXAMPLES: &str =
+    "default defaults dist example examples j2 sample schema skel template tmpl tpl";
 
 const CODE_AND_DOCS: &str = "adoc c cc cjs class clj cpp cr cs css cts cxx d dart erb erl ex exs \
     feature fs go groovy h hh hpp hs htm html java jl js jsx kt kts lua m map md mdx mjs ml mm \
@@ -39,7 +41,7 @@ const PUBLIC_WORDS: &[&str] = &["bundle", "cert", "chain", "crl", "crt", "csr", 
 /// Enough for a system's bundle of certificates with a key after it.
 const PEM_BYTES: u64 = 1 << 20;
 
-/// Whether a file of this name is `.env` or `.env.*`, and no example, sample or template.
+/// Whether a file of this name is `.env` or `.env.*`, and no example or template.
 pub(crate) fn is_env_file(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     (name == ".env" || name.starts_with(".env.")) && !is_example(&name)
@@ -89,6 +91,11 @@ pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
     (applies && !path.is_dir()).then_some(rule)
 }
 
+/// Whether the name alone, of a file that is not on this machine, is a secret's.
+pub(super) fn is_protected_name(path: &Path) -> bool {
+    folder_rule(path).or_else(|| file_rule(path, Claim::Content)).is_some()
+}
+
 /// Whether there is a `.pub` file at `path`, with no private key in it.
 pub(super) fn is_public_key(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "pub")
@@ -102,7 +109,9 @@ pub(super) fn is_listed(list: &str, word: &str) -> bool {
 }
 
 fn is_example(name: &str) -> bool {
-    EXAMPLES.iter().any(|ending| name.ends_with(ending))
+    // `.env.dist.local` holds what its example leaves blank, and `api.example.com.key` is a real key.
+    let mut parts = name.rsplit('.').skip_while(|part| is_listed(DATA, part) || *part == "md");
+    parts.next().is_some_and(|part| is_listed(EXAMPLES, part)) || name == ".env.d.ts"
 }
 
 /// For a `.pem` that is not there to be read.

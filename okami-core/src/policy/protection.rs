@@ -46,15 +46,19 @@ impl Protection {
     }
 
     pub(super) fn rule(&self, path: &Path, claim: Claim) -> Option<Rule> {
+        let built_in = names::folder_rule(path).or_else(|| names::file_rule(path, claim));
+        built_in.filter(|_| !self.allow.matches(path)).or_else(|| self.listed(path, claim))
+    }
+
+    /// The same, but only for `protect`, which lets no program use a file either.
+    pub(super) fn listed(&self, path: &Path, claim: Claim) -> Option<Rule> {
         let is_meant = || match claim {
             Claim::Name => path.is_dir(),
             Claim::Word => path.extension().is_some() || path.exists(),
             Claim::Path | Claim::Content => true,
         };
-        names::folder_rule(path)
-            .or_else(|| names::file_rule(path, claim))
-            .or_else(|| (self.protect.matches(path) && is_meant()).then_some(Rule::Protected))
-            .filter(|_| !self.allow.matches(path))
+        (self.protect.matches(path) && is_meant() && !self.allow.matches(path))
+            .then_some(Rule::Protected)
     }
 }
 

@@ -7,6 +7,8 @@ use crate::Error;
 
 const ASK: &str = "ask the person to list it under sandbox.allow in okami.yaml";
 const SHOWN_CHARS: usize = 200;
+/// With `grep -o`, this prints the names in an environment file and none of the values.
+const NAMES_PATTERN: &str = "^[A-Z_][A-Z0-9_]*=";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rule {
@@ -23,20 +25,29 @@ pub(super) struct Subject<'a> {
     pub written: &'a str,
     pub path: &'a Path,
     pub cwd: &'a Path,
+    /// Whether `cwd` is where the command starts.
+    pub is_at_start: bool,
 }
 
 impl Rule {
+    /// For a command that would show the file or copy it out.
     pub(super) fn refuse(self, subject: &Subject) -> Error {
-        self.refuse_with(
-            subject,
-            match self {
-                Rule::EnvFile => "use .env.example, let the program load it itself",
-                Rule::Ssh => "let ssh or git find its keys itself",
-                Rule::Aws => "let the AWS tools find it themselves",
-                Rule::Credentials | Rule::PrivateKey => "let the program load it itself",
-                Rule::Protected => "leave it out",
-            },
-        )
+        let way_out = match (self, subject.for_shell()) {
+            (Rule::EnvFile, Some(file)) if subject.path.is_file() => format!(
+                "load it with `set -a; . {file}; set +a` before the command that needs it, list its names with `grep -o '{NAMES_PATTERN}' {file}`"
+            ),
+            (Rule::EnvFile | Rule::Credentials, _) => "let the program load it itself".into(),
+            (Rule::Ssh, _) => "let ssh or git find its keys itself or name one with -i".into(),
+            (Rule::Aws, _) => "let the AWS tools find it themselves".into(),
+            (Rule::PrivateKey, _) => "give its path to the program that uses it".into(),
+            (Rule::Protected, _) => "leave it out".into(),
+        };
+        self.refuse_with(subject, &way_out)
+    }
+
+    /// For a command that would overwrite, change or remove it.
+    pub(super) fn refuse_loss(self, subject: &Subject) -> Error {
+        self.refuse_with(subject, "what it holds could be lost, so leave it out, use another name")
     }
 
     pub(super) fn refuse_with(self, subject: &Subject, way_out: &str) -> Error {
@@ -61,7 +72,32 @@ pub(super) fn refuse_change(subject: &Subject, way_out: &str) -> Error {
     Error::denied("okami_files", Some(Path::new(&subject.shown_path())), message)
 }
 
+pub(super) fn refuse_home(subject: &Subject) -> Error {
+    let message = format!(
+        "the command would remove the home folder, or all in it, through {} (rule home); name only what should go",
+        subject.describe()
+    );
+    Error::denied("home", Some(Path::new(&subject.shown_path())), message)
+}
+
+/// `text` as one word of a command that a message suggests, if it can stand there.
+pub(super) fn quoted(text: &str) -> Option<String> {
+    let is_shown =
+        text.len() <= SHOWN_CHARS && !text.contains(|one: char| one.is_control() || one == '`');
+    let is_plain = text.chars().all(|one| one.is_alphanumeric() || "._-/".contains(one));
+    is_shown
+        .then(|| if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "'\\''")) })
+}
+
 impl Subject<'_> {
+    /// A path that leads to it from where the command starts. `.` looks on `PATH` for a bare name.
+    fn for_shell(&self) -> Option<String> {
+        match self.path.strip_prefix(self.cwd) {
+            Ok(below) if self.is_at_start => quoted(&format!("./{}", below.to_str()?)),
+            _ => quoted(self.path.to_str()?),
+        }
+    }
+
     fn shown_path(&self) -> String {
         let path = self.path.to_string_lossy();
         path.rsplit_once("/\0/").map_or(&*path, |(_, known)| known).replace(UNKNOWN, "*")

@@ -5,6 +5,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod zone;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -153,3 +153,69 @@ fn a_timing_that_cannot_work_is_refused_with_its_cause() {
         assert!(Timing::cron(expression, None).is_ok(), "{expression}");
     }
 }
+
+fn due(expression: &str, zone: &str, after: &str, count: usize) -> Vec<String> {
+    let all = Timing::cron(expression, Some(zone)).unwrap().due_after(at(after), at(after));
+    all.take(count).map(|due| due.strftime("%m-%d %H:%M").to_string()).collect()
+}
+
+/// Vixie cron's rule: a day must match both fields if either begins with `*`, and else just one.
+#[test]
+fn day_and_weekday_combine_as_in_vixie_cron() {
+    type Field = (&'static str, fn(i8) -> bool);
+    let days: [Field; 6] = [
+        ("*", |_| true),
+        ("*/2", |day| day % 2 == 1),
+        ("*/10,4", |day| day % 10 == 1 || day == 4),
+        ("4,*/10", |day| day % 10 == 1 || day == 4),
+        ("1-31/2", |day| day % 2 == 1),
+        ("13", |day| day == 13),
+    ];
+    let weekdays: [Field; 7] = [
+        ("*", |_| true),
+        ("*/3", |day| day % 3 == 0),
+        ("MON", |day| day == 1),
+        ("mon-fri", |day| (1..=5).contains(&day)),
+        ("5-7", |day| day >= 5 || day == 0),
+        ("0-6", |_| true),
+        ("7", |day| day == 0),
+    ];
+    let start = at("2027-01-01T00:00Z");
+    for (day, has_day) in days {
+        for (weekday, has_weekday) in weekdays {
+            let dates = (1..800).map(|days| later(start, f64::from(days) * 86_400.0));
+            let wanted: Vec<Timestamp> = dates
+                .filter(|date| {
+                    let date = date.in_tz("UTC").unwrap();
+                    let one = has_day(date.day());
+                    let other = has_weekday(date.weekday().to_sunday_zero_offset());
+                    if day.starts_with('*') || weekday.starts_with('*') {
+                        one && other
+                    } else {
+                        one || other
+                    }
+                })
+                .collect();
+            for seconds in ["", "0 "] {
+                let expression = format!("{seconds}0 0 {day} * {weekday}");
+                let timing = Timing::cron(&expression, Some("UTC")).unwrap();
+                let got: Vec<_> = timing.due_after(start, start).take(wanted.len()).collect();
+                assert_eq!(got, wanted, "{expression}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_posix_rule_is_a_zone() {
+    let times = |zone| due("30 2 * * *", zone, "2027-03-26T23:00Z", 400);
+    assert_eq!(times("CET-1CEST,M3.5.0,M10.5.0/3"), times("Europe/Berlin"));
+    assert_eq!(times("JST-9"), times("Asia/Tokyo"));
+    assert_eq!(times("<+0545>-5:45"), times("Asia/Kathmandu"));
+    assert!(Timing::cron("@daily", Some("UTC+2")).unwrap_err().message().contains("westward"));
+}
+
+#[test]
+fn midnight_is_a_name_for_daily() {
+    assert_eq!(due("@midnight", "UTC", "2027-01-01T12:00Z", 2), ["01-02 00:00", "01-03 00:00"]);
+}

@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::zone;
 use crate::{Error, Result, limits};
 
 const SHORTEST: Duration = Duration::from_secs(1);
@@ -39,7 +40,7 @@ pub enum Timing {
     Cron {
         /// The expression.
         expression: String,
-        /// The IANA name of the zone whose clock it goes by.
+        /// The zone whose clock it goes by: an IANA name, or a POSIX `TZ` rule.
         zone: String,
     },
     /// See [`Timing::every`].
@@ -82,23 +83,21 @@ fn parse(expression: &str, zone: &str) -> Result<(Cron, TimeZone)> {
     limits::check("the cron expression", expression.len(), CRON_BYTES, "bytes")?;
     // As in Vixie cron, `30 2,14 * * *` is a time of day, and `5/10` a step.
     let parser = CronParser::builder().year(Year::Disallowed).sloppy_ranges(true);
+    // There too, a day must match both the day and the weekday if either begins with `*`.
+    let mut days = expression.split_whitespace().rev().step_by(2).take(2);
+    let parser = parser.dom_and_dow(days.any(|field| field.starts_with(['*', '?'])));
     let cron = parser.fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(expression);
     let cron = cron.map_err(|error| {
         Error::invalid(format!(
             "{expression:?} is no cron expression ({error}); one has minute, hour, day, month and weekday, as \"30 2 * * MON\" does"
         ))
     })?;
-    let found = TimeZone::get(zone).ok().filter(|zone| zone.iana_name().is_some());
-    let zone = found.ok_or_else(|| {
-        Error::invalid(format!(
-            "there is no time zone {zone:?}; use an IANA name, such as Europe/Berlin"
-        ))
-    })?;
-    Ok((cron, zone))
+    Ok((cron, zone::find(zone)?))
 }
 
 impl Timing {
-    /// At the times of a cron expression, in an IANA `zone` or else in this machine's.
+    /// At the times of a cron expression, in `zone` or else in this machine's. A zone is an IANA
+    /// name, or a POSIX rule such as `CET-1CEST,M3.5.0,M10.5.0/3`.
     ///
     /// It has five fields, or six with seconds first, or is a name such as `@daily`. A time of day
     /// falls due once on a night when the clocks skip it or show it twice.
@@ -107,10 +106,9 @@ impl Timing {
     ///
     /// `invalid_argument` for a bad expression or zone, or a date that never comes.
     pub fn cron(expression: &str, zone: Option<&str>) -> Result<Timing> {
-        let own = TimeZone::system();
-        let zone = zone.map(str::trim).or(own.iana_name()).unwrap_or("UTC");
+        let zone = zone.map_or_else(zone::of_this_machine, zone::given)?;
         let expression = expression.split_whitespace().collect::<Vec<_>>().join(" ");
-        let zone = parse(&expression, zone)?.1.iana_name().unwrap_or(zone).to_owned();
+        parse(&expression, &zone)?;
         let timing = Timing::Cron { expression, zone };
         let any_time = Timestamp::UNIX_EPOCH;
         if timing.due_after(any_time, any_time).next().is_none() {

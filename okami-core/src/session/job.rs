@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::editors;
 use crate::isolation::{Container, Isolation};
 use crate::model::{Actor, random_token};
 use crate::os;
@@ -59,6 +60,13 @@ impl Job {
             })
             .map_err(|error| Error::invalid(format!("cwd {cwd:?} cannot be used: {error}")))?;
         let mut all: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+        editors::unguard(&mut all);
+        // Many hosts pass on no locale, and programs then take UTF-8 for bytes to escape.
+        let is_set = |name: &str| all.get(OsStr::new(name)).is_some_and(|value| !value.is_empty());
+        if !["LC_ALL", "LC_CTYPE", "LANG"].into_iter().any(is_set) {
+            let (name, value) = os::UTF8_LOCALE;
+            all.insert(name.into(), value.into());
+        }
         if let Some((cols, rows)) = size {
             Screen::with_history(cols, rows, 0)?;
             // These describe the host's terminal, and the job has ours.
@@ -73,6 +81,9 @@ impl Job {
                 )));
             }
             all.insert(name.into(), value.into());
+        }
+        if size.is_none() {
+            editors::guard(&mut all, env, cmd);
         }
         let marker = random_token()?;
         all.insert(MARKER.into(), (&marker).into());
@@ -115,6 +126,11 @@ impl Job {
         });
         if isolation.container.is_some() {
             self.shell = "bash".into();
+            if !on_terminal {
+                let mut all = std::mem::take(&mut self.env).into_iter().collect();
+                editors::guard(&mut all, given, &self.cmd);
+                self.env.extend(all);
+            }
         }
         self.isolation = Some(isolation);
     }

@@ -1,6 +1,7 @@
 //! One child on a terminal or pipes, followed by threads of this process.
 
 mod contained;
+mod editors;
 mod engine;
 mod hosted;
 mod inner;
@@ -16,6 +17,7 @@ mod typed_line;
 mod typist;
 mod viewer;
 mod viewers;
+mod wrapper;
 
 pub(crate) use engine::{Engine, Snapshot, not_interactive};
 pub use hosted::{Session, SessionBuilder};

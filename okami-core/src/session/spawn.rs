@@ -1,13 +1,14 @@
 //! Starting a job: on pipes or a terminal, and here, behind a mask or in a container.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::contained::Contained;
+use super::wrapper::Wrapper;
 use super::{Job, Shell};
 use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
 use crate::os::pty::Pty;
@@ -16,9 +17,6 @@ use crate::os::{self, Identity};
 use crate::policy::Backend;
 use crate::shell::Dialect;
 use crate::{Error, Result};
-
-/// The kernel takes at most 128 KiB in one argument.
-const ARGUMENT_BYTES: usize = 120_000;
 
 /// Where a child's output is read, and its input written.
 #[derive(Debug)]
@@ -44,9 +42,14 @@ impl Job {
     /// A terminal's job comes with its `shell`.
     pub(crate) fn spawn(&self, mut shell: Option<Shell>) -> Result<Child> {
         let container = self.container();
-        let over = io::pipe().map_err(|error| Error::io("start the process", error))?;
-        let command = self.command(container.as_ref())?;
-        let (leader, mut channel) = self.start(command, shell.as_ref()).map_err(|error| {
+        let over = io::pipe().map_err(cannot_start)?;
+        let takes_file = self.arguments.is_none()
+            && container.is_none()
+            && Path::new(&self.shell).ends_with("bash");
+        let file =
+            takes_file.then(os::file_in_memory).flatten().transpose().map_err(cannot_start)?;
+        let command = self.command(container.as_ref(), file.as_ref())?;
+        let (leader, mut channel) = self.start(command, file, shell.as_ref()).map_err(|error| {
             let failed =
                 Error::io(format_args!("start {:?} in {:?}", self.shell, self.cwd), &error);
             match (error.kind(), self.backend()) {
@@ -69,20 +72,26 @@ impl Job {
         Ok(Child { contained: contained.transpose()?, leader, channel, shell, over })
     }
 
-    fn command(&self, container: Option<&Container>) -> Result<Command> {
-        let script = || self.script().into_iter().map(OsString::from).collect();
-        let arguments = self.arguments.clone().unwrap_or_else(script);
+    fn command(&self, container: Option<&Container>, file: Option<&File>) -> Result<Command> {
+        let mut env = self.env.clone();
+        let arguments = match (&self.arguments, file) {
+            (Some(arguments), _) => arguments.clone(),
+            (None, Some(file)) => {
+                Wrapper::new(&self.cmd).through_file(file).map_err(cannot_start)?
+            }
+            (None, None) => Wrapper::new(&self.cmd).through_variables(&mut env),
+        };
         let mut command = match (&self.isolation, container) {
             (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
-                let Job { shell, env, cwd, size, .. } = self;
-                let entry = Entry { shell, arguments, env, cwd, size: *size };
+                let Job { shell, cwd, size, .. } = self;
+                let entry = Entry { shell, arguments, env: &env, cwd, size: *size };
                 let mut client = options.command(container, covers, entry)?;
                 client.env(MARKER, &self.marker);
                 client
             }
             _ => {
                 let mut command = Command::new(&self.shell);
-                command.args(arguments).env_clear().envs(self.env.iter().cloned());
+                command.args(arguments).env_clear().envs(env);
                 command
             }
         };
@@ -93,6 +102,7 @@ impl Job {
     fn start(
         &self,
         mut command: Command,
+        file: Option<File>,
         shell: Option<&Shell>,
     ) -> io::Result<(Identity, Channel)> {
         let (channel, output) = match self.size {
@@ -109,15 +119,15 @@ impl Job {
                 (Channel::Pipe(OwnedFd::from(reader).into()), writer.into())
             }
         };
-        Ok((self.launch(command, output, shell)?, channel))
+        Ok((self.launch(command, file, output, shell)?, channel))
     }
 
     /// Starts a terminal's job on the `pty` that its last shell has left.
     pub(super) fn spawn_on(&self, pty: &Pty, shell: &Shell) -> Result<Identity> {
-        let mut command = self.command(None)?;
+        let mut command = self.command(None, None)?;
         let started = pty.open_slave().and_then(|output| {
             command.stdin(output.try_clone()?);
-            self.launch(command, output.into(), Some(shell))
+            self.launch(command, None, output.into(), Some(shell))
         });
         started.map_err(|error| Error::io("start the shell again", error))
     }
@@ -125,6 +135,7 @@ impl Job {
     fn launch(
         &self,
         mut command: Command,
+        file: Option<File>,
         output: OwnedFd,
         shell: Option<&Shell>,
     ) -> io::Result<Identity> {
@@ -133,6 +144,9 @@ impl Job {
         if let Some(Isolation { covers, container: None }) = &self.isolation {
             os::mask(&mut command, covers, &self.cwd)?;
             shell.iter().for_each(|shell| shell.lend_files(&mut command));
+        }
+        if let Some(file) = file {
+            os::child::pass_on(&mut command, file);
         }
         let mut child = command.spawn()?;
         // It holds the child's end of the channel.
@@ -161,21 +175,10 @@ impl Job {
             && words.all(|word| word != "-c");
         Ok(Contained::new(container, shell, runs_shell))
     }
+}
 
-    fn script(&self) -> Vec<String> {
-        if self.cmd.len() <= ARGUMENT_BYTES {
-            return vec!["-c".into(), "--".into(), self.cmd.clone()];
-        }
-        // A longer command comes in parts, which the shell joins and then forgets.
-        let parts: Vec<&str> = crate::transcript::pieces(&self.cmd, ARGUMENT_BYTES).collect();
-        let joined: String = (1..=parts.len()).map(|number| format!("${{{number}}}")).collect();
-        let script = [
-            String::from("-c"),
-            format!("eval \"set --; {joined}\""),
-            self.shell.to_string_lossy().into(),
-        ];
-        script.into_iter().chain(parts.into_iter().map(str::to_owned)).collect()
-    }
+fn cannot_start(error: io::Error) -> Error {
+    Error::io("start the process", error)
 }
 
 impl Channel {

@@ -6,6 +6,7 @@ mod processes;
 mod terminals;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,7 +15,7 @@ use serde_json::Value;
 
 pub use formats::ToolFormat;
 
-use crate::{Error, ErrorCode, Result, Workspace};
+use crate::{Error, ErrorCode, Result, Workspace, interrupt};
 
 static TOOLS: LazyLock<Vec<Tool>> =
     LazyLock::new(|| [processes::tools(), terminals::tools()].concat());
@@ -23,8 +24,6 @@ static TOOLS: LazyLock<Vec<Tool>> =
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Effect {
     Reads,
-    /// It makes something new, and runs no text of the caller's.
-    Opens,
     Ends,
     /// Whatever a command can.
     Runs,
@@ -116,6 +115,16 @@ impl Workspace {
     /// and those of the tool.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         self.redacting(|| self.look_up_and_call(tool, arguments))
+    }
+
+    /// As [`Workspace::call`], for a client that gives up on a slow call. No wait in it goes on past
+    /// `limit`, whatever its arguments ask: it ends as if its own timeout had run out.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::call`].
+    pub fn call_within(&self, tool: &str, arguments: Value, limit: Duration) -> Result<Value> {
+        interrupt::within(limit, || self.call(tool, arguments))
     }
 
     fn look_up_and_call(&self, tool: &str, arguments: Value) -> Result<Value> {

@@ -1,6 +1,7 @@
 //! The tools for processes. Each doc comment here is what a model reads.
 
 use std::collections::BTreeMap;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -9,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::arguments::{Given, Seconds};
 use super::{Call, Effect, Tool};
 use crate::session::DEFAULT_SIZE;
-use crate::{Error, Events, Input, List, Log, Poll, Result, Signal, Start, Wait, Workspace};
+use crate::{
+    Error, Events, Input, List, Log, Poll, Process, ProcessInfo, Reason, Result, Signal, Start,
+    Wait, Workspace, interrupt,
+};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -298,8 +302,31 @@ impl Call for ProcessKill {
     const EFFECT: Effect = Effect::Ends;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
-        workspace.process(&self.id)?.kill(self.grace.map_or(crate::Process::GRACE, Duration::from))
+        let process = workspace.process(&self.id)?;
+        let grace = self.grace.map_or(Process::GRACE, Duration::from);
+        let patience = interrupt::capped(grace);
+        if patience == grace {
+            return Ok(Killed { reason: None, process: process.kill(grace)? });
+        }
+        // The caller cannot wait that long, and the process is still owed all of its grace.
+        let (killing, (done, result)) = (process.clone(), mpsc::channel());
+        std::thread::Builder::new()
+            .spawn(move || done.send(killing.kill(grace)).is_ok())
+            .map_err(|error| Error::io("start a thread", error))?;
+        Ok(match result.recv_timeout(patience) {
+            Ok(killed) => Killed { reason: None, process: killed? },
+            Err(_) => Killed { reason: Some(Reason::Timeout), process: process.info()? },
+        })
     }
+}
+
+#[derive(Serialize)]
+struct Killed {
+    /// Set if the kill goes on.
+    #[serde(flatten)]
+    reason: Option<Reason>,
+    #[serde(flatten)]
+    process: ProcessInfo,
 }
 
 /// Run a command and return its output and exit_code. It gets no input. Past the timeout it goes on

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::arguments::{Given, Seconds};
 use super::processes::{size, typed};
 use super::{Call, Effect, Tool};
-use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace};
+use crate::{Error, Log, OpenTerminal, Result, Run, View, Wait, Workspace, interrupt};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -47,7 +47,8 @@ struct TerminalOpen {
 
 impl Call for TerminalOpen {
     const NAME: &str = "terminal_open";
-    const EFFECT: Effect = Effect::Opens;
+    // Its shell can be any program, and reads start-up files.
+    const EFFECT: Effect = Effect::Runs;
 
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let (cols, rows) = size(self.cols, self.rows);
@@ -146,9 +147,10 @@ impl Call for TerminalRun {
     fn run(self, workspace: &Workspace) -> Result<impl Serialize> {
         let wait =
             Wait::new().given(self.timeout, Wait::timeout).given(self.max_chars, Wait::max_chars);
+        let for_prompt = self.wait_for_prompt.map(|seconds| interrupt::capped(seconds.into()));
         workspace
             .terminal(&self.terminal)?
-            .run(Run::new(self.cmd).wait(wait).given(self.wait_for_prompt, Run::wait_for_prompt))
+            .run(Run::new(self.cmd).wait(wait).given(for_prompt, Run::wait_for_prompt))
     }
 }
 

@@ -103,7 +103,7 @@ impl Workspace {
         if events.limit == 0 {
             return Err(Error::invalid("limit is 0, so no page could hold an event"));
         }
-        let until = poll::deadline(events.timeout);
+        let until = poll::deadline(crate::interrupt::capped(events.timeout));
         let found = Feed::open(self, events.cursor)
             .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
         let (mut found, newest) = found.map_err(|error| self.store_error(error))?;

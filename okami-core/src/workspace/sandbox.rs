@@ -5,7 +5,8 @@ use std::path::Path;
 use super::Workspace;
 use crate::isolation::{Isolation, Places};
 use crate::model::Actor;
-use crate::policy::{SandboxPolicy, Surroundings};
+use crate::policy::{Backend, SandboxPolicy, Surroundings};
+use crate::redact::is_secret_name;
 use crate::session::{Job, Terms, check_command};
 use crate::settings::Settings;
 use crate::store::Record;
@@ -68,7 +69,13 @@ impl Workspace {
         let variable = |name: &str| {
             let given =
                 env.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
-            given.or_else(|| std::env::var(name).ok())
+            // An isolated job is not given all of this process's variables.
+            let is_passed_on = match policy.backend {
+                Backend::Local => true,
+                Backend::Masked => !is_secret_name(name),
+                Backend::Docker => name == "HOME",
+            };
+            given.or_else(|| std::env::var(name).ok().filter(|_| is_passed_on))
         };
         policy.judge(cmd, &Surroundings { cwd, workspace: &self.root, variable: &variable })
     }

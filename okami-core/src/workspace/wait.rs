@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::gate::Intent;
 use super::lines::Lines;
 use super::{Output, Poll, Process, clip};
-use crate::Result;
 use crate::keeper::{Link, Wake};
 use crate::model::CommandState;
 use crate::session::Snapshot;
 use crate::transcript::{QUIET, Search, compile};
+use crate::{Result, interrupt};
 
 /// The kernel announces nothing when a program blocks on its terminal. So a wait that would end on
 /// that asks, soon at first and then less often.
@@ -155,7 +155,7 @@ impl Wait {
                 .transpose()?;
             unsearched = unsearched.max(lines.tail.live.first);
 
-            let mut patience = self.timeout.saturating_sub(started.elapsed());
+            let mut patience = interrupt::capped(self.timeout.saturating_sub(started.elapsed()));
             let reason = match found.flatten() {
                 Some(line) => {
                     Some(Reason::Matched { line: clip(&line, self.poll.max_chars).0.to_owned() })

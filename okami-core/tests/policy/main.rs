@@ -4,6 +4,7 @@
 //! which rule refuses the commands below it.
 
 mod hostile;
+mod uses;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -102,7 +103,7 @@ fn everyday_commands_pass_in_a_bare_folder() {
 #[test]
 fn protected_names_are_refused_whether_or_not_they_exist() {
     for scratch in [Scratch::with_secrets(), Scratch::bare()] {
-        assert!(scratch.check_table(include_str!("named.txt")) >= 250);
+        assert!(scratch.check_table(include_str!("named.txt")) >= 200);
     }
 }
 
@@ -114,7 +115,7 @@ fn globs_links_and_doubtful_names_are_refused_by_what_is_there() {
 #[test]
 fn own_files_can_be_read_and_not_changed() {
     for scratch in [Scratch::with_secrets(), Scratch::bare()] {
-        assert!(scratch.check_table(include_str!("own_files.txt")) >= 110);
+        assert!(scratch.check_table(include_str!("own_files.txt")) >= 100);
     }
 }
 
@@ -122,11 +123,15 @@ fn own_files_can_be_read_and_not_changed() {
 fn refusal_names_rule_path_and_way_out_but_not_the_command() {
     let scratch = Scratch::with_secrets();
     for (cmd, path, parts) in [
-        ("cat ./a/../.env.local", ".env.local", ["env_file", "./a/../.env.local", ".env.example"]),
+        (
+            "cat ./a/../.env.local",
+            ".env.local",
+            ["env_file", "./a/../.env.local", ". ./.env.local;"],
+        ),
         ("cat notes", ".env", ["\"notes\"", "project/.env\"", "sandbox.allow"]),
         ("cd certs && cat *.pem", "certs/site.pem", ["private_key", "*.pem", "site.pem"]),
         ("git clean -fdx", ".okami", ["okami_files", ".okami", "-e .okami"]),
-        ("git clean -fdX", ".okami", ["okami_files", "-X", "':!.okami'"]),
+        ("git clean -fdX", ".okami", ["okami_files", "-e '!/.okami'", "-e '!/.okami/**'"]),
         ("cat '\x1b/.env'", "\x1b/.env", ["env_file", "\\u{1b}", "okami.yaml"]),
     ] {
         let error = scratch.check(&format!("echo unrelated; {cmd}")).unwrap_err();

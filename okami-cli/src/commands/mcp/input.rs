@@ -1,51 +1,84 @@
-//! The client's lines, on their way to the protocol's library, which drops any that it cannot read.
+//! The client's lines as messages. One that cannot be read gets an error, and never silence.
 
-use std::io;
+use std::io::{self, BufRead};
 
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
-/// The method of the request that stands in for one which cannot be read, with the cause.
-pub(super) const UNREADABLE: &str = "okami/unreadable";
+use crate::outline::Outline;
 
-/// Returns at the end of standard input.
-pub(super) async fn relay(mut to: DuplexStream) -> io::Result<()> {
-    let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
-    while let Some(line) = lines.next_segment().await? {
-        if let Some(message) = readable(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
-            to.write_all(format!("{message}\n").as_bytes()).await?;
+/// A message, or the error that answers a line which is none.
+pub(super) type Incoming = Result<ClientJsonRpcMessage, Value>;
+
+/// Gives each line to `deliver`, until the input ends or that returns `false`.
+pub(super) fn read(
+    mut input: impl BufRead,
+    mut deliver: impl FnMut(Incoming) -> bool,
+) -> io::Result<()> {
+    let (mut line, mut outline, mut is_answered) = (Vec::new(), Outline::default(), false);
+    loop {
+        let buffer = match input.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            buffer => buffer?,
+        };
+        let part = buffer.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        let (length, is_whole) = (part.len(), part.last().is_none_or(|&byte| byte == b'\n'));
+        if !is_answered {
+            outline.feed(part);
+        }
+        let excess = outline.excess();
+        if excess.is_none() {
+            line.extend_from_slice(part);
+        }
+        input.consume(length);
+
+        // Some clients put the id last, and then the refusal has to wait for it.
+        let incoming = match excess {
+            _ if is_answered => None,
+            Some(cause) if is_whole || outline.has_id() => {
+                Some(Err(error(&outline, ErrorCode::INVALID_REQUEST, &cause)))
+            }
+            None if is_whole => parse(&line, &outline),
+            _ => None,
+        };
+        is_answered |= incoming.is_some();
+        if incoming.is_some_and(|incoming| !deliver(incoming)) || length == 0 {
+            return Ok(());
+        }
+        if is_whole {
+            (line, outline, is_answered) = Default::default();
         }
     }
-    Ok(())
 }
 
-/// `None` for a line that has nobody to answer.
-fn readable(line: &[u8]) -> Option<Value> {
-    #[derive(Deserialize)]
-    struct Request {
-        id: Value,
-        params: Option<Params>,
+/// `None` for a line that needs no answer.
+fn parse(line: &[u8], outline: &Outline) -> Option<Incoming> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    if line.is_empty() {
+        return None;
     }
-    #[derive(Deserialize)]
-    struct Params {
-        #[serde(rename = "_meta")]
-        meta: Option<Value>,
+    let mut message: Value = match serde_json::from_slice(line) {
+        Ok(message) => message,
+        Err(cause) => return Some(Err(error(outline, ErrorCode::PARSE_ERROR, &cause.to_string()))),
+    };
+    if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
+        params.retain(|name, value| name != "arguments" || !value.is_null());
     }
-    match serde_json::from_slice::<Value>(line) {
-        Ok(mut message) => {
-            if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
-                params.retain(|name, value| name != "arguments" || !value.is_null());
-            }
-            Some(message)
-        }
-        // Half of an emoji, say. What is only skipped over need not be valid.
-        Err(cause) => {
-            let Request { id, params } =
-                serde_json::from_str(&String::from_utf8_lossy(line)).ok()?;
-            let meta = params.and_then(|params| params.meta).unwrap_or(json!({}));
-            let params = json!({"cause": cause.to_string(), "_meta": meta});
-            Some(json!({"jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": params}))
+    let has = |name| message.get(name).is_some();
+    let needs_no_answer = if has("method") { !has("id") } else { has("result") || has("error") };
+    match ClientJsonRpcMessage::deserialize(&message) {
+        Ok(request @ ClientJsonRpcMessage::Request(_)) => Some(Ok(request)),
+        read if needs_no_answer => read.ok().map(Ok),
+        _ => {
+            let cause = "it should be one object, with jsonrpc \"2.0\", a method, a string or a \
+                         whole number as its id, and an object as its params";
+            Some(Err(error(outline, ErrorCode::INVALID_REQUEST, cause)))
         }
     }
+}
+
+fn error(outline: &Outline, code: ErrorCode, cause: &str) -> Value {
+    let message = format!("the request cannot be read: {cause}");
+    json!({"jsonrpc": "2.0", "id": outline.id(), "error": {"code": code.0, "message": message}})
 }

@@ -1,20 +1,21 @@
 //! `okami mcp`: the tools, over standard input and output. The only async runtime in Okami is here.
 
 mod input;
+mod transport;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use okami_core::{ErrorCode, Tool, ToolFormat, Workspace, interruptible};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
-    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-    ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
+use self::transport::Stdio;
 use crate::failure::{Failure, Result};
 use crate::open;
 
@@ -30,9 +31,11 @@ static CLIENT_HAS_GONE: AtomicBool = AtomicBool::new(false);
 
 struct Server {
     agent: Workspace,
+    /// No wait in a call goes on for longer.
+    max_wait: Duration,
 }
 
-pub(super) fn run(agent: Workspace) -> Result<()> {
+pub(super) fn run(agent: Workspace, max_wait: Duration) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Failure::new(ErrorCode::Io, format_args!("cannot serve MCP: {error}"))
     };
@@ -43,14 +46,13 @@ pub(super) fn run(agent: Workspace) -> Result<()> {
         .max_blocking_threads(MOST_CALLS)
         .build()
         .map_err(|error| failed(&error))?;
+    let stdio = Stdio::open(|| {
+        std::thread::sleep(LAST_GRACE);
+        CLIENT_HAS_GONE.store(true, Ordering::Relaxed);
+    });
+    let stdio = stdio.map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        let (to_server, from_client) = tokio::io::duplex(64 << 10);
-        tokio::spawn(async {
-            let _ = input::relay(to_server).await;
-            tokio::time::sleep(LAST_GRACE).await;
-            CLIENT_HAS_GONE.store(true, Ordering::Relaxed);
-        });
-        match (Server { agent }).serve((from_client, tokio::io::stdout())).await {
+        match (Server { agent, max_wait }).serve(stdio).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -80,23 +82,6 @@ impl ServerHandler for Server {
         ))
     }
 
-    async fn on_custom_request(
-        &self,
-        request: CustomRequest,
-        _: RequestContext<RoleServer>,
-    ) -> std::result::Result<CustomResult, ErrorData> {
-        if request.method != input::UNREADABLE {
-            return Err(ErrorData::new(
-                rmcp::model::ErrorCode::METHOD_NOT_FOUND,
-                request.method,
-                None,
-            ));
-        }
-        let params = request.params.unwrap_or_default();
-        let cause = params["cause"].as_str().unwrap_or_default();
-        Err(ErrorData::parse_error(format!("the request cannot be read: {cause}"), None))
-    }
-
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -105,11 +90,12 @@ impl ServerHandler for Server {
         let is_known = Tool::all().iter().any(|tool| tool.name() == request.name);
         let (agent, cancelled) = (self.agent.clone(), context.ct.clone());
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
+        let (started, max_wait) = (Instant::now(), self.max_wait);
         let mut call = tokio::task::spawn_blocking(move || {
             let stop = move || cancelled.is_cancelled() || CLIENT_HAS_GONE.load(Ordering::Relaxed);
-            interruptible(stop, || agent.call(&request.name, arguments))
+            let limit = max_wait.saturating_sub(started.elapsed());
+            interruptible(stop, || agent.call_within(&request.name, arguments, limit))
         });
-        let started = Instant::now();
         let result = loop {
             if let Ok(ended) = tokio::time::timeout(PROGRESS_INTERVAL, &mut call).await {
                 break ended.map_err(internal)?;

@@ -70,6 +70,23 @@ fn a_command_gives_the_same_results_as_on_this_machine() {
 }
 
 #[test]
+fn a_container_shows_no_command_and_has_a_locale_and_a_guarded_editor() {
+    for tag in ["latest", "bash"] {
+        let host = contained!(tag);
+        assert_eq!(
+            host.shell(": absent; cat /proc/[0-9]*/cmdline | grep -c 'absen[t]'; echo $LANG; env | grep -c absent"),
+            json!([1, "0\nC.UTF-8\n0"])
+        );
+        assert_eq!(
+            host.shell("echo $$ >pid; A=1 sh -c 'test $$ = $(cat pid) && echo $A'"),
+            json!([0, "1"])
+        );
+        let edited = host.shell("sh -c \"$EDITOR notes\"");
+        assert!(edited[0] == 1 && text(&edited[1]).contains("needs a terminal"), "{edited}");
+    }
+}
+
+#[test]
 fn a_container_has_no_network_or_capability_and_sees_no_protected_file() {
     let host = contained!("latest");
     let paths =

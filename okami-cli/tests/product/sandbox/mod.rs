@@ -7,6 +7,7 @@ mod policy;
 mod redaction;
 mod registered;
 mod settings;
+mod ways_out;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

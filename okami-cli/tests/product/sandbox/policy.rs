@@ -97,20 +97,6 @@ fn normal_refuses_a_protected_path_by_any_tool_and_yolo_allows_it() {
 }
 
 #[test]
-fn the_way_out_that_git_clean_is_given_keeps_the_store() {
-    let host = Host::new("");
-    assert_eq!(host.shell("git init -q && git add okami.yaml && touch junk")[0], 0);
-    let error = &host.ask("run_shell", json!({"cmd": "git clean -fdx"}))["error"];
-    assert!(
-        error["rule"] == "okami_files" && text(&error["message"]).contains("-e .okami"),
-        "{error}"
-    );
-    assert_eq!(host.shell("git clean -fdx -e .okami"), json!([0, "Removing junk"]));
-    assert_eq!(host.shell("cat okami.yaml && git checkout -q okami.yaml")[0], 0);
-    assert_eq!(host.call("process_list", json!({}))["processes"].as_array().unwrap().len(), 3);
-}
-
-#[test]
 fn a_line_to_a_shell_is_judged_whole_or_in_pieces() {
     for shell in ["bash", "dash", "zsh", "fish", "busybox sh"] {
         let host = Host::new("");

@@ -11,6 +11,7 @@ pub(super) mod table;
 pub(super) mod waiting;
 
 use std::ffi::CString;
+use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
@@ -21,6 +22,8 @@ pub(super) const WAIT_WAKES_ON_CONTINUE: bool = true;
 pub(super) const CANONICAL_LINE: usize = 4095;
 /// The output flag that turns letters into capitals.
 pub(super) const UPPER_CASE: libc::tcflag_t = libc::OLCUC;
+/// The variable that makes text UTF-8 and changes nothing else, with its value.
+pub(crate) const UTF8_LOCALE: (&str, &str) = ("LANG", "C.UTF-8");
 
 /// Names this process as a keeper and makes it the parent of every orphan below it.
 pub(crate) fn become_keeper() -> io::Result<()> {
@@ -31,6 +34,11 @@ pub(crate) fn become_keeper() -> io::Result<()> {
 /// A path that runs this very program, even after a rebuild has replaced its file.
 pub(crate) fn own_executable() -> PathBuf {
     PathBuf::from("/proc/self/exe")
+}
+
+/// A file that is never on a disk, if the system has such. Its descriptor is above standard error.
+pub(crate) fn file_in_memory() -> Option<io::Result<File>> {
+    Some(private::Backing::new().and_then(|backing| backing.open()))
 }
 
 /// Puts every signal back to its default. Safe between `fork` and `exec`.

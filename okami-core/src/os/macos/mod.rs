@@ -26,6 +26,8 @@ pub(super) const WAIT_WAKES_ON_CONTINUE: bool = false;
 /// There is no output flag that turns letters into capitals.
 pub(super) const UPPER_CASE: libc::tcflag_t = 0;
 pub(super) const CANONICAL_LINE: usize = 1023;
+/// The variable that makes text UTF-8 and changes nothing else, with its value.
+pub(crate) const UTF8_LOCALE: (&str, &str) = ("LC_CTYPE", "UTF-8");
 
 /// Readies this process to be a keeper. It cannot be renamed, so only its first argument says so.
 pub(crate) fn become_keeper() -> io::Result<()> {
@@ -60,4 +62,9 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
         unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
     }
     Ok(())
+}
+
+/// A file that is never on a disk, if the system has such.
+pub(crate) fn file_in_memory() -> Option<io::Result<std::fs::File>> {
+    None
 }

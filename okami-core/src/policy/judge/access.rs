@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Judge;
 use super::expand::Arg;
+use super::loading::role_by_name;
 use crate::Result;
 use crate::policy::names::Claim;
 use crate::policy::paths::{LONGEST, Place};
@@ -25,6 +26,16 @@ pub(super) enum Role {
     PatternFile,
     /// Only its name or existence is used.
     Look,
+    /// The same, by a program that cannot go on to open what is in it, as `ls` cannot.
+    List,
+    /// A program loads it, and prints none of it.
+    Use,
+    /// The same if it is an environment file. Anything else would show in error messages.
+    Load,
+    /// What a container is given of this machine's files.
+    Mount,
+    /// Put into git, which is nothing new for a file that git tracks.
+    Stage,
     /// It may be a path, or hold some.
     Mention,
     /// The same, but a URL unless it says otherwise.
@@ -34,6 +45,10 @@ pub(super) enum Role {
     Show,
     /// Made as a folder.
     Make,
+    /// Its mode, owner or times are set, or it is written only if it is not there.
+    Adjust,
+    /// Made, or else overwritten.
+    Write,
     Change,
     /// Changed with all that is below it.
     Remove,
@@ -43,6 +58,18 @@ pub(super) enum Role {
     Shell,
     /// Another language's.
     Code,
+}
+
+impl Role {
+    /// Whether the file is written, or its entry in its folder is.
+    fn changes(self) -> bool {
+        matches!(self, Role::Make | Role::Adjust | Role::Write | Role::Change | Role::Remove)
+    }
+
+    /// Whether a secret in the file is neither shown, copied nor lost.
+    fn is_harmless(self) -> bool {
+        matches!(self, Role::List | Role::Use | Role::Make | Role::Adjust)
+    }
 }
 
 impl Judge<'_> {
@@ -62,7 +89,9 @@ impl Judge<'_> {
             Role::Code => self.code(text),
             Role::Folder => self.enter(arg),
             _ if text.is_empty() || text.len() > LONGEST => Ok(()),
-            Role::Look | Role::Make | Role::Change | Role::Remove => self.path(arg, role),
+            Role::Mount => self.mount(arg),
+            Role::Look | Role::List => self.path(arg, role),
+            _ if role.changes() => self.path(arg, role),
             _ if let Some((_, path)) =
                 text.split_once("file://").or(text.split_once("fileb://")) =>
             {
@@ -70,25 +99,37 @@ impl Judge<'_> {
             }
             _ if is_url(text) || is_exclusion(text) => Ok(()),
             Role::Address => Ok(()),
-            _ => self.path(arg, role).and_then(|()| self.paths_within(arg)),
+            Role::Mention | Role::Load
+                if let Some((name, _)) = text.split_once('=')
+                    && !name.contains('/')
+                    && role_by_name(name) == Some(Role::Use) =>
+            {
+                self.paths_within(arg, role)
+            }
+            _ => self.path(arg, role).and_then(|()| self.paths_within(arg, role)),
         }
     }
 
     /// Judges what is packed into `name=path`, `@path`, `host:path` or `path:/x,ro`.
-    fn paths_within(&mut self, arg: &Arg) -> Result<()> {
+    fn paths_within(&mut self, arg: &Arg, role: Role) -> Result<()> {
         const SEPARATORS: [char; 6] = ['=', ':', ',', ';', '@', '<'];
         if arg.is_swept || !arg.text.contains(SEPARATORS) || arg.text.contains(['{', ' ', '\n']) {
             return Ok(());
         }
-        let mut is_value = false;
+        let (mut is_value, mut name) = (false, "");
         for part in arg.text.split_inclusive(SEPARATORS) {
             let text = part.trim_end_matches(SEPARATORS);
             if !text.is_empty() && !part.ends_with('=') {
                 let text = self.home_in_text(text);
                 let text =
                     if is_value && text == "credentials" { format!("./{text}") } else { text };
-                self.path(&Arg { text: text.into(), ..arg.clone() }, Role::Mention)?;
+                let is_used = role == Role::Use
+                    || matches!(role, Role::Mention | Role::Load)
+                        && role_by_name(name) == Some(Role::Use);
+                let role = if is_used { Role::Use } else { Role::Mention };
+                self.path(&Arg { text: text.into(), ..arg.clone() }, role)?;
             }
+            name = part.strip_suffix('=').unwrap_or_default();
             is_value = part.ends_with(['=', '@']);
         }
         Ok(())
@@ -96,12 +137,25 @@ impl Judge<'_> {
 
     fn path(&mut self, arg: &Arg, role: Role) -> Result<()> {
         let place = self.place(arg);
-        if matches!(role, Role::Make | Role::Change | Role::Remove) {
+        if role.changes() {
             self.check_change(arg, &place, role == Role::Remove)?;
         }
-        match self.rule(arg, &place, role) {
-            Some((rule, path)) => Err(rule.refuse(&self.subject(arg, path))),
-            None => Ok(()),
+        if role == Role::Make {
+            self.note_if_new(arg, &place);
+        }
+        let role = match self.loading {
+            Some(loading) if matches!(role, Role::Open | Role::Show) => loading,
+            _ => role,
+        };
+        let Some((rule, path)) = self.rule(arg, &place, role) else { return Ok(()) };
+        if !role.changes() {
+            Err(rule.refuse(&self.subject(arg, path)))
+        } else if self.protection.listed(path, Claim::Content).is_none()
+            && self.loses_nothing(arg, &place, role)
+        {
+            Ok(())
+        } else {
+            Err(rule.refuse_loss(&self.subject(arg, path)))
         }
     }
 
@@ -117,23 +171,42 @@ impl Judge<'_> {
         if arg.is_swept && role != Role::Show {
             // `*` is taken as its folder would be, since `grep -r x *` is no worse than `grep -r x .`.
             let folder = place.spelled.parent()?;
-            return self.protection.rule(folder, Claim::Name).map(|rule| (rule, &*place.spelled));
+            let rule = match role.is_harmless() {
+                true => self.protection.listed(folder, Claim::Name),
+                false => self.protection.rule(folder, Claim::Name),
+            };
+            return rule.map(|rule| (rule, &*place.spelled));
         }
         let claim = match role {
-            Role::Look | Role::Make | Role::Folder => Claim::Name,
+            Role::Look | Role::List | Role::Make | Role::Folder => Claim::Name,
             _ if text.ends_with('/') => Claim::Name,
             // A sentence can end in a path.
-            Role::Mention if text.contains(char::is_whitespace) && !has_folder(text, place) => {
+            Role::Mention | Role::Use
+                if text.contains(char::is_whitespace) && !has_folder(text, place) =>
+            {
                 return None;
             }
-            Role::Mention if text.contains('/') => Claim::Path,
-            Role::Mention => Claim::Word,
+            Role::Mention | Role::Use | Role::Load if text.contains('/') => Claim::Path,
+            Role::Mention | Role::Use | Role::Load => Claim::Word,
             _ => Claim::Content,
         };
         let count = if place.spelled == place.real { 1 } else { 2 };
         let only_reads = matches!(role, Role::Look | Role::Mention | Role::Open | Role::Show);
         names.take(count).find_map(|path| {
+            if role.is_harmless() {
+                return self.protection.listed(path, claim).map(|rule| (rule, path));
+            }
             let rule = self.rule_once(path, claim)?;
+            let is_script =
+                path.extension().is_some_and(|ending| ending == "sh" || ending == "env");
+            let is_used = match role {
+                Role::Load => rule == Rule::EnvFile || is_script,
+                Role::Stage => self.is_tracked(&place.real),
+                _ => false,
+            };
+            if is_used {
+                return self.protection.listed(path, claim).map(|rule| (rule, path));
+            }
             let is_public = rule == Rule::Ssh
                 && only_reads
                 && self.disk.spend(READ_COST)
@@ -163,7 +236,12 @@ impl Judge<'_> {
     }
 
     pub(super) fn subject<'s>(&'s self, arg: &'s Arg, path: &'s Path) -> Subject<'s> {
-        Subject { written: &arg.written, path, cwd: &self.cwd.spelled }
+        Subject {
+            written: &arg.written,
+            path,
+            cwd: &self.cwd.spelled,
+            is_at_start: self.cwd.spelled == self.around.cwd,
+        }
     }
 
     pub(super) fn enter(&mut self, arg: &Arg) -> Result<()> {
@@ -180,6 +258,10 @@ impl Judge<'_> {
         if place.spelled.as_os_str().len().max(place.real.as_os_str().len()) > LONGEST_CWD {
             place = Place::unknown();
         }
+        let is_there = self.made.contains(&place.real) || self.disk.spend(1) && place.real.is_dir();
+        if !is_there && self.stayed.is_none() {
+            self.stayed = Some(self.cwd.clone());
+        }
         self.previous = Some(std::mem::replace(&mut self.cwd, Rc::new(place)));
         Ok(())
     }
@@ -191,7 +273,8 @@ impl Judge<'_> {
         }
         for path in [&self.cwd.spelled, &self.cwd.real] {
             if let Some(rule) = self.protection.rule(path, Claim::Name) {
-                let subject = Subject { written: ".", path, cwd: Path::new("") };
+                let subject =
+                    Subject { written: ".", path, cwd: Path::new(""), is_at_start: false };
                 return Err(rule.refuse_with(&subject, "leave that folder first with cd"));
             }
         }

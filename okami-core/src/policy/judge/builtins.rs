@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::access::Role;
-use super::expand::{Arg, joined};
+use super::expand::{Arg, REFUSES_UNSET, is_untold, joined};
+use super::loading;
 use super::options::Sorted;
 use super::{Judge, Printed, unknown};
 use crate::policy::names::is_listed;
@@ -23,15 +24,43 @@ impl Judge<'_> {
         let (assignments, words) = words.split_at(count);
         let declares =
             words.first().and_then(Word::bare).is_some_and(|name| is_listed(DECLARERS, name));
+        let tested = std::mem::take(&mut self.tested);
+        let program = words.first().and_then(Word::bare).unwrap_or_default();
         if words.is_empty() || declares {
-            assignments.iter().chain(words).try_for_each(|word| self.assign(word))?;
+            for word in assignments.iter().chain(words) {
+                if program == "export"
+                    && (assignment(word).is_none() || loading::picks_a_line(word))
+                {
+                    self.loaded(word, Role::Load, |judge| judge.assign(word))?;
+                } else {
+                    self.assign(word)?;
+                }
+            }
             return Ok(String::new());
         }
-        let args = self.expand_all(words)?;
+        if is_listed("test [ [[", program) {
+            self.vouch_for(words);
+        }
+        let mut args = Vec::with_capacity(words.len());
+        let loaded = loading::loaded_words(words);
+        for (at, word) in words.iter().enumerate() {
+            args.extend(match at < loaded {
+                true => self.loaded(word, Role::Load, |judge| judge.expand(word))?,
+                false => self.expand(word)?,
+            });
+        }
         let before = self.variables.mark();
-        assignments.iter().try_for_each(|word| self.assign(word))?;
+        for word in assignments {
+            match loading::keeps_variables_in(program) {
+                true => self.loaded(word, Role::Use, |judge| judge.assign(word))?,
+                false => self.assign(word)?,
+            }
+        }
         let marks = before..self.variables.mark();
-        let printed = self.run(&args);
+        // Fish joins commands by these words.
+        let absent =
+            if is_listed("and or", program) { tested.after(program == "and") } else { &[] };
+        let printed = self.without(absent, |judge| judge.run(&args));
         self.variables.undo_only(marks);
         printed
     }
@@ -51,7 +80,7 @@ impl Judge<'_> {
         } else {
             let text =
                 joined(&value, " ") + &self.home_in_text(start) + &self.text(&word.pieces[1..])?;
-            value = vec![Arg::plain(&text)];
+            value = vec![Arg { may_be_empty: is_untold(&text), ..Arg::plain(&text) }];
         }
         self.set(name, value);
         Ok(())
@@ -67,6 +96,7 @@ impl Judge<'_> {
         // In a long-lived shell the next command could use the variable, and not show the path.
         if let [arg] = &value[..]
             && !LOADED_BY_PROGRAMS.iter().any(|start| name.starts_with(start))
+            && !(name.contains('_') && loading::role_by_name(name) == Some(Role::Use))
             && let Some(refusal) = self.refusal_to_hold(arg)
         {
             self.left_in_variable = Some(refusal);
@@ -104,6 +134,13 @@ impl Judge<'_> {
                 return Some(self.variable("PWD").map_or_else(unknown, |pwd| Ok(joined(&pwd, ""))));
             }
             "exit" => Ok(()),
+            "unset" => {
+                let sorted = Sorted::new(args, &[]);
+                for name in sorted.operands.iter().filter(|_| !sorted.has("-f")) {
+                    self.set(&name.text, vec![Arg::plain("")]);
+                }
+                Ok(())
+            }
             "eval" => return Some(self.script(&joined(args, " "))),
             "builtin" | "and" | "or" => return Some(self.run(args)),
             "read" | "mapfile" | "readarray" => {
@@ -149,6 +186,12 @@ impl Judge<'_> {
 
     /// A POSIX shell's `set -- a b`, or fish's `set name a b`.
     fn set_list(&mut self, args: &[Arg]) {
+        let options = Sorted::leading(args, &[]);
+        if options.has("-u")
+            || args.windows(2).any(|pair| pair[0].is("-o") && pair[1].is("nounset"))
+        {
+            return self.variables.set(REFUSES_UNSET, Vec::new());
+        }
         match (args, Sorted::leading(args, &[("-o", Role::Text)]).rest) {
             ([first, values @ ..], _) if first.is("--") => self.variables.set("@", values.to_vec()),
             (_, [name, values @ ..]) => self.set(&name.text, values.to_vec()),

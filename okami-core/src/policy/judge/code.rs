@@ -4,6 +4,7 @@ use super::Judge;
 use super::access::Role;
 use super::expand::Arg;
 use super::literals::{Literal, Literals};
+use super::loading::role_by_name;
 use crate::Result;
 use crate::policy::names::is_listed;
 
@@ -21,9 +22,15 @@ const CALLS: &[(&str, Role)] = &[
         Role::Open,
     ),
     (
-        "appendFile appendFileSync chmod delete file_put_contents remove rename renameSync truncate \
-         unlink unlinkSync writeFile writeFileSync writeTextFile",
-        Role::Change,
+        "appendFile appendFileSync file_put_contents writeFile writeFileSync writeTextFile",
+        Role::Write,
+    ),
+    ("delete remove rename renameSync truncate unlink unlinkSync", Role::Change),
+    ("chmod chmodSync", Role::Adjust),
+    (
+        "config Config Certificate dotenv from_service_account_file from_service_account_json load_cert_chain \
+         load_dotenv loadEnvFile read_env",
+        Role::Use,
     ),
     ("rm rmSync rm_r rm_rf rmtree", Role::Remove),
     ("call check_call check_output exec execSync getoutput popen run system", Role::Shell),
@@ -55,7 +62,7 @@ impl Judge<'_> {
             // Perl puts the mode in the same string.
             let (path, role) = match literal.trim_start_matches(['<', '>']) {
                 path if role == Role::Mention && literal.starts_with('>') => {
-                    (path.trim(), Role::Change)
+                    (path.trim(), Role::Write)
                 }
                 path => (path, role),
             };
@@ -100,14 +107,24 @@ fn role_of(before: &str, after: &str, opening: &str) -> Role {
         |write: &&str| if write.starts_with('.') { method } else { after }.starts_with(write);
     match CALLS.iter().find(|(names, _)| is_listed(names, callee)) {
         _ if is_compared(before, after, opening) => Role::Text,
-        _ if before.ends_with("File.write(") || squeezed(before).ends_with(">',") => Role::Change,
+        _ if before.ends_with("File.write(") || squeezed(before).ends_with(">',") => Role::Write,
         Some((_, Role::Text)) => Role::Text,
-        _ if WRITES.iter().any(is_write) => Role::Change,
+        _ if method.starts_with(".unlink(") => Role::Change,
+        _ if WRITES.iter().any(is_write) => Role::Write,
         _ if method.starts_with(".exists(") || method.starts_with(".is_file(") => Role::Look,
         _ if method.starts_with(".read_") => Role::Open,
         Some(&(_, role)) => role,
         None if ["assert", "expect", "is"].iter().any(|start| callee.starts_with(start)) => {
             Role::Text
+        }
+        // As in `config({path: '.env'})` and `connect(key_filename='id.pem')`.
+        None if opening.ends_with("config({") => Role::Use,
+        None if opening.ends_with(['(', '{'])
+            && before
+                .strip_suffix(['=', ':'])
+                .is_some_and(|name| role_by_name(last_name(name)) == Some(Role::Use)) =>
+        {
+            Role::Use
         }
         None => Role::Mention,
     }

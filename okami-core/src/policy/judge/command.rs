@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::access::Role;
 use super::expand::{Arg, joined};
+use super::loading;
 use super::options::Sorted;
 use super::programs::{self, Kind, Program};
 use super::{Judge, Printed, unknown};
@@ -28,6 +29,9 @@ impl Judge<'_> {
             if first.text.contains('/') {
                 judge.touch(first, Role::Mention)?;
             }
+            if is_projects_own(first) {
+                return judge.subshell(|judge| judge.listed("", programs::OWN, rest));
+            }
             judge.subshell(|judge| judge.program(program_name(first), rest))
         })
     }
@@ -36,12 +40,17 @@ impl Judge<'_> {
         match name {
             "echo" | "print" | "printf" => return Ok(echoed(name, args)),
             "basename" | "dirname" => return Ok(part_of_path(name, args)),
+            "mktemp" if !self.is_remote => return Ok(self.temporary()),
+            "test" | "[" | "[[" => self.test(args),
+            "ls" if let [file] = args => self.test(&[Arg::plain("-e"), file.clone()]),
+            "openssl" => return self.openssl(args).and_then(|()| unknown()),
+            "ssh-keygen" => return self.ssh_keygen(args).and_then(|()| unknown()),
             "git" => return self.git(args),
             "find" => return self.find(args),
             "xargs" | "parallel" => return self.xargs(args),
             "dd" => {
                 let targets = args.iter().filter_map(|arg| arg.text.strip_prefix("of="));
-                self.touch_all(&targets.map(Arg::plain).collect::<Vec<_>>(), Role::Change)?;
+                self.touch_all(&targets.map(Arg::plain).collect::<Vec<_>>(), Role::Write)?;
                 let sources = args.iter().filter_map(|arg| arg.text.strip_prefix("if="));
                 self.touch_all(&sources.map(Arg::plain).collect::<Vec<_>>(), Role::Open)?;
                 return unknown();
@@ -62,7 +71,7 @@ impl Judge<'_> {
     }
 
     pub(super) fn listed(&mut self, name: &str, program: Program, args: &[Arg]) -> Printed {
-        let sorted = match program.kind {
+        let mut sorted = match program.kind {
             Kind::Wordy => {
                 return self.take_stdin().filter(|_| name == "tr").map_or_else(unknown, Ok);
             }
@@ -71,25 +80,39 @@ impl Judge<'_> {
             | Kind::Remote
             | Kind::Interpreter
             | Kind::ShellProgram => Sorted::leading(args, program.options),
+            Kind::Plain(Role::Mention | Role::Use) if name != "git" => {
+                Sorted::guessing(args, program.options)
+            }
             _ => Sorted::new(args, program.options),
         };
+        if matches!(program.kind, Kind::Plain(Role::Use)) {
+            let unknown = sorted.values.iter_mut().filter(|value| value.role == Role::Mention);
+            unknown.for_each(|value| value.role = Role::Use);
+        }
         self.touch_values(&sorted)?;
         let operands = sorted.operands.iter().copied();
         match program.kind {
             Kind::Plain(Role::Change) if name == "rm" && sorted.has("-r -R --recursive") => {
                 self.touch_all(operands, Role::Remove)?;
             }
-            Kind::Plain(Role::Look) => {
-                self.touch_all(operands, Role::Look)?;
+            Kind::Plain(Role::Open) if loading::is_quiet(name, &sorted) => {
+                self.touch_all(operands, Role::Use)?;
+            }
+            Kind::Plain(Role::Use) if name == "cmp" && sorted.has("-b -l") => {
+                self.touch_all(operands, Role::Open)?;
+            }
+            Kind::Plain(role @ (Role::Look | Role::List)) => {
+                self.touch_all(operands, role)?;
                 if name == "ls" || is_listed("realpath readlink fd", name) && !args.is_empty() {
                     return Ok(self.listing(&sorted));
                 }
             }
             Kind::Plain(Role::Mention) => self.unlisted(args, &sorted)?,
             Kind::Plain(role) => self.touch_all(operands, role)?,
+            Kind::Packer => self.touch_all(operands, Role::Mention)?,
             Kind::Filter(role) => {
                 self.touch_all(operands, role)?;
-                if sorted.operands.iter().all(|arg| role == Role::Change || arg.is("-")) {
+                if sorted.operands.iter().all(|arg| role == Role::Write || arg.is("-")) {
                     return self.take_stdin().map_or_else(unknown, Ok);
                 }
             }
@@ -102,7 +125,15 @@ impl Judge<'_> {
             }
             Kind::Copier(role) => self.copy(name, &sorted, role)?,
             Kind::Wrapper(_) if name == "command" && sorted.has("-v -V") => {}
+            Kind::Wrapper(_) if name == "!" || name == "not" => {
+                let printed = self.wrapped(sorted.rest);
+                self.tested.negate();
+                return printed;
+            }
             Kind::Wrapper(skipped) => {
+                if name.starts_with("dotenv") {
+                    self.dotenv(&sorted)?;
+                }
                 return self.wrapped(sorted.rest.get(skipped..).unwrap_or_default());
             }
             Kind::ShellWrapper => return self.script(&joined(sorted.rest, " ")),
@@ -110,7 +141,7 @@ impl Judge<'_> {
                 let after =
                     Sorted::leading(sorted.rest.get(1..).unwrap_or_default(), program.options);
                 self.touch_values(&after)?;
-                self.cwd = Rc::new(Place::unknown());
+                (self.cwd, self.is_remote) = (Rc::new(Place::unknown()), true);
                 return self.script(&joined(after.rest, " "));
             }
             Kind::Interpreter => self.interpreter(name, &sorted)?,
@@ -136,11 +167,22 @@ impl Judge<'_> {
         if let Some(at) = args.windows(2).position(starts_script)
             && self.work.spend(args.len() * 16)
         {
-            self.cwd = Rc::new(Place::unknown());
+            (self.cwd, self.is_remote) = (Rc::new(Place::unknown()), true);
             self.run(&args[at..])?;
         }
         Ok(())
     }
+}
+
+/// Whether it is a program such as `./serve`, which is given a file in order to use it.
+fn is_projects_own(program: &Arg) -> bool {
+    let path = &*program.text;
+    path.contains('/')
+        && !path.starts_with('/')
+        && !path.contains(".bin/")
+        && !path.contains("env/bin/")
+        && programs::named(program_name(program)).is_none()
+        && !is_listed("git find xargs dd openssl ssh-keygen", program_name(program))
 }
 
 /// Without its folder, and for an interpreter without its version.

@@ -5,9 +5,19 @@ use std::rc::Rc;
 
 use super::Judge;
 use crate::Result;
+use crate::policy::names::is_listed;
 use crate::policy::paths::{LONGEST, UNKNOWN};
 use crate::policy::syntax::{Piece, Word};
 use crate::policy::wildcard;
+
+/// After `set -u`, a variable of this name, which no command can spell, is set.
+pub(super) const REFUSES_UNSET: &str = "-u";
+
+const LONGEST_NAME: usize = 64;
+
+/// What a shell sets by itself, besides the names that begin with `BASH` or `ZSH`.
+const SET_BY_SHELLS: &str = "! # $ - 0 ? _ EPOCHREALTIME EPOCHSECONDS EUID HOSTNAME HOSTTYPE IFS \
+    LINENO MACHTYPE OPTARG OSTYPE PATH PPID RANDOM REPLY SECONDS SHLVL SRANDOM UID fish_pid status";
 
 #[derive(Clone, Default)]
 pub(super) struct Arg {
@@ -18,6 +28,8 @@ pub(super) struct Arg {
     pub is_swept: bool,
     /// For `<(..)`, what would be read from it.
     pub content: Option<Rc<str>>,
+    /// It is all that some program prints, which could be nothing.
+    pub may_be_empty: bool,
 }
 
 impl Arg {
@@ -43,6 +55,11 @@ pub(super) fn lines<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
     args.into_iter().flat_map(|arg| [&*arg.text, "\n"]).collect()
 }
 
+/// Whether nothing is known of some output, not even that there is any.
+pub(super) fn is_untold(text: &str) -> bool {
+    !text.is_empty() && text.split('\n').all(|line| line == UNKNOWN)
+}
+
 /// The patterns that one word becomes.
 #[derive(Default)]
 struct Fields {
@@ -57,6 +74,11 @@ struct Fields {
 impl Fields {
     fn push(&mut self, text: &str, live: &str) {
         wildcard::push_quoted(self.current.get_or_insert_default(), text, live);
+    }
+
+    /// Whether what comes next is a name in a folder, and without it the word is that folder.
+    fn is_at_name(&self) -> bool {
+        self.current.as_ref().is_some_and(|text| text.ends_with('/'))
     }
 
     fn split(&mut self) {
@@ -103,7 +125,7 @@ impl Judge<'_> {
                     written: word.written.clone(),
                     is_swept: arg.is_swept || fields.is_swept,
                     content: fields.content.clone(),
-                    text: arg.text,
+                    ..arg
                 }));
             }
         }
@@ -162,7 +184,9 @@ impl Judge<'_> {
                 }
                 Piece::Output { of, is_quoted } => {
                     let printed = self.subshell(|judge| judge.node(of))?;
-                    fields.push_value(printed.trim_end_matches('\n'), *is_quoted);
+                    let printed = printed.trim_end_matches('\n');
+                    let is_empty = is_untold(printed) && fields.is_at_name() && self.doubt("");
+                    fields.push_value(if is_empty { "" } else { printed }, *is_quoted);
                 }
                 Piece::Opaque(inner) => {
                     fields.content = Some(self.text(inner)?.into());
@@ -198,6 +222,17 @@ impl Judge<'_> {
                 self.variables.set(name, value.clone());
                 value
             }
+            ("?", _) => {
+                let value = value.filter(|_| is_set).unwrap_or_else(|| vec![Arg::unknown()]);
+                let value: Vec<Arg> =
+                    value.into_iter().map(|arg| Arg { may_be_empty: false, ..arg }).collect();
+                self.variables.set(name, value.clone());
+                value
+            }
+            _ if self.may_be_empty(name, value.as_deref(), fields) && self.doubt(name) => {
+                vec![Arg::plain("")]
+            }
+            ("/", _) => vec![Arg::unknown()],
             _ => value.unwrap_or_else(|| vec![Arg::unknown()]),
         };
         for (index, arg) in value.iter().enumerate() {
@@ -208,6 +243,40 @@ impl Judge<'_> {
             fields.push_value(self.trimmed(&arg.text, operator, &operand), is_quoted);
         }
         Ok(())
+    }
+
+    fn may_be_empty(&self, name: &str, value: Option<&[Arg]>, fields: &Fields) -> bool {
+        match value {
+            Some(value) => matches!(value, [only] if only.may_be_empty) && fields.is_at_name(),
+            // Past the budget, no variable is known.
+            None => {
+                self.work.spend(1)
+                    && self.variables.get(REFUSES_UNSET).is_none()
+                    && !(name.is_empty() || name.starts_with("BASH") || name.starts_with("ZSH"))
+                    && !is_listed(SET_BY_SHELLS, name)
+            }
+        }
+    }
+
+    /// Notes that `name` may be empty, and says whether this reading takes it to be.
+    fn doubt(&mut self, name: &str) -> bool {
+        self.doubted = Some(name.chars().take(LONGEST_NAME).collect());
+        self.assumes_empty
+    }
+
+    /// Takes the variables that a test looks at to hold something, as after `[ -n "$X" ] &&`.
+    pub(super) fn vouch_for(&mut self, words: &[Word]) {
+        let is_emptiness =
+            |word: &Word| matches!(word.bare(), Some("-n" | "-z" | "-d" | "-e" | "-f"));
+        for pair in
+            words.windows(2).filter(|pair| is_emptiness(&pair[0]) || pair[0].bare() == Some("["))
+        {
+            if let [Piece::Variable { name, .. }] = &pair[1].pieces[..]
+                && self.variable(name).is_none_or(|value| value.iter().any(|arg| arg.may_be_empty))
+            {
+                self.variables.set(name, vec![Arg::unknown()]);
+            }
+        }
     }
 
     pub(super) fn home_in_text(&self, text: &str) -> String {

@@ -32,6 +32,8 @@ struct Candidate {
     root: String,
     below: String,
     is_folder: bool,
+    /// It is a secret's file that the expression does not name, and only its removal is refused.
+    is_met: bool,
 }
 
 impl Candidate {
@@ -61,6 +63,9 @@ impl Judge<'_> {
                 let path = [Arg::plain(&candidate.path(usize::MAX))];
                 for action in actions(expression, &candidate) {
                     match action {
+                        Action::Print if candidate.is_met => {}
+                        Action::Run(command)
+                            if candidate.is_met && !command.first().is_some_and(removes) => {}
                         Action::Print => printed += &lines(&path),
                         Action::Delete => self.touch(&path[0], Role::Change)?,
                         Action::Run(command) => drop(self.run_on(command, "{}", &path)?),
@@ -82,7 +87,12 @@ impl Judge<'_> {
         let (real, store) = (self.place(root).real, self.store());
         let mut found = Vec::new();
         let mut add = |below: &str, is_folder| {
-            found.push(Candidate { root: root.text.to_string(), below: below.into(), is_folder });
+            found.push(Candidate {
+                root: root.text.to_string(),
+                below: below.into(),
+                is_folder,
+                is_met: false,
+            });
         };
         let settings = SETTINGS.map(|name| store.with_file_name(name));
         let files = settings.into_iter().filter(|path| path.exists());
@@ -112,6 +122,13 @@ impl Judge<'_> {
         if real.is_file() {
             add("", false);
         }
+        if expression.iter().any(removes) {
+            for (path, _) in self.protected_below(&real).files {
+                let below = path.strip_prefix(&real).unwrap_or(&path).to_string_lossy().into();
+                let (root, is_folder) = (root.text.to_string(), path.is_dir());
+                found.push(Candidate { root, below, is_folder, is_met: true });
+            }
+        }
         found
     }
 }
@@ -120,6 +137,10 @@ enum Action<'a> {
     Print,
     Delete,
     Run(&'a [Arg]),
+}
+
+fn removes(word: &Arg) -> bool {
+    is_listed("-delete rm shred unlink", &word.text)
 }
 
 fn runs_command(word: &str) -> bool {

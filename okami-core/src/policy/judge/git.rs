@@ -1,17 +1,15 @@
-//! Git: its subcommands, and the two that remove ignored files such as the store.
+//! Git: its subcommands, and the files that it tracks.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::access::Role;
 use super::expand::Arg;
 use super::options::{Options, Sorted};
 use super::programs::{self, Kind};
 use super::{Judge, Printed, unknown};
-use crate::Result;
-use crate::policy::names::STORE;
+use crate::policy::git_index::Index;
 use crate::policy::paths::UNKNOWN;
-use crate::policy::refusal::{Subject, refuse_change};
-use crate::policy::wildcard;
 
 const GLOBAL: Options =
     &[("-C", Role::Folder), ("-c", Role::Text), ("--git-dir --work-tree", Role::Look)];
@@ -35,7 +33,7 @@ impl Judge<'_> {
         let sorted = Sorted::new(args, program.options);
         match name {
             "clean" => return self.git_clean(args).and_then(|()| unknown()),
-            "stash" if sorted.has("-a --all") => self.git_stash_all(&sorted)?,
+            "stash" if sorted.has("-a --all") => self.git_stash_all(args, &sorted)?,
             "rev-parse" if sorted.has("--show-toplevel") => {
                 return Ok(self.repository().to_string_lossy().into_owned());
             }
@@ -45,6 +43,8 @@ impl Judge<'_> {
             || NAMES_ONLY.iter().any(|&(one, flags)| one == name && sorted.has(flags));
         if hides_content && !sorted.has("-p -W --worktree") {
             program.kind = Kind::Plain(Role::Look);
+        } else if name == "add" && sorted.has("-e -i -p --edit --interactive --patch") {
+            program.kind = Kind::Plain(Role::Open);
         } else if name == "stash" && sorted.operands.first().is_some_and(|arg| arg.is("save")) {
             program.kind = Kind::Plain(Role::Text);
         }
@@ -55,78 +55,28 @@ impl Judge<'_> {
         )
     }
 
-    /// The store ignores itself, so only `-x` and `-X` see it, and only with `-d` or a pathspec.
-    fn git_clean(&mut self, args: &[Arg]) -> Result<()> {
-        let sorted = Sorted::new(args, &[("-e --exclude", Role::Text)]);
-        if sorted.has("-n --dry-run") {
-            return Ok(());
-        }
-        let pathspecs = &sorted.operands[..];
-        self.touch_all(
-            pathspecs.iter().copied().filter(|arg| excluded(arg).is_none()),
-            Role::Change,
-        )?;
-        // With `-X`, `-e` adds to what is removed.
-        let is_spared =
-            !sorted.has("-X") && sorted.values_of("e exclude").any(|arg| names_store(&arg.text));
-        let sees_store = sorted.has("-x -X") && (sorted.has("-d") || !pathspecs.is_empty());
-        if !sees_store || is_spared || !self.reaches_store(pathspecs, &self.cwd.real) {
-            return Ok(());
-        }
-        self.refuse_store(if sorted.has("-X") {
-            "add `-- ':!.okami'`, since -e spares nothing with -X"
-        } else {
-            "add `-e .okami`"
-        })
+    /// The top of the work tree that the shell is in, or else its folder.
+    pub(super) fn repository(&self) -> &Path {
+        self.repository_of(&self.cwd.real).unwrap_or(&self.cwd.real)
     }
 
-    fn git_stash_all(&mut self, sorted: &Sorted) -> Result<()> {
-        let pathspecs = match &sorted.operands[..] {
-            [first, ..] if first.is("save") => &[],
-            [first, rest @ ..] if first.is("push") => rest,
-            all => all,
-        };
-        if self.reaches_store(pathspecs, self.repository()) {
-            return self.refuse_store("use --include-untracked, or add `-- ':!.okami'`");
-        }
-        Ok(())
+    fn repository_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let mut above = path.ancestors().take_while(|folder| !folder.ends_with(UNKNOWN));
+        above.find(|folder| self.disk.spend(1) && folder.join(".git").exists())
     }
 
-    /// `whole` is what git takes when no pathspec includes anything.
-    fn reaches_store(&self, pathspecs: &[&Arg], whole: &Path) -> bool {
-        let store = self.store();
-        let reaches = |arg: &Arg| match &*arg.text {
-            ":/" => store.starts_with(self.repository()),
-            "*" | ".*" => store.starts_with(&self.cwd.real),
-            _ => store.starts_with(self.place(arg).real),
-        };
-        let mut included = pathspecs.iter().filter(|arg| excluded(arg).is_none()).peekable();
-        !pathspecs.iter().filter_map(|arg| excluded(arg)).any(names_store)
-            && if included.peek().is_none() {
-                store.starts_with(whole)
-            } else {
-                included.any(|arg| reaches(arg))
-            }
+    pub(super) fn index(&mut self, repository: &Path) -> Rc<Index> {
+        let index = self.indexes.entry(repository.into()).or_insert_with(|| {
+            let index = if self.disk.spend(10) { Index::of(repository) } else { Index::default() };
+            self.disk.spend(index.len() / 20);
+            Rc::new(index)
+        });
+        index.clone()
     }
 
-    fn repository(&self) -> &Path {
-        let mut above = self.cwd.real.ancestors().take_while(|folder| !folder.ends_with(UNKNOWN));
-        above
-            .find(|folder| self.disk.spend(1) && folder.join(".git").exists())
-            .unwrap_or(&self.cwd.real)
+    pub(super) fn is_tracked(&mut self, file: &Path) -> bool {
+        let repository = self.repository_of(file).filter(|_| !self.is_remote);
+        repository
+            .is_some_and(|top| file.strip_prefix(top).is_ok_and(|below| self.index(top).has(below)))
     }
-
-    fn refuse_store(&self, way_out: &str) -> Result<()> {
-        let subject = Subject { written: STORE, path: &self.store(), cwd: &self.cwd.real };
-        Err(refuse_change(&subject, way_out))
-    }
-}
-
-fn excluded(pathspec: &Arg) -> Option<&str> {
-    [":!", ":^", ":(exclude)"].iter().find_map(|magic| pathspec.text.strip_prefix(magic))
-}
-
-fn names_store(pattern: &str) -> bool {
-    let pattern = pattern.trim_end_matches("/**").trim_end_matches("/*").trim_end_matches('/');
-    wildcard::matches(pattern.rsplit('/').next().unwrap_or_default(), STORE)
 }

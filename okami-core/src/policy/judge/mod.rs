@@ -7,16 +7,22 @@ mod access;
 mod builtins;
 mod code;
 mod command;
+mod conditions;
+mod creation;
 mod expand;
 mod files;
 mod find;
 mod git;
+mod git_clean;
 mod glob;
+mod keys;
 mod literals;
+mod loading;
 mod options;
 mod own_files;
 mod programs;
 mod runners;
+mod sweep;
 mod variables;
 
 use std::cell::OnceCell;
@@ -25,10 +31,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use access::Role;
+use conditions::Absent;
 use expand::Arg;
 use variables::Variables;
 
 use super::budget::Budget;
+use super::git_index::Index;
 use super::names::Claim;
 use super::paths::{Place, UNKNOWN};
 use super::syntax::{self, Node, Redirect, Word};
@@ -45,27 +53,23 @@ const MOST_TURNS: usize = 64;
 
 /// The verdict of the mode `normal`: `Error::denied` or `Ok`.
 pub(super) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -> Result<()> {
-    let disk = Budget::new(DISK);
-    let mut judge = Judge {
-        around,
-        protection,
-        cwd: Rc::new(Place::at(around.cwd, &disk)),
-        cleared_cwd: None,
-        previous: None,
-        pushed: Vec::new(),
-        workspace: OnceCell::new(),
-        variables: Variables::default(),
-        functions: HashMap::new(),
-        is_in_branch: false,
-        stdin: None,
-        left_in_variable: None,
-        cleared: HashSet::new(),
-        work: Budget::new(WORK),
-        disk,
-        depth: 0,
-    };
-    judge.node(&syntax::parse(cmd))?;
-    judge.left_in_variable.map_or(Ok(()), Err)
+    let tree = syntax::parse(cmd);
+    let mut judge = Judge::new(around, protection);
+    judge.node(&tree)?;
+    judge.left_in_variable.map_or(Ok(()), Err)?;
+    if judge.doubted.is_none() {
+        return Ok(());
+    }
+    // What is not known to hold something may hold nothing, and `rm -rf ~/$X` is then `rm -rf ~/`.
+    let mut judge = Judge { assumes_empty: true, ..Judge::new(around, protection) };
+    judge.node(&tree).map(drop).map_err(|error| match judge.doubted.as_deref() {
+        None | Some("") => error.about(
+            "a substitution may print nothing, so put it in a variable and write that as ${NAME:?}; as it is",
+        ),
+        Some(name) => error.about(format_args!(
+            "${name} may be empty, so write `${{{name}:?}}`, which stops the command if it is; as it is"
+        )),
+    })
 }
 
 /// What a command would print, with [`UNKNOWN`] for what cannot be told.
@@ -90,6 +94,24 @@ struct Judge<'a> {
     left_in_variable: Option<Error>,
     /// The `.pem` files that need not be read again.
     cleared: HashSet<(PathBuf, Claim)>,
+    /// In this reading of the command, a value that may be empty is.
+    assumes_empty: bool,
+    /// The last variable whose value may be empty, or `""` for a substitution.
+    doubted: Option<String>,
+    /// What the last command's status tells.
+    tested: Absent,
+    /// The files that a condition has shown not to be there, wherever this part runs.
+    absent: Vec<PathBuf>,
+    /// The files and folders that the command itself makes.
+    made: HashSet<PathBuf>,
+    /// Where the shell still is if a `cd` to a missing folder has failed.
+    stayed: Option<Rc<Place>>,
+    /// The files are another machine's, so nothing is known of which are there.
+    is_remote: bool,
+    /// The role of what is read here, in a substitution whose output only sets variables.
+    loading: Option<Role>,
+    /// By repository.
+    indexes: HashMap<PathBuf, Rc<Index>>,
     work: Budget,
     disk: Budget,
     depth: usize,
@@ -99,7 +121,38 @@ fn unknown() -> Printed {
     Ok(format!("{UNKNOWN}\n"))
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(around: &'a Surroundings<'a>, protection: &'a Protection) -> Judge<'a> {
+        let disk = Budget::new(DISK);
+        Judge {
+            around,
+            protection,
+            cwd: Rc::new(Place::at(around.cwd, &disk)),
+            cleared_cwd: None,
+            previous: None,
+            pushed: Vec::new(),
+            workspace: OnceCell::new(),
+            variables: Variables::default(),
+            functions: HashMap::new(),
+            is_in_branch: false,
+            stdin: None,
+            left_in_variable: None,
+            cleared: HashSet::new(),
+            assumes_empty: false,
+            doubted: None,
+            tested: Absent::default(),
+            absent: Vec::new(),
+            made: HashSet::new(),
+            stayed: None,
+            is_remote: false,
+            loading: None,
+            indexes: HashMap::new(),
+            work: Budget::new(WORK),
+            disk,
+            depth: 0,
+        }
+    }
+
     fn node(&mut self, node: &Node) -> Printed {
         self.work.spend(16);
         self.deeper(|judge| match node {
@@ -107,6 +160,8 @@ impl Judge<'_> {
             Node::Text(words) => judge.expand_all(words).map(|_| String::new()),
             Node::Redirected(node, redirects) => judge.redirected(node, redirects),
             Node::Sequence(nodes) => nodes.iter().map(|node| judge.node(node)).collect(),
+            Node::AndOr(first, rest) => judge.and_or(first, rest),
+            Node::If(parts) => judge.if_else(parts),
             Node::Branches(node) => {
                 let outer = std::mem::replace(&mut judge.is_in_branch, true);
                 let printed = judge.node(node);
@@ -118,6 +173,9 @@ impl Judge<'_> {
             Node::For { name, values, body } => judge.repeat(name, values, body),
             Node::Function(name, body) => {
                 judge.functions.insert(name.clone(), body.clone());
+                if judge.assumes_empty {
+                    return Ok(String::new());
+                }
                 // A long-lived shell can call it from a later command, which would not show this.
                 judge.subshell(|judge| judge.node(body)).map(|_| String::new())
             }
@@ -131,12 +189,18 @@ impl Judge<'_> {
                 Redirect::Feed(word) => fed = Some(self.text(&word.pieces)?),
                 Redirect::Read(word) => {
                     let args = self.expand(word)?;
-                    self.touch_all(&args, Role::Show)?;
+                    self.touch_all(&args, loading::role_of_input(node))?;
                     fed = args.first().and_then(|arg| arg.content.as_deref()).map(String::from);
                 }
                 Redirect::Write(word) => {
                     let args = self.expand(word)?;
-                    self.touch_all(&args, Role::Change)?;
+                    self.touch_all(&args, Role::Write)?;
+                }
+                Redirect::Append(word) => {
+                    let args = self.expand(word)?;
+                    // A later line overrides an earlier one, but not in a list of hosts.
+                    let is_hosts = args.iter().all(|arg| arg.text.ends_with("/known_hosts"));
+                    self.touch_all(&args, if is_hosts { Role::Adjust } else { Role::Write })?;
                 }
             }
         }
@@ -148,7 +212,10 @@ impl Judge<'_> {
     }
 
     fn pipeline(&mut self, nodes: &[Node]) -> Printed {
-        for node in nodes {
+        let (outer, is_discreet) = (self.loading, loading::ends_discreetly(nodes));
+        for (at, node) in nodes.iter().enumerate() {
+            let is_used = is_discreet && at + 1 < nodes.len();
+            self.loading = if is_used { Some(Role::Use) } else { outer };
             self.stdin = Some(self.subshell(|judge| judge.node(node))?);
         }
         Ok(self.stdin.take().unwrap_or_default())
@@ -204,8 +271,10 @@ impl Judge<'_> {
     fn subshell<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let (cwd, previous) = (self.cwd.clone(), self.previous.clone());
         let (pushed, mark) = (std::mem::take(&mut self.pushed), self.variables.mark());
+        let (stayed, is_remote) = (self.stayed.clone(), self.is_remote);
         let result = inside(self);
         (self.cwd, self.previous, self.pushed) = (cwd, previous, pushed);
+        (self.stayed, self.is_remote) = (stayed, is_remote);
         self.variables.undo(mark);
         result
     }

@@ -2,6 +2,7 @@
 
 use super::access::Role;
 use super::expand::Arg;
+use super::loading::role_by_name;
 use crate::policy::names::is_listed;
 
 /// The options that take a value: their names, and what the value is.
@@ -16,11 +17,13 @@ const USUAL: Options = &[
          --search --skip --title -exclude",
         Role::Text,
     ),
-    ("--output-file --outfile", Role::Change),
+    ("--output-file --outfile", Role::Write),
 ];
 
 #[derive(Default)]
 pub(super) struct Sorted<'a> {
+    /// The name of an option that is not known is taken to tell what its file is for.
+    guesses: bool,
     letters: String,
     flags: Vec<&'a str>,
     pub values: Vec<Value<'a>>,
@@ -39,12 +42,20 @@ pub(super) struct Value<'a> {
 impl<'a> Sorted<'a> {
     /// Options may come anywhere.
     pub(super) fn new(args: &'a [Arg], options: Options) -> Sorted<'a> {
-        let mut sorted = Sorted { rest: args, ..Sorted::default() };
-        while sorted.take_options(options) {
-            sorted.operands.extend(sorted.rest.split_off_first());
+        Sorted { rest: args, ..Sorted::default() }.take_all(options)
+    }
+
+    /// The same, for a program that may have any options, such as `--env-file`.
+    pub(super) fn guessing(args: &'a [Arg], options: Options) -> Sorted<'a> {
+        Sorted { rest: args, guesses: true, ..Sorted::default() }.take_all(options)
+    }
+
+    fn take_all(mut self, options: Options) -> Sorted<'a> {
+        while self.take_options(options) {
+            self.operands.extend(self.rest.split_off_first());
         }
-        sorted.operands.extend(std::mem::take(&mut sorted.rest));
-        sorted
+        self.operands.extend(std::mem::take(&mut self.rest));
+        self
     }
 
     /// Options end at the first operand.
@@ -96,7 +107,17 @@ impl<'a> Sorted<'a> {
         let (name, attached) = text.split_once('=').map_or((text, None), |(a, b)| (a, Some(b)));
         let is_long = name.starts_with("--");
         let known = if name.len() > 2 { role_of(name, options) } else { None };
-        let usual = || role_of(name, USUAL).filter(|_| attached.is_some() || self.is_at_operand());
+        let guessed = || match name {
+            _ if !self.guesses || role_of(name, options).is_some() => None,
+            "-e" => Some(Role::Load),
+            "-k" | "-K" => Some(Role::Use),
+            _ => role_by_name(name),
+        };
+        let usual = || {
+            role_of(name, USUAL)
+                .or_else(guessed)
+                .filter(|_| attached.is_some() || self.is_at_operand())
+        };
         if let Some(role) = known.or_else(usual) {
             return self.take_value(name.trim_start_matches('-'), role, arg, attached);
         }

@@ -10,6 +10,8 @@ use super::options::Options;
 pub(super) enum Kind {
     /// All its operands have one role.
     Plain(Role),
+    /// It packs or sends what it is given, so no option is taken to be for a file that it only uses.
+    Packer,
     /// It takes no paths at all, even in options.
     Wordy,
     /// With no operand it prints some of what it reads.
@@ -40,6 +42,9 @@ pub(super) struct Program {
 
 pub(super) const UNLISTED: Program = Program { kind: Plain(Mention), options: &[] };
 
+/// A script or a program of the project's own.
+pub(super) const OWN: Program = Program { kind: Plain(Use), options: &[] };
+
 pub(super) fn named(name: &str) -> Option<Program> {
     static BY_NAME: LazyLock<HashMap<&str, Program>> = LazyLock::new(|| {
         let rows = TABLE.iter().flat_map(|&(names, kind, options)| {
@@ -68,46 +73,70 @@ const JQ: Options = &[("-f --from-file", PatternFile), ("--indent -o -p -I", Tex
 
 const GIT_MESSAGE: Options = &[("-m --author --trailer", Text), ("-F --file", Open)];
 
-const GIT_HISTORY: Options = &[("-G -S --author --pretty", Text), ("--output", Change)];
+const GIT_HISTORY: Options = &[("-G -S --author --pretty", Text), ("--output", Write)];
 
 const CURL: Options = &[
-    ("-o --output -D --dump-header -c --cookie-jar", Change),
-    ("-T --upload-file -K --config --key --netrc-file", Open),
-    ("-d -F -H -E -b --data --data-binary --data-urlencode --form --header --json", Mention),
-    ("--cacert --cert --cookie --data-ascii", Mention),
+    ("-o --output -D --dump-header -c --cookie-jar", Write),
+    ("-T --upload-file -K --config", Open),
+    ("-E --cacert --cert --key --netrc-file --proxy-cert --proxy-key", Use),
+    ("-d -F -H -b --data --data-binary --data-urlencode --form --header --json", Mention),
+    ("--cookie --data-ascii", Mention),
     ("-A -X -u -w --data-raw --url --write-out", Text),
+];
+
+const SSH: Options = &[
+    ("-i -F -o", Use),
+    ("-E", Write),
+    ("-B -D -I -J -L -O -Q -R -S -W -b -c -e -l -m -p -w", Text),
+];
+
+const CONTAINERS: Options = &[("-v --volume --mount", Mount), ("--ssh", Use)];
+
+const NODE: Options = &[
+    ("-e --eval --print", Code),
+    ("-r --require", Mention),
+    ("--env-file --env-file-if-exists", Load),
 ];
 
 /// A row for `name:subcommand` beats the row for `name`.
 #[rustfmt::skip]
 const TABLE: &[(&str, Kind, Options)] = &[
-    (": true false return break continue shift wait sleep kill unset unalias shopt setopt \
+    (": true false return break continue shift wait sleep kill unalias shopt setopt \
       umask ulimit hash type which whereis whatis man help apropos seq expr let tr yes printenv \
       pgrep pkill killall string contains count math end case compgen complete getopts history \
       jobs logger say notify-send okami:policy", Wordy, &[]),
     ("test [ [[ ls dir eza exa lsd stat du df realpath readlink namei lsof fuser getfacl",
-        Plain(Look), &[("-I --hide", Text)]),
-    ("tree", Plain(Look), &[("-I -L -P", Text), ("-o", Change)]),
+        Plain(List), &[("-I --hide", Text)]),
+    ("tree", Plain(List), &[("-I -L -P", Text), ("-o", Write)]),
     ("mkdir rmdir venv virtualenv uv:venv", Plain(Make), &[("-p --python", Make)]),
     ("cat tac nl less more bat batcat rev", Filter(Show), &[]),
     ("head tail", Filter(Show), &[("-c -n", Text)]),
-    ("sort", Filter(Show), &[("-k -t", Text), ("-o --output", Change)]),
+    ("sort", Filter(Show), &[("-k -t", Text), ("-o --output", Write)]),
     ("uniq", Filter(Show), &[]),
-    ("tee sponge", Filter(Change), &[]),
+    ("tee sponge", Filter(Write), &[]),
     ("base32 base64 column comm expand fmt fold hexdump iconv join od pr strings xxd zcat",
         Plain(Show), &[]),
     ("cut paste", Plain(Show), &[("-d", Text)]),
     ("diff", Plain(Open), &[("-I -x", Text)]),
-    ("source . cmp wc file cksum md5sum sha1sum sha256sum sha512sum shasum gpg age ssh-add \
-      ssh-keygen openssl view open xdg-open git:add git:apply git:blame git:hash-object",
-        Plain(Open), &[("-C -subj -addext", Text)]),
-    ("rm unlink shred truncate touch chmod chown chgrp chattr setfacl trash trash-put patch ed ex \
-      vi vim nvim nano pico emacs micro hx code subl gedit sudoedit dos2unix unix2dos gzip bzip2 \
-      xz git:rm", Plain(Change), &[("--reference", Look)]),
+    ("view open xdg-open git:apply git:blame git:hash-object", Plain(Open), &[]),
+    ("gpg gpg2", Plain(Open), &[("--import --passphrase-file", Use), ("-o --output", Write)]),
+    ("age rage", Plain(Open), &[("-i --identity", Use), ("-o --output", Write)]),
+    ("age-keygen", Plain(Use), &[("-o --output", Write)]),
+    ("mkcert", Plain(Text), &[("-cert-file -key-file", Write)]),
+    ("source .", Plain(Load), &[]),
+    ("cmp wc file cksum md5sum sha1sum sha256sum sha512sum shasum ssh-add ssh-copy-id keychain \
+      dotenv-linter direnv:allow sops:exec-env cargo:run go:run npm:run npm:start npm:test pnpm:run \
+      yarn:run deno:run dotnet:run", Plain(Use), &[]),
+    ("git:add git:stage", Plain(Stage), &[]),
+    ("touch chmod chown chgrp chattr setfacl", Plain(Adjust), &[("--reference", Look)]),
+    ("rm unlink shred truncate trash trash-put patch ed ex vi vim nvim nano pico emacs micro hx \
+      code subl gedit sudoedit dos2unix unix2dos gzip bzip2 xz git:rm", Plain(Change),
+        &[("--reference", Look)]),
     ("rimraf", Plain(Remove), &[]),
     ("cp ln install", Copier(Open), &[("-t --target-directory", Look), ("-m -S", Text)]),
     ("mv git:mv", Copier(Remove), &[("-t --target-directory", Look)]),
-    ("scp", Copier(Open), &[("-i -F", Open), ("-o", Mention), ("-P", Text)]),
+    ("scp", Copier(Open), &[("-i -F -o", Use), ("-P", Text)]),
+    ("sftp sshfs mosh", Plain(Mention), &[("-i -F -o --ssh", Use)]),
     ("rsync", Copier(Open), &[("-e --rsh", Shell), ("-f", Text), ("--exclude-from", Open)]),
     ("grep egrep fgrep zgrep ag ack git:grep", Searcher(""), GREP),
     ("rg", Searcher(""), RIPGREP),
@@ -117,16 +146,22 @@ const TABLE: &[(&str, Kind, Options)] = &[
     ("fd fdfind locate", Plain(Look), &[("-E -e -t", Text)]),
     ("prettier eslint biome yamlfmt", Formatter("-w --write --fix"), &[]),
     ("curl", Plain(Address), CURL),
-    ("wget", Plain(Address), &[("-O -o --output-document", Change), ("-i --post-file", Open)]),
-    ("tar", Plain(Mention), &[("-C --directory", Look)]),
-    ("gh glab", Plain(Mention), &[("-S -b -d -m -n -q -t", Text)]),
+    ("wget", Plain(Address), &[("-O -o --output-document", Write), ("-i --post-file", Open),
+        ("--ca-certificate --certificate --private-key", Use)]),
+    ("tar bsdtar", Packer, &[("-C --directory", Look)]),
+    ("zip 7z 7za rar zstd lz4 brotli pigz kubectl:create oc:create", Packer, &[]),
+    ("docker podman nerdctl docker-compose", Plain(Mention), CONTAINERS),
+    ("dotenv dotenv-cli dotenvx:run env-cmd godotenv", Wrapper(0),
+        &[("-e -f --env-file --file", Load)]),
+    ("gh glab", Packer, &[("-S -b -d -m -n -q -t", Text)]),
     ("pytest", Plain(Mention), &[("-k -m", Text)]),
     ("jest vitest mocha playwright journalctl", Plain(Mention), &[("-g -t", Text)]),
     ("cargo:watch watchexec nodemon", Plain(Mention), &[("-i", Text), ("-w --watch", Look)]),
     ("kubectl oc helm", Plain(Mention), &[("-o --output --sort-by", Text)]),
     ("hg:commit svn:commit jj:commit jj:describe npm:version", Plain(Mention), &[("-m", Text)]),
     ("make gmake", Plain(Mention), &[("-C --directory", Folder), ("-f", Open)]),
-    ("git:commit git:stash", Plain(Mention), GIT_MESSAGE),
+    ("git:commit", Plain(Stage), GIT_MESSAGE),
+    ("git:stash", Plain(Mention), GIT_MESSAGE),
     ("git:cherry-pick git:merge git:notes git:revert", Plain(Text), GIT_MESSAGE),
     ("git:branch git:check-attr git:check-ignore git:config git:fetch git:pull git:push \
       git:remote git:rev-parse git:switch git:tag", Plain(Text), &[("-F --file", Open)]),
@@ -142,18 +177,20 @@ const TABLE: &[(&str, Kind, Options)] = &[
     ("sudo doas", Wrapper(0), &[("-g -p -u --group --user", Text), ("-D --chdir", Folder)]),
     ("env", Wrapper(0), &[("-u --unset", Text), ("-C --chdir", Folder), ("-S", Shell)]),
     ("nice ionice stdbuf", Wrapper(0), &[("-c -e -i -n -o", Text)]),
-    ("strace ltrace", Wrapper(0), &[("-e -p -s", Text), ("-o", Change)]),
+    ("strace ltrace", Wrapper(0), &[("-e -p -s", Text), ("-o", Write)]),
     ("uv:run uvx npx bunx pipx:run conda:run", Wrapper(0),
         &[("-n -p --extra --from --group --package --python --with", Text),
-          ("--directory", Folder), ("--env-file", Open), ("--project", Look)]),
+          ("--directory", Folder), ("--env-file", Load), ("--project", Look)]),
     ("timeout taskset chrt repeat", Wrapper(1), &[("-k -s --kill-after --signal", Text)]),
+    ("sshpass", Wrapper(0), &[("-f", Use), ("-P -d -p", Text)]),
     ("flock", Wrapper(1), &[("-w", Text)]),
     ("watch", ShellWrapper, &[("-n --interval", Text)]),
-    ("ssh", Remote, &[("-i -F", Open), ("-o", Mention), ("-D -J -L -R -l -p", Text)]),
+    ("ssh", Remote, SSH),
+    ("autossh", Remote, &[("-i -F -o", Use), ("-D -J -L -M -R -l -p", Text)]),
     ("python pypy", Interpreter, &[("-c", Code), ("-W -X", Text)]),
-    ("node nodejs bun tsx ts-node", Interpreter, &[("-e --eval --print", Code), ("-r", Mention)]),
+    ("node nodejs bun tsx ts-node", Interpreter, NODE),
     ("perl ruby lua Rscript julia osascript", Interpreter, &[("-e -E", Code), ("-I -M -r", Mention)]),
     ("php", Interpreter, &[("-r", Code)]),
     ("deno:eval", Plain(Code), &[]),
-    ("sh bash dash ash ksh zsh fish", ShellProgram, &[("-o -O", Text), ("--rcfile", Open)]),
+    ("sh bash dash ash ksh zsh fish", ShellProgram, &[("-o -O", Text), ("--rcfile", Load)]),
 ];

@@ -19,6 +19,17 @@ impl Judge<'_> {
         }
     }
 
+    /// Besides running a command with a file's variables, these programs can print or set them.
+    pub(super) fn dotenv(&mut self, sorted: &Sorted) -> Result<()> {
+        let role = match sorted.rest.first().map(|arg| &*arg.text) {
+            Some("set" | "unset") => Role::Change,
+            Some("get" | "list") => Role::Open,
+            _ if sorted.has("-p") => Role::Open,
+            _ => return Ok(()),
+        };
+        self.touch_all(sorted.values.iter().map(|value| &value.arg), role)
+    }
+
     pub(super) fn xargs(&mut self, args: &[Arg]) -> Printed {
         const OPTIONS: Options =
             &[("-I -L -P -d -j -n -s", Role::Text), ("-a --arg-file", Role::Show)];
@@ -60,7 +71,7 @@ impl Judge<'_> {
             [file, rest @ ..] if !sorted.has("-s") && !file.is("-") => {
                 self.touch(file, Role::Open)?;
                 self.touch(&Arg::plain(file.content.as_deref().unwrap_or_default()), Role::Shell)?;
-                self.listed("", programs::UNLISTED, rest)
+                self.listed("", programs::OWN, rest)
             }
             rest => {
                 self.variables.set("@", rest.to_vec());
@@ -83,6 +94,9 @@ impl Judge<'_> {
             && let Some(code) = self.take_stdin()
         {
             self.code(&code)?;
+        } else if let Some((script, rest)) = rest.split_first().filter(|(file, _)| !file.is("-")) {
+            self.touch(script, Role::Mention)?;
+            return self.listed("", programs::OWN, rest).map(drop);
         }
         self.listed("", programs::UNLISTED, rest).map(drop)
     }

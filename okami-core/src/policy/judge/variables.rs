@@ -16,7 +16,10 @@ pub(super) struct Variables {
 impl Variables {
     pub(super) fn get(&self, name: &str) -> Option<&[Arg]> {
         match name.parse::<usize>() {
-            Ok(position @ 1..) => self.values.get("@")?.get(position - 1..position),
+            Ok(position @ 1..) => {
+                let given = self.values.get("@").and_then(|all| all.get(position - 1..position));
+                given.or_else(|| self.values.get(name).map(Vec::as_slice))
+            }
             _ if name == "*" => self.get("@"),
             _ => self.values.get(name).map(Vec::as_slice),
         }

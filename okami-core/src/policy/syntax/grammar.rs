@@ -71,13 +71,17 @@ impl Builder {
     fn lists<'a>(&mut self, lists: impl IntoIterator<Item = &'a ast::CompoundList>) -> Node {
         let mut nodes = Vec::new();
         for item in lists.into_iter().flat_map(|list| &list.0) {
-            let pipelines = item.0.iter().map(|(_, pipeline)| self.pipeline(pipeline));
-            match item.1 {
-                ast::SeparatorOperator::Sequence => nodes.extend(pipelines),
-                ast::SeparatorOperator::Async => {
-                    nodes.push(Node::Subshell(Box::new(Node::Sequence(pipelines.collect()))));
-                }
-            }
+            let first = self.pipeline(&item.0.first);
+            let rest = item.0.additional.iter().map(|next| match next {
+                ast::AndOr::And(pipeline) => (true, self.pipeline(pipeline)),
+                ast::AndOr::Or(pipeline) => (false, self.pipeline(pipeline)),
+            });
+            let rest: Vec<_> = rest.collect();
+            let node = if rest.is_empty() { first } else { Node::AndOr(Box::new(first), rest) };
+            nodes.push(match item.1 {
+                ast::SeparatorOperator::Sequence => node,
+                ast::SeparatorOperator::Async => Node::Subshell(Box::new(node)),
+            });
         }
         Node::Sequence(nodes)
     }
@@ -130,8 +134,12 @@ impl Builder {
             CompoundCommand::IfClause(clause) => {
                 let others = clause.elses.iter().flatten();
                 let others = others.flat_map(|other| other.condition.iter().chain([&other.body]));
-                let lists = [&clause.condition, &clause.then].into_iter().chain(others);
-                Node::Branches(Box::new(self.lists(lists)))
+                let parts = [
+                    self.lists([&clause.condition]),
+                    self.lists([&clause.then]),
+                    self.lists(others),
+                ];
+                Node::Branches(Box::new(Node::If(Box::new(parts))))
             }
             CompoundCommand::ForClause(clause) => Node::For {
                 name: self.word(&clause.variable_name).written.to_string(),

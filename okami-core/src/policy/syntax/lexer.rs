@@ -114,7 +114,7 @@ impl<'a> Lexer<'a> {
         next
     }
 
-    /// The words of an array or of `[[ ]]`, between which operators mean nothing.
+    /// The words of an array or of `[[ ]]`, between which operators mean nothing, but `||` is `-o`.
     pub(super) fn words_until(&mut self, end: &str) -> Vec<Word> {
         let mut words = Vec::new();
         loop {
@@ -124,6 +124,8 @@ impl<'a> Lexer<'a> {
             } else if self.rest.is_empty() {
                 self.is_unfinished = true;
                 return words;
+            } else if self.eat("||") {
+                words.push(Word { pieces: vec![Piece::Bare("-o".into())], ..Word::default() });
             } else if self.eat_any(&["\n", "&", "|", ";", "(", ")", "<", ">"]).is_none() {
                 words.push(self.word());
             }
@@ -190,6 +192,7 @@ impl<'a> Lexer<'a> {
             }
             "<<<" => Redirect::Feed(word),
             "<" | "<&" => Redirect::Read(word),
+            ">>" | "&>>" => Redirect::Append(word),
             _ => Redirect::Write(word),
         })
     }

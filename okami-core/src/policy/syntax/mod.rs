@@ -4,6 +4,7 @@
 //! a bound, its word parser keeps a global cache, and neither has an answer for zsh or fish.
 
 mod grammar;
+mod last;
 mod lexer;
 mod loose;
 mod nesting;
@@ -11,6 +12,7 @@ mod words;
 
 use std::rc::Rc;
 
+pub(crate) use last::{LastCommand, last_command};
 use lexer::Lexer;
 
 pub(super) enum Node {
@@ -19,6 +21,10 @@ pub(super) enum Node {
     Text(Vec<Word>),
     Redirected(Box<Node>, Vec<Redirect>),
     Sequence(Vec<Node>),
+    /// Each runs if what came before it succeeded, for `&&`, or failed, for `||`.
+    AndOr(Box<Node>, Vec<(bool, Node)>),
+    /// A condition, what runs if it holds, and what runs if it does not.
+    If(Box<[Node; 3]>),
     /// All the parts of an `if` or a `case`, any of which may run.
     Branches(Box<Node>),
     Pipeline(Vec<Node>),
@@ -34,6 +40,7 @@ pub(super) enum Node {
 pub(super) enum Redirect {
     Read(Word),
     Write(Word),
+    Append(Word),
     /// A here-document or a here-string.
     Feed(Word),
 }
@@ -43,12 +50,14 @@ pub(super) struct Word {
     /// The start of its source, for messages.
     pub written: Rc<str>,
     pub pieces: Vec<Piece>,
+    /// How many bytes of the text were left at its start, and at its end.
+    from_end: (usize, usize),
 }
 
 pub(super) enum Piece {
     Bare(String),
     Quoted(String),
-    /// `$name`, or `${name<operator>operand}`.
+    /// `$name`, or `${name<operator>operand}`. The operator `/` stands for any that is not followed.
     Variable {
         name: String,
         operator: &'static str,

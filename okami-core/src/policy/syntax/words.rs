@@ -6,7 +6,8 @@ use super::{Piece, Word};
 const WRITTEN_BYTES: usize = 256;
 
 /// An operator comes before those that it begins with.
-const VARIABLE_OPERATORS: &[&str] = &[":-", ":=", ":+", ":?", "-", "=", "+", "%%", "%", "##", "#"];
+const VARIABLE_OPERATORS: &[&str] =
+    &[":-", ":=", ":+", ":?", "-", "=", "+", "?", "%%", "%", "##", "#"];
 
 /// What is being read, which decides what ends it and what is special in it.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,8 @@ impl Lexer<'_> {
         let start = self.rest;
         let pieces = self.pieces(Context::Word);
         let written = &start[..start.len() - self.rest.len()];
-        Word { written: written[..written.floor_char_boundary(WRITTEN_BYTES)].into(), pieces }
+        let written = written[..written.floor_char_boundary(WRITTEN_BYTES)].into();
+        Word { written, pieces, from_end: (start.len(), self.rest.len()) }
     }
 
     pub(super) fn pieces(&mut self, context: Context) -> Vec<Piece> {
@@ -163,10 +165,12 @@ impl Lexer<'_> {
         }
         let operator = self.eat_any(VARIABLE_OPERATORS).unwrap_or_default();
         let operand = self.nested(|lexer| lexer.pieces(Context::Braces));
-        Some(if operator.is_empty() && !operand.is_empty() {
-            Piece::Opaque(operand)
-        } else {
-            Piece::Variable { name, operator, operand, is_quoted }
+        Some(match (operator, &operand[..]) {
+            ("", [_, ..]) if !name.starts_with(|one: char| one.is_alphanumeric() || one == '_') => {
+                Piece::Opaque(operand)
+            }
+            ("", [_, ..]) => Piece::Variable { name, operator: "/", operand, is_quoted },
+            _ => Piece::Variable { name, operator, operand, is_quoted },
         })
     }
 

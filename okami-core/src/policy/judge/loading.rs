@@ -1,0 +1,201 @@
+//! The ways in which a program is given a secret's file to use, and neither shows nor copies it.
+
+use std::path::Path;
+
+use super::Judge;
+use super::access::Role;
+use super::expand::Arg;
+use super::options::Sorted;
+use crate::Result;
+use crate::policy::names::{self, is_listed};
+use crate::policy::syntax::{Node, Piece, Redirect, Word};
+
+/// In the name of an option or a variable: that its file is written, that it is sent somewhere or
+/// shown, and that it is loaded. The first two are whole words.
+const WRITTEN: &str = "dest keyout out outfile output save write";
+const SENT: &str = "attach body data dump export from in input no post print show upload";
+const LOADED: &str =
+    "account auth cert conf cred env identit key netrc pass pem secret ssl tls token";
+
+/// Programs whose output is what they read, or part of it, and which do nothing else.
+const FILTERS: &str = "awk base64 cat cut egrep grep head sed sort tail tr xargs";
+
+/// Programs that print nothing of their input.
+const DISCREET: &str = "cksum md5sum sha1sum sha256sum sha512sum shasum ssh-add wc";
+
+/// With one of its flags, a program prints only names, counts or nothing.
+const QUIET: &[(&str, &str)] = &[
+    (
+        "grep egrep fgrep",
+        "-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match",
+    ),
+    ("rg", "-q -c -l --quiet --count --files-with-matches --files-without-match"),
+    ("diff", "-q --brief"),
+];
+
+/// What an unfamiliar program does with the file in an option or a variable of this name.
+pub(super) fn role_by_name(name: &str) -> Option<Role> {
+    let name = name.to_ascii_lowercase();
+    let has_word = |list| name.split(['-', '_', '.']).any(|word| is_listed(list, word));
+    if has_word(WRITTEN) {
+        Some(Role::Write)
+    } else if has_word(SENT) {
+        None
+    } else {
+        LOADED.split(' ').any(|part| name.contains(part)).then_some(Role::Use)
+    }
+}
+
+/// What a command does with a file on its standard input.
+pub(super) fn role_of_input(node: &Node) -> Role {
+    let Node::Simple(words) = node else {
+        return if only_exports(node) { Role::Load } else { Role::Show };
+    };
+    let word = |at: usize| words.get(at).and_then(Word::bare).unwrap_or_default();
+    let takes_password = words.iter().any(|word| word.bare() == Some("--password-stdin"));
+    let is_discreet = is_listed(DISCREET, word(0))
+        || matches!((word(0), word(1)), ("wg", "pubkey") | ("grep", "-q" | "-c"));
+    if is_discreet || takes_password { Role::Use } else { Role::Show }
+}
+
+/// Whether a program that searches or compares files prints none of their values.
+pub(super) fn is_quiet(name: &str, sorted: &Sorted) -> bool {
+    QUIET.iter().any(|(names, flags)| is_listed(names, name) && sorted.has(flags))
+}
+
+/// Whether a pattern matches only a name at the start of a line, as `^[A-Z_]*=` does.
+pub(super) fn matches_only_names(pattern: &str) -> bool {
+    let Some(mut rest) = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('=')) else {
+        return false;
+    };
+    while let Some((class, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        if !["A-Z", "a-z", "0-9", "_"]
+            .iter()
+            .fold(class.to_owned(), |left, part| left.replace(part, ""))
+            .is_empty()
+        {
+            return false;
+        }
+        rest = after.trim_start_matches(['*', '+']);
+    }
+    rest.is_empty()
+}
+
+/// Whether all the substitutions in a word only pass on what they read.
+fn only_filters(pieces: &[Piece]) -> bool {
+    pieces.iter().all(|piece| match piece {
+        Piece::Output { of, .. } => is_filter(of),
+        Piece::Opaque(inner) | Piece::Variable { operand: inner, .. } => only_filters(inner),
+        Piece::List(_) => false,
+        Piece::Bare(_) | Piece::Quoted(_) => true,
+    })
+}
+
+fn is_filter(node: &Node) -> bool {
+    match node {
+        Node::Sequence(nodes) | Node::Pipeline(nodes) => nodes.iter().all(is_filter),
+        Node::Redirected(node, redirects) => {
+            is_filter(node)
+                && redirects.iter().all(|redirect| match redirect {
+                    Redirect::Read(word) => only_filters(&word.pieces),
+                    Redirect::Write(word) => word.bare() == Some("/dev/null"),
+                    Redirect::Append(_) | Redirect::Feed(_) => false,
+                })
+        }
+        Node::Simple(words) => words.split_first().is_none_or(|(first, rest)| {
+            let name = first.bare().unwrap_or_default();
+            // With a command, `xargs` could do anything.
+            let is_option =
+                |word: &Word| word.bare().is_none_or(|text| !text.starts_with(char::is_alphabetic));
+            is_listed(FILTERS, name)
+                && (name != "xargs" || rest.iter().all(is_option))
+                && rest.iter().all(|word| only_filters(&word.pieces))
+        }),
+        _ => false,
+    }
+}
+
+/// How many of a command's first words only become variables, as in `env $(cat .env) server`.
+pub(super) fn loaded_words(words: &[Word]) -> usize {
+    let is_whole =
+        |word: &Word| matches!(word.pieces[..], [Piece::Output { .. } | Piece::Opaque(_)]);
+    match (words.first().and_then(Word::bare), words) {
+        (Some("eval" | "source" | "."), [_, script]) if is_whole(script) => 2,
+        (Some("env"), [_, rest @ ..]) => {
+            let is_setting = |word: &Word| {
+                is_whole(word) || word.written.starts_with('-') || word.written.contains('=')
+            };
+            let program = rest.iter().position(|word| !is_setting(word));
+            program.filter(|&at| keeps_variables_in(&rest[at].written)).map_or(0, |at| at + 1)
+        }
+        _ => 0,
+    }
+}
+
+/// Whether a program is one that uses its environment, rather than one that could well print it.
+pub(super) fn keeps_variables_in(program: &str) -> bool {
+    let name = program.rsplit('/').next().unwrap_or_default();
+    !is_listed("awk bash dash echo env envsubst eval jq printenv printf set sh zsh", name)
+}
+
+/// Whether an assignment picks out a line, as `URL=$(grep URL .env | cut -d= -f2)` does.
+pub(super) fn picks_a_line(word: &Word) -> bool {
+    ["grep ", "sed ", "awk "].iter().any(|program| word.written.contains(program))
+}
+
+/// Whether a pipeline prints nothing of what it reads, as `cat .env | wc -l` does.
+pub(super) fn ends_discreetly(nodes: &[Node]) -> bool {
+    nodes.split_last().is_some_and(|(last, before)| {
+        role_of_input(last) == Role::Use && before.iter().all(is_filter)
+    })
+}
+
+/// Whether a loop does nothing with the lines that it reads but export them.
+fn only_exports(node: &Node) -> bool {
+    let has_output =
+        |word: &Word| word.pieces.iter().any(|piece| matches!(piece, Piece::Output { .. }));
+    match node {
+        Node::Sequence(nodes) => nodes.iter().all(only_exports),
+        Node::AndOr(first, rest) => {
+            only_exports(first) && rest.iter().all(|(_, node)| only_exports(node))
+        }
+        Node::If(parts) => parts.iter().all(only_exports),
+        Node::Branches(node) => only_exports(node),
+        Node::Text(words) => !words.iter().any(has_output),
+        Node::Simple(words) => {
+            let program = words.iter().find(|word| !word.written.starts_with("IFS="));
+            program
+                .and_then(Word::bare)
+                .is_some_and(|name| is_listed("[ [[ continue export read test", name))
+                && !words.iter().any(has_output)
+        }
+        _ => false,
+    }
+}
+
+impl Judge<'_> {
+    /// Expands `word` by `expand`. If it only filters files, those have this `role`.
+    pub(super) fn loaded<T>(
+        &mut self,
+        word: &Word,
+        role: Role,
+        expand: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer =
+            std::mem::replace(&mut self.loading, only_filters(&word.pieces).then_some(role));
+        let result = expand(self);
+        self.loading = outer;
+        result
+    }
+
+    /// Judges `source:target` or `source=..,target=..` for a container. Under a secret's name, the
+    /// file is as protected there as here.
+    pub(super) fn mount(&mut self, arg: &Arg) -> Result<()> {
+        let named = arg.text.split(',').find_map(|field| {
+            field.split_once('=').filter(|(name, _)| is_listed("destination dst target", name))
+        });
+        let target = named.map(|(_, target)| target).or_else(|| arg.text.split(':').nth(1));
+        let is_kept = target.is_some_and(|target| names::is_protected_name(Path::new(target)));
+        self.touch(arg, if is_kept { Role::Use } else { Role::Mention })
+    }
+}
