@@ -176,7 +176,7 @@ fn an_editor_fails_at_once_on_pipes_and_says_why() {
         (&[], json!({"cmd": "git -c core.editor=vim commit --amend --allow-empty"})),
         (&[], json!({"cmd": "git -c sequence.editor=vim rebase -i HEAD~1"})),
         (&[("EDITOR", "vim")], json!({"cmd": "sh -c \"$EDITOR notes\""})),
-        (&[], json!({"cmd": "vim notes"})),
+        (&[], json!({"cmd": "vim -f +3 notes"})),
     ];
     for (variables, arguments) in cases {
         let (code, output) = from_host(&s, variables, arguments.clone());
@@ -194,6 +194,7 @@ fn an_editor_that_is_a_script_still_runs() {
     let vim = [("EDITOR", "vim")];
     for (variables, arguments, subject) in [
         (&vim, json!({"cmd": format!("EDITOR=true git {amend}")}), "two"),
+        (&vim, json!({"cmd": "vim fill --not-a-term -c wq >/dev/null 2>&1 && echo ok"}), "ok"),
         (&[("GIT_EDITOR", ":")], json!({"cmd": format!("git {amend}")}), "two"),
         (&vim, json!({"cmd": format!("git -c core.editor='sed -i 1s/two/2/' {amend}")}), "2"),
         (&vim, json!({"cmd": format!("git {amend}"), "env": {"EDITOR": "sh fill"}}), "filled"),

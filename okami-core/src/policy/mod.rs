@@ -33,6 +33,8 @@ pub(crate) struct Surroundings<'a> {
     pub cwd: &'a Path,
     /// The folder whose `.okami` is in use, which need not exist yet.
     pub workspace: &'a Path,
+    /// It goes to a shell elsewhere, as over `ssh`, so the disk here does not tell which files exist.
+    pub is_remote: bool,
     /// Looks a variable up in the command's environment.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
 }

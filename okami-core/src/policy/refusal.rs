@@ -34,7 +34,7 @@ impl Rule {
     pub(super) fn refuse(self, subject: &Subject) -> Error {
         let way_out = match (self, subject.for_shell()) {
             (Rule::EnvFile, Some(file)) if subject.path.is_file() => format!(
-                "load it with `set -a; . {file}; set +a` before the command that needs it, list its names with `grep -o '{NAMES_PATTERN}' {file}`"
+                "in a POSIX shell load it with `set -a; . {file}; set +a` before the command that needs it, list its names with `grep -o '{NAMES_PATTERN}' {file}`"
             ),
             (Rule::EnvFile | Rule::Credentials, _) => "let the program load it itself".into(),
             (Rule::Ssh, _) => "let ssh or git find its keys itself or name one with -i".into(),

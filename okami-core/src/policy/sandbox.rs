@@ -103,7 +103,10 @@ impl SandboxPolicy {
         limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
         let cwd = std::path::absolute(cwd).map_err(|error| Error::io("find the folder", error))?;
         let variable = |name: &str| std::env::var(name).ok();
-        self.judge(cmd, &Surroundings { cwd: &cwd, workspace: &cwd, variable: &variable })
+        self.judge(
+            cmd,
+            &Surroundings { cwd: &cwd, workspace: &cwd, is_remote: false, variable: &variable },
+        )
     }
 
     pub(crate) fn judge(&self, cmd: &str, around: &Surroundings) -> Result<()> {

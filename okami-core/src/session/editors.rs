@@ -108,7 +108,15 @@ fn opens_vim(cmd: &str) -> bool {
         let mut words = words.filter(|word| !word.is_empty()).skip_while(|word| !is_vim(word));
         words.next()?;
         let is_fed = command.split('|').skip(1).any(is_vim) || command.contains('<');
-        Some(!is_fed && !words.next().is_some_and(|word| word.starts_with(['-', '+'])))
+        let is_script = |word: &str| match word.strip_prefix('+') {
+            Some(line) => !line.starts_with('/') && !line.bytes().all(|one| one.is_ascii_digit()),
+            None => word.starts_with('-') && !is_one_of("-- -O -R -b -d -f -n -o -p", word),
+        };
+        // After `EDITOR=vim`, the options are another program's.
+        let is_value = command
+            .split([' ', '\t'])
+            .any(|word| word.split_once('=').is_some_and(|(_, value)| is_vim(value)));
+        Some(is_value || !is_fed && !words.any(is_script))
     });
     commands.reduce(|one, other| one && other).unwrap_or(false)
 }

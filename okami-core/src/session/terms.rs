@@ -30,18 +30,31 @@ pub(crate) struct Terms {
 impl Terms {
     /// Judges `cmd` as the shell with this `pid` would run it now. Returns the folder that it is in.
     pub(crate) fn judge(&self, cmd: &str, pid: i32) -> Result<PathBuf> {
-        let cwd = os::working_folder(pid).unwrap_or_else(|| self.workspace.clone().into());
-        self.judge_in(cmd, pid, &cwd).map(|()| cwd)
+        let cwd = self.folder_of(pid);
+        self.judge_in(cmd, pid, &cwd, false).map(|()| cwd)
     }
 
-    /// The same, where the shell's folder is known.
-    pub(super) fn judge_in(&self, cmd: &str, pid: i32, cwd: &Path) -> Result<()> {
+    fn folder_of(&self, pid: i32) -> PathBuf {
+        os::working_folder(pid).unwrap_or_else(|| self.workspace.clone().into())
+    }
+
+    /// The same, where the shell's folder is known, and whether `cmd` goes on to another shell.
+    pub(super) fn judge_in(&self, cmd: &str, pid: i32, cwd: &Path, is_remote: bool) -> Result<()> {
         let workspace = Path::new(&self.workspace);
         let environment = os::environment(pid);
-        let variable =
-            |name: &str| environment.get(name).cloned().or_else(|| std::env::var(name).ok());
-        self.policy.judge(cmd, &Surroundings { cwd, workspace, variable: &variable })
+        // Ours stands in only for one that cannot be read.
+        let variable = |name: &str| match environment.is_empty() {
+            true => std::env::var(name).ok(),
+            false => environment.get(name).cloned(),
+        };
+        self.policy.judge(cmd, &Surroundings { cwd, workspace, is_remote, variable: &variable })
     }
+}
+
+/// Whether `pid` is a program such as `ssh`, which passes lines on to a shell elsewhere.
+fn is_relay(pid: i32) -> bool {
+    let program = os::Identity::of(pid.cast_unsigned()).ok().and_then(|one| one.program());
+    program.is_some_and(|name| leads_to_shell(&name) && Dialect::of(name.as_ref()).is_none())
 }
 
 /// Leaves out the secrets.
@@ -74,8 +87,10 @@ impl<S: Sink> Engine<S> {
         let mut secrets = Vec::new();
         match (!lines.is_empty()).then(|| self.listening_shell(pty, &mut line.reader, &lines)) {
             Some(Some(shell)) => {
+                let (cwd, is_remote) =
+                    (terms.folder_of(shell), self.contained.is_none() && is_relay(shell));
                 for cmd in line.commands(&lines) {
-                    terms.judge(&cmd, shell).map_err(|error| {
+                    terms.judge_in(&cmd, shell, &cwd, is_remote).map_err(|error| {
                         error.about(
                             "nothing of this write was typed, and C-c clears what was before it",
                         )

@@ -74,6 +74,10 @@ impl Wrapper {
 /// are that program's. It never does so within `eval`. This rewrites that command to leave its
 /// words in `$@` and unset `__okami`, for the wrapper to run. It also counts the lines before it.
 fn handing_over(cmd: &str) -> Option<(String, usize)> {
+    // Parsing a very long command again would slow its start.
+    if cmd.len() > VARIABLE_BYTES {
+        return None;
+    }
     // With a trap the shell stays anyway, and an alias or a trace would meet the rewritten text.
     if ["trap", "alias", "xtrace"].iter().any(|word| has_word(cmd, word)) || sets_tracing(cmd) {
         return None;

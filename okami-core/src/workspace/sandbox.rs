@@ -77,7 +77,10 @@ impl Workspace {
             };
             given.or_else(|| std::env::var(name).ok().filter(|_| is_passed_on))
         };
-        policy.judge(cmd, &Surroundings { cwd, workspace: &self.root, variable: &variable })
+        policy.judge(
+            cmd,
+            &Surroundings { cwd, workspace: &self.root, is_remote: false, variable: &variable },
+        )
     }
 
     /// The value of [`SandboxPolicy::VARIABLE`] for what this actor starts, if it is an agent.

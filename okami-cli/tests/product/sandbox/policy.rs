@@ -216,6 +216,21 @@ fn a_command_is_judged_in_the_folder_that_the_shell_is_in_when_it_runs() {
 }
 
 #[test]
+fn a_secrets_file_that_is_made_while_a_command_waits_is_not_overwritten() {
+    let host = Host::new("");
+    let keeper = number(&host.call("terminal_open", json!({"name": "t"}))["keeper_pid"]);
+    host.up_in_terminal(&format!("echo up; {}", gate(".env")));
+    until("nobody is connected", || clients_of(keeper) == 0);
+    std::thread::scope(|scope| {
+        let arguments = json!({"terminal": "t", "cmd": "echo B=2 >.env", "wait_for_prompt": 60});
+        let waiting = scope.spawn(|| host.denied("terminal_run", arguments));
+        until("the command waits", || clients_of(keeper) == 1);
+        assert_eq!(host.s.bash("echo A=1 >new && mv new .env").code, 0);
+        assert_eq!(waiting.join().unwrap(), "env_file");
+    });
+}
+
+#[test]
 fn no_file_loosens_a_pinned_policy_and_a_file_can_tighten_it() {
     let host = Host::new("sandbox: {mode: yolo, allow: [.env], protect: [notes.txt]}");
     let check = |mode, cmd| host.okami(&["policy", "check", "--sandbox", mode, "--", cmd]).code;

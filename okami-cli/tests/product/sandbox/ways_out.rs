@@ -152,7 +152,12 @@ fn a_variable_that_is_written_as_suggested_stops_the_command_if_it_is_empty() {
     );
     assert!(host.refusal_of(&format!("rm -rf {root}/$(true; cat none)")).contains("${NAME:?}"));
     assert_ne!(host.shell(&format!("NAME=$(cat none); rm -rf {root}/${{NAME:?}}"))[0], 0);
-    assert!(!host.has("out"));
+    host.call("terminal_open", json!({"name": "t", "shell": "fish"}));
+    let in_fish = format!("{} {cmd}", host.suggestions(&cmd)[1]);
+    assert_eq!(host.in_terminal(&in_fish), json!([1, ""]));
+    assert_eq!(host.in_terminal("set -g FOLDER junk; true")[0], 0);
+    assert_eq!(host.in_terminal(&in_fish), json!([0, ""]));
+    assert!(!host.has("out") && !host.has("junk"));
     host.assert_nothing_lost(&id, &fixed);
 }
 

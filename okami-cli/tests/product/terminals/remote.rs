@@ -120,6 +120,25 @@ fn agents_work_in_a_shared_shell_until_it_ends(shell: &'static str) {
 }
 
 #[test]
+fn a_secrets_file_over_there_is_not_taken_for_missing_because_it_is_missing_here() {
+    let (d, server) = desk_and_server();
+    d.s.write("remote/.env", "A=1");
+    let person = d.person();
+    server.log_in(&person, "bash");
+    d.s.human.terminal("t").unwrap().share().unwrap();
+    let overwrite = json!({"cmd": "echo B=2 >.env", "wait_for_prompt": 60});
+    assert_eq!(d.refusal("run", overwrite), ErrorCode::PolicyDenied);
+    assert_eq!(d.result(". ./.env; echo $A"), json!([0, "1"]));
+
+    let options = "-F none -q -i user -o IdentityAgent=none -o UserKnownHostsFile=known";
+    let cmd = format!("ssh {options} -t -p {} 127.0.0.1 'cd; exec bash -i'", server.port);
+    let id = d.s.start(json!({"cmd": cmd, "interactive": true}));
+    d.s.matched(&id, "R>");
+    let refusal = d.s.refusal("process_write", json!({"id": id, "data": "echo B=2 >.env"}));
+    assert_eq!(refusal.rule(), Some("env_file"));
+}
+
+#[test]
 fn a_command_under_way_is_lost_with_the_connection_and_the_next_is_not_run_here() {
     let (d, server) = desk_and_server();
     let person = d.person();

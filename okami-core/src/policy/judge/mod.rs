@@ -67,7 +67,7 @@ pub(super) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -
             "a substitution may print nothing, so put it in a variable and write that as ${NAME:?}; as it is",
         ),
         Some(name) => error.about(format_args!(
-            "${name} may be empty, so write `${{{name}:?}}`, which stops the command if it is; as it is"
+            "${name} may be empty, so write `${{{name}:?}}`, or in fish begin with `test -n \"${name}\" &&`; as it is"
         )),
     })
 }
@@ -144,7 +144,7 @@ impl<'a> Judge<'a> {
             absent: Vec::new(),
             made: HashSet::new(),
             stayed: None,
-            is_remote: false,
+            is_remote: around.is_remote,
             loading: None,
             indexes: HashMap::new(),
             work: Budget::new(WORK),

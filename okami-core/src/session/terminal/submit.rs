@@ -173,11 +173,13 @@ impl<S: Sink> Engine<S> {
             variables.push((Actor::VARIABLE, name.as_str()));
         }
         if let Some((terms, folder)) = &submission.judged {
-            // The shell may have moved, and the policy changed, while the command waited.
-            let (pid, now) = inner.on_shell(|shell, _| Ok((shell.pid(), shell.folder())))?;
+            // While the command waited, the shell may have moved, and the policy or the files changed.
+            let (pid, now, is_remote) = inner
+                .on_shell(|shell, _| Ok((shell.pid(), shell.folder(), shell.grant.is_some())))?;
+            let may_have_waited = !submission.wait_for_prompt.is_zero();
             let now = now.unwrap_or_else(|| folder.into());
-            if now != *folder || policy != terms.policy {
-                Terms { policy, ..terms.clone() }.judge_in(cmd, pid, &now)?;
+            if is_remote || may_have_waited || now != *folder || policy != terms.policy {
+                Terms { policy, ..terms.clone() }.judge_in(cmd, pid, &now, is_remote)?;
             }
             inner.transcript.register(terms.secrets.clone());
             variables
