@@ -190,7 +190,7 @@ fn random_bytes_modes_queries_and_signals_leave_no_dead_end(shell: &'static str)
                 "a background job".into()
             }
             2 => {
-                let signal = random.choice(["INT", "TSTP", "STOP"]).unwrap();
+                let signal = random.choice(["INT", "QUIT", "STOP"]).unwrap();
                 d.until_input("free");
                 send(signal);
                 send("CONT");
@@ -200,9 +200,14 @@ fn random_bytes_modes_queries_and_signals_leave_no_dead_end(shell: &'static str)
                 let cmd = format!("sh -c '{noise}; touch {done}; exec sleep 60'");
                 let id = d.call("run", json!({"cmd": cmd, "timeout": 0}))["command"].clone();
                 d.until_file(&done, "");
-                let how = random.choice(["cancel", "INT", "TERM", "KILL", "HUP", "STOP"]).unwrap();
+                let how =
+                    random.choice(["cancel", "C-s", "INT", "TERM", "KILL", "HUP", "STOP"]).unwrap();
                 match how {
                     "cancel" => drop(d.call("cancel", json!({"command": id}))),
+                    "C-s" => {
+                        d.call("write", json!({"keys": "C-s"}));
+                        d.call("cancel", json!({"command": id}));
+                    }
                     signal => send(signal),
                 }
                 d.ended(&id);

@@ -229,7 +229,7 @@ impl Shell {
         send(&shell, Signal::SIGINT);
         if attempt > 0 {
             // A program that is killed cannot put the terminal back.
-            self.repair_terminal(inner, pty);
+            self.repair_terminal(pty);
             members.iter().for_each(|member| send(member, Signal::SIGKILL));
             return Vec::new();
         }

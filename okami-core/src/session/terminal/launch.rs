@@ -151,7 +151,7 @@ impl<S: Sink> Engine<S> {
             }
             shell.running()?;
             shell.finish(inner, pty, CommandState::Finished, Some(exit.code));
-            shell.repair_terminal(inner, pty);
+            shell.repair_terminal(pty);
             let mut job = shell.launcher.prepare().ok()?;
             if let Some(folder) = shell.listing.folder().filter(|folder| folder.is_dir()) {
                 job.cwd = folder.into();

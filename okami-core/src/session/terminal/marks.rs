@@ -207,6 +207,7 @@ impl Shell {
         command.first_line = inner.fresh_line(None);
         self.modes = inner.transcript.screen().map(|screen| screen.modes()).unwrap_or_default();
         self.replies.clear();
+        self.was_repaired = false;
         inner.sink.command(&command, false);
         inner.arbiter.command_started();
         self.grant.iter_mut().for_each(|grant| grant.has_functions = true);
@@ -234,6 +235,8 @@ impl Shell {
         command.state = if cancelled { CommandState::Cancelled } else { state };
         command.exit_code = exit_code;
         command.end_line = Some(inner.fresh_line(Some(modes)).max(command.first_line));
+        // `stty` can change the size that programs see.
+        let _ = inner.size().map(|(cols, rows)| pty.resize(cols, rows));
         inner.sink.command(command, awaited != Some(command.id));
         self.replies.clear();
         self.take_back_input(pty);

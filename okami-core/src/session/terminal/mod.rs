@@ -106,6 +106,8 @@ pub(crate) struct Shell {
     /// The last usable settings of the terminal, and its modes when the last command started.
     settings: Option<Settings>,
     modes: Modes,
+    /// The settings have been repaired since that start. The shell may have kept a copy of the bad ones.
+    was_repaired: bool,
     /// The screen's answers to queries, until something is there to read them.
     replies: Vec<u8>,
     /// Some have been sent since the last command, and may have ended up at the prompt.
@@ -196,6 +198,7 @@ impl Shell {
             no_relays: Vec::new(),
             settings: None,
             modes: Modes::default(),
+            was_repaired: false,
             replies: Vec::new(),
             has_replied: false,
             chore_at: None,

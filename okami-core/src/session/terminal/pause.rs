@@ -38,7 +38,7 @@ impl Shell {
             inner.arbiter.moved(Place::Arriving);
         }
         if self.grant.is_none() {
-            let repaired = self.repair_terminal(inner, pty);
+            let repaired = self.repair_terminal(pty);
             self.launcher.answers.send(if repaired { "repaired\n" } else { "\n" });
         }
     }

@@ -6,11 +6,13 @@ use crate::os::pty::Pty;
 use crate::session::inner::{Inner, Sink};
 
 impl Shell {
-    /// Puts back the settings and the size that a program has changed. Returns whether it had to.
-    pub(super) fn repair_terminal<S: Sink>(&mut self, inner: &Inner<S>, pty: &Pty) -> bool {
-        let _ = inner.size().map(|(cols, rows)| pty.resize(cols, rows));
+    /// Puts back the settings that a program has changed. Returns whether it had to.
+    pub(super) fn repair_terminal(&mut self, pty: &Pty) -> bool {
         match (pty.settings().filter(|now| now.is_usable()), self.settings) {
-            (None, Some(earlier)) => pty.restore(earlier),
+            (None, Some(earlier)) => {
+                pty.restore(earlier);
+                self.was_repaired = true;
+            }
             (now, _) => {
                 self.settings = now;
                 return false;

@@ -12,7 +12,7 @@ use super::gate::{ANSWER, Locked};
 use crate::arbiter::{Method, Verdict};
 use crate::model::{Actor, Command, CommandId, CommandState};
 use crate::os::poll;
-use crate::os::pty::Pty;
+use crate::os::pty::{Pty, Settings};
 use crate::os::signal::{Signal, send};
 use crate::policy::SandboxPolicy;
 use crate::redact::assigned_in;
@@ -193,11 +193,10 @@ impl<S: Sink> Engine<S> {
             let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
             let key_runs = remote.is_none() && shell.local.method == Method::Widget;
             // An editor has its own settings for input.
-            let needs_repair = remote.is_none()
-                && pty.settings().is_some_and(|now| match key_runs {
-                    true => !now.keeps_output(),
-                    false => !now.is_usable(),
-                });
+            let is_damaged =
+                |now: Settings| if key_runs { !now.keeps_output() } else { !now.is_usable() };
+            let needs_repair =
+                remote.is_none() && (shell.was_repaired || pty.settings().is_some_and(is_damaged));
             let target = Target { dialect, local: remote.is_none(), needs_repair };
             let mut script = Script::new(target, id.0, &variables, cmd);
             if remote.is_some_and(|grant| !grant.has_functions) {
