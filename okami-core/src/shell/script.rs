@@ -93,9 +93,11 @@ impl Script {
             _ => String::new(),
         };
         // zsh forgets a function's change to `-x`.
-        let undo = format!(
-            "{{ __okami_undo $?; case $__okami_o in *x*) ;; *) set +x;; esac; {take_over} }} 2>/dev/null"
-        );
+        let trace = match dialect {
+            Dialect::Bash => "",
+            _ => "case $__okami_o in *x*) ;; *) set +x;; esac;",
+        };
+        let undo = format!("{{ __okami_undo $?; {trace} {take_over} }} 2>/dev/null");
         let body = match dialect {
             // With no command under way, the interrupt is the one that stands for `exit`.
             Dialect::Zsh => format!(
