@@ -48,12 +48,16 @@ impl Settings {
 
     /// Whether they are such as a shell gives to its commands.
     pub(crate) fn is_usable(&self) -> bool {
+        use libc::{VEOF, VERASE, VINTR, VKILL, VLNEXT, VQUIT, VSTART, VSTOP, VSUSP, VWERASE};
+        const KEYS: [usize; 10] =
+            [VINTR, VQUIT, VSUSP, VEOF, VERASE, VWERASE, VKILL, VLNEXT, VSTART, VSTOP];
         let libc::termios { c_iflag, c_lflag, c_cc, .. } = self.0;
         let (local, input) = (libc::ICANON | libc::ECHO | libc::ISIG, libc::ICRNL);
         self.keeps_output()
             && c_lflag & (local | libc::EXTPROC | libc::FLUSHO) == local
             && c_iflag & (input | libc::INLCR | libc::IGNCR | libc::ISTRIP) == input
-            && [libc::VINTR, libc::VEOF].iter().all(|&key| c_cc[key] != libc::_POSIX_VDISABLE)
+            && [VINTR, VEOF].iter().all(|&key| c_cc[key] != libc::_POSIX_VDISABLE)
+            && KEYS.iter().all(|&key| !matches!(c_cc[key], b' '..=b'~' | b'\r' | b'\n' | 0x1b))
     }
 
     /// Whether readline has set them. The builtin `read -n` leaves Enter translated.

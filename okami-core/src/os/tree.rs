@@ -192,7 +192,7 @@ fn send_all(members: &[Identity], signals: &[Signal]) -> io::Result<()> {
 }
 
 /// Blocks until all of `members` have ended, or the deadline.
-pub(crate) fn await_all(members: &[Identity], until: Instant) -> io::Result<()> {
+fn await_all(members: &[Identity], until: Instant) -> io::Result<()> {
     for member in members {
         if let Some(handle) = Handle::open(member)?
             && poll::readable(&[handle.as_fd()], Some(until))?.is_none()

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::inner::{Inner, Sink};
 use crate::arbiter::Place;
-use crate::os::pty::{Activity, CANONICAL_LINE, Pty};
+use crate::os::pty::{CANONICAL_LINE, Pty};
 
 const NOTICE: &[u8] =
     b"\r\n\x1b[0;1;36m[okami]\x1b[m the password prompt has ended; keys are dropped until Enter\r\n";
@@ -36,17 +36,18 @@ fn names_secret(text: &str) -> bool {
 
 /// Whether the text before the cursor asks for a secret, of which only stars may have been typed.
 fn asks_for_secret(text: &str) -> bool {
-    text.trim_end_matches([' ', '*', '•', '●']).ends_with([':', '›', '>']) && names_secret(text)
+    text.trim_end_matches([' ', '*', '•', '●']).ends_with([':', '›'])
+        && names_secret(text)
+        && !text.to_ascii_lowercase().contains("y/n")
 }
 
 fn hides_lines(pty: &Pty) -> bool {
     pty.discipline().is_ok_and(|mode| mode.canonical && !mode.echo)
 }
 
-/// Whether the kernel acts on this key at once, even while it collects a line.
-fn is_urgent(key: &u8) -> bool {
-    // Enter, interrupt, end of file, suspend, quit, and the keys that stop and start output.
-    matches!(key, b'\r' | b'\n' | 0x03 | 0x04 | 0x1a | 0x1c | 0x11 | 0x13)
+/// Whether this key ends the line or its reader: Enter, interrupt, suspend or quit.
+fn ends_entry(key: &u8) -> bool {
+    matches!(key, b'\r' | b'\n' | 0x03 | 0x1a | 0x1c)
 }
 
 impl<S: Sink> Inner<S> {
@@ -62,8 +63,10 @@ impl<S: Sink> Inner<S> {
             return None;
         }
         if hides_lines(pty) {
-            // With nothing to read them, the keys are typed ahead for the shell.
-            return (pty.activity() != Activity::Elsewhere)
+            // With no reader and no question, the keys are typed ahead for the shell.
+            let asks = pty.activity().is_waiting() != Some(false)
+                || self.cursor_line(|text| text.trim_end().ends_with(':')).1;
+            return asks
                 .then(|| PasswordEntry::Held { keys: Vec::new(), group: pty.foreground_group() });
         }
         let is_raw = pty.relayed || pty.discipline().is_ok_and(|mode| !mode.echo);
@@ -77,62 +80,97 @@ impl<S: Sink> Inner<S> {
 
     /// Whatever was asking has ended.
     pub(super) fn end_password_prompt(&mut self) {
+        self.keyboard.gave_password = false;
         if let Some(entry @ (PasswordEntry::Held { .. } | PasswordEntry::Passed { .. })) =
             &mut self.keyboard.password
         {
             *entry = PasswordEntry::Dropped;
             self.show(NOTICE);
+            self.forget_dropped_password();
         }
     }
 
-    /// Returns those of the person's `keys` that are not the rest of a password whose prompt has gone.
-    pub(super) fn drop_rest_of_password<'a>(&mut self, pty: &Pty, mut keys: &'a [u8]) -> &'a [u8] {
-        let has_gone = match self.keyboard.password {
-            Some(PasswordEntry::Held { group, .. }) => {
-                !hides_lines(pty) || pty.foreground_group() != group
+    /// With nobody left to type the rest, the next keys are meant for whatever is there then.
+    pub(super) fn forget_dropped_password(&mut self) {
+        if matches!(self.keyboard.password, Some(PasswordEntry::Dropped))
+            && !self.viewers.anyone_can_type()
+        {
+            self.keyboard.password = None;
+            self.arbiter.line_was_dropped();
+        }
+    }
+
+    /// Returns those of the person's `keys` that are not the rest of a password whose prompt has
+    /// gone. If they begin a password, that is noted.
+    pub(super) fn filter_keys<'a>(&mut self, pty: &Pty, mut keys: &'a [u8]) -> &'a [u8] {
+        match self.keyboard.password {
+            Some(PasswordEntry::Held { group, .. })
+                if !hides_lines(pty) || pty.foreground_group() != group =>
+            {
+                self.end_password_prompt()
             }
-            Some(PasswordEntry::Passed { line }) => {
-                matches!(self.cursor_line(names_secret), (now, false) if now != line)
-            }
-            Some(PasswordEntry::Dropped) | None => false,
-        };
-        if has_gone {
-            self.end_password_prompt();
+            Some(PasswordEntry::Passed { line }) => match self.cursor_line(asks_for_secret) {
+                (_, true) => {}
+                // The keys show, so they are no secret.
+                (now, false) if now == line => self.keyboard.password = None,
+                (_, false) => self.end_password_prompt(),
+            },
+            _ => {}
         }
         if let Some(PasswordEntry::Dropped) = self.keyboard.password {
-            // Enter, Ctrl-C or Ctrl-U. Only Ctrl-C is meant for whatever is there now.
-            let ends = |key: &u8| matches!(key, b'\r' | b'\n' | 0x03 | 0x15);
+            // Only Ctrl-C is meant for whatever is there now.
+            let ends = |key: &u8| matches!(key, b'\r' | b'\n' | 0x03);
             let Some(end) = keys.iter().position(ends) else { return &[] };
             keys = &keys[end + usize::from(keys[end] != 0x03)..];
             self.keyboard.password = None;
             self.arbiter.line_was_dropped();
         }
+        let is_text = keys.first().is_some_and(|key| !key.is_ascii_control())
+            || keys.starts_with(b"\x1b[200~");
+        // Halfway through a line, only the terminal's mode can tell that it has become a password.
+        if is_text
+            && self.keyboard.password.is_none()
+            && (!self.arbiter.is_answering() || hides_lines(pty))
+        {
+            self.keyboard.password = self.new_password(pty);
+            self.keyboard.gave_password |= self.keyboard.password.is_some();
+        }
         keys
     }
 
-    /// Sends the person's `keys`, which the arbiter has seen, or keeps those of a password.
+    /// Sends the person's `keys`, which the arbiter has seen, or keeps those of a password. An entry
+    /// goes on when its keys are erased, as they are then typed again.
     pub(super) fn send_keys(&mut self, pty: &Pty, keys: &[u8]) {
-        let is_text = |key: &u8| !key.is_ascii_control();
-        let begins = keys.first().is_some_and(is_text) || keys.starts_with(b"\x1b[200~");
-        let is_unfinished = self.arbiter.has_unfinished_line() && !keys.iter().any(is_urgent);
-        let entry = self.keyboard.password.take();
-        match entry.or_else(|| (begins && is_unfinished).then(|| self.new_password(pty))?) {
-            Some(PasswordEntry::Held { keys: mut held, group }) => {
-                held.extend_from_slice(keys);
-                match is_unfinished && held.len() < CANONICAL_LINE {
-                    true => {
-                        self.keyboard.password = Some(PasswordEntry::Held { keys: held, group })
-                    }
-                    false => self.send_input(pty, &held),
+        let mut ends = keys.iter().any(ends_entry);
+        let held = match &mut self.keyboard.password {
+            // Ctrl-S and Ctrl-Q are no part of the line.
+            Some(PasswordEntry::Held { .. }) if matches!(keys, [0x11 | 0x13]) => Vec::new(),
+            Some(PasswordEntry::Held { keys: held, .. }) => {
+                // Ctrl-D hands the reader what there is, which ends it if that is nothing.
+                let is_due =
+                    ends || keys.contains(&0x04) || held.len() + keys.len() >= CANONICAL_LINE;
+                if !is_due {
+                    return held.extend_from_slice(keys);
                 }
+                ends |= held.is_empty() && keys == [0x04];
+                std::mem::take(held)
             }
-            Some(PasswordEntry::Dropped) => self.keyboard.password = Some(PasswordEntry::Dropped),
-            entry => {
-                let is_left = keys.iter().any(is_urgent) || matches!(keys, [0x1b | 0x15]);
-                self.keyboard.password = entry.filter(|_| !is_left);
-                self.send_input(pty, keys);
+            Some(PasswordEntry::Passed { .. }) => {
+                ends |= matches!(keys, [0x1b | 0x04]);
+                Vec::new()
             }
-        }
+            Some(PasswordEntry::Dropped) | None => Vec::new(),
+        };
+        self.keyboard.password.take_if(|_| ends);
+        self.send_input(pty, &[&held, keys].concat());
+    }
+
+    /// Whether the person is typing a password, or is asked for the next after giving one.
+    pub(super) fn person_is_at_password(&self, pty: &Pty) -> bool {
+        self.keyboard.password.is_some()
+            || (self.keyboard.gave_password
+                && self.viewers.anyone_can_type()
+                && self.new_password(pty).is_some())
     }
 
     /// Whether ending the foreground program would send the rest of the person's line elsewhere.
@@ -141,7 +179,7 @@ impl<S: Sink> Inner<S> {
             pty.discipline().is_ok_and(|mode| !mode.canonical || !mode.echo)
                 || pty.activity().is_waiting() != Some(false)
         };
-        self.keyboard.password.is_some()
+        self.person_is_at_password(pty)
             || self.arbiter.program_has_part_of_line()
             || (self.arbiter.has_unfinished_line() && may_read())
     }
@@ -162,7 +200,14 @@ mod tests {
         ] {
             assert!(asks_for_secret(text), "{text}");
         }
-        for text in ["Save the password? [y/N] ", "Press any key: ", "shipping: ", ">>> ", ":"] {
+        for text in [
+            "Save the password? [y/N]: ",
+            "~/secrets> ",
+            "Press any key: ",
+            "shipping: ",
+            ">>> ",
+            ":",
+        ] {
             assert!(!asks_for_secret(text), "{text}");
         }
     }

@@ -48,7 +48,9 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 impl<S: Sink> Engine<S> {
     pub(crate) fn write(&self, input: &Input, terms: Option<&Terms>) -> Result<()> {
         self.write_while(input, terms, &|inner| {
-            if inner.viewers.anyone_can_type() && inner.arbiter.is_answering() {
+            let at_password =
+                self.channel.pty().is_some_and(|pty| inner.person_is_at_password(pty));
+            if inner.viewers.anyone_can_type() && (inner.arbiter.is_answering() || at_password) {
                 let message =
                     "a person is attached and has typed since their last Enter; try again later";
                 return Err(Error::new(ErrorCode::HumanTyping, message));

@@ -53,6 +53,8 @@ pub(super) struct Keyboard {
     pub held: Option<Vec<u8>>,
     pub person_has_typed: bool,
     pub password: Option<PasswordEntry>,
+    /// The person has typed a password to the command that runs.
+    pub gave_password: bool,
     /// What a command leaves unread goes to a shell of ours.
     pub has_shell: bool,
 }
@@ -129,7 +131,7 @@ impl<S: Sink> Inner<S> {
 
     /// Returns whether there was a key, and not only reports from the person's terminal.
     fn pass_keys(&mut self, pty: &Pty, bytes: &[u8], reader_waits: bool) -> bool {
-        let bytes = self.drop_rest_of_password(pty, bytes);
+        let bytes = self.filter_keys(pty, bytes);
         let any_key = !bytes.is_empty() && self.arbiter.keys(bytes, reader_waits);
         self.keyboard.person_has_typed |= any_key;
         self.send_keys(pty, bytes);
@@ -166,6 +168,7 @@ impl<S: Sink> Engine<S> {
     pub(crate) fn detach(&self, id: SeatId) {
         let mut inner = self.lock();
         inner.viewers.seats.retain(|seat| seat.id != id);
+        inner.forget_dropped_password();
         self.announce(&mut inner);
         let heir = inner.viewers.seats.iter().rfind(|seat| !seat.read_only).map(|seat| seat.id);
         drop(inner);

@@ -43,12 +43,13 @@ impl Hooks {
         let files = format!("__okami={script} __okami_x={exports} __okami_w={answers}");
         let common =
             joined(include_str!("hooks/common"), nonce, "builtin ") + &functions(nonce, "builtin ");
-        let greet = format!(r#"__okami_wait 'H;{name}'; \. "$__okami_x" 2>/dev/null"#);
+        let greet = format!(
+            r#"(__okami_r= PAGER= GIT_PAGER=) 2>/dev/null && __okami_r= || __okami_r=';fixed'; __okami_wait "H;{name}$__okami_r"; \. "$__okami_x" 2>/dev/null"#
+        );
         let own = |hooks: &str| hooks.replace("@NONCE@", nonce);
         let typed = functions(nonce, "") + &typed(nonce);
         match dialect {
-            // Ours are defined first, and started by a command that no DEBUG trap sees more of.
-            // A hook that is in PROMPT_COMMAND by then stays there if that is made read-only.
+            // Ours are defined first, so that a DEBUG trap of the user's does not see that. A hook that is in PROMPT_COMMAND by then stays there if that is made read-only.
             Dialect::Bash => format!(
                 r#"{files}
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)); then
@@ -63,7 +64,8 @@ fi
 ((__okami_old)) || ! __okami_can_set PROMPT_COMMAND || __okami_reorder
 shopt -$__okami_aliases expand_aliases
 {rc}
-__okami_start; {greet}
+\trap -p DEBUG >|"$__okami_x"; __okami_sourced; \trap -p RETURN >|"$__okami_x"; __okami_start
+{greet}
 "#,
                 own(include_str!("hooks/bash"))
             ),

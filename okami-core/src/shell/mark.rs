@@ -21,8 +21,12 @@ pub(crate) enum Mark {
         serial: Option<u64>,
     },
     /// A shell has loaded the hooks, and waits for the keeper.
-    Loaded(Dialect),
-    /// The script waits for the keeper before it starts its command.
+    Loaded {
+        dialect: Dialect,
+        /// The variables that name a pager are read-only.
+        pager_is_fixed: bool,
+    },
+    /// The script waits for the keeper, before or after its command.
     Waiting {
         command: u64,
     },
@@ -59,7 +63,10 @@ impl Mark {
             ["p", serial] => Mark::Continuation { serial: serial.parse().ok() },
             ["c"] => Mark::Command { serial: None },
             ["c", serial] => Mark::Command { serial: serial.parse().ok() },
-            ["h", shell] => Mark::Loaded(Dialect::of(shell.as_ref())?),
+            ["h", shell, ref fixed @ ..] => Mark::Loaded {
+                dialect: Dialect::of(shell.as_ref())?,
+                pager_is_fixed: !fixed.is_empty(),
+            },
             ["w", command] => Mark::Waiting { command: command.parse().ok()? },
             [answer @ ("f" | "n")] => Mark::Answer { empty: answer == "f" },
             ["k"] => Mark::Accepted,

@@ -25,10 +25,53 @@ pub(crate) struct Script {
     number: u64,
 }
 
-/// Whether `cmd` may export a secret and print it too, so that the next prompt is too late to list it.
-fn may_export(cmd: &str) -> bool {
-    const WORDS: [&str; 7] = ["export", "declare", "typeset", "set", "source", ".", "eval"];
-    cmd.split(|c: char| c.is_whitespace() || ";&|({".contains(c)).any(|word| WORDS.contains(&word))
+/// Whether `cmd` has one of these `words`, wherever it may be a command.
+fn mentions(cmd: &str, words: &[&str]) -> bool {
+    cmd.split(|c: char| c.is_whitespace() || ";&|({".contains(c)).any(|word| words.contains(&word))
+}
+
+/// `run` in a subshell, and what has the shell take over the folder and the exports that it ends
+/// with, but for the command's own `variables`.
+fn in_subshell(target: Target, run: &str, variables: &[(&str, &str)]) -> (String, String) {
+    // A cancel sends it USR1 too, since bash goes on with its line if its program handles INT.
+    let interrupt = "trap '__okami_quit 130' INT USR1";
+    if !target.local {
+        return (format!("( {interrupt}; {run} )"), String::new());
+    }
+    let names: String = variables.iter().map(|(name, _)| format!(" {name}")).collect();
+    let list = format!(
+        r#"{{ set +eux; unset{names} {OWN}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null"#
+    );
+    // The command may replace this trap, so the list is made after it as well.
+    let run = format!(
+        r#": >|"$__okami_x"; ( {interrupt}; trap '{list}' EXIT; {run}; {{ set -- $?; {list}; }} 2>/dev/null; __okami_quit $1 )"#
+    );
+    let source = if target.dialect == Dialect::Posix { "command ." } else { "builtin ." };
+    let take_over = format!(
+        r#"__okami_r=$PWD; {source} "$__okami_x"; [ "$PWD" = "$__okami_r" ] || {{ __okami_f=$PWD PWD=$__okami_r; \cd -- "$__okami_f"; }} >/dev/null;"#
+    );
+    (run, take_over)
+}
+
+/// What keeps `cmd` from ending the shell by `-e`, or from leaving traps in it.
+fn guards(target: Target, cmd: &str, subshell: bool) -> String {
+    // A sourced file that sets `-e` and fails ends the command, unless the person has a trap.
+    let fail = "{ ((__okami_r = $?, 1)); [[ $- != *e* ]]; } 2>/dev/null || __okami_exit $__okami_r";
+    let pipefail = "[[ -o pipefail ]] || __okami_o=$__okami_o!;";
+    let errors = match target.dialect {
+        Dialect::Bash if subshell => "__okami_restore;".to_owned(),
+        Dialect::Bash => format!(
+            r#"__okami_restore; {pipefail} trap -p ERR >|"$__okami"; [[ -s $__okami ]] || {{ \set -E; __okami_trap=E; trap '{fail}' ERR; }};"#
+        ),
+        Dialect::Zsh if !subshell => format!(
+            r#"{pipefail} trap >|"$__okami"; [[ $(<"$__okami") == *ERR* ]] || {{ __okami_trap=-; trap '{fail}' ERR; }};"#
+        ),
+        _ => String::new(),
+    };
+    match target.local && !subshell && mentions(cmd, &["trap", "source", "."]) {
+        true => format!(r#"trap >|"$__okami"; __okami_guard_signals; {errors}"#),
+        false => errors,
+    }
 }
 
 impl Script {
@@ -41,76 +84,56 @@ impl Script {
     ) -> Script {
         let Target { dialect, local, needs_repair } = target;
         let subshell = needs_subshell(cmd, dialect);
-        let variables = [&[("PAGER", "cat"), ("GIT_PAGER", "cat")], variables].concat();
-        let (names, assignments): (Vec<_>, Vec<_>) = variables
+        let assignments: String = variables
             .iter()
-            .map(|(name, value)| (*name, format!("{name}={}", dialect.quote(value))))
-            .unzip();
-        let assignments = assignments.join(" ");
+            .map(|(name, value)| format!("{name}={} ", dialect.quote(value)))
+            .collect();
         // The space keeps a command from being taken for an option.
         let code = dialect.quote(&format!(" {cmd}"));
         let begin = format!("__okami_begin {number} {}", if needs_repair { "repair" } else { "" });
-        // dash has no hook at its prompt to list them in.
-        let list = if may_export(cmd) || dialect == Dialect::Posix { "list" } else { "" };
+        // The next prompt is too late to list a secret that the command both exports and prints,
+        // and dash has no hook there.
+        let may_export =
+            mentions(cmd, &["export", "declare", "typeset", "set", "source", ".", "eval"]);
+        let list = if may_export || dialect == Dialect::Posix { "list" } else { "" };
         if dialect == Dialect::Fish {
             let (find, run) = match subshell {
                 true => ("set -l __okami_fish (status fish-path); ", "$__okami_fish -c"),
                 false => ("", "eval"),
             };
             let text =
-                format!("{find}{begin}; {assignments} {run} {code}; __okami_end $status {list}\n");
+                format!("{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}\n");
             return Script { text, subshell, number };
         }
         // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
-        let eval = if dialect == Dialect::Posix { "${__okami_k+command} eval" } else { "eval" };
-        let run = format!("{assignments} {eval} {code}");
-        let (run, take_over) = match (subshell, local) {
-            (false, _) => (run, String::new()),
-            (true, false) => (format!("( {run} )"), String::new()),
-            // The shell takes over the folder and the exports that the subshell ends with.
-            (true, true) => (
-                format!(
-                    r#": >|"$__okami_x"; ( trap '{{ set +eux; unset {} {OWN}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null' EXIT; {run} )"#,
-                    names.join(" ")
-                ),
-                format!(
-                    r#"__okami_r=$PWD; {} . "$__okami_x"; [ "$PWD" = "$__okami_r" ] || {{ __okami_f=$PWD PWD=$__okami_r; \cd -- "$__okami_f"; }} >/dev/null;"#,
-                    if dialect == Dialect::Posix { "command" } else { "builtin" }
-                ),
-            ),
-        };
-        // A sourced file that sets `-e` and fails ends the command, unless the person has a trap.
-        let fail =
-            "{ ((__okami_r = $?, 1)); [[ $- != *e* ]]; } 2>/dev/null || __okami_exit $__okami_r";
-        let guard = match dialect {
-            Dialect::Bash if subshell => "__okami_restore;".to_owned(),
-            Dialect::Bash => format!(
-                r#"__okami_restore; trap -p ERR >|"$__okami"; [[ -s $__okami ]] || {{ set -E; __okami_trap=E; trap '{fail}' ERR; }};"#
-            ),
-            Dialect::Zsh if !subshell => format!(
-                r#"trap >|"$__okami"; [[ $(<"$__okami") == *ERR* ]] || {{ __okami_trap=-; trap '{fail}' ERR; }};"#
-            ),
-            _ => String::new(),
+        let eval = if dialect == Dialect::Posix { "${__okami_k+command} eval" } else { r"\eval" };
+        let run = format!("{assignments}{eval} {code}");
+        let (run, take_over) = match subshell {
+            true => in_subshell(target, &run, variables),
+            false => (run, String::new()),
         };
         // zsh forgets a function's change to `-x`.
         let trace = match dialect {
             Dialect::Bash => "",
-            _ => "case $__okami_o in *x*) ;; *) set +x;; esac;",
+            _ => r"case $__okami_o in *x*) ;; *) \set +x;; esac;",
         };
-        let undo = format!("{{ __okami_undo $?; {trace} {take_over} }} 2>/dev/null");
+        let end = |status| {
+            format!("{{ __okami_undo {status}; {trace} {take_over} }} 2>/dev/null; __okami_end")
+        };
         let body = match dialect {
             // With no command under way, the interrupt is the one that stands for `exit`.
             Dialect::Zsh => format!(
-                "{{ {run} }} always {{ {{ __okami_r=$?; [[ $__okami_at ]] || TRY_BLOCK_INTERRUPT=0; }} 2>/dev/null; {}; __okami_end }}",
-                undo.replacen("$?", "$__okami_r", 1)
+                "{{ {run}; }} always {{ {{ __okami_r=$?; [[ -n $__okami_at ]] || TRY_BLOCK_INTERRUPT=0; }} 2>/dev/null; {}; }}",
+                end("$__okami_r")
             ),
-            _ => format!("{run}; {undo}; __okami_end"),
+            _ => format!("{run}; {}", end("$?")),
         };
         // After an unclosed quote in a typed line, bash 5.2 shows the wrong prompt until it parses again.
         let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
+        let guards = guards(target, cmd, subshell);
         // The command sees the status of the one before it.
         let text = format!(
-            "__okami_s=$? __okami_o=$- __okami_l={list}; {guard} {begin} && :; {body}; $__okami_after; {status}\n"
+            "__okami_s=$? __okami_o=$- __okami_l={list}; {guards} {begin} && :; {body}; $__okami_after; {status}\n"
         );
         Script { text, subshell, number }
     }

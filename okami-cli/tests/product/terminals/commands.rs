@@ -35,6 +35,7 @@ fn awkward_commands_run_as_one_with_their_own_output(shell: &'static str) {
         ("printf 'a\\n\\n\\n'", 0, "a\n\n"),
         ("true", 0, ""),
         ("sh -c 'exit 42'", 42, ""),
+        (d.or_fish("x=1", "set x 1"), 0, ""),
         ("echo a; clear; echo b", 0, "a\nb"),
         ("seq 3000", 0, &(1..=3000).map(|n| n.to_string()).collect::<Vec<_>>().join("\n")),
     ];

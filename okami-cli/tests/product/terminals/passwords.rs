@@ -100,6 +100,67 @@ fn a_password_at_the_persons_own_prompt_that_times_out_is_not_run() {
 }
 
 #[test]
+fn a_password_that_is_typed_again_is_as_safe_as_the_first_try() {
+    let d = Desk::open("bash");
+    let (person, [first, rest]) = (d.person(), halves());
+    let id = d.run("ssh-keygen -q -t ed25519 -f made")["command"].clone();
+    let refused = |keys: &str| {
+        person.types(keys);
+        until("the keys have come", || {
+            d.call("wait", json!({"command": id, "timeout": 0}))["human_input"] == true
+        });
+        assert_eq!(d.refusal("cancel", json!({"command": id})), ErrorCode::HumanTyping, "{keys:?}");
+    };
+    refused("typo\x15");
+    person.types(&format!("{first}\r"));
+    person.sees_last("again:");
+    refused("");
+    assert_eq!(d.refusal("write", json!({"data": ""})), ErrorCode::HumanTyping);
+    person.types(&format!("{first}\r"));
+    assert_eq!(d.ended(&id)["exit_code"], 0);
+
+    for keys in ["x\x7f", "x\x13\x11", "x\x04"] {
+        let id = ask(&d, &person, "hidden", keys);
+        signal(d.read("pid").trim().parse().unwrap(), nix::sys::signal::Signal::SIGKILL);
+        d.ended(&id);
+        person.types(&format!("\x15{rest}\r"));
+    }
+    person.types("exit\r");
+    person.session.wait(DEADLINE);
+    assert_eq!(d.s.bash(&format!("grep -rlE '{first}|{rest}' .")).out, "");
+}
+
+#[test]
+fn keys_that_are_no_password_are_never_dropped() {
+    let d = Desk::open("bash");
+    let person = d.person();
+    let commands = [
+        ("read -rsn1 -p 'up: keep the password? (y/n): '".to_owned(), "y"),
+        (format!("stty -echo; echo up; sh -c '{}'; stty echo", gate("go")), ""),
+    ];
+    for (n, (cmd, answer)) in commands.into_iter().enumerate() {
+        let id = d.start(&cmd);
+        person.types(if answer.is_empty() { "ec" } else { answer });
+        until("the keys have come", || {
+            d.call("wait", json!({"command": id, "timeout": 0}))["human_input"] == true
+        });
+        if answer.is_empty() {
+            d.s.write("go", "");
+        }
+        d.ended(&id);
+        person.types(&format!("{}ho {n} > mine\r", if answer.is_empty() { "" } else { "ec" }));
+        d.until_file("mine", &format!("{n}\n"));
+    }
+
+    let id = ask(&d, &person, "hidden", "half");
+    person.types("\x1c");
+    person.session.wait(DEADLINE);
+    signal(d.read("pid").trim().parse().unwrap(), nix::sys::signal::Signal::SIGKILL);
+    d.ended(&id);
+    assert_eq!(d.result("echo in"), json!([0, "in"]));
+}
+
+#[test]
 fn a_cancel_keeps_what_is_typed_ahead_for_the_shell() {
     let d = Desk::open("bash");
     let person = d.person();

@@ -9,7 +9,8 @@ on_shells!([bash, bash44, bash53, zsh, fish, fish4, dash]:
     random_bytes_modes_queries_and_signals_leave_no_dead_end,
 );
 on_shells!([bash, bash44, bash53, zsh]: output_through_a_tee_belongs_to_its_own_command);
-on_shells!([bash, zsh, dash]: a_redirection_of_the_shell_to_a_file_does_not_last);
+on_shells!([bash, zsh, dash]: any_other_redirection_of_the_shell_does_not_last);
+on_shells!([bash, bash44, zsh, dash]: a_sourced_file_leaves_no_trap_or_option_that_would_close_the_shell);
 
 const QUERIES: [&str; 8] = [
     "\x1b[c",
@@ -41,7 +42,7 @@ const MODES: [&str; 18] = [
     "\x1b[1;",
     "\x1b#8",
 ];
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 10] = [
     "raw",
     "raw -echo",
     "-opost",
@@ -51,6 +52,7 @@ const SETTINGS: [&str; 9] = [
     "igncr",
     "cols 9 rows 3",
     "intr undef",
+    "intr 2",
 ];
 
 /// Runs a command with no wait for the prompt, and demands all its output.
@@ -145,13 +147,54 @@ fn a_busy_process_that_reads_a_pipe_is_not_waited_for_for_ever() {
     assert_next_is_right(&d, "a busy process");
 }
 
-fn a_redirection_of_the_shell_to_a_file_does_not_last(shell: &'static str) {
+fn any_other_redirection_of_the_shell_does_not_last(shell: &'static str) {
     let d = Desk::open(shell);
     let pid = d.info()["pid"].clone();
-    d.s.write("quiet", "exec </dev/null >log 2>&1\necho sourced\n");
-    assert_eq!(d.result(". ./quiet"), json!([0, ""]));
-    assert_next_is_right(&d, "a redirection");
-    assert_eq!((d.read("log"), d.info()["pid"].clone()), ("sourced\n".into(), pid));
+    let mut cases = vec![("</dev/null >log", "")];
+    if shell != "dash" {
+        cases.extend([("> >(sed 's/^/> /')", "> sourced"), ("> >(tee log >/dev/null)", "")]);
+    }
+    for (redirection, output) in cases {
+        d.s.write("quiet", format!("exec {redirection} 2>&1\necho sourced\n"));
+        assert_eq!(d.result(". ./quiet"), json!([0, output]));
+        assert_next_is_right(&d, redirection);
+        assert_eq!((d.read("log"), d.info()["pid"].clone()), ("sourced\n".into(), pid.clone()));
+    }
+}
+
+fn a_sourced_file_leaves_no_trap_or_option_that_would_close_the_shell(shell: &'static str) {
+    let d = Desk::open(shell);
+    let (person, pid) = (d.person(), d.info()["pid"].clone());
+    d.s.write("traps", "trap 'exit 130' INT TERM");
+    d.result(". ./traps");
+    d.s.write(
+        "strict",
+        format!(
+            "{}; sh -c 'echo up; exec sleep 60'; echo no",
+            d.or_dash("set -euo pipefail", "set -eu")
+        ),
+    );
+    for by_person in [false, true] {
+        let id = d.start(". ./strict");
+        match by_person {
+            true => person.types("\x03"),
+            false => drop(d.call("cancel", json!({"command": id}))),
+        }
+        let ended = d.ended(&id);
+        assert!(ended["exit_code"] == 130 && !text(&ended["output"]).contains("no"), "{ended}");
+        d.until_input("free");
+        person.types("x");
+        person.sees_last("P> x");
+        person.types("\x03");
+        person.sees_last("P>");
+        person.types(&format!("false; false | true; echo $? {by_person} > mine\r"));
+        d.until_file("mine", &format!("0 {by_person}\n"));
+    }
+    let id = d.start("touch lock; trap 'rm lock' EXIT; sh -c 'echo up; exec sleep 60'");
+    assert_eq!(d.call("cancel", json!({"command": id}))["exit_code"], 130);
+    assert!(!d.s.root().join("lock").exists());
+    assert_eq!(d.result("trap 'echo last' EXIT; cd /usr"), json!([0, "last"]));
+    assert_eq!(fields(&d.info(), "pid cwd"), json!([pid, "/usr"]));
 }
 
 fn random_bytes_modes_queries_and_signals_leave_no_dead_end(shell: &'static str) {

@@ -157,6 +157,41 @@ fn without_rc_none_of_the_persons_files_is_read_or_changed(shell: &'static str) 
 }
 
 #[test]
+fn a_question_in_zshs_editor_is_not_taken_for_its_prompt() {
+    let d = Desk::with_rc("zsh", "vared -c -p 'Name: ' name");
+    d.call("write", json!({"data": "mine"}));
+    assert_eq!(d.result("echo $name"), json!([0, "mine"]));
+}
+
+#[test]
+fn options_and_traps_of_the_persons_show_nothing_of_the_hooks() {
+    for (shell, rc) in [
+        ("bash", "set -o posix"),
+        ("bash", "trap 'echo failed >> traps' ERR"),
+        (
+            "bash",
+            "trap 'echo returned >> ~/traps' RETURN; PROMPT_COMMAND='rm -f traps; PROMPT_COMMAND='",
+        ),
+        ("zsh", "TRAPZERR() { echo failed >> traps }"),
+        ("zsh", "setopt ignore_braces"),
+        ("zsh", "emulate sh; alias eval=false"),
+    ] {
+        let d = Desk::with_rc(shell, rc);
+        let person = d.person();
+        person.types("false\r");
+        person.sees_last("false\nP>");
+        person.types("echo mine\r");
+        person.sees_last("mine\nP>");
+        d.until_input("free");
+        assert_eq!(d.read("traps"), if rc.contains("failed") { "failed\n" } else { "" }, "{rc}");
+        assert_eq!(d.result("echo in"), json!([0, "in"]), "{rc}");
+        person.until(rc, |screen| {
+            screen == "P> false\nP> echo mine\nmine\nP> [agent] echo in\nin\nP>"
+        });
+    }
+}
+
+#[test]
 fn the_tool_takes_rc_false() {
     let d = Desk::closed("bash", "touch read");
     let open = json!({"name": "t", "shell": "bash", "rc": false}).to_string();
@@ -167,9 +202,11 @@ fn the_tool_takes_rc_false() {
 fn variables_that_are_read_only_stop_no_command(shell: &'static str) {
     let rc = match shell {
         "zsh" => {
-            "audit() { echo >> audit }; precmd_functions=(audit); typeset -r precmd_functions preexec_functions"
+            "audit() { echo >> audit }; precmd_functions=(audit); typeset -r PAGER precmd_functions preexec_functions"
         }
-        _ => "PROMPT_COMMAND='echo >> audit'; readonly PROMPT_COMMAND HISTCONTROL HISTIGNORE PS2",
+        _ => {
+            "PROMPT_COMMAND='echo >> audit'; readonly PROMPT_COMMAND HISTCONTROL HISTIGNORE PS2 PAGER"
+        }
     };
     let d = Desk::with_rc(shell, rc);
     let person = d.person();

@@ -46,11 +46,10 @@ pub(crate) fn is_reading_script(shell: i32) -> bool {
         let info = text(&format!("/proc/{shell}/fdinfo/{fd}")).ok()?;
         let flags = info.lines().find_map(|line| line.strip_prefix("flags:"))?;
         let flags = i32::from_str_radix(flags.trim(), 8).ok()?;
-        let is_own =
-            flags & (libc::O_ACCMODE | libc::O_CLOEXEC) == libc::O_RDONLY | libc::O_CLOEXEC;
+        let is_read = flags & libc::O_ACCMODE == libc::O_RDONLY;
         let path = fs::read_link(format!("/proc/{shell}/fd/{fd}")).ok()?;
         // zsh keeps its compiled functions open for good.
-        Some(is_own && path.is_file() && path.extension().is_none_or(|kind| kind != "zwc"))
+        Some(is_read && path.is_file() && path.extension().is_none_or(|kind| kind != "zwc"))
     };
     let open = numbered(&format!("/proc/{shell}/fd")).unwrap_or_default();
     open.into_iter().any(|fd| is_script(fd) == Some(true))

@@ -8,7 +8,6 @@ use crate::model::{Actor, Command, CommandId};
 use crate::os::Identity;
 use crate::os::pty::Pty;
 use crate::os::signal::{Signal, send, send_to_group};
-use crate::os::tree::await_all;
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
 use crate::session::{Input, Terms};
@@ -46,7 +45,6 @@ impl<S: Sink> Engine<S> {
     /// Returns once the command has ended. If it had already, nothing is touched.
     pub(crate) fn cancel(&self, actor: &Actor, id: CommandId) -> Result<()> {
         let pty = self.terminal()?;
-        let mut orphans = Vec::new();
         for attempt in 0..=RETRIES {
             let mut inner = self.drained();
             if inner.is_running(id) {
@@ -55,7 +53,7 @@ impl<S: Sink> Engine<S> {
                     if *actor != Actor::Human && inner.person_is_answering(pty) {
                         return Err(person_is_typing().about(format_args!("command {id}")));
                     }
-                    orphans.extend(shell.interrupt(inner, pty, attempt));
+                    shell.interrupt(inner, pty, attempt);
                     Ok(())
                 })?;
             }
@@ -66,8 +64,6 @@ impl<S: Sink> Engine<S> {
             }
             let until = Instant::now() + if attempt == 0 { INTERRUPT_GRACE } else { RETRY };
             if !self.wait_until(until, |inner| !inner.is_running(id)).is_running(id) {
-                let _ = await_all(&orphans, until);
-                orphans.iter().for_each(|orphan| send(orphan, Signal::SIGKILL));
                 return Ok(());
             }
         }
@@ -110,7 +106,10 @@ impl<S: Sink> Engine<S> {
                     .map_or(inner.keyboard.person_has_typed, |command| command.human_input);
                 has_typed && !shell.agent_wrote && pty.has_unread_input().unwrap_or(true)
             };
-            if inner.arbiter.is_answering() || inner.with_shell(persons_queue) == Some(true) {
+            if inner.arbiter.is_answering()
+                || inner.person_is_at_password(pty)
+                || inner.with_shell(persons_queue) == Some(true)
+            {
                 return Err(person_is_typing());
             }
             // The shell waits for the keeper before it goes on, so it cannot get what is sent now.
@@ -166,7 +165,7 @@ impl<S: Sink> Engine<S> {
             let running = shell.describe_running().unwrap_or_default();
             match (shell.running().map(|command| command.owner == *actor), verdict) {
                 (Some(false), _) => refuse(ErrorCode::Busy, &format!("{running} is running")),
-                _ if inner.keyboard.password.is_some() => {
+                _ if inner.person_is_at_password(pty) => {
                     refuse(ErrorCode::HumanTyping, "the person has unfinished input")
                 }
                 (Some(true), _) if inner.arbiter.is_answering() => {
@@ -201,21 +200,16 @@ impl<S: Sink> Engine<S> {
 }
 
 impl Shell {
-    /// One try at ending the running command. Returns what may outlive it, if its subshell was killed.
-    fn interrupt<S: Sink>(
-        &mut self,
-        inner: &mut Inner<S>,
-        pty: &Pty,
-        attempt: usize,
-    ) -> Vec<Identity> {
+    /// One try at ending the running command.
+    fn interrupt<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty, attempt: usize) {
         self.cancelling = true;
         self.take_back_input(pty);
         if self.grant.is_some() {
             // No signal of ours reaches another machine.
             inner.send_input(pty, if attempt.is_multiple_of(4) { b"\x03" } else { b"" });
-            return Vec::new();
+            return;
         }
-        let Some(shell) = self.process.clone() else { return Vec::new() };
+        let Some(shell) = self.process.clone() else { return };
         // Neither a stopped shell nor one that cannot print would ever mark the end.
         pty.resume_output();
         if shell.is_stopped() {
@@ -231,19 +225,18 @@ impl Shell {
             // A program that is killed cannot put the terminal back.
             self.repair_terminal(pty);
             members.iter().for_each(|member| send(member, Signal::SIGKILL));
-            return Vec::new();
+            return;
         }
-        // A subshell goes on with its line if the program that it waits for handles INT.
+        // A subshell has a trap for this, which ends its line.
         let in_subshell = self.running().is_some_and(|command| command.subshell);
         let subshell = members
             .iter()
             .find(|one| in_subshell && one.pid == group && one.program() == shell.program());
-        subshell.iter().for_each(|subshell| send(subshell, Signal::SIGKILL));
+        subshell.iter().for_each(|subshell| send(subshell, Signal::SIGUSR1));
         if group == shell.pid {
             members.iter().for_each(|member| send(member, Signal::SIGINT));
         } else {
             let _ = send_to_group(group, Signal::SIGINT);
         }
-        if subshell.is_some() { members } else { Vec::new() }
     }
 }

@@ -121,7 +121,8 @@ impl<S: Sink> Engine<S> {
                 // What the owner wrote to a question may have left something on the line.
                 inner.send_input(pty, format!("\x15{line}\r").as_bytes());
                 inner.arbiter.command_started();
-                shell.echo = Some(Echo { line, banner: Some(String::new()) });
+                // The next prompt takes the place of this one.
+                shell.echo = Some(Echo { line, banner: Some("\r\x1b[K".into()) });
             }
         });
         false

@@ -44,9 +44,11 @@ impl Shell {
             // It has been overtaken on its way through a `tee`.
             Mark::Continuation { serial: Some(old) } | Mark::Command { serial: Some(old) }
                 if old < serial && remote.is_none() => {}
-            Mark::Loaded(dialect) if remote.is_none() => self.loaded(inner, pty, dialect),
+            Mark::Loaded { dialect, pager_is_fixed } if remote.is_none() => {
+                self.loaded(inner, pty, dialect, pager_is_fixed)
+            }
             Mark::Waiting { command }
-                if command + 1 >= self.next_command && self.running().is_none() =>
+                if self.running().is_none_or(|running| running.id.0 == command) =>
             {
                 self.pause(inner, pty, None)
             }
@@ -104,7 +106,13 @@ impl Shell {
     }
 
     /// A shell has read the hooks, and waits. It is the one that commands go to from now on.
-    fn loaded<S: Sink>(&mut self, inner: &mut Inner<S>, pty: &Pty, dialect: Dialect) {
+    fn loaded<S: Sink>(
+        &mut self,
+        inner: &mut Inner<S>,
+        pty: &Pty,
+        dialect: Dialect,
+        pager_is_fixed: bool,
+    ) {
         let group = pty.foreground_group().unwrap_or(self.pid());
         let Ok(process) = Identity::of(group.cast_unsigned()) else { return };
         let image = Some(process.image());
@@ -116,7 +124,7 @@ impl Shell {
         {
             self.lose_command(inner, pty);
             (self.process, self.dialect, self.image) = (Some(process), Some(dialect), image);
-            self.local.serial = 0;
+            (self.local.serial, self.pager_is_fixed) = (0, pager_is_fixed);
             inner.arbiter.moved(Place::Arriving);
             inner.end_password_prompt();
             self.take_back_input(pty);
@@ -192,8 +200,7 @@ impl Shell {
 
     /// Shows the banner, if the line that it was to replace was never seen.
     fn show_banner<S: Sink>(&mut self, inner: &mut Inner<S>) {
-        let banner = self.echo.take().and_then(|echo| echo.banner);
-        if let Some(banner) = banner.filter(|banner| !banner.is_empty()) {
+        if let Some(banner) = self.echo.take().and_then(|echo| echo.banner) {
             inner.fresh_line(None);
             inner.show(banner.as_bytes());
         }

@@ -84,6 +84,7 @@ pub(crate) struct Shell {
     process: Option<Identity>,
     dialect: Option<Dialect>,
     local: Voice,
+    pager_is_fixed: bool,
     /// The image of the process that has loaded the hooks, and of the last one that was given them late.
     image: Option<Vec<u8>>,
     tried: Option<Vec<u8>>,
@@ -185,6 +186,7 @@ impl Shell {
             process: None,
             dialect,
             local,
+            pager_is_fixed: false,
             image: None,
             tried: None,
             listing: Listing::default(),

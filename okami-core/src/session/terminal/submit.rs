@@ -169,6 +169,9 @@ impl<S: Sink> Engine<S> {
         let (owner, cmd) = (&submission.owner, &submission.cmd);
         let (cols, rows) = inner.size().unwrap_or_default();
         let mut variables = Vec::new();
+        if inner.shell.as_ref().is_none_or(|shell| shell.grant.is_some() || !shell.pager_is_fixed) {
+            variables.extend([("PAGER", "cat"), ("GIT_PAGER", "cat")]);
+        }
         if let Actor::Agent(name) = owner {
             variables.push((Actor::VARIABLE, name.as_str()));
         }
