@@ -100,7 +100,7 @@ pub(crate) enum Request {
         patience: Duration,
         /// With the settings at the moment when the command goes in, these give its policy.
         #[serde(default)]
-        pins: Pins,
+        pins: Box<Pins>,
     },
     Release(CommandId),
     Cancel {

@@ -121,7 +121,7 @@ impl Terminal {
             let (owner, judged) = (self.workspace.actor.clone(), Some((terms, folder.into())));
             let submission =
                 Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
-            let (patience, pins) = (wait.timeout.min(QUICK), self.workspace.pins.clone());
+            let (patience, pins) = (wait.timeout.min(QUICK), Box::new(self.workspace.pins.clone()));
             self.order(&mut link, &Request::Run { submission, patience, pins })
         })?;
         let id = snapshot.command.as_ref().map(|command| command.id);
