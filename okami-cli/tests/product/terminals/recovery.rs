@@ -185,6 +185,8 @@ fn a_sourced_file_leaves_no_trap_or_option_that_would_close_the_shell(shell: &'s
         d.until_input("free");
         person.types("x");
         person.sees_last("P> x");
+        // zsh overlooks a SIGINT that comes just before it reads.
+        until("the shell reads", || d.info()["waiting_for_input"] == true);
         person.types("\x03");
         person.sees_last("P>");
         person.types(&format!("false; false | true; echo $? {by_person} > mine\r"));
