@@ -341,11 +341,10 @@ fn the_persons_history_has_only_their_own(shell: &'static str) {
     d.run("echo agent >> ran");
     d.until_input("free");
     person.types("\x1b[A");
-    // fish offers a line that it will not keep until the next one has run. That line does nothing.
-    person.sees_last(d.or_fish("P> echo mine >> ran", "$__okami"));
+    person.sees_last("P> echo mine >> ran");
     person.types("\rexit\r");
     assert_eq!(person.session.wait(DEADLINE).exit_code(), Some(0));
-    d.until_file("ran", d.or_fish("mine\nagent\nmine\n", "mine\nagent\n"));
+    d.until_file("ran", "mine\nagent\nmine\n");
     let history = d.s.bash("cat .bash_history .zsh_history .local/share/fish/fish_history").out;
     assert!(
         history.contains("echo mine") && !history.contains("okami") && !history.contains("agent"),

@@ -77,9 +77,7 @@ fn work(d: &Desk, person: &Person, between: impl Fn(&Desk)) -> Vec<String> {
         until("the hooks have run", || d.read("hooks")[before..].contains("status"));
         person.sees_last("P>");
         seen.push(d.read("hooks")[before..].to_owned());
-        if keys != "echo second" || d.shell != "fish" {
-            between(d);
-        }
+        between(d);
     }
     seen
 }
