@@ -42,10 +42,7 @@ impl Home {
     /// The policy that holds now for a caller with these `pins`, unless it lets no command in here.
     pub(super) fn policy(&self, actor: &Actor, pins: &Pins) -> Result<SandboxPolicy> {
         let policy = pins.over(&Settings::load(&self.workspace())?.sandbox);
-        policy.check_may_run()?;
-        if *actor != Actor::Human {
-            policy.check_isolates(self.name(), self.record.backend)?;
-        }
+        policy.check_may_use(actor, self.name(), self.record.backend)?;
         Ok(policy)
     }
 

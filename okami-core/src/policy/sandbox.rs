@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::judge::judge;
 use super::{Backend, Protection, SandboxMode, Surroundings};
+use crate::model::Actor;
 use crate::{Error, Result, limits};
 
 /// What may run, and where.
@@ -129,6 +130,12 @@ impl SandboxPolicy {
         let message = "the sandbox mode is read-only, so nothing can be started, run or written \
                        (rule read_only); read what is there, or ask the person for the mode normal";
         Err(Error::denied("read_only", None, message))
+    }
+
+    /// Refuses `actor` a command or a write to the process `name`, which runs on `backend`.
+    pub(crate) fn check_may_use(&self, actor: &Actor, name: &str, backend: Backend) -> Result<()> {
+        self.check_may_run()?;
+        if *actor == Actor::Human { Ok(()) } else { self.check_isolates(name, backend) }
     }
 
     /// Refuses an agent the use of the process `name`, if that is on too weak a `backend`.

@@ -25,28 +25,30 @@ impl<S: Sink> Engine<S> {
             Tree::Marked { .. } => Some(leader),
         };
         let end = loop {
-            match child::next_change(whom) {
+            let exit = match child::next_change(whom) {
                 Some((pid, Change::Exited(_) | Change::Killed(_))) if pid != leader => {
-                    child::reap(pid)
+                    child::reap(pid);
+                    continue;
                 }
-                Some((pid, _)) if pid != leader => {}
-                Some((_, Change::Stopped)) => self.update(|status| status.state = State::Stopped),
-                Some((_, Change::Continued)) => self.update(|status| status.state = State::Running),
-                Some((_, change)) => {
-                    let exit = match change {
-                        Change::Killed(number) => {
-                            Exit { code: 128 + number, signal: Some(signal::name(number)) }
-                        }
-                        Change::Exited(code) => Exit { code, signal: None },
-                        Change::Stopped | Change::Continued => continue,
-                    };
-                    match self.replace_shell(&exit) {
-                        Some(new) => child::reap(std::mem::replace(&mut leader, new)),
-                        None => break State::Exited(exit),
-                    }
+                Some((pid, _)) if pid != leader => continue,
+                Some((_, Change::Stopped)) => {
+                    self.update(|status| status.state = State::Stopped);
+                    continue;
+                }
+                Some((_, Change::Continued)) => {
+                    self.update(|status| status.state = State::Running);
+                    continue;
+                }
+                Some((_, Change::Exited(code))) => Exit { code, signal: None },
+                Some((_, Change::Killed(number))) => {
+                    Exit { code: 128 + number, signal: Some(signal::name(number)) }
                 }
                 // The host ignores SIGCHLD or reaps for itself, so the status is gone.
                 None => break State::Lost,
+            };
+            match self.replace_shell(&exit) {
+                Some(new) => child::reap(std::mem::replace(&mut leader, new)),
+                None => break State::Exited(exit),
             }
         };
         let (ended_at, seen) = (Timestamp::now(), end != State::Lost);

@@ -115,10 +115,8 @@ impl Workspace {
     /// Admits a command or a write to the process of `record`. The text is still to be judged.
     pub(super) fn terms_for(&self, record: &Record) -> Result<Terms> {
         let policy = self.policy()?;
-        policy.check_may_run()?;
-        if self.actor != Actor::Human {
-            policy.check_isolates(record.name.as_deref().unwrap_or(&record.id), record.backend)?;
-        }
+        let name = record.name.as_deref().unwrap_or(&record.id);
+        policy.check_may_use(&self.actor, name, record.backend)?;
         let (inherited, secrets) = (self.bequest(&policy), self.known_secrets());
         Ok(Terms { policy, workspace: self.root.clone().into(), secrets, inherited })
     }

@@ -140,10 +140,11 @@ impl<S: Sink> Engine<S> {
             return Ok(());
         };
         let inner = self.drained();
-        if inner.status.state.has_ended() || inner.shell.is_none() {
-            let is_in_use = !inner.status.state.has_ended()
-                && inner.viewers.anyone_can_type()
-                && inner.person_is_answering(pty);
+        if inner.status.state.has_ended() {
+            return Ok(());
+        }
+        if inner.shell.is_none() {
+            let is_in_use = inner.viewers.anyone_can_type() && inner.person_is_answering(pty);
             return if is_in_use { Err(person_is_typing()) } else { Ok(()) };
         }
         drop(inner);
@@ -163,17 +164,15 @@ impl<S: Sink> Engine<S> {
             let has_job = || shell.contained || pty.has_job_without(shell.pid(), &agents);
             let person_has_job = shell.is_shared() || (person_was_here && has_job());
             let running = shell.describe_running().unwrap_or_default();
-            match (shell.running().map(|command| command.owner == *actor), verdict) {
+            let is_own = shell.running().map(|command| command.owner == *actor);
+            let is_typing = inner.person_is_at_password(pty)
+                || match is_own {
+                    Some(_) => inner.arbiter.is_answering(),
+                    None => verdict == Verdict::HumanTyping,
+                };
+            match (is_own, verdict) {
                 (Some(false), _) => refuse(ErrorCode::Busy, &format!("{running} is running")),
-                _ if inner.person_is_at_password(pty) => {
-                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
-                }
-                (Some(true), _) if inner.arbiter.is_answering() => {
-                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
-                }
-                (None, Verdict::HumanTyping) => {
-                    refuse(ErrorCode::HumanTyping, "the person has unfinished input")
-                }
+                _ if is_typing => refuse(ErrorCode::HumanTyping, "the person has unfinished input"),
                 (None, Verdict::Busy | Verdict::Secret | Verdict::Unsettled) if person_was_here => {
                     refuse(ErrorCode::Busy, "the person is running something")
                 }

@@ -95,7 +95,7 @@ impl<S: Sink> Engine<S> {
             if inner.keyboard.password.is_some() && inner.arbiter.place() == Place::Prompt {
                 return Ok(Verdict::HumanTyping);
             }
-            let voice = shell.grant.as_ref().map_or(&shell.local, |grant| &grant.voice);
+            let voice = shell.voice();
             let bare_prompt = shell.prompt_end.as_ref().is_some_and(|end| {
                 let live = inner.transcript.as_drawn();
                 let nothing_below = live

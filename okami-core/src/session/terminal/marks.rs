@@ -39,7 +39,7 @@ impl Shell {
         self.marks_seen += 1;
         self.last_mark_or_key = Instant::now();
         self.keep_replies(inner);
-        let serial = self.grant.as_ref().map_or(&self.local, |grant| &grant.voice).serial;
+        let serial = self.voice().serial;
         match mark {
             // It has been overtaken on its way through a `tee`.
             Mark::Continuation { serial: Some(old) } | Mark::Command { serial: Some(old) }

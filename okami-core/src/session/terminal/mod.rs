@@ -234,6 +234,11 @@ impl Shell {
         self.process.as_ref().map_or(i32::MAX, |process| process.pid)
     }
 
+    /// That of the shell which commands go to.
+    fn voice(&self) -> &Voice {
+        self.grant.as_ref().map_or(&self.local, |grant| &grant.voice)
+    }
+
     /// Whether commands go to a shell that the person has handed over.
     fn is_shared(&self) -> bool {
         self.grant.is_some() && !self.contained

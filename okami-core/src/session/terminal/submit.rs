@@ -193,7 +193,7 @@ impl<S: Sink> Engine<S> {
         let (command, lines, key_runs) = inner.on_shell(|shell, _| {
             let (remote, id) = (shell.grant.as_ref(), CommandId(shell.next_command));
             let dialect = shell.dialect.filter(|_| remote.is_none()).unwrap_or(Dialect::Posix);
-            let nonce = &remote.map_or(&shell.local, |grant| &grant.voice).nonce;
+            let nonce = &shell.voice().nonce;
             let key_runs = remote.is_none() && shell.local.method == Method::Widget;
             // An editor has its own settings for input.
             let is_damaged =
