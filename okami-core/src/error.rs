@@ -106,6 +106,10 @@ impl Error {
         Error::new(ErrorCode::LimitExceeded, message)
     }
 
+    pub(crate) fn interrupted() -> Error {
+        Error::new(ErrorCode::Interrupted, "the wait was interrupted; what has started goes on")
+    }
+
     /// An `io` error that reads "cannot `action`: `cause`".
     pub(crate) fn io(action: impl Display, cause: impl Display) -> Error {
         Error::new(ErrorCode::Io, format!("cannot {action}: {cause}"))

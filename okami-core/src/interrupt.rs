@@ -6,7 +6,7 @@ use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
 
 use crate::os::poll;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_millis(20);
 
@@ -63,13 +63,23 @@ pub fn interruptible<T>(stop: impl FnMut() -> bool + 'static, work: impl FnOnce(
 
 /// Runs `work`, in which each timeout that goes through [`capped`] ends within `limit` from now.
 pub(crate) fn within<T>(limit: Duration, work: impl FnOnce() -> T) -> T {
+    limited(Instant::now().checked_add(limit), work)
+}
+
+/// When the time that [`within`] has given runs out.
+pub(crate) fn time_limit() -> Option<Instant> {
+    DEADLINE.get()
+}
+
+/// As [`within`], for a [`time_limit`] that is carried over from another thread.
+pub(crate) fn limited<T>(limit: Option<Instant>, work: impl FnOnce() -> T) -> T {
     struct Restore(Option<Instant>);
     impl Drop for Restore {
         fn drop(&mut self) {
             DEADLINE.set(self.0);
         }
     }
-    let _outer = Restore(DEADLINE.replace(Instant::now().checked_add(limit)));
+    let _outer = Restore(DEADLINE.replace(limit));
     work()
 }
 
@@ -89,10 +99,7 @@ pub(crate) fn check() -> Result<Option<Instant>> {
     let (stopped, next_ask) = (scope.stopped, scope.next_ask);
     SCOPE.set(Some(scope));
     if stopped {
-        return Err(Error::new(
-            ErrorCode::Interrupted,
-            "the wait was interrupted; what has started goes on",
-        ));
+        return Err(Error::interrupted());
     }
     Ok(Some(next_ask))
 }

@@ -36,6 +36,7 @@
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
 //! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
+//! | run many calls at once, with no thread for each | [`Calls`] |
 //! | end a wait from another thread | [`interruptible`] |
 //! | run a child inside the host, with no files | [`Session`] |
 //! | turn a terminal's bytes into text or cells | [`Screen`] |
@@ -53,6 +54,7 @@ mod keeper;
 mod limits;
 mod model;
 mod os;
+mod pending;
 mod policy;
 mod redact;
 mod schedule;
@@ -73,6 +75,7 @@ pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
     Kind, Phase, ProcessId, Signal, State,
 };
+pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
 pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
