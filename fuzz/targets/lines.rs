@@ -1,4 +1,4 @@
-//! Output to log lines: the line filter for a pipe, and the sieve, marks and spool for a terminal.
+//! Output to log lines: the line filter for a pipe, and the escape filter, marks and spool for a terminal.
 //! An input is a byte each for the width (even is a pipe), the longest line and the chunking, and
 //! then output.
 

@@ -2,12 +2,12 @@
 
 pub use crate::keeper::fuzzing::{RELAYS, Relay};
 use crate::shell::Mark;
-use crate::transcript::{Piece, Sieve, Transcript};
+use crate::transcript::{EscapeFilter, Piece, Transcript};
 use crate::{Redactor, Screen};
 
 /// A child's output on its way to the log, as a session takes it.
 pub struct Output {
-    sieve: Sieve,
+    escape_filter: EscapeFilter,
     transcript: Transcript,
     /// What has come out so far.
     pub sorted: Sorted,
@@ -41,16 +41,16 @@ impl Output {
         if let Some(redactor) = redactor {
             transcript = transcript.redacting(redactor);
         }
-        Output { sieve: Sieve::default(), transcript, sorted: Sorted::default() }
+        Output { escape_filter: EscapeFilter::default(), transcript, sorted: Sorted::default() }
     }
 
     /// Takes a chunk.
     pub fn feed(&mut self, bytes: &[u8]) {
-        let Output { sieve, transcript, sorted } = self;
+        let Output { escape_filter, transcript, sorted } = self;
         if transcript.screen().is_none() {
             return transcript.feed(bytes, &mut |first, text: &str| sorted.add(first, text));
         }
-        sieve.sift(bytes, |piece| match piece {
+        escape_filter.sift(bytes, |piece| match piece {
             Piece::Shown(bytes) | Piece::Query(bytes) => {
                 sorted.shown.extend(if matches!(piece, Piece::Shown(_)) { bytes } else { &[] });
                 transcript.feed(bytes, &mut |first, text: &str| sorted.add(first, text));

@@ -44,7 +44,6 @@
 //! Everything is synchronous. The library prints nothing and leaves the host's signal handlers be.
 
 mod arbiter;
-mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod graph;
@@ -58,7 +57,6 @@ mod pending;
 mod policy;
 mod redact;
 mod schedule;
-mod screen;
 mod session;
 mod settings;
 mod shell;
@@ -67,7 +65,6 @@ mod tools;
 mod transcript;
 mod workspace;
 
-pub use error::{Error, ErrorCode, Result};
 pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
 pub use interrupt::interruptible;
 pub use keeper::init;
@@ -75,14 +72,15 @@ pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
     Kind, Phase, ProcessId, Signal, State,
 };
+pub use okami_error::{Error, ErrorCode, Result};
+pub use okami_screen::{
+    BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
+    Style, Underline,
+};
 pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
 pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
-pub use screen::{
-    BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
-    Style, Underline,
-};
 pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use settings::Settings;
 pub use tools::{Tool, ToolFormat};

@@ -10,7 +10,7 @@ from support import REPOSITORY
 
 
 def test_every_code_of_the_library_has_a_class():
-    source = (REPOSITORY / "okami-core/src/error.rs").read_text()
+    source = (REPOSITORY / "okami-error/src/lib.rs").read_text()
     codes = dict(re.findall(r'ErrorCode::(\w+) => "(\w+)"', source))
     assert len(codes) >= 16
     assert {name: getattr(okami, name).code for name in codes} == codes

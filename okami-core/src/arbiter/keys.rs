@@ -32,14 +32,14 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 const LONGEST: usize = 256;
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Lexer {
+pub(super) struct KeyParser {
     /// The start of an escape sequence.
     partial: Vec<u8>,
     /// Inside a paste: how much of its closing sequence has come.
     paste: Option<usize>,
 }
 
-impl Lexer {
+impl KeyParser {
     /// Whether a sequence or a paste has begun and not ended. So it is after Escape alone.
     pub(super) fn is_midway(&self) -> bool {
         !self.partial.is_empty() || self.paste.is_some()

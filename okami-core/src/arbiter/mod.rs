@@ -7,7 +7,7 @@ mod keys;
 #[cfg(test)]
 mod tests;
 
-use keys::{Key, Lexer};
+use keys::{Key, KeyParser};
 
 /// A longer line is not followed key by key.
 const LONGEST_LINE: usize = 4096;
@@ -23,7 +23,7 @@ pub(crate) enum Method {
 
 /// What the shell last said it was doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum ShellPhase {
     /// Starting, or on its way from an agent's command to the prompt.
     Arriving,
     Prompt,
@@ -59,7 +59,7 @@ pub(crate) enum Verdict {
 
 /// What the keys since the last Enter may have left in the editor.
 #[derive(Debug, Clone, Default)]
-struct Line {
+struct PendingInput {
     /// It has at least this many characters.
     at_least: usize,
     /// It has at most these, unless it is `vague`.
@@ -74,9 +74,9 @@ struct Line {
 #[derive(Debug, Clone)]
 pub(crate) struct Arbiter {
     method: Method,
-    place: Place,
-    lexer: Lexer,
-    line: Line,
+    place: ShellPhase,
+    lexer: KeyParser,
+    line: PendingInput,
     /// Lines that were sent and have not had their prompt.
     lines_owed: usize,
     /// The editor may have been given keys since it was last known to be empty.
@@ -100,7 +100,7 @@ impl Arbiter {
         let (lexer, line) = Default::default();
         Arbiter {
             method,
-            place: Place::Arriving,
+            place: ShellPhase::Arriving,
             lexer,
             line,
             lines_owed: 1,
@@ -111,8 +111,8 @@ impl Arbiter {
     }
 
     pub(crate) fn use_method(&mut self, method: Method) {
-        self.touched |=
-            std::mem::replace(&mut self.method, method) != method && self.place != Place::Arriving;
+        self.touched |= std::mem::replace(&mut self.method, method) != method
+            && self.place != ShellPhase::Arriving;
     }
 
     /// The person says that another shell is at an empty prompt, and a line is being typed at it.
@@ -129,7 +129,7 @@ impl Arbiter {
         self.method
     }
 
-    pub(crate) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> ShellPhase {
         self.place
     }
 
@@ -148,7 +148,7 @@ impl Arbiter {
                 if key == Key::Enter
                     && std::mem::take(&mut reader_waits)
                     && owed > 0
-                    && self.place != Place::Arriving
+                    && self.place != ShellPhase::Arriving
                 {
                     // A command is under way, so the line is its input and no prompt will answer it.
                     self.lines_owed = owed;
@@ -160,7 +160,7 @@ impl Arbiter {
     }
 
     fn key(&mut self, key: Key) {
-        let at_prompt = self.place == Place::Prompt && self.lines_owed == 0;
+        let at_prompt = self.place == ShellPhase::Prompt && self.lines_owed == 0;
         let line = &mut self.line;
         let (at_least, quoted) =
             (std::mem::take(&mut line.at_least), std::mem::take(&mut line.quoting));
@@ -187,7 +187,7 @@ impl Arbiter {
             Key::Edit => line.vague = true,
             Key::Paste => (line.vague, line.pasted) = (true, true),
             // Sent to a pager, say. If it was typed ahead after all, a question only ends the walk.
-            Key::Browse if self.place == Place::Command => line.vague = true,
+            Key::Browse if self.place == ShellPhase::Command => line.vague = true,
             Key::Modal | Key::Browse => (line.vague, line.modal) = (true, true),
             Key::Hidden => (line.vague, line.hidden) = (true, true),
             Key::Quote => (line.vague, line.hidden, line.quoting) = (true, true, true),
@@ -198,7 +198,7 @@ impl Arbiter {
                 // would then have an earlier line's mark to hide behind.
                 if !quoted {
                     let vague = line.hidden && !at_prompt && self.method == Method::Typed;
-                    *line = Line { vague, ..Line::default() };
+                    *line = PendingInput { vague, ..PendingInput::default() };
                 }
                 self.lines_owed = self.lines_owed.saturating_add(1);
             }
@@ -209,7 +209,7 @@ impl Arbiter {
                     || line.hidden
                     || line.pasted
                     || self.lines_owed > 0;
-                (*line, self.lines_owed) = (Line::default(), usize::from(needs_prompt));
+                (*line, self.lines_owed) = (PendingInput::default(), usize::from(needs_prompt));
                 self.may_continue = false;
             }
         }
@@ -218,29 +218,29 @@ impl Arbiter {
     /// Whether a command runs, also in a shell that does not mark one.
     pub(crate) fn runs_command(&self) -> bool {
         match self.place {
-            Place::Command => true,
-            Place::Prompt => self.method == Method::Typed && self.lines_owed > 0,
-            Place::Arriving | Place::Continuation => false,
+            ShellPhase::Command => true,
+            ShellPhase::Prompt => self.method == Method::Typed && self.lines_owed > 0,
+            ShellPhase::Arriving | ShellPhase::Continuation => false,
         }
     }
 
     /// Whether a command runs, and keys sent meanwhile would count against the next prompt.
     pub(crate) fn expects_keys_at_next_prompt(&self) -> bool {
-        (self.place == Place::Command || self.lines_owed > 0)
+        (self.place == ShellPhase::Command || self.lines_owed > 0)
             && (self.has_unfinished_line() || self.lines_owed > 1)
     }
 
     /// A program other than the shell has read every key so far.
     pub(crate) fn keys_were_consumed(&mut self) {
         self.answering |= self.has_unfinished_line();
-        self.line = Line::default();
+        self.line = PendingInput::default();
         self.lines_owed = self.lines_owed.min(1);
-        self.lexer = Lexer::default();
+        self.lexer = KeyParser::default();
     }
 
     /// The shell has said where it is.
-    pub(crate) fn moved(&mut self, place: Place) {
-        if matches!(place, Place::Prompt | Place::Continuation) {
+    pub(crate) fn moved(&mut self, place: ShellPhase) {
+        if matches!(place, ShellPhase::Prompt | ShellPhase::Continuation) {
             (self.line.at_least, self.answering, self.may_continue) = (0, false, false);
             self.lines_owed = match self.method {
                 Method::Widget => 0,
@@ -253,13 +253,13 @@ impl Arbiter {
     /// An agent's command has started, at a prompt that was free.
     pub(crate) fn command_started(&mut self) {
         (self.place, self.line, self.lines_owed, self.touched) =
-            (Place::Command, Line::default(), 1, false);
+            (ShellPhase::Command, PendingInput::default(), 1, false);
     }
 
     /// The editor has said whether its line is empty.
     pub(crate) fn editor_answered(&mut self, empty: bool) {
         (self.line, self.touched) =
-            (Line { at_least: usize::from(!empty), ..Line::default() }, !empty);
+            (PendingInput { at_least: usize::from(!empty), ..PendingInput::default() }, !empty);
     }
 
     /// Whether the person may be in the middle of a line, to the shell or to a program.
@@ -297,19 +297,23 @@ impl Arbiter {
         let unsafe_to_ask =
             line.hidden || self.lexer.is_midway() || (line.modal && !evidence.bare_prompt);
         match (self.place, self.method) {
-            (Place::Command, _) => busy,
-            (Place::Continuation, _) => Verdict::HumanTyping,
-            (Place::Arriving, _) => Verdict::Unsettled,
-            (Place::Prompt, Method::Typed) if self.lines_owed > 0 && !evidence.caught_up => busy,
-            (Place::Prompt, Method::Typed) if self.has_unfinished_line() => Verdict::HumanTyping,
-            (Place::Prompt, Method::Widget) if line.at_least > 0 || unsafe_to_ask => {
+            (ShellPhase::Command, _) => busy,
+            (ShellPhase::Continuation, _) => Verdict::HumanTyping,
+            (ShellPhase::Arriving, _) => Verdict::Unsettled,
+            (ShellPhase::Prompt, Method::Typed) if self.lines_owed > 0 && !evidence.caught_up => {
+                busy
+            }
+            (ShellPhase::Prompt, Method::Typed) if self.has_unfinished_line() => {
                 Verdict::HumanTyping
             }
-            (Place::Prompt, _) if !evidence.reading => Verdict::Unsettled,
+            (ShellPhase::Prompt, Method::Widget) if line.at_least > 0 || unsafe_to_ask => {
+                Verdict::HumanTyping
+            }
+            (ShellPhase::Prompt, _) if !evidence.reading => Verdict::Unsettled,
             // The editor took Enter as the start of another line.
-            (Place::Prompt, Method::Widget) if self.lines_owed > 0 => Verdict::HumanTyping,
-            (Place::Prompt, Method::Widget) if self.touched => Verdict::Ask,
-            (Place::Prompt, _) => Verdict::Free,
+            (ShellPhase::Prompt, Method::Widget) if self.lines_owed > 0 => Verdict::HumanTyping,
+            (ShellPhase::Prompt, Method::Widget) if self.touched => Verdict::Ask,
+            (ShellPhase::Prompt, _) => Verdict::Free,
         }
     }
 }

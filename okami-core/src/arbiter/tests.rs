@@ -10,7 +10,7 @@ const IDLE: Evidence =
 
 fn after(method: Method, keys: &str) -> Verdict {
     let mut arbiter = Arbiter::new(method);
-    arbiter.moved(Place::Prompt);
+    arbiter.moved(ShellPhase::Prompt);
     for byte in keys.bytes() {
         arbiter.keys(&[byte], false);
     }
@@ -56,7 +56,7 @@ fn without_a_widget_only_counted_keys_prove_a_line_empty() {
 #[derive(Debug, Default)]
 struct Model {
     queue: VecDeque<u8>,
-    marks: VecDeque<Place>,
+    marks: VecDeque<ShellPhase>,
     line: Vec<u8>,
     cursor: usize,
     searching: bool,
@@ -73,7 +73,7 @@ impl Model {
             marks: std::mem::take(&mut self.marks),
             ..Model::default()
         };
-        self.marks.push_back(Place::Prompt);
+        self.marks.push_back(ShellPhase::Prompt);
     }
 
     fn is_blocked(&self) -> bool {
@@ -88,13 +88,13 @@ impl Model {
             b'\r' if self.line.contains(&b'"') => {
                 (self.line, self.cursor, self.searching, self.continued) =
                     (Vec::new(), 0, false, true);
-                self.marks.push_back(Place::Continuation);
+                self.marks.push_back(ShellPhase::Continuation);
             }
             b'\r' if self.line.is_empty() => self.prompt(),
             b'\r' => {
                 // One that reads may be a builtin, so that the shell itself is what blocks.
                 self.command = Some(self.line.contains(&b'r'));
-                self.marks.extend(marks_commands.then_some(Place::Command));
+                self.marks.extend(marks_commands.then_some(ShellPhase::Command));
             }
             0x7f if self.cursor > 0 => {
                 self.cursor -= 1;

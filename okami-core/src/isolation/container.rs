@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::os;
 use crate::os::container::{LIST, Table};
-use crate::os::signal::{self, Signal};
+use crate::os::signal::{self, OsSignal};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// The variables that choose an engine.
@@ -62,18 +62,18 @@ impl Container {
     }
 
     /// Signals the group of its first process.
-    pub(crate) fn kill(&self, signal: Signal) -> io::Result<()> {
+    pub(crate) fn kill(&self, signal: OsSignal) -> io::Result<()> {
         self.ask(&["kill", "--signal", signal.as_str()], &[]).map(drop)
     }
 
     /// Sends TERM, then KILL after `grace`, and returns once it has been removed.
     pub(crate) fn end(&self, grace: Duration) -> io::Result<()> {
-        if !grace.is_zero() && self.kill(Signal::SIGTERM).is_ok() {
+        if !grace.is_zero() && self.kill(OsSignal::SIGTERM).is_ok() {
             let _ = self.pause(false);
             let _ = os::child::output(self.docker()?.args(["wait", &self.name()]), grace);
         }
         // These fail if the engine is removing it already.
-        let _ = self.kill(Signal::SIGKILL);
+        let _ = self.kill(OsSignal::SIGKILL);
         let until = os::poll::deadline(PATIENCE);
         while let removed = self.ask(&["rm", "--force"], &[])
             && self.exists()?
@@ -93,8 +93,8 @@ impl Container {
     }
 
     /// A negative one of `targets` is a group.
-    fn send(&self, signals: &[(Signal, i32)]) -> io::Result<()> {
-        let kill = |&(signal, target): &(Signal, i32)| {
+    fn send(&self, signals: &[(OsSignal, i32)]) -> io::Result<()> {
+        let kill = |&(signal, target): &(OsSignal, i32)| {
             format!("kill -{} {target};", signal::name(signal as i32))
         };
         let script: String = signals.iter().map(kill).chain([":".into()]).collect();
@@ -104,7 +104,7 @@ impl Container {
     }
 
     /// Signals the job's group or, on a terminal, the foreground group, as on this machine.
-    pub(crate) fn signal(&self, signal: Signal) -> io::Result<()> {
+    pub(crate) fn signal(&self, signal: OsSignal) -> io::Result<()> {
         let targets = self.inspect(|table| table.targets(signal))?;
         self.send(&targets.into_iter().map(|target| (signal, target)).collect::<Vec<_>>())
     }
@@ -114,6 +114,6 @@ impl Container {
         let Some((shell, group)) = self.inspect(|table| table.foreground_job())? else {
             return Ok(());
         };
-        self.send(&[(Signal::SIGINT, shell), (Signal::SIGKILL, -group)])
+        self.send(&[(OsSignal::SIGINT, shell), (OsSignal::SIGKILL, -group)])
     }
 }

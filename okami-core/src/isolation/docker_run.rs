@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Container, Places, unavailable};
-use crate::os::{self, Covers, Handle, Identity, poll};
+use crate::os::{self, Identity, MaskedPaths, ProcessHandle, poll};
 use crate::policy::{Backend, SandboxPolicy};
 use crate::{Error, Result};
 
@@ -32,7 +32,7 @@ pub(crate) struct ContainerOptions {
 }
 
 /// What a container runs.
-pub(crate) struct Entry<'a> {
+pub(crate) struct Entrypoint<'a> {
     /// A shell, by path or name. Where the image has no bash, `sh` stands in.
     pub shell: &'a OsStr,
     pub arguments: Vec<OsString>,
@@ -88,8 +88,8 @@ impl ContainerOptions {
     pub(crate) fn command(
         &self,
         container: &Container,
-        covers: &Covers,
-        entry: Entry,
+        masked: &MaskedPaths,
+        entry: Entrypoint,
     ) -> Result<Command> {
         let mut run = container.docker().map_err(|cause| unavailable(Backend::Docker, cause))?;
         let (uid, gid) = os::user_and_group();
@@ -109,11 +109,11 @@ impl ContainerOptions {
 
         let workspace = OsStr::new(&self.workspace);
         run.arg(mount(Some(workspace), workspace, false)?);
-        let files = covers.files.iter().map(|file| (Some(&covers.blank), file));
+        let files = masked.files.iter().map(|file| (Some(&masked.blank), file));
         let null = OsString::from("/dev/null");
-        let files = files.chain(covers.tracked.iter().map(|file| (Some(&null), file)));
-        let folders = covers.folders.iter().map(|folder| (None, folder));
-        let read_only = covers.read_only.iter().map(|file| (Some(file), file));
+        let files = files.chain(masked.tracked.iter().map(|file| (Some(&null), file)));
+        let folders = masked.folders.iter().map(|folder| (None, folder));
+        let read_only = masked.read_only.iter().map(|file| (Some(file), file));
         for (source, target) in files.chain(folders).chain(read_only) {
             run.arg(mount(source.map(OsString::as_os_str), target, true)?);
         }
@@ -130,7 +130,7 @@ impl ContainerOptions {
 
 /// The script that the container starts with. The job's text reaches it in numbered variables: not
 /// on a command line, which any user can read, nor under names that would act on docker itself.
-fn script(run: &mut Command, entry: Entry) -> Result<String> {
+fn script(run: &mut Command, entry: Entrypoint) -> Result<String> {
     let mut names = Vec::new();
     let mut pass = |value: &OsStr| {
         let name = format!("OKAMI_{}", names.len());
@@ -174,7 +174,7 @@ export {}; unset TINI_KILL_PROCESS_GROUP {}; exec "$@""#,
 pub(crate) fn await_start(mut output: &File, client: &Identity) -> Result<String> {
     let (until, mut said) = (poll::deadline(START_PATIENCE), Vec::new());
     let mut listen = || -> io::Result<Option<String>> {
-        let ended = Handle::open(client)?.ok_or(io::ErrorKind::NotFound)?;
+        let ended = ProcessHandle::open(client)?.ok_or(io::ErrorKind::NotFound)?;
         let mut client_lives = true;
         // One byte at a time, as the rest is the job's output.
         let mut byte = [0];

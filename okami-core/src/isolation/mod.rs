@@ -1,8 +1,8 @@
 //! Running a job where it cannot read protected files: behind a mask, or in a container.
 
 mod container;
-mod covers;
 mod docker_run;
+mod masked_paths;
 mod tracked;
 
 use std::path::{Path, PathBuf};
@@ -10,16 +10,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use container::Container;
-pub(crate) use docker_run::{ContainerOptions, DEFAULT_IMAGE, Entry, await_start, check_image};
+pub(crate) use docker_run::{
+    ContainerOptions, DEFAULT_IMAGE, Entrypoint, await_start, check_image,
+};
 
-use crate::os::Covers;
+use crate::os::MaskedPaths;
 use crate::policy::{Backend, SandboxPolicy};
 use crate::{Error, ErrorCode, Result};
 
 /// How one job is to be isolated.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Isolation {
-    pub covers: Covers,
+    pub masked: MaskedPaths,
     /// Without these, it runs behind a mask.
     pub container: Option<ContainerOptions>,
 }
@@ -41,9 +43,9 @@ impl Isolation {
         let in_container = policy.backend == Backend::Docker;
         let container = in_container.then(|| ContainerOptions::new(policy, places)).transpose()?;
         let protection = policy.protection(places.homes.last().and_then(|home| home.to_str()))?;
-        let covers = covers::find(&protection, places, in_container)
+        let masked = masked_paths::find(&protection, places, in_container)
             .map_err(|cause| unavailable(policy.backend, cause))?;
-        Ok(Isolation { covers, container })
+        Ok(Isolation { masked, container })
     }
 
     pub(crate) fn backend(&self) -> Backend {

@@ -9,8 +9,8 @@ use super::protocol::{self, Request, Wake};
 use super::reader::Reader;
 use super::remote_viewer::RemoteLine;
 use crate::model::{Actor, CommandId, Kind, Signal, State};
-use crate::os::tree::{Census, KILL_PATIENCE};
-use crate::os::{self, Handle, Identity, poll};
+use crate::os::tree::{KILL_TIMEOUT, ProcessTable};
+use crate::os::{self, Identity, ProcessHandle, poll};
 use crate::session::{Attach, Input, Snapshot, Terms, Viewer, check_running};
 use crate::store::{Folder, LoadError, SOCKET, Store, Stored};
 use crate::{Error, ErrorCode, Result, interrupt};
@@ -46,9 +46,9 @@ impl Link {
         self.observe(Wake::Ended, Duration::ZERO, probe)
     }
 
-    /// The same with a probe, for one of many whose records were read before `census` was made.
-    pub(crate) fn look_among(&mut self, census: &Census) -> Result<Snapshot> {
-        if self.stored.kept { self.look(true) } else { self.snapshot_with(census) }
+    /// The same with a probe, for one of many whose records were read before `table` was made.
+    pub(crate) fn look_among(&mut self, table: &ProcessTable) -> Result<Snapshot> {
+        if self.stored.kept { self.look(true) } else { self.snapshot_with(table) }
     }
 
     /// The process once `wake` has happened or `patience` has passed. It may return sooner.
@@ -134,10 +134,10 @@ impl Link {
         if self.stored.kept {
             if self.stored.record.keeper.is_stopped() {
                 // Only a running keeper can reap the job and record its end.
-                os::signal::send(&self.stored.record.keeper, os::signal::Signal::SIGCONT);
+                os::signal::send(&self.stored.record.keeper, os::signal::OsSignal::SIGCONT);
             }
             let steps = if self.stored.record.container.is_some() { 4 } else { 1 };
-            let patience = grace.saturating_add(KILL_PATIENCE * steps + LATE);
+            let patience = grace.saturating_add(KILL_TIMEOUT * steps + LATE);
             let answered = self
                 .ask(&Request::Kill { actor: actor.clone(), grace }, Some(patience))
                 .ok()
@@ -211,7 +211,7 @@ impl Link {
     /// Reads the record again, once the keeper has ended or `patience` has passed.
     fn reload_after_keeper(&mut self, patience: Duration) -> Result<()> {
         self.connection = None;
-        match Handle::open(&self.stored.record.keeper) {
+        match ProcessHandle::open(&self.stored.record.keeper) {
             Ok(Some(keeper)) => {
                 drop(interrupt::readable(&[keeper.as_fd()], Some(Instant::now() + patience))?)
             }
@@ -226,12 +226,12 @@ impl Link {
     }
 
     fn snapshot_from_disk(&mut self) -> Result<Snapshot> {
-        self.snapshot_with(&Census::default())
+        self.snapshot_with(&ProcessTable::default())
     }
 
-    fn snapshot_with(&mut self, census: &Census) -> Result<Snapshot> {
+    fn snapshot_with(&mut self, table: &ProcessTable) -> Result<Snapshot> {
         self.stored
-            .count_survivors(census)
+            .count_survivors(table)
             .map_err(|error| Error::io("read the process table", error))?;
         let status = self.stored.status.clone();
         let might_wait = self.stored.record.size.is_some() && status.state == State::Running;
@@ -256,7 +256,7 @@ pub(crate) fn kill_unrecorded(folder: &Folder, grace: Duration) -> io::Result<Re
     exchange(
         &mut connection,
         &Request::Kill { actor: Actor::Human, grace },
-        Some(grace.saturating_add(KILL_PATIENCE + LATE)),
+        Some(grace.saturating_add(KILL_TIMEOUT + LATE)),
         None,
     )
 }

@@ -16,9 +16,9 @@ use super::recorder::{self, Recorder};
 use super::scheduler::Scheduler;
 use super::serve::{Served, Server};
 use crate::model::{KilledBy, Kind};
-use crate::os::signal::{Inbox, Signal};
+use crate::os::signal::{Inbox, OsSignal};
 use crate::os::tree::Tree;
-use crate::os::{self, Handle, Identity, poll};
+use crate::os::{self, Identity, ProcessHandle, poll};
 use crate::redact::{Look, Redactor, SecretFiles};
 use crate::session::{Engine, Shell};
 use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Scribe, Store};
@@ -35,7 +35,7 @@ struct Keeper {
     engine: Arc<Engine<Recorder>>,
     listener: Arc<UnixListener>,
     /// The host, if the job is to end with it and it has not gone already.
-    host: Option<Handle>,
+    host: Option<ProcessHandle>,
     /// Held open for what they do: the lock, and the folder whose deletions we hear of.
     _held: [File; 2],
 }
@@ -69,7 +69,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     let mut job = order.job.clone();
     let earlier = order.earlier.as_ref().map(|id| store.try_load(id)).transpose();
     let earlier = earlier.map_err(failed)?.and_then(|loaded| loaded.ok());
-    let host = order.host.as_ref().map_or(Ok(None), Handle::open).map_err(failed)?;
+    let host = order.host.as_ref().map_or(Ok(None), ProcessHandle::open).map_err(failed)?;
     let as_ordered = job.clone();
     let variable = move |name: &str| as_ordered.variable(name).map(Into::into);
     let mut files = SecretFiles::new(order.workspace.as_ref(), job.cwd.as_ref(), variable);
@@ -201,7 +201,7 @@ fn obey(engine: &Engine<Recorder>, signals: &Inbox) {
     let stays_deleted =
         || is_deleted() && !engine.wait_over(Instant::now() + TIME_AFTER_DELETION) && is_deleted();
     while let Ok(signal) = signals.next() {
-        if signal != Signal::SIGIO || stays_deleted() {
+        if signal != OsSignal::SIGIO || stays_deleted() {
             end_at(engine, Instant::now(), KilledBy::Shutdown);
         }
     }

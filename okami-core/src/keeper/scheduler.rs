@@ -226,7 +226,7 @@ impl Scheduler {
         policy.check_may_run()?;
         policy.check_isolates(self.home.name(), self.home.record.backend)?;
         let terms = Terms {
-            inherited: pins.bequest(&policy),
+            inherited: pins.inherited_policy(&policy),
             policy,
             workspace: workspace.into(),
             secrets: Vec::new(),

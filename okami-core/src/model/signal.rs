@@ -38,17 +38,17 @@ impl Signal {
         [Term, Int, Hup, Kill, Usr1, Usr2, Cont, Stop, Quit]
     };
 
-    pub(crate) fn to_os(self) -> os::Signal {
+    pub(crate) fn to_os(self) -> os::OsSignal {
         match self {
-            Signal::Term => os::Signal::SIGTERM,
-            Signal::Int => os::Signal::SIGINT,
-            Signal::Hup => os::Signal::SIGHUP,
-            Signal::Kill => os::Signal::SIGKILL,
-            Signal::Usr1 => os::Signal::SIGUSR1,
-            Signal::Usr2 => os::Signal::SIGUSR2,
-            Signal::Cont => os::Signal::SIGCONT,
-            Signal::Stop => os::Signal::SIGSTOP,
-            Signal::Quit => os::Signal::SIGQUIT,
+            Signal::Term => os::OsSignal::SIGTERM,
+            Signal::Int => os::OsSignal::SIGINT,
+            Signal::Hup => os::OsSignal::SIGHUP,
+            Signal::Kill => os::OsSignal::SIGKILL,
+            Signal::Usr1 => os::OsSignal::SIGUSR1,
+            Signal::Usr2 => os::OsSignal::SIGUSR2,
+            Signal::Cont => os::OsSignal::SIGCONT,
+            Signal::Stop => os::OsSignal::SIGSTOP,
+            Signal::Quit => os::OsSignal::SIGQUIT,
         }
     }
 

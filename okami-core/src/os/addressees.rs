@@ -5,9 +5,9 @@
 
 use std::path::{Path, PathBuf};
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::Signal as OsSignal;
 
-use super::process::Entry;
+use super::process::ProcessEntry;
 
 const SHELLS: [&str; 8] = ["bash", "sh", "dash", "zsh", "ksh", "mksh", "ash", "fish"];
 /// These have a handler for HUP whether or not the script set a trap.
@@ -15,26 +15,26 @@ const ALWAYS_CATCH_HUP: [&str; 4] = ["zsh", "ksh", "mksh", "fish"];
 
 /// A living member of the group, and how it stands to the signal.
 pub(super) struct Member {
-    pub entry: Entry,
+    pub entry: ProcessEntry,
     pub program: Option<PathBuf>,
     pub catches: bool,
     /// As a program does that takes it from `sigwait` or a `signalfd`.
     pub blocks: bool,
 }
 
-pub(super) fn is_message(signal: Signal) -> bool {
-    matches!(signal, Signal::SIGUSR1 | Signal::SIGUSR2 | Signal::SIGHUP)
+pub(super) fn is_message(signal: OsSignal) -> bool {
+    matches!(signal, OsSignal::SIGUSR1 | OsSignal::SIGUSR2 | OsSignal::SIGHUP)
 }
 
 /// Those of `members` that a message is for, oldest first. `None` for the whole group.
-pub(super) fn choose(members: &[Member], signal: Signal) -> Option<Vec<&Entry>> {
+pub(super) fn choose(members: &[Member], signal: OsSignal) -> Option<Vec<&ProcessEntry>> {
     let (shells, programs): (Vec<&Member>, Vec<&Member>) =
         members.iter().partition(|member| member.runs(&SHELLS));
     let mut chosen = programs.clone();
     chosen.retain(|program| program.catches || program.blocks);
     if !chosen.is_empty() {
         chosen.extend(shells.into_iter().filter(|shell| shell.has_trap(signal)));
-    } else if signal == Signal::SIGHUP {
+    } else if signal == OsSignal::SIGHUP {
         return None;
     } else {
         let has_child = |pid| members.iter().any(|child| child.entry.parent == pid);
@@ -52,11 +52,11 @@ impl Member {
     }
 
     /// Whether a shell's handler for `signal` is surely a trap, and not its way to die tidily.
-    fn has_trap(&self, signal: Signal) -> bool {
+    fn has_trap(&self, signal: OsSignal) -> bool {
         // For an EXIT trap bash catches every fatal signal, even one that no script would name.
         // That one has the same number on both systems.
         self.catches
             && !self.entry.caught.has(libc::SIGVTALRM)
-            && !(signal == Signal::SIGHUP && self.runs(&ALWAYS_CATCH_HUP))
+            && !(signal == OsSignal::SIGHUP && self.runs(&ALWAYS_CATCH_HUP))
     }
 }

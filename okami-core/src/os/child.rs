@@ -11,8 +11,8 @@ use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::signal::SigSet;
 
-use super::signal::Signal;
-use super::{Handle, Identity, native, poll};
+use super::signal::OsSignal;
+use super::{Identity, ProcessHandle, native, poll};
 
 /// How often a stopped child is looked at, where the kernel does not announce that it continues.
 const WHILE_STOPPED: Duration = Duration::from_millis(100);
@@ -45,7 +45,7 @@ pub(crate) fn pass_on(command: &mut Command, file: File) {
 pub(crate) fn output(command: &mut Command, patience: Duration) -> io::Result<Vec<u8>> {
     let child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let handle = Identity::of(child.id()).and_then(|helper| Handle::open(&helper));
+    let handle = Identity::of(child.id()).and_then(|helper| ProcessHandle::open(&helper));
     let done = std::thread::scope(|scope| {
         let _ = std::thread::Builder::new().spawn_scoped(scope, || {
             if let Ok(Some(handle)) = &handle
@@ -54,7 +54,7 @@ pub(crate) fn output(command: &mut Command, patience: Duration) -> io::Result<Ve
                     Ok(None)
                 )
             {
-                let _ = handle.send(Signal::SIGKILL);
+                let _ = handle.send(OsSignal::SIGKILL);
             }
         });
         child.wait_with_output()

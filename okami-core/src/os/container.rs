@@ -1,6 +1,6 @@
 //! The processes in a container, by their numbers there. Its kernel is Linux on any host.
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::Signal as OsSignal;
 
 use super::addressees::{self, Member};
 use super::stat::Stat;
@@ -26,7 +26,7 @@ impl Table<'_> {
     }
 
     /// Whom `signal` is for in the foreground group, as on this machine. A group is negative.
-    pub(crate) fn targets(&self, signal: Signal) -> Vec<i32> {
+    pub(crate) fn targets(&self, signal: OsSignal) -> Vec<i32> {
         let groups = [self.leader.foreground(), self.leader.entry.group];
         let Some(group) = groups.into_iter().find(|&group| group > 1) else {
             return vec![self.leader.entry.pid];
@@ -52,12 +52,12 @@ impl Table<'_> {
 }
 
 /// The number that a signal has in a container. Of those that Okami sends, macOS differs on four.
-pub(crate) fn number(signal: Signal) -> i32 {
+pub(crate) fn number(signal: OsSignal) -> i32 {
     match signal {
-        Signal::SIGUSR1 => 10,
-        Signal::SIGUSR2 => 12,
-        Signal::SIGCONT => 18,
-        Signal::SIGSTOP => 19,
+        OsSignal::SIGUSR1 => 10,
+        OsSignal::SIGUSR2 => 12,
+        OsSignal::SIGCONT => 18,
+        OsSignal::SIGSTOP => 19,
         other => other as i32,
     }
 }
@@ -75,9 +75,9 @@ mod tests {
         let lines = [line(7, "bash", 1, 0), line(8, "server", 7, 1 << 9), line(9, "tee", 7, 0)];
         let lines = lines.concat();
         let table = Table::parse(&lines).unwrap();
-        assert_eq!(table.targets(Signal::SIGUSR1), [8]);
-        assert_eq!(table.targets(Signal::SIGUSR2), [8, 9]);
-        assert_eq!(table.targets(Signal::SIGHUP), [-7]);
-        assert_eq!(table.targets(Signal::SIGTERM), [-7]);
+        assert_eq!(table.targets(OsSignal::SIGUSR1), [8]);
+        assert_eq!(table.targets(OsSignal::SIGUSR2), [8, 9]);
+        assert_eq!(table.targets(OsSignal::SIGHUP), [-7]);
+        assert_eq!(table.targets(OsSignal::SIGTERM), [-7]);
     }
 }

@@ -7,7 +7,7 @@ use nix::unistd;
 
 use super::activity::Activity;
 use super::native::{table, waiting};
-use super::process::Entry;
+use super::process::ProcessEntry;
 use super::pty::Pty;
 
 /// A process on a terminal.
@@ -27,7 +27,7 @@ impl Pty {
     pub(crate) fn foreground_group(&self) -> Option<i32> {
         let group = unistd::tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 1)?;
         let session = termios::tcgetsid(&self.master).ok()?;
-        let is_member = |e: &Entry| e.session == session.as_raw();
+        let is_member = |e: &ProcessEntry| e.session == session.as_raw();
         let led =
             unistd::getsid(Some(group)) == Ok(session) && unistd::getpgid(Some(group)) == Ok(group);
         (led || table::group(group.as_raw()).ok()?.iter().any(is_member)).then_some(group.as_raw())
@@ -45,7 +45,7 @@ impl Pty {
     pub(crate) fn programs(&self) -> Vec<Program> {
         let (mut table, group) = (self.session().unwrap_or_default(), self.foreground_group());
         table.sort_by_key(|entry| (entry.start, entry.pid));
-        let program = |entry: Entry| Program {
+        let program = |entry: ProcessEntry| Program {
             pid: entry.pid,
             in_foreground: Some(entry.group) == group,
             reads: Some(entry.group) == group && self.activity_of(entry.pid).watches(),
@@ -61,7 +61,7 @@ impl Pty {
     }
 
     /// The living members of its session.
-    fn session(&self) -> io::Result<Vec<Entry>> {
+    fn session(&self) -> io::Result<Vec<ProcessEntry>> {
         let members = table::session(termios::tcgetsid(&self.master)?.as_raw())?;
         Ok(members.into_iter().filter(|entry| !entry.zombie).collect())
     }
@@ -75,7 +75,7 @@ impl Pty {
     /// Where the kernel says only that it is blocked, it must have no child in its group. That is
     /// what else a shell waits for at its prompt: a substitution in it, or a widget's program.
     pub(crate) fn shell_is_reading(&self, pid: i32) -> bool {
-        let is_helper = |e: &Entry| e.parent == pid && !e.zombie;
+        let is_helper = |e: &ProcessEntry| e.parent == pid && !e.zombie;
         match self.activity_of(pid) {
             Activity::Asleep => {
                 table::group(pid).is_ok_and(|all| !all.iter().any(is_helper))
@@ -107,7 +107,7 @@ impl Pty {
         let Some(group) = self.foreground_group() else { return Ok(Activity::Unknown) };
         let device = self.device()?;
         let members = table::group(group)?.into_iter().filter(|e| !e.zombie);
-        let look = |e: Entry| match e.stopped {
+        let look = |e: ProcessEntry| match e.stopped {
             true => Activity::Elsewhere,
             false => waiting::activity(e.pid, device),
         };

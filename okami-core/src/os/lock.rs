@@ -7,30 +7,30 @@ use std::time::{Duration, Instant};
 
 /// Who else may hold a lock meanwhile.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Access {
+pub(crate) enum LockMode {
     Shared,
     Exclusive,
 }
 
 /// A held lock.
 #[derive(Debug)]
-pub(crate) struct Locked<'a>(&'a File);
+pub(crate) struct LockGuard<'a>(&'a File);
 
 /// Takes the lock on `file`. `None` if others kept it for all of `patience`.
 pub(crate) fn lock(
     file: &File,
-    access: Access,
+    access: LockMode,
     patience: Duration,
-) -> io::Result<Option<Locked<'_>>> {
+) -> io::Result<Option<LockGuard<'_>>> {
     let until = Instant::now() + patience;
     let mut pause = Duration::from_micros(100);
     loop {
         let tried = match access {
-            Access::Shared => file.try_lock_shared(),
-            Access::Exclusive => file.try_lock(),
+            LockMode::Shared => file.try_lock_shared(),
+            LockMode::Exclusive => file.try_lock(),
         };
         match tried {
-            Ok(()) => return Ok(Some(Locked(file))),
+            Ok(()) => return Ok(Some(LockGuard(file))),
             Err(TryLockError::Error(error)) => return Err(error),
             Err(TryLockError::WouldBlock) if Instant::now() >= until => return Ok(None),
             // `flock` has no timeout, and a library may not use a signal to give it one.
@@ -40,7 +40,7 @@ pub(crate) fn lock(
     }
 }
 
-impl Drop for Locked<'_> {
+impl Drop for LockGuard<'_> {
     fn drop(&mut self) {
         // Closing the file is not enough while a child that another thread forked has a copy.
         let _ = self.0.unlock();

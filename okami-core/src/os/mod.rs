@@ -41,7 +41,7 @@ use linux as native;
 #[cfg(target_os = "macos")]
 use macos as native;
 pub(crate) use native::alarm::Alarm;
-pub(crate) use native::handle::Handle;
+pub(crate) use native::handle::ProcessHandle;
 pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
@@ -55,7 +55,7 @@ pub(crate) const KEEPER_NAME: &str = "okami-keeper";
 
 /// What an isolated job is not to see or change. No path has a link in it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Covers {
+pub(crate) struct MaskedPaths {
     /// An empty file, which shows in place of each of `files`.
     pub blank: OsString,
     pub files: Vec<OsString>,

@@ -41,7 +41,7 @@ impl Identity {
     pub(crate) fn recent_in_group(group: i32, age: Duration) -> Vec<Identity> {
         let (since, all) = (table::start_of_one_aged(age), table::group(group).unwrap_or_default());
         let recent = all.iter().filter(|e| e.start >= since && !e.zombie);
-        recent.map(Entry::identity).collect()
+        recent.map(ProcessEntry::identity).collect()
     }
 
     /// The name of the program that it runs.
@@ -72,7 +72,7 @@ impl Identity {
     }
 
     /// Its row in the table, unless it has gone or its pid is someone else's.
-    pub(super) fn entry(&self) -> io::Result<Option<Entry>> {
+    pub(super) fn entry(&self) -> io::Result<Option<ProcessEntry>> {
         let is_ours = self.is_from_this_boot()?;
         Ok(table::entry(self.pid)?.filter(|entry| is_ours && entry.is(self)))
     }
@@ -80,7 +80,7 @@ impl Identity {
 
 /// One row of the process table.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Entry {
+pub(super) struct ProcessEntry {
     pub pid: i32,
     pub name: String,
     pub parent: i32,
@@ -105,7 +105,7 @@ impl Signals {
     }
 }
 
-impl Entry {
+impl ProcessEntry {
     pub(super) fn identity(&self) -> Identity {
         Identity { pid: self.pid, start: self.start, boot: boot().unwrap_or_default().to_owned() }
     }

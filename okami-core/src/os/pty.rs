@@ -36,9 +36,9 @@ fn open_slave(path: &Path) -> io::Result<File> {
 
 /// All of a terminal's settings, to put back later.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Settings(libc::termios);
+pub(crate) struct Termios(libc::termios);
 
-impl Settings {
+impl Termios {
     /// Whether output reaches the screen as it was written, with each line at the left edge.
     pub(crate) fn keeps_output(&self) -> bool {
         let needed = libc::OPOST | libc::ONLCR;
@@ -139,11 +139,11 @@ impl Pty {
         let _ = termios::tcflush(&self.slave, termios::FlushArg::TCIFLUSH);
     }
 
-    pub(crate) fn settings(&self) -> Option<Settings> {
-        termios::tcgetattr(&self.slave).ok().map(|settings| Settings(settings.into()))
+    pub(crate) fn settings(&self) -> Option<Termios> {
+        termios::tcgetattr(&self.slave).ok().map(|settings| Termios(settings.into()))
     }
 
-    pub(crate) fn restore(&self, settings: Settings) {
+    pub(crate) fn restore(&self, settings: Termios) {
         let _ = termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings.0.into());
     }
 

@@ -2,29 +2,29 @@
 
 use std::io;
 
-pub(crate) use nix::sys::signal::Signal;
+pub(crate) use nix::sys::signal::Signal as OsSignal;
 use nix::sys::signal::{SigSet, SigmaskHow, killpg};
 use nix::unistd::Pid;
 
 use super::addressees::{self, Member};
 use super::native::table;
-use super::process::Entry;
-use super::{Handle, Identity};
+use super::process::ProcessEntry;
+use super::{Identity, ProcessHandle};
 
 /// Sends `signal` to one process, if it is still there and ours to signal.
-pub(crate) fn send(process: &Identity, signal: Signal) {
-    if let Ok(Some(handle)) = Handle::open(process) {
+pub(crate) fn send(process: &Identity, signal: OsSignal) {
+    if let Ok(Some(handle)) = ProcessHandle::open(process) {
         let _ = handle.send(signal);
     }
 }
 
 /// Sends `signal` to a process group or, if it is a message, to the [`addressees`] in that.
-pub(crate) fn send_to_group(group: i32, signal: Signal) -> io::Result<()> {
+pub(crate) fn send_to_group(group: i32, signal: OsSignal) -> io::Result<()> {
     // To the kernel, 0 is our own group and 1 is every process there is.
     if group <= 1 {
         return Err(io::Error::other("it has no process group"));
     }
-    let member = |entry: Entry| Member {
+    let member = |entry: ProcessEntry| Member {
         program: table::executable(entry.pid),
         catches: entry.caught.has(signal as i32),
         blocks: table::blocks(entry.pid, signal),
@@ -35,7 +35,7 @@ pub(crate) fn send_to_group(group: i32, signal: Signal) -> io::Result<()> {
         let members: Vec<Member> = living.map(member).collect();
         if let Some(chosen) = addressees::choose(&members, signal) {
             return chosen.into_iter().try_for_each(|entry| {
-                Handle::open(&entry.identity())?.map_or(Ok(()), |handle| handle.send(signal))
+                ProcessHandle::open(&entry.identity())?.map_or(Ok(()), |handle| handle.send(signal))
             });
         }
     }
@@ -52,7 +52,7 @@ pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io
 
 /// A signal's name without `SIG`, or its number if it has no name.
 pub(crate) fn name(number: i32) -> String {
-    match Signal::try_from(number) {
+    match OsSignal::try_from(number) {
         Ok(signal) => signal.as_str().trim_start_matches("SIG").to_owned(),
         Err(_) => number.to_string(),
     }
@@ -65,14 +65,14 @@ pub(crate) struct Inbox(SigSet);
 impl Inbox {
     /// Blocks them. Call it before any thread starts, and only in a process of our own.
     pub(crate) fn open() -> io::Result<Inbox> {
-        use Signal::{SIGHUP, SIGINT, SIGIO, SIGPIPE, SIGTERM, SIGXFSZ};
+        use OsSignal::{SIGHUP, SIGINT, SIGIO, SIGPIPE, SIGTERM, SIGXFSZ};
         let handled = SigSet::from_iter([SIGTERM, SIGINT, SIGHUP, SIGIO]);
         // With these two blocked, the write that would have raised one fails instead.
         (handled | SIGPIPE | SIGXFSZ).thread_block()?;
         Ok(Inbox(handled))
     }
 
-    pub(crate) fn next(&self) -> io::Result<Signal> {
+    pub(crate) fn next(&self) -> io::Result<OsSignal> {
         // Interrupted, the call succeeds on macOS with no signal, at which `nix` would panic.
         let mut number = 0;
         while number == 0 {
@@ -81,6 +81,6 @@ impl Inbox {
                 return Err(io::Error::from_raw_os_error(errno));
             }
         }
-        Ok(Signal::try_from(number)?)
+        Ok(OsSignal::try_from(number)?)
     }
 }

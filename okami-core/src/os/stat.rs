@@ -1,10 +1,10 @@
 //! The `stat` line of a Linux process, which a container has on any host.
 
-use super::process::{Entry, Signals};
+use super::process::{ProcessEntry, Signals};
 
 #[derive(Debug, Clone)]
 pub(super) struct Stat<'a> {
-    pub entry: Entry,
+    pub entry: ProcessEntry,
     /// Those after the name.
     fields: Vec<&'a str>,
 }
@@ -14,9 +14,9 @@ impl Stat<'_> {
         // The name may hold spaces and brackets of its own.
         let (head, rest) = line.rsplit_once(") ")?;
         let (pid, name) = head.split_once(" (")?;
-        let mut stat = Stat { entry: Entry::default(), fields: rest.split(' ').collect() };
+        let mut stat = Stat { entry: ProcessEntry::default(), fields: rest.split(' ').collect() };
         let (state, threads) = (*stat.fields.first()?, stat.field::<u32>(20)?);
-        stat.entry = Entry {
+        stat.entry = ProcessEntry {
             pid: pid.parse().ok()?,
             name: name.to_owned(),
             parent: stat.field(4)?,
@@ -53,7 +53,7 @@ mod tests {
     #[test]
     fn a_name_cannot_pose_as_other_fields() {
         let line = format!("7 (a) Z 1 (b) S 5 6 4{}", " 0".repeat(46));
-        let Entry { pid, name, parent, group, session, zombie, .. } =
+        let ProcessEntry { pid, name, parent, group, session, zombie, .. } =
             Stat::parse(&line).unwrap().entry;
         assert_eq!((pid, &*name, parent, group, session, zombie), (7, "a) Z 1 (b", 5, 6, 4, false));
     }

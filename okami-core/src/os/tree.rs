@@ -7,15 +7,15 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use super::native::{self, table};
-use super::process::Entry;
-use super::signal::Signal;
-use super::{Handle, Identity, KEEPER_NAME, poll};
+use super::process::ProcessEntry;
+use super::signal::OsSignal;
+use super::{Identity, KEEPER_NAME, ProcessHandle, poll};
 
 /// The variable that every process of a job inherits. Its value is random.
 pub(crate) const MARKER: &str = "OKAMI_JOB";
 
 /// How long a process may take to die of KILL.
-pub(crate) const KILL_PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const KILL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The processes of one job. A job that it started under another keeper is no part of it.
 #[derive(Debug, Clone)]
@@ -30,20 +30,20 @@ pub(crate) enum Tree {
 /// The process table, read when it is first needed and then kept, so that the processes of many
 /// jobs can be counted for the cost of one.
 #[derive(Debug, Default)]
-pub(crate) struct Census {
-    readings: [OnceCell<Vec<Row>>; 2],
+pub(crate) struct ProcessTable {
+    readings: [OnceCell<Vec<MarkedProcess>>; 2],
 }
 
 #[derive(Debug)]
-struct Row {
-    entry: Entry,
+struct MarkedProcess {
+    entry: ProcessEntry,
     /// The value of its [`MARKER`].
     marker: OnceCell<Option<Vec<u8>>>,
 }
 
-impl Row {
-    fn all(entries: Vec<Entry>) -> Vec<Row> {
-        entries.into_iter().map(|entry| Row { entry, marker: OnceCell::new() }).collect()
+impl MarkedProcess {
+    fn all(entries: Vec<ProcessEntry>) -> Vec<MarkedProcess> {
+        entries.into_iter().map(|entry| MarkedProcess { entry, marker: OnceCell::new() }).collect()
     }
 
     fn carries(&self, marker: &str) -> bool {
@@ -63,11 +63,11 @@ impl Tree {
 
     /// How many of its processes are alive.
     pub(crate) fn count(&self) -> io::Result<usize> {
-        self.count_in(&Census::default())
+        self.count_in(&ProcessTable::default())
     }
 
-    pub(crate) fn count_in(&self, census: &Census) -> io::Result<usize> {
-        Ok(self.members_in(census, &[])?.len())
+    pub(crate) fn count_in(&self, table: &ProcessTable) -> io::Result<usize> {
+        Ok(self.members_in(table, &[])?.len())
     }
 
     /// Waits until it is empty or the deadline passes, and returns how many are left.
@@ -87,17 +87,17 @@ impl Tree {
         let mut members = self.members(&[])?;
         let mut ask = true;
         while !members.is_empty() {
-            if Instant::now() >= kill_at + KILL_PATIENCE {
+            if Instant::now() >= kill_at + KILL_TIMEOUT {
                 let pids: Vec<String> = members.iter().map(|one| one.pid.to_string()).collect();
                 return Err(io::Error::other(format!("pid {} outlived KILL", pids.join(", "))));
             }
             if ask {
                 // A stopped process sees TERM only once it runs. What a handler starts in order
                 // to clean up is left alone until those that were asked have gone.
-                send_all(&members, &[Signal::SIGTERM, Signal::SIGCONT])?;
+                send_all(&members, &[OsSignal::SIGTERM, OsSignal::SIGCONT])?;
                 await_all(&members, kill_at)?;
             } else {
-                send_all(&members, &[Signal::SIGKILL])?;
+                send_all(&members, &[OsSignal::SIGKILL])?;
                 await_all(&members, Instant::now() + Duration::from_millis(100))?;
             }
             ask = Instant::now() < kill_at;
@@ -108,22 +108,22 @@ impl Tree {
 
     /// The living members, parents first. Those in `known` stay members once orphaned.
     fn members(&self, known: &[Identity]) -> io::Result<Vec<Identity>> {
-        self.members_in(&Census::default(), known)
+        self.members_in(&ProcessTable::default(), known)
     }
 
-    fn members_in(&self, census: &Census, known: &[Identity]) -> io::Result<Vec<Identity>> {
+    fn members_in(&self, table: &ProcessTable, known: &[Identity]) -> io::Result<Vec<Identity>> {
         if !self.anchor().is_from_this_boot()? {
             return Ok(Vec::new());
         }
         // The table is not read in one instant, so a process that forks and exits can slip past.
-        for reading in &census.readings {
+        for reading in &table.readings {
             let found = match (self, reading.get()) {
                 (Tree::Below(keeper), _) => {
-                    self.select(&Row::all(table::below(keeper.pid)?), known)
+                    self.select(&MarkedProcess::all(table::below(keeper.pid)?), known)
                 }
                 (_, Some(rows)) => self.select(rows, known),
                 (_, None) => {
-                    let rows = Row::all(table::all()?);
+                    let rows = MarkedProcess::all(table::all()?);
                     self.select(reading.get_or_init(|| rows), known)
                 }
             };
@@ -139,19 +139,19 @@ impl Tree {
         anchor
     }
 
-    fn select(&self, rows: &[Row], known: &[Identity]) -> Vec<Identity> {
+    fn select(&self, rows: &[MarkedProcess], known: &[Identity]) -> Vec<Identity> {
         let (anchor, own) = (self.anchor(), std::process::id().cast_signed());
         let anchored = rows.iter().any(|row| row.entry.is(anchor));
-        let may_belong = |Row { entry, .. }: &&Row| {
+        let may_belong = |MarkedProcess { entry, .. }: &&MarkedProcess| {
             entry.start >= anchor.start
                 && entry.pid > 1
                 && entry.pid != own
                 && entry.name != KEEPER_NAME
         };
-        let mut rows: Vec<&Row> = rows.iter().filter(may_belong).collect();
+        let mut rows: Vec<&MarkedProcess> = rows.iter().filter(may_belong).collect();
         rows.sort_by_key(|row| (row.entry.start, row.entry.pid));
         let entries = || rows.iter().map(|row| &row.entry);
-        let mut pending: Vec<&Entry> = match self {
+        let mut pending: Vec<&ProcessEntry> = match self {
             Tree::Below(_) => entries().filter(|e| anchored && e.parent == anchor.pid).collect(),
             Tree::Marked { marker, .. } => {
                 let marked = rows.iter().filter(|row| row.carries(marker)).map(|row| &row.entry);
@@ -165,7 +165,7 @@ impl Tree {
                 marked.chain(related).collect()
             }
         };
-        let mut children: HashMap<i32, Vec<&Entry>> = HashMap::new();
+        let mut children: HashMap<i32, Vec<&ProcessEntry>> = HashMap::new();
         for entry in entries() {
             children.entry(entry.parent).or_default().push(entry);
         }
@@ -175,13 +175,13 @@ impl Tree {
             pending.extend(children.remove(&entry.pid).unwrap_or_default());
         }
         let living = entries().filter(|entry| inside.remove(&entry.pid) && !entry.zombie);
-        living.map(Entry::identity).collect()
+        living.map(ProcessEntry::identity).collect()
     }
 }
 
-fn send_all(members: &[Identity], signals: &[Signal]) -> io::Result<()> {
+fn send_all(members: &[Identity], signals: &[OsSignal]) -> io::Result<()> {
     for member in members {
-        if let Some(handle) = Handle::open(member)? {
+        if let Some(handle) = ProcessHandle::open(member)? {
             for &signal in signals {
                 // One that is not ours to signal must not shield the rest. It is named at the end.
                 let _ = handle.send(signal);
@@ -194,7 +194,7 @@ fn send_all(members: &[Identity], signals: &[Signal]) -> io::Result<()> {
 /// Blocks until all of `members` have ended, or the deadline.
 fn await_all(members: &[Identity], until: Instant) -> io::Result<()> {
     for member in members {
-        if let Some(handle) = Handle::open(member)?
+        if let Some(handle) = ProcessHandle::open(member)?
             && poll::readable(&[handle.as_fd()], Some(until))?.is_none()
         {
             break;

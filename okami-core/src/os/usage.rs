@@ -24,14 +24,14 @@ pub(super) struct Used {
 }
 
 /// Who was whose child at one moment.
-struct Census {
+struct ChildMap {
     taken: Instant,
     children: HashMap<i32, Vec<Identity>>,
 }
 
-impl Census {
-    fn recent() -> io::Result<Arc<Census>> {
-        static LAST: Mutex<Option<Arc<Census>>> = Mutex::new(None);
+impl ChildMap {
+    fn recent() -> io::Result<Arc<ChildMap>> {
+        static LAST: Mutex<Option<Arc<ChildMap>>> = Mutex::new(None);
         if let Some(last) = LAST.lock().clone().filter(|last| last.taken.elapsed() < CENSUS_LIFE) {
             return Ok(last);
         }
@@ -42,7 +42,7 @@ impl Census {
             let parent = if is_orphan { entry.session } else { entry.parent };
             children.entry(parent).or_default().push(entry.identity());
         }
-        let census = Arc::new(Census { taken: Instant::now(), children });
+        let census = Arc::new(ChildMap { taken: Instant::now(), children });
         *LAST.lock() = Some(Arc::clone(&census));
         Ok(census)
     }
@@ -56,7 +56,7 @@ impl Census {
 /// The time and the resident bytes of `leader` and all else below `keeper`. `None` if the keeper
 /// has gone, or the kernel will not tell of one of them.
 pub(crate) fn below(keeper: &Identity, leader: &Identity) -> Option<(Duration, u64)> {
-    let census = Census::recent().ok()?;
+    let census = ChildMap::recent().ok()?;
     // The job may be younger than the census.
     let mut members = vec![leader];
     members.extend(census.children_of(keeper).filter(|&child| child != leader));

@@ -14,30 +14,30 @@ const MOST_LINKS: usize = 40;
 
 /// One absolute path, by both of its names.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct ResolvedPath {
     /// Without `.` and `..`, as a shell's `$PWD` would be.
     pub spelled: PathBuf,
     /// With links followed, as far as it exists.
     pub real: PathBuf,
 }
 
-impl Place {
-    pub(super) fn at(path: &Path, disk: &Budget) -> Place {
-        Place { spelled: "/".into(), real: "/".into() }.join(path, disk)
+impl ResolvedPath {
+    pub(super) fn at(path: &Path, disk: &Budget) -> ResolvedPath {
+        ResolvedPath { spelled: "/".into(), real: "/".into() }.join(path, disk)
     }
 
-    pub(super) fn unknown() -> Place {
+    pub(super) fn unknown() -> ResolvedPath {
         let path = Path::new("/").join(UNKNOWN);
-        Place { spelled: path.clone(), real: path }
+        ResolvedPath { spelled: path.clone(), real: path }
     }
 
-    pub(super) fn join(&self, path: &Path, disk: &Budget) -> Place {
+    pub(super) fn join(&self, path: &Path, disk: &Budget) -> ResolvedPath {
         let bytes = path.as_os_str().as_encoded_bytes();
         // Past the budget a long folder is no longer copied and searched for each word.
         let is_lost = bytes.starts_with(UNKNOWN.as_bytes())
             || !disk
                 .spend(1 + (self.spelled.as_os_str().len() + self.real.as_os_str().len()) / 256);
-        let mut place = if is_lost { Place::unknown() } else { self.clone() };
+        let mut place = if is_lost { ResolvedPath::unknown() } else { self.clone() };
         path.components().for_each(|part| step(&mut place.spelled, part));
         let mut links = MOST_LINKS;
         follow(&mut place.real, path, &mut links, disk);

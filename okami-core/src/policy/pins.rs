@@ -58,7 +58,7 @@ impl Pins {
     }
 
     /// The value of [`SandboxPolicy::VARIABLE`] for what an agent starts under `policy`.
-    pub(crate) fn bequest(&self, policy: &SandboxPolicy) -> Option<String> {
+    pub(crate) fn inherited_policy(&self, policy: &SandboxPolicy) -> Option<String> {
         serde_json::to_string(&Inherited { policy: Some(policy.clone()), pinned: self.is_pinned() })
             .ok()
     }

@@ -1,8 +1,8 @@
 //! Where the value beside a secret's name ends, and whether it is a secret.
 
 use super::harmless::{is_default, is_location, is_placeholder, is_plain, is_public};
-use super::names::{self, Kind};
-use super::pairs::{Slot, Tie};
+use super::names::{self, NameKind};
+use super::pairs::{Binding, Slot};
 use super::random::{JUDGED_BYTES, is_hex, pieces, score};
 use super::{LEAST_CHARS, Scan, has, is_in_token, run_end};
 
@@ -38,7 +38,7 @@ impl Scan<'_> {
             };
             let is_cut =
                 is_narrow && (value.len() < 16 || (is_quoted && text.get(end) == Some(&b' ')));
-            if (self.is_known(value) && slot.kind > Kind::Vague && !is_call)
+            if (self.is_known(value) && slot.kind > NameKind::Vague && !is_call)
                 || (!is_call && !is_cut && is_secret(value, slot, bounds))
             {
                 let end = if end + 16 < start + JUDGED_BYTES { end } else { end_in(text) };
@@ -60,9 +60,9 @@ impl Scan<'_> {
         let ends_prompt = matches!(value, [.., b':' | b'?' | b']' | b')' | b'>' | b'"' | b'\'']);
         is_known
             || match slot.tie {
-                Tie::Near => {
+                Binding::Near => {
                     let is_one_word = pieces(value).count() == 1 && is_plain(value);
-                    slot.kind > Kind::Vague
+                    slot.kind > NameKind::Vague
                         && !ends_prompt
                         && value.len() >= 4
                         && !is_one_word
@@ -182,18 +182,18 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
     let value = &value[..value.len().min(JUDGED_BYTES)];
     // The surer the name and the tighter the tie, the less the value has to prove.
     let (mut length, mut bits) = match kind {
-        Kind::Password => (LEAST_CHARS, 3),
-        Kind::Token => (LEAST_CHARS + 2, 4),
-        Kind::Key => (12, 6),
-        Kind::Vague => (20, 14),
+        NameKind::Password => (LEAST_CHARS, 3),
+        NameKind::Token => (LEAST_CHARS + 2, 4),
+        NameKind::Key => (12, 6),
+        NameKind::Vague => (20, 14),
     };
-    if tie <= Tie::Argument {
+    if tie <= Binding::Argument {
         (length, bits) = (length.max(12), bits + 4);
     }
     if value.len() < length || value.contains(&b' ') {
         return false;
     }
-    let may_be_code = bounds != Bounds::Quotes && tie != Tie::Literal;
+    let may_be_code = bounds != Bounds::Quotes && tie != Binding::Literal;
     let has_symbols = !value.iter().all(|&byte| is_in_token(byte) || b":%".contains(&byte));
     let has_digits = has(value, u8::is_ascii_digit);
     if !has_digits && (may_be_code || has_symbols) {
@@ -201,12 +201,12 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
     }
     let score = score(value);
     // What a person or a password manager makes up can score low, and is no word either.
-    let is_made_up = tie >= Tie::Assigned
+    let is_made_up = tie >= Binding::Assigned
         && has(value, u8::is_ascii_alphabetic)
         && match kind {
-            Kind::Password if has_symbols => has_digits || score > -10,
-            Kind::Password => has_digits && (!may_be_code || is_mixed(value)),
-            Kind::Token => has_digits && (score >= -2 || (!may_be_code && is_mixed(value))),
+            NameKind::Password if has_symbols => has_digits || score > -10,
+            NameKind::Password => has_digits && (!may_be_code || is_mixed(value)),
+            NameKind::Token => has_digits && (score >= -2 || (!may_be_code && is_mixed(value))),
             _ => false,
         }
         && !is_plain(value);
@@ -214,14 +214,15 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
         return false;
     }
 
-    let is_id = is_hex(value) && (kind == Kind::Vague || (tie == Tie::Near && value.len() < 16));
+    let is_id =
+        is_hex(value) && (kind == NameKind::Vague || (tie == Binding::Near && value.len() < 16));
     let is_number = !has(value, u8::is_ascii_alphabetic)
-        && (value.contains(&b'.') || (kind != Kind::Password && value.len() < 20));
+        && (value.contains(&b'.') || (kind != NameKind::Password && value.len() < 20));
     let alphanumerics = value.iter().filter(|byte| byte.is_ascii_alphanumeric()).count();
     // The quote before it closed a string, and another begins after it.
     let is_between_strings =
         matches!(value, [b'+' | b',' | b')' | b';', .., b'+' | b',' | b'(' | b':']);
-    let is_query = tie == Tie::Argument && value.contains(&b'&') && value.contains(&b'=');
+    let is_query = tie == Binding::Argument && value.contains(&b'&') && value.contains(&b'=');
     let is_expression = may_be_code
         && match bounds {
             _ if !has_symbols => {
@@ -243,9 +244,9 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
         || is_number
         || is_expression
         || alphanumerics * 5 < value.len() * 2
-        || (!value.is_ascii() && kind != Kind::Password)
-        || (has_symbols && (kind == Kind::Vague || (tie == Tie::Near && score < 15)))
-        || (tie == Tie::Near && kind == Kind::Key && !has_digits)
+        || (!value.is_ascii() && kind != NameKind::Password)
+        || (has_symbols && (kind == NameKind::Vague || (tie == Binding::Near && score < 15)))
+        || (tie == Binding::Near && kind == NameKind::Key && !has_digits)
         || (score < 30 && (is_pattern(value) || is_between_strings || is_query))
         || (score < 20 && !has_digits && names_a_secret(value))
         || memchr::memchr_iter(b'\\', value).count() * 8 > value.len().max(16)

@@ -7,14 +7,14 @@ pub(super) struct Format {
     pub length: (usize, usize),
     /// What it has there besides letters and digits.
     pub symbols: &'static str,
-    pub check: Check,
+    pub check: TokenCheck,
     /// How many of its characters come before the "prefix".
     pub lead: usize,
 }
 
 /// What else a token must be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Check {
+pub(super) enum TokenCheck {
     /// Nothing but no placeholder, since no other text has this prefix.
     Distinct,
     /// The rest have a prefix that other text has too, so each must be a word of its own.
@@ -33,27 +33,27 @@ const BASE64: &str = "+/=";
 const PADDED: &str = "_-=";
 
 const fn distinct(prefix: &'static str, least: usize, symbols: &'static str) -> Format {
-    Format { prefix, length: (least, ANY), symbols, check: Check::Distinct, lead: 0 }
+    Format { prefix, length: (least, ANY), symbols, check: TokenCheck::Distinct, lead: 0 }
 }
 
 const fn random(prefix: &'static str, least: usize, most: usize, symbols: &'static str) -> Format {
-    Format { prefix, length: (least, most), symbols, check: Check::Random, lead: 0 }
+    Format { prefix, length: (least, most), symbols, check: TokenCheck::Random, lead: 0 }
 }
 
 const fn hex(prefix: &'static str, least: usize, most: usize) -> Format {
-    Format { check: Check::Hex, ..random(prefix, least, most, "-") }
+    Format { check: TokenCheck::Hex, ..random(prefix, least, most, "-") }
 }
 
 const fn capitals(prefix: &'static str, least: usize, most: usize, more: &'static str) -> Format {
-    Format { check: Check::Capitals, ..random(prefix, least, most, more) }
+    Format { check: TokenCheck::Capitals, ..random(prefix, least, most, more) }
 }
 
 const fn numbered(prefix: &'static str) -> Format {
-    Format { check: Check::Numbered, ..random(prefix, 8, ANY, "-") }
+    Format { check: TokenCheck::Numbered, ..random(prefix, 8, ANY, "-") }
 }
 
 const fn jwt(symbols: &'static str) -> Format {
-    Format { check: Check::Jwt, ..random("ey", 20, ANY, symbols) }
+    Format { check: TokenCheck::Jwt, ..random("ey", 20, ANY, symbols) }
 }
 
 /// Each has at least this many characters from its prefix on.

@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::beside::{Bounds, bare_end, is_secret};
-use super::names::{self, Kind};
-use super::pairs::{Slot, Tie};
+use super::names::{self, NameKind};
+use super::pairs::{Binding, Slot};
 use super::random::{JUDGED_BYTES, is_random};
 use super::{Scan, is_any, is_in_token, run_end};
 
@@ -27,7 +27,7 @@ impl Scan<'_> {
         let scheme = &text[first..first_end];
         let is_header = name.last_chunk::<9>().is_some_and(|end| is_any("orization", end));
         let could_be_scheme = matches!(scheme, [b'A'..=b'Z', ..]) && scheme.len() <= 20;
-        let is_known = is_any(SCHEMES, scheme) && slot.tie > Tie::Near;
+        let is_known = is_any(SCHEMES, scheme) && slot.tie > Binding::Near;
         if second == first_end
             || !(is_known || (is_header && could_be_scheme && !is_random(scheme)))
         {
@@ -41,8 +41,12 @@ impl Scan<'_> {
         let is_list = is_header
             && name_end > start
             && matches!(text[name_end..], [b'=', b'"', next, ..] | [b'=', next, ..] if next.is_ascii_alphanumeric());
-        let tie = if is_header || is_any("bearer", scheme) { Tie::Literal } else { Tie::Argument };
-        let slot = Slot { start, kind: Kind::Token, tie, ..slot };
+        let tie = if is_header || is_any("bearer", scheme) {
+            Binding::Literal
+        } else {
+            Binding::Argument
+        };
+        let slot = Slot { start, kind: NameKind::Token, tie, ..slot };
         let end = if is_list {
             run_end(text, start, |byte| byte >= b' ' && byte != b'\'')
         } else if self.is_known(word)
@@ -75,7 +79,8 @@ impl Scan<'_> {
             let is_session =
                 name.ends_with(b"sid") || memchr::memmem::find(&name, b"sess").is_some();
             if is_session || names::kind(&name).is_some() {
-                let slot = Slot { from, start: equals + 1, kind: Kind::Token, tie: Tie::Literal };
+                let slot =
+                    Slot { from, start: equals + 1, kind: NameKind::Token, tie: Binding::Literal };
                 if is_secret(&text[slot.start..at], slot, Bounds::Quotes) {
                     self.hide(from, slot.start..at);
                 } else if at == text.len() {

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::random::is_random;
-use super::shell_word::{self, Lookup, Word};
+use super::shell_word::{self, Lookup, ShellWord};
 use super::{held_by, is_secret_name};
 
 /// The secrets among the variables in `text`.
@@ -35,7 +35,7 @@ pub(super) fn listed_with(
             (expanded <= MOST_EXPANDED).then_some(value)
         };
         let mut found =
-            Found { readings: Vec::new(), length: 0, is_open: false, lookup: &mut lookup };
+            Assignments { readings: Vec::new(), length: 0, is_open: false, lookup: &mut lookup };
         found.as_loaders_read(line, rest);
         found.as_a_shell_reads(rest);
         read_to = read_to.max(start + found.length);
@@ -59,7 +59,7 @@ const MOST_EXPANDED: usize = 4 << 20;
 const MOST_OPEN_QUOTES: usize = 8;
 
 /// What one line assigns.
-struct Found<'a, 'b> {
+struct Assignments<'a, 'b> {
     /// A name, a value, and whether that is what `${NAME}` gives from then on.
     readings: Vec<(&'a str, String, bool)>,
     /// How far the longest value reached.
@@ -75,8 +75,8 @@ fn is_keyword(word: &str) -> bool {
         || word.starts_with('-')
 }
 
-impl<'a> Found<'a, '_> {
-    fn add(&mut self, name: &'a str, word: Word) {
+impl<'a> Assignments<'a, '_> {
+    fn add(&mut self, name: &'a str, word: ShellWord) {
         let parts = word.parts.into_iter().filter(|_| is_secret_name(name));
         let mut parts = Vec::from_iter(parts.filter(|part| *part != word.text));
         if word.is_whole {

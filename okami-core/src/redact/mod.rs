@@ -5,7 +5,6 @@
 //! newline, so hiding one never changes a line's number.
 
 mod beside;
-mod cursor;
 mod files;
 mod formats;
 mod harmless;
@@ -18,6 +17,7 @@ mod options;
 mod pairs;
 mod random;
 mod rows;
+mod scanner;
 mod shapes;
 mod shell_word;
 mod spellings;
@@ -42,7 +42,7 @@ pub(crate) use values::{LEAST_CHARS, is_hidden_anywhere};
 pub(crate) use variables::{assigned_in, held_by};
 
 use key_block::KeyBlock;
-use pairs::Awaited;
+use pairs::PendingName;
 use values::Values;
 
 const MASK: &str = "[redacted]";
@@ -77,7 +77,7 @@ struct Hit {
 #[derive(Debug, Clone, Default)]
 struct Carried {
     key: KeyBlock,
-    value: Option<Awaited>,
+    value: Option<PendingName>,
 }
 
 /// One search of a text for the secrets that their places tell.

@@ -5,7 +5,7 @@ use super::random::pieces;
 
 /// How surely a name is a secret's, from the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum NameKind {
     /// `key` alone, or `AUTH_SERVER`. Most values are no secret.
     Vague,
     /// `STRIPE_KEY`, `salt` or `PASSWORD_ADMIN`. Some are not.
@@ -17,22 +17,22 @@ pub(super) enum Kind {
 }
 
 /// A word tells a kind if it ends in one of these, as `PGPASSWORD` does.
-const ENDINGS: [(&str, Kind); 15] = [
-    ("password", Kind::Password),
-    ("passwd", Kind::Password),
-    ("passphrase", Kind::Password),
-    ("passcode", Kind::Password),
-    ("pwd", Kind::Password),
-    ("secret", Kind::Token),
-    ("token", Kind::Token),
-    ("credential", Kind::Token),
-    ("authorization", Kind::Token),
-    ("apikey", Kind::Token),
-    ("accesskey", Kind::Token),
-    ("secretkey", Kind::Token),
-    ("privatekey", Kind::Token),
-    ("key", Kind::Key),
-    ("auth", Kind::Key),
+const ENDINGS: [(&str, NameKind); 15] = [
+    ("password", NameKind::Password),
+    ("passwd", NameKind::Password),
+    ("passphrase", NameKind::Password),
+    ("passcode", NameKind::Password),
+    ("pwd", NameKind::Password),
+    ("secret", NameKind::Token),
+    ("token", NameKind::Token),
+    ("credential", NameKind::Token),
+    ("authorization", NameKind::Token),
+    ("apikey", NameKind::Token),
+    ("accesskey", NameKind::Token),
+    ("secretkey", NameKind::Token),
+    ("privatekey", NameKind::Token),
+    ("key", NameKind::Key),
+    ("auth", NameKind::Key),
 ];
 /// These only end in the same letters.
 const LOOKALIKES: &str = "donkey hockey hotkey monkey oldpwd pubkey publickey turkey";
@@ -61,7 +61,7 @@ const ABOUT: &str = "address algorithm arn audience backend checksum class commi
     policy prefix provider ref regex region required sha size timeout timestamp ttl type uri url user \
     username uuid version";
 
-fn kind_of_word(word: &[u8]) -> Option<Kind> {
+fn kind_of_word(word: &[u8]) -> Option<NameKind> {
     let ends_in = |word: &[u8], end: &str| {
         let start = word.len().checked_sub(end.len());
         start.is_some_and(|start| word[start..].eq_ignore_ascii_case(end.as_bytes()))
@@ -69,21 +69,21 @@ fn kind_of_word(word: &[u8]) -> Option<Kind> {
     let by_ending =
         |word| ENDINGS.iter().find(|(end, _)| ends_in(word, end)).map(|&(_, kind)| kind);
     let kind = match word {
-        _ if is_any("pass pw", word) => Kind::Password,
+        _ if is_any("pass pw", word) => NameKind::Password,
         [start @ .., _, _, _, _] if ends_in(word, "pass") && is_any(BEFORE_PASS, start) => {
-            Kind::Password
+            NameKind::Password
         }
-        _ if is_any("bearer creds jwt pat psk", word) => Kind::Token,
-        _ if is_any("cookie pepper salt webhook", word) => Kind::Key,
-        _ if is_any("secrets credentials", word) => Kind::Token,
-        _ if is_any("keys passwords tokens", word) => Kind::Key,
+        _ if is_any("bearer creds jwt pat psk", word) => NameKind::Token,
+        _ if is_any("cookie pepper salt webhook", word) => NameKind::Key,
+        _ if is_any("secrets credentials", word) => NameKind::Token,
+        _ if is_any("keys passwords tokens", word) => NameKind::Key,
         _ => by_ending(word)?,
     };
     Some(kind).filter(|_| !is_any(LOOKALIKES, word))
 }
 
 /// The kind of a name in any style, such as `DB_PASSWORD`, `apiKey` or `X-Auth-Token`.
-pub(super) fn kind(name: &[u8]) -> Option<Kind> {
+pub(super) fn kind(name: &[u8]) -> Option<NameKind> {
     // From the end: the last word that counts, and the two before it.
     let (mut words, mut elsewhere, mut count): ([&[u8]; 3], _, _) = ([b""; 3], None, 0);
     for word in pieces(name).filter(|piece| piece[0].is_ascii_alphabetic()) {
@@ -100,25 +100,28 @@ pub(super) fn kind(name: &[u8]) -> Option<Kind> {
     let [last, before, _] = words;
     match last_word(words) {
         Some(_) if name == b"PWD" => None,
-        Some(Kind::Key) if count == 1 && is_any("key keys", last) => Some(Kind::Vague),
+        Some(NameKind::Key) if count == 1 && is_any("key keys", last) => Some(NameKind::Vague),
         Some(kind) => Some(kind),
         // Whoever knows a webhook's address can use it, and Vault calls a password so.
-        None if is_any("webhook", before) && is_any("url", last) => Some(Kind::Key),
-        None if is_any("secret", before) && is_any("id", last) => Some(Kind::Key),
+        None if is_any("webhook", before) && is_any("url", last) => Some(NameKind::Key),
+        None if is_any("secret", before) && is_any("id", last) => Some(NameKind::Key),
         None if is_any(ABOUT, last) || is_any("key token", last) => None,
-        None => elsewhere.map(|kind| if kind >= Kind::Token { Kind::Key } else { Kind::Vague }),
+        None => elsewhere
+            .map(|kind| if kind >= NameKind::Token { NameKind::Key } else { NameKind::Vague }),
     }
 }
 
 /// The kind of a name that ends in these words, given from the last.
-fn last_word([last, before, earlier]: [&[u8]; 3]) -> Option<Kind> {
+fn last_word([last, before, earlier]: [&[u8]; 3]) -> Option<NameKind> {
     match kind_of_word(last)? {
-        Kind::Key | Kind::Token if is_any("key keys token", last) => match before {
+        NameKind::Key | NameKind::Token if is_any("key keys token", last) => match before {
             _ if is_any("public", earlier) && is_any("key", before) => None,
-            _ if is_any("token", last) => (!is_any(OTHER_TOKENS, before)).then_some(Kind::Token),
+            _ if is_any("token", last) => {
+                (!is_any(OTHER_TOKENS, before)).then_some(NameKind::Token)
+            }
             _ if is_any(OTHER_KEYS, before) => None,
-            _ if is_any(SECRET_KEYS, before) => Some(Kind::Token),
-            _ => Some(Kind::Key),
+            _ if is_any(SECRET_KEYS, before) => Some(NameKind::Token),
+            _ => Some(NameKind::Key),
         },
         kind => Some(kind),
     }

@@ -1,8 +1,8 @@
 //! Passwords in options whose names do not say so, as in `curl -u dev:…` and `mysql -p…`.
 
 use super::beside::{Bounds, is_secret};
-use super::names::Kind;
-use super::pairs::{Slot, Tie};
+use super::names::NameKind;
+use super::pairs::{Binding, Slot};
 use super::urls::is_password;
 use super::{Scan, run_end};
 
@@ -93,10 +93,13 @@ impl Scan<'_> {
                 return self.hide(from, user);
             }
         }
-        let (password, slot) =
-            (&text[value.clone()], Slot { from, start, kind: Kind::Password, tie: Tie::Literal });
+        let (password, slot) = (
+            &text[value.clone()],
+            Slot { from, start, kind: NameKind::Password, tie: Binding::Literal },
+        );
         // `-u host:/path` and `-u +%H:%M:%S` are something else.
-        let slot = if form == Form::WithUser { Slot { tie: Tie::Assigned, ..slot } } else { slot };
+        let slot =
+            if form == Form::WithUser { Slot { tie: Binding::Assigned, ..slot } } else { slot };
         if self.is_known(password)
             || (is_sure && is_password(password))
             || is_secret(password, slot, Bounds::LineEnd)

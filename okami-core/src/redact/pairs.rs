@@ -1,9 +1,9 @@
 //! A value beside a secret's name, in the syntax of a shell, a data file, code or a log.
 
-use super::cursor::Cursor;
 use super::headers::SCHEMES;
-use super::names::{self, Kind};
+use super::names::{self, NameKind};
 use super::random::JUDGED_BYTES;
+use super::scanner::Scanner;
 use super::{Scan, has, is_any, run_end};
 
 /// No name is longer than this on either side of the word that tells it.
@@ -11,7 +11,7 @@ const NAME_BYTES: usize = 48;
 
 /// How a value is tied to its name, from the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tie {
+pub(super) enum Binding {
     /// Only blanks or a line's end are between them, as in a table or a sentence.
     Near,
     /// They are arguments, or the value is: `("token", "…")`, `token = decode("…")`.
@@ -24,8 +24,8 @@ pub(super) enum Tie {
 
 /// A secret's name at the end of a line, whose value may be on the next.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Awaited {
-    kind: Kind,
+pub(super) struct PendingName {
+    kind: NameKind,
     /// The line ended in `:` or `=`. If not, the next must begin with `value`.
     is_assigned: bool,
 }
@@ -36,8 +36,8 @@ pub(super) struct Slot {
     /// Where the text that tells it begins.
     pub from: usize,
     pub start: usize,
-    pub kind: Kind,
-    pub tie: Tie,
+    pub kind: NameKind,
+    pub tie: Binding,
 }
 
 fn is_in_name(byte: u8) -> bool {
@@ -54,8 +54,8 @@ struct Name<'a> {
 }
 
 /// What is between a name and its value.
-struct Link {
-    tie: Tie,
+struct Separator {
+    tie: Binding,
     /// Without quotes, what follows is code.
     needs_quote: bool,
     /// There is more than the end of a line.
@@ -85,8 +85,8 @@ impl<'a> Name<'a> {
     }
 
     /// Moves `at` from the name's end to where its value would be.
-    fn link(&self, at: &mut Cursor) -> Option<Link> {
-        let link = |tie, needs_quote| Some(Link { tie, needs_quote, is_assigned: true });
+    fn link(&self, at: &mut Scanner) -> Option<Separator> {
+        let link = |tie, needs_quote| Some(Separator { tie, needs_quote, is_assigned: true });
         let (word, is_option) = (self.word, self.word.starts_with(b"-"));
         let opener = at.0[..self.end() - self.phrase.len()].last();
         let is_quoted = opener.is_some_and(|opener| b"\"'`:@$".contains(opener))
@@ -102,9 +102,9 @@ impl<'a> Name<'a> {
         {
             None
         } else if at.value_field() || at.take(&["=>", ":=", "?=", "<-"]) {
-            link(Tie::Assigned, false)
+            link(Binding::Assigned, false)
         } else if at.take(&["===", "==", "!==", "!=", "||", "??", "or "]) {
-            link(Tie::Argument, true)
+            link(Binding::Argument, true)
         } else if at.take(&["="]) {
             // In a URL or a connection string, unlike `a.token=b` in minified code.
             let is_parameter =
@@ -112,57 +112,61 @@ impl<'a> Name<'a> {
                     && !word.contains(&b'.');
             let is_literal = is_option || is_parameter || !has(word, u8::is_ascii_lowercase);
             let is_tight = !is_spaced && !at.blanks();
-            link(if is_literal && is_tight { Tie::Literal } else { Tie::Assigned }, false)
+            link(if is_literal && is_tight { Binding::Literal } else { Binding::Assigned }, false)
         } else if self.before.ends_with(b"${") && at.take(&[":-"]) {
-            link(Tie::Literal, false)
+            link(Binding::Literal, false)
         } else if at.take(&[":**", ":"]) {
             // As in an ARN, and in `:role:` in a document.
             let runs_on = (is_spaced || self.follows(b":"))
                 && at.rest().first().is_some_and(u8::is_ascii_alphabetic);
-            link(Tie::Assigned, at.annotation()).filter(|_| !runs_on)
+            link(Binding::Assigned, at.annotation()).filter(|_| !runs_on)
         } else if (is_quoted || self.follows(b"<")) && at.take(&["><![CDATA[", ">"]) {
             // In `[<user>[:<password>]@]`, it is no element.
             let near = &at.rest()[..at.rest().len().min(JUDGED_BYTES)];
             let content = &near[..run_end(near, 0, |byte| byte > b' ')];
             let may_close = content == near || memchr::memmem::find(content, b"</").is_some();
-            link(Tie::Literal, false).filter(|_| may_close)
-        } else if Cursor::line_end(&mut { *at }) {
-            Some(Link { tie: Tie::Near, needs_quote: false, is_assigned: false })
+            link(Binding::Literal, false).filter(|_| may_close)
+        } else if Scanner::line_end(&mut { *at }) {
+            Some(Separator { tie: Binding::Near, needs_quote: false, is_assigned: false })
         } else if (is_quoted && at.take(&[","])) || (!is_spaced && at.take(&["("])) {
-            link(Tie::Argument, true)
+            link(Binding::Argument, true)
         } else if !is_spaced {
             None
         } else if at.annotation() {
-            link(Tie::Assigned, true)
+            link(Binding::Assigned, true)
         } else {
             at.take(&["is: ", "is ", "| ", "│ "]);
             // SQL and a Dockerfile have nothing between them either.
             let is_sql = at.is_at_quote() && is_any("by password", word);
             let is_literal = is_option || is_sql || self.before.ends_with(b"ENV ");
-            link(if is_literal { Tie::Literal } else { Tie::Near }, false)
+            link(if is_literal { Binding::Literal } else { Binding::Near }, false)
         }
     }
 
-    fn kind(&self, tie: Tie) -> Option<Kind> {
+    fn kind(&self, tie: Binding) -> Option<NameKind> {
         let Name { word, phrase, .. } = *self;
         // `auth.js` is a file and `token.length` a number, but `db.password` and `secret.value` count.
         let last_part = word.rsplit(|&byte| byte == b'.').next().unwrap_or(word);
         match word {
-            _ if phrase.eq_ignore_ascii_case(b"identified by") => Some(Kind::Password),
+            _ if phrase.eq_ignore_ascii_case(b"identified by") => Some(NameKind::Password),
             // In ODBC it is not the shell's folder.
-            b"PWD" if self.follows(b";") => Some(Kind::Password),
+            b"PWD" if self.follows(b";") => Some(NameKind::Password),
             // As tests report.
-            b"PASS" | b"pass" | b"Pass" if tie == Tie::Near => None,
-            b"PASS" if tie != Tie::Literal => None,
+            b"PASS" | b"pass" | b"Pass" if tie == Binding::Near => None,
+            b"PASS" if tie != Binding::Literal => None,
             _ if last_part != b"value" && names::kind(last_part).is_none() => None,
             _ => match names::kind(phrase)? {
                 // The word before it was only part of a sentence, or a keyword.
-                Kind::Key if names::kind(word) == Some(Kind::Vague) && tie != Tie::Literal => {
-                    Some(Kind::Vague)
+                NameKind::Key
+                    if names::kind(word) == Some(NameKind::Vague) && tie != Binding::Literal =>
+                {
+                    Some(NameKind::Vague)
                 }
                 // Such as a branch before its commit, or a container before its id.
-                _ if tie == Tie::Near && word.contains(&b'-') => Some(Kind::Vague),
-                Kind::Vague if tie == Tie::Literal && is_any("key", word) => Some(Kind::Key),
+                _ if tie == Binding::Near && word.contains(&b'-') => Some(NameKind::Vague),
+                NameKind::Vague if tie == Binding::Literal && is_any("key", word) => {
+                    Some(NameKind::Key)
+                }
                 kind => Some(kind),
             },
         }
@@ -172,26 +176,26 @@ impl<'a> Name<'a> {
 impl Scan<'_> {
     /// Looks for the value of the name that has a telling word up to `word_end`. Returns from where
     /// on another name can begin.
-    pub(super) fn pair(&mut self, word_end: usize, awaited: &mut Option<Awaited>) -> usize {
+    pub(super) fn pair(&mut self, word_end: usize, awaited: &mut Option<PendingName>) -> usize {
         let name = Name::around(self.text, word_end);
-        let (from, mut at) = (name.end() - name.phrase.len(), Cursor(self.text, name.end()));
+        let (from, mut at) = (name.end() - name.phrase.len(), Scanner(self.text, name.end()));
         // What follows rules out most words, and is quicker to look at than the name.
-        let Some(Link { mut tie, needs_quote, is_assigned }) = name.link(&mut at) else {
+        let Some(Separator { mut tie, needs_quote, is_assigned }) = name.link(&mut at) else {
             return name.end();
         };
         at.blanks();
         if at.line_end() {
             // `NAME=` is an empty value.
             let is_open =
-                tie != Tie::Literal || self.text[..at.1].trim_ascii_end().ends_with(b"\\");
-            match name.kind(tie).filter(|_| is_open).map(|kind| Awaited { kind, is_assigned }) {
+                tie != Binding::Literal || self.text[..at.1].trim_ascii_end().ends_with(b"\\");
+            match name.kind(tie).filter(|_| is_open).map(|kind| PendingName { kind, is_assigned }) {
                 Some(above) if at.1 < self.text.len() => self.next_line(from, at.1, above),
                 above => *awaited = above.or(*awaited),
             }
             return name.end();
         }
         if !at.is_at_quote() && at.wrapper() && self.text[..at.1].ends_with(b"(") {
-            tie = tie.min(Tie::Argument);
+            tie = tie.min(Binding::Argument);
         }
         let may_be_value = (at.is_at_quote() || !needs_quote) && self.may_be_value(at.1);
         match may_be_value.then(|| name.kind(tie)).flatten() {
@@ -203,19 +207,19 @@ impl Scan<'_> {
     }
 
     /// Looks for the value of a name above the line at `start`.
-    pub(super) fn next_line(&mut self, from: usize, start: usize, above: Awaited) {
-        let mut at = Cursor(self.text, start);
+    pub(super) fn next_line(&mut self, from: usize, start: usize, above: PendingName) {
+        let mut at = Scanner(self.text, start);
         // A diff has a sign before the indentation.
         at.take(&["+ ", "- ", "+\t", "-\t"]);
         // What follows a prompt for a password can be any output, such as a hash.
-        let kind = if at.blanks() { above.kind } else { Kind::Vague };
+        let kind = if at.blanks() { above.kind } else { NameKind::Vague };
         let is_field = at.value_field();
         at.blanks();
         let (kind, tie) = match (is_field, at.is_at_quote()) {
-            (true, _) => (above.kind, Tie::Assigned),
-            _ if !above.is_assigned || above.kind == Kind::Vague => return,
-            (_, true) => (above.kind, Tie::Argument),
-            _ => (kind, Tie::Near),
+            (true, _) => (above.kind, Binding::Assigned),
+            _ if !above.is_assigned || above.kind == NameKind::Vague => return,
+            (_, true) => (above.kind, Binding::Argument),
+            _ => (kind, Binding::Near),
         };
         // With more on its line, it is the first of some fields, or a line about something else.
         let mut end = at;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use super::pairs::Awaited;
+use super::pairs::PendingName;
 use super::{Scan, key_block};
 
 /// What to look for where a literal is found.
@@ -58,7 +58,7 @@ static SEARCHES: LazyLock<[(AhoCorasick, Vec<Shape>); 2]> = LazyLock::new(|| {
 impl Scan<'_> {
     /// Finds all but tokens, keys and known values. `awaited` is what the line before the text left
     /// open, and becomes what its last line does. Returns where each key's marker has its literal.
-    pub(super) fn shapes(&mut self, awaited: &mut Option<Awaited>) -> Vec<usize> {
+    pub(super) fn shapes(&mut self, awaited: &mut Option<PendingName>) -> Vec<usize> {
         if let Some(above) = awaited.take_if(|_| !self.text.is_empty()) {
             self.next_line(0, 0, above);
         }
@@ -69,7 +69,7 @@ impl Scan<'_> {
         &mut self,
         search: &AhoCorasick,
         shapes: &[Shape],
-        awaited: &mut Option<Awaited>,
+        awaited: &mut Option<PendingName>,
     ) -> Vec<usize> {
         // What a shape has been through is not gone through again, which keeps the search linear.
         let (mut markers, mut at, mut seen_to) = (Vec::new(), 0, [0; LITERALS.len()]);

@@ -8,7 +8,7 @@ const DEEPEST: usize = 8;
 /// Nor do they make a value longer. A few lines that each double the last would fill the memory.
 const LONGEST: usize = 64 << 10;
 
-pub(super) struct Word {
+pub(super) struct ShellWord {
     /// Without its quotes and escapes, and with its variables expanded.
     pub text: String,
     /// How many bytes it took.
@@ -21,7 +21,7 @@ pub(super) struct Word {
     pub parts: Vec<String>,
 }
 
-struct Reader<'a, 'b> {
+struct WordReader<'a, 'b> {
     rest: &'a str,
     lookup: Lookup<'b>,
     is_whole: bool,
@@ -29,8 +29,8 @@ struct Reader<'a, 'b> {
 }
 
 /// The word that `text` begins with. An open quote ends it.
-pub(super) fn read(text: &str, lookup: Lookup) -> Word {
-    let mut reader = Reader { rest: text, lookup, is_whole: true, parts: Vec::new() };
+pub(super) fn read(text: &str, lookup: Lookup) -> ShellWord {
+    let mut reader = WordReader { rest: text, lookup, is_whole: true, parts: Vec::new() };
     let mut out = Vec::new();
     while let Some(next) = reader.rest.chars().next().filter(|c| !" \t\n;&|<>()".contains(*c)) {
         let (before, length) = (reader.rest, out.len());
@@ -47,15 +47,15 @@ pub(super) fn read(text: &str, lookup: Lookup) -> Word {
         if !is_closed {
             reader.rest = before;
             out.truncate(length);
-            return Word { is_open: true, ..reader.finish(text, &out) };
+            return ShellWord { is_open: true, ..reader.finish(text, &out) };
         }
     }
     reader.finish(text, &out)
 }
 
 /// All of `text` with its variables expanded, as a loader of `.env` files does. Quotes stay.
-pub(super) fn expand(text: &str, lookup: Lookup) -> Word {
-    let mut reader = Reader { rest: text, lookup, is_whole: true, parts: Vec::new() };
+pub(super) fn expand(text: &str, lookup: Lookup) -> ShellWord {
+    let mut reader = WordReader { rest: text, lookup, is_whole: true, parts: Vec::new() };
     let mut out = Vec::new();
     reader.expand_until(None, 0, &mut out);
     reader.finish(text, &out)
@@ -64,16 +64,16 @@ pub(super) fn expand(text: &str, lookup: Lookup) -> Word {
 /// `text` with C's escapes undone, up to any bare apostrophe.
 pub(super) fn unescape_c(text: &str) -> String {
     let mut reader =
-        Reader { rest: text, lookup: &mut |_| None, is_whole: true, parts: Vec::new() };
+        WordReader { rest: text, lookup: &mut |_| None, is_whole: true, parts: Vec::new() };
     let mut out = Vec::new();
     reader.c_string(&mut out);
     reader.finish(text, &out).text
 }
 
-impl<'a> Reader<'a, '_> {
-    fn finish(self, text: &str, out: &[u8]) -> Word {
+impl<'a> WordReader<'a, '_> {
+    fn finish(self, text: &str, out: &[u8]) -> ShellWord {
         let (length, text) = (text.len() - self.rest.len(), String::from_utf8_lossy(out).into());
-        Word { text, length, is_open: false, is_whole: self.is_whole, parts: self.parts }
+        ShellWord { text, length, is_open: false, is_whole: self.is_whole, parts: self.parts }
     }
 
     fn next(&mut self) -> Option<char> {

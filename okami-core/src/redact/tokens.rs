@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use wide::i8x16;
 
-use super::formats::{Check, FORMATS, Format, SHORTEST};
+use super::formats::{FORMATS, Format, SHORTEST, TokenCheck};
 use super::random::{self, JUDGED_BYTES, is_hex};
 use super::{Hit, harmless, has, run_end};
 
@@ -111,7 +111,7 @@ pub(super) fn find(text: &[u8], hits: &mut Vec<Hit>) {
         let body = &text[after..end];
         // A sentence may end with the token.
         let bodies = [body.strip_suffix(b"."), Some(body)];
-        let is_inside_base64 = format.check != Check::Distinct
+        let is_inside_base64 = format.check != TokenCheck::Distinct
             && matches!(text[end..], [b'+', next, ..] if next.is_ascii_alphanumeric());
         match bodies.into_iter().flatten().find(|body| is_token(format, body)) {
             Some(_) if is_inside_base64 => {}
@@ -147,7 +147,7 @@ fn start(text: &[u8], at: usize, format: &Format) -> Option<usize> {
         }
         _ => true,
     };
-    (lead >= format.lead.min(4) && (begins_word || format.check == Check::Distinct))
+    (lead >= format.lead.min(4) && (begins_word || format.check == TokenCheck::Distinct))
         .then_some(at - lead)
 }
 
@@ -157,21 +157,23 @@ fn is_token(format: &Format, body: &[u8]) -> bool {
     (least..=most).contains(&body.len())
         && match format.check {
             // What runs on from a token does not make it a placeholder.
-            Check::Distinct => [judged, &body[..body.len().min(32)]]
+            TokenCheck::Distinct => [judged, &body[..body.len().min(32)]]
                 .iter()
                 .any(|part| !harmless::is_placeholder(part) && !is_words(part)),
             // The shorter the prefix, the less it tells.
-            Check::Random => random::score(judged) >= if format.prefix.len() < 4 { 8 } else { 0 },
-            Check::Hex => is_hex(body) && !harmless::is_placeholder(judged),
-            Check::Capitals => {
+            TokenCheck::Random => {
+                random::score(judged) >= if format.prefix.len() < 4 { 8 } else { 0 }
+            }
+            TokenCheck::Hex => is_hex(body) && !harmless::is_placeholder(judged),
+            TokenCheck::Capitals => {
                 !has(body, u8::is_ascii_lowercase)
                     && !harmless::is_placeholder(&body[..body.len() / 2])
                     && (has(body, u8::is_ascii_digit) || random::score(body) > 0)
             }
-            Check::Numbered => body[0].is_ascii_digit() && !harmless::is_placeholder(judged),
+            TokenCheck::Numbered => body[0].is_ascii_digit() && !harmless::is_placeholder(judged),
             // A slash can also begin the rest of a URL's path.
-            Check::Jwt if body.split(|&byte| byte == b'/').skip(1).any(is_words) => false,
-            Check::Jwt => match body.splitn(3, |&byte| byte == b'.').collect::<Vec<_>>()[..] {
+            TokenCheck::Jwt if body.split(|&byte| byte == b'/').skip(1).any(is_words) => false,
+            TokenCheck::Jwt => match body.splitn(3, |&byte| byte == b'.').collect::<Vec<_>>()[..] {
                 [[b'J', head @ ..], _, _] => head.len() >= 8,
                 [[b'J', ..], _] => body.len() >= SURELY_A_JWT,
                 // A header with blanks in it begins otherwise.
@@ -190,13 +192,13 @@ fn is_words(body: &[u8]) -> bool {
 
 fn may_become_token(format: &Format, body: &[u8]) -> bool {
     match format.check {
-        Check::Distinct => !body.is_empty(),
+        TokenCheck::Distinct => !body.is_empty(),
         _ if body.len() < 4 || body.len() > format.length.1 => false,
-        Check::Hex => is_hex(body),
-        Check::Capitals => !has(body, u8::is_ascii_lowercase),
-        Check::Numbered => body[0].is_ascii_digit(),
-        Check::Jwt => body[0] == b'J',
-        Check::Random => !is_words(body) && (body.len() < 10 || random::score(body) > -5),
+        TokenCheck::Hex => is_hex(body),
+        TokenCheck::Capitals => !has(body, u8::is_ascii_lowercase),
+        TokenCheck::Numbered => body[0].is_ascii_digit(),
+        TokenCheck::Jwt => body[0] == b'J',
+        TokenCheck::Random => !is_words(body) && (body.len() < 10 || random::score(body) > -5),
     }
 }
 

@@ -24,36 +24,36 @@ const STRIDE: usize = LEAST_CHARS - 3;
 pub(super) struct Values {
     parts: BTreeSet<Vec<u8>>,
     /// Each sample that the start of a part could give.
-    samples: Filter,
+    samples: BloomFilter,
     /// The first 8 bytes of each part.
-    starts: Filter,
+    starts: BloomFilter,
     /// Those that are too short or too plain to be hidden wherever they are.
     words: BTreeSet<String>,
 }
 
 /// A set of numbers that may seem to have more than it was given.
 #[derive(Clone)]
-struct Filter(Box<[u64; 1024]>);
+struct BloomFilter(Box<[u64; 1024]>);
 
-impl Default for Filter {
-    fn default() -> Filter {
-        Filter(Box::new([0; 1024]))
+impl Default for BloomFilter {
+    fn default() -> BloomFilter {
+        BloomFilter(Box::new([0; 1024]))
     }
 }
 
-impl Filter {
+impl BloomFilter {
     fn word_and_bit(number: u64) -> (usize, u64) {
         let hash = number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
         (hash as usize / 64, 1 << (hash % 64))
     }
 
     fn insert(&mut self, number: u64) {
-        let (word, bit) = Filter::word_and_bit(number);
+        let (word, bit) = BloomFilter::word_and_bit(number);
         self.0[word] |= bit;
     }
 
     fn may_have(&self, number: u64) -> bool {
-        let (word, bit) = Filter::word_and_bit(number);
+        let (word, bit) = BloomFilter::word_and_bit(number);
         self.0[word] & bit != 0
     }
 }

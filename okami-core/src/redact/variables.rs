@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::harmless::{is_default, is_location, is_placeholder, is_plain, is_public};
-use super::names::{self, Kind};
+use super::names::{self, NameKind};
 use super::random::{is_hex, is_random, score};
 use super::{LEAST_CHARS, Scan, headers, shell_word};
 
@@ -38,7 +38,7 @@ fn add(name: &str, value: &str, found: &mut Vec<String>) {
     }
     let bytes = value.as_bytes();
     let is_doubtful = || !is_hex(bytes) && names::is_secret_name(name);
-    let Some(kind) = kind.or_else(|| is_doubtful().then_some(Kind::Vague)) else { return };
+    let Some(kind) = kind.or_else(|| is_doubtful().then_some(NameKind::Vague)) else { return };
     let is_webhook = || {
         name.to_ascii_lowercase().contains("webhook")
             && value.split('/').skip(3).any(|part| is_random(part.as_bytes()))
@@ -47,13 +47,13 @@ fn add(name: &str, value: &str, found: &mut Vec<String>) {
         _ if value.len() < LEAST_BESIDE || is_default(bytes) || is_placeholder(bytes) => false,
         _ if is_location(bytes) || is_public(bytes) => is_webhook(),
         // Such as a lifetime or a limit.
-        _ if kind < Kind::Password && value.len() < 12 && value.parse::<f64>().is_ok() => false,
-        Kind::Vague => is_random(bytes) && !value.contains(' '),
-        Kind::Key => {
+        _ if kind < NameKind::Password && value.len() < 12 && value.parse::<f64>().is_ok() => false,
+        NameKind::Vague => is_random(bytes) && !value.contains(' '),
+        NameKind::Key => {
             value.len() >= LEAST_CHARS
                 && (score(bytes) > 0 || !value.contains([' ', ':', '/', ',']))
         }
-        Kind::Token | Kind::Password => true,
+        NameKind::Token | NameKind::Password => true,
     };
     if is_secret {
         found.push(value.to_owned());
@@ -127,7 +127,7 @@ pub(crate) fn assigned_in(cmd: &str) -> Vec<String> {
             }
         };
         // `--key=name` and `--auth=basic` choose something.
-        (kind == Kind::Password || !name.starts_with('-') || !is_plain(value.as_bytes()))
+        (kind == NameKind::Password || !name.starts_with('-') || !is_plain(value.as_bytes()))
             .then_some((name, value))
     });
     let mut found = held_by(assignments);

@@ -32,7 +32,7 @@ const MOST_COUNTED: usize = 10_000;
 /// # Ok::<(), okami_core::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Fields", into = "Fields")]
+#[serde(from = "TimingJson", into = "TimingJson")]
 #[non_exhaustive]
 pub enum Timing {
     /// See [`Timing::cron`].
@@ -53,25 +53,25 @@ pub enum Timing {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Fields {
+enum TimingJson {
     Cron { cron: String, tz: String },
     Every { every: f64 },
 }
 
-impl From<Timing> for Fields {
-    fn from(timing: Timing) -> Fields {
+impl From<Timing> for TimingJson {
+    fn from(timing: Timing) -> TimingJson {
         match timing {
-            Timing::Cron { expression, zone } => Fields::Cron { cron: expression, tz: zone },
-            Timing::Every { interval } => Fields::Every { every: interval.as_secs_f64() },
+            Timing::Cron { expression, zone } => TimingJson::Cron { cron: expression, tz: zone },
+            Timing::Every { interval } => TimingJson::Every { every: interval.as_secs_f64() },
         }
     }
 }
 
-impl From<Fields> for Timing {
-    fn from(fields: Fields) -> Timing {
+impl From<TimingJson> for Timing {
+    fn from(fields: TimingJson) -> Timing {
         match fields {
-            Fields::Cron { cron, tz } => Timing::Cron { expression: cron, zone: tz },
-            Fields::Every { every } => {
+            TimingJson::Cron { cron, tz } => Timing::Cron { expression: cron, zone: tz },
+            TimingJson::Every { every } => {
                 let interval = Duration::try_from_secs_f64(every).unwrap_or(LONGEST);
                 Timing::Every { interval: interval.clamp(SHORTEST, LONGEST) }
             }

@@ -28,7 +28,7 @@ impl Contained {
         Contained { container, shell, runs_shell, sent: Mutex::default() }
     }
 
-    fn note(&self, signal: Signal) -> os::signal::Signal {
+    fn note(&self, signal: Signal) -> os::signal::OsSignal {
         let mut sent = self.sent.lock();
         sent.retain(|&earlier| earlier != signal);
         sent.push(signal);
@@ -100,7 +100,7 @@ impl<S: Sink> Engine<S> {
         }
         if !self.wait_over(poll::deadline(grace)) {
             let _ = patiently(|| container.kill(contained.note(Signal::Kill)));
-            self.wait_over(poll::deadline(os::tree::KILL_PATIENCE));
+            self.wait_over(poll::deadline(os::tree::KILL_TIMEOUT));
         }
     }
 }
@@ -108,7 +108,7 @@ impl<S: Sink> Engine<S> {
 /// Asking the engine takes descriptors, and without its answer the job's end is lost. So this waits
 /// for a shortage to pass, for a while.
 fn patiently<T>(ask: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    let until = poll::deadline(os::tree::KILL_PATIENCE);
+    let until = poll::deadline(os::tree::KILL_TIMEOUT);
     loop {
         match ask() {
             Err(error) if os::is_shortage(&error) && Instant::now() < until => {

@@ -15,7 +15,7 @@ use super::terminal::Desk;
 use super::typed_line::TypedLine;
 use super::typist::Typist;
 use crate::model::{Command, CommandId, Exit, KilledBy, Signal, State, Status};
-use crate::os::tree::{KILL_PATIENCE, Tree};
+use crate::os::tree::{KILL_TIMEOUT, Tree};
 use crate::os::{self, poll};
 use crate::transcript::{Tail, Transcript};
 use crate::{Error, ErrorCode, Result};
@@ -295,7 +295,7 @@ impl<S: Sink> Engine<S> {
             }
         };
         self.tree.end(grace).map_err(|error| Error::io("end the process", error))?;
-        self.wait_over(poll::deadline(KILL_PATIENCE));
+        self.wait_over(poll::deadline(KILL_TIMEOUT));
         Ok(())
     }
 

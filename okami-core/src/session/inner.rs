@@ -8,7 +8,7 @@ use super::viewers::{Keyboard, Viewers};
 use crate::arbiter::{Arbiter, Method};
 use crate::model::{Command, State, Status};
 use crate::os::{self, Identity};
-use crate::transcript::{Bookmark, Piece, Sieve, Tail, Transcript};
+use crate::transcript::{Bookmark, EscapeFilter, Piece, Tail, Transcript};
 use crate::{Error, ErrorCode, Result};
 
 pub(super) const READ_BYTES: usize = 256 << 10;
@@ -51,7 +51,7 @@ pub(crate) struct Inner<S> {
     pub(super) keyboard: Keyboard,
     pub(super) arbiter: Arbiter,
     pub(super) shell: Option<Box<Shell>>,
-    sieve: Sieve,
+    escape_filter: EscapeFilter,
     pub(super) buffer: Vec<u8>,
     /// The size of a read that the sink has not been asked about.
     pub(super) just_read: Option<usize>,
@@ -83,7 +83,7 @@ impl<S: Sink> Inner<S> {
             keyboard: Keyboard { has_shell: shell.is_some(), ..Keyboard::default() },
             arbiter: Arbiter::new(Method::Typed),
             shell: shell.map(Box::new),
-            sieve: Sieve::default(),
+            escape_filter: EscapeFilter::default(),
             buffer: vec![0; READ_BYTES],
             just_read: None,
             milestone: Default::default(),
@@ -135,8 +135,9 @@ impl<S: Sink> Inner<S> {
 
     /// Takes in a terminal's output.
     pub(super) fn absorb(&mut self, pty: &os::pty::Pty, bytes: &[u8]) {
-        let (mut sieve, mut shell) = (std::mem::take(&mut self.sieve), self.shell.take());
-        sieve.sift(bytes, |piece| match (piece, &mut shell) {
+        let (mut escape_filter, mut shell) =
+            (std::mem::take(&mut self.escape_filter), self.shell.take());
+        escape_filter.sift(bytes, |piece| match (piece, &mut shell) {
             (Piece::Shown(bytes), Some(shell)) => shell.show(self, bytes),
             (Piece::Shown(bytes), None) => self.show(bytes),
             (Piece::Query(bytes), _) => self.record(bytes),
@@ -144,7 +145,7 @@ impl<S: Sink> Inner<S> {
             (Piece::Mark(_), None) => {}
         });
         shell.iter_mut().for_each(|shell| shell.after_output(self, pty));
-        (self.sieve, self.shell) = (sieve, shell);
+        (self.escape_filter, self.shell) = (escape_filter, shell);
         // A shell has taken them already.
         let replies = self.transcript.take_replies();
         // With its input full, the program is not reading answers anyway.

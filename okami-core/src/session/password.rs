@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::inner::{Inner, Sink};
-use crate::arbiter::Place;
+use crate::arbiter::ShellPhase;
 use crate::os::pty::{CANONICAL_LINE, Pty};
 
 const NOTICE: &[u8] =
@@ -59,7 +59,7 @@ impl<S: Sink> Inner<S> {
 
     /// The entry that a key would begin now.
     fn new_password(&self, pty: &Pty) -> Option<PasswordEntry> {
-        if !self.arbiter.runs_command() && self.arbiter.place() != Place::Arriving {
+        if !self.arbiter.runs_command() && self.arbiter.place() != ShellPhase::Arriving {
             return None;
         }
         if hides_lines(pty) {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::contained::Contained;
 use super::wrapper::Wrapper;
 use super::{Job, Shell};
-use crate::isolation::{Container, Entry, Isolation, await_start, unavailable};
+use crate::isolation::{Container, Entrypoint, Isolation, await_start, unavailable};
 use crate::os::pty::Pty;
 use crate::os::tree::MARKER;
 use crate::os::{self, Identity};
@@ -82,10 +82,10 @@ impl Job {
             (None, None) => Wrapper::new(&self.cmd).through_variables(&mut env),
         };
         let mut command = match (&self.isolation, container) {
-            (Some(Isolation { covers, container: Some(options) }), Some(container)) => {
+            (Some(Isolation { masked, container: Some(options) }), Some(container)) => {
                 let Job { shell, cwd, size, .. } = self;
-                let entry = Entry { shell, arguments, env: &env, cwd, size: *size };
-                let mut client = options.command(container, covers, entry)?;
+                let entry = Entrypoint { shell, arguments, env: &env, cwd, size: *size };
+                let mut client = options.command(container, masked, entry)?;
                 client.env(MARKER, &self.marker);
                 client
             }
@@ -141,8 +141,8 @@ impl Job {
     ) -> io::Result<Identity> {
         command.stdout(output.try_clone()?).stderr(output);
         os::child::isolate(&mut command, self.size.is_some());
-        if let Some(Isolation { covers, container: None }) = &self.isolation {
-            os::mask(&mut command, covers, &self.cwd)?;
+        if let Some(Isolation { masked, container: None }) = &self.isolation {
+            os::mask(&mut command, masked, &self.cwd)?;
             shell.iter().for_each(|shell| shell.lend_files(&mut command));
         }
         if let Some(file) = file {
@@ -163,7 +163,7 @@ impl Job {
         channel: &mut Channel,
     ) -> Result<Contained> {
         let shell = await_start(channel.output(), client).inspect_err(|_| {
-            os::signal::send(client, os::signal::Signal::SIGKILL);
+            os::signal::send(client, os::signal::OsSignal::SIGKILL);
             let _ = container.end(Duration::ZERO);
         })?;
         if let Channel::Terminal(pty) = channel {

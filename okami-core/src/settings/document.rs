@@ -9,8 +9,8 @@ use serde_json::Value;
 /// Our sections of one document of a file. Other programs' are not looked into.
 #[derive(Default)]
 pub(super) struct Sections {
-    pub retention: Vec<Node>,
-    pub sandbox: Vec<Node>,
+    pub retention: Vec<YamlNode>,
+    pub sandbox: Vec<YamlNode>,
     /// Top-level keys that may have been meant for the section `sandbox`.
     pub strays: Vec<String>,
 }
@@ -60,17 +60,17 @@ impl<'de> Visitor<'de> for Sections {
 /// A value in one of our sections. Unlike a [`Value`], it keeps a key that is given twice.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "our sections should hold only names, numbers and lists")]
-pub(super) enum Node {
-    Entries(#[serde(deserialize_with = "entries")] Vec<(Value, Node)>),
+pub(super) enum YamlNode {
+    Entries(#[serde(deserialize_with = "entries")] Vec<(Value, YamlNode)>),
     Other(Value),
 }
 
-pub(super) static MISSING: Node = Node::Other(Value::Null);
+pub(super) static MISSING: YamlNode = YamlNode::Other(Value::Null);
 
-fn entries<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Value, Node)>, D::Error> {
+fn entries<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Value, YamlNode)>, D::Error> {
     struct Entries;
     impl<'de> Visitor<'de> for Entries {
-        type Value = Vec<(Value, Node)>;
+        type Value = Vec<(Value, YamlNode)>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("keys with values")

@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::Settings;
-use super::document::{MISSING, Node, Sections};
+use super::document::{MISSING, Sections, YamlNode};
 use crate::isolation::check_image;
 use crate::policy::SandboxPolicy;
 use crate::{Error, ErrorCode, Result};
@@ -23,7 +23,7 @@ const LEAST_LOG_MB: f64 = 0.01;
 const LEAST_MEMORY_MB: f64 = 6.0;
 
 pub(super) fn lay_over(settings: &mut Settings, path: &Path) -> Result<()> {
-    Reader { path, settings }.read()
+    SettingsReader { path, settings }.read()
 }
 
 /// The file can come with a cloned repository, and be a link to a FIFO or to `/dev/zero`.
@@ -39,12 +39,12 @@ fn contents(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-struct Reader<'a> {
+struct SettingsReader<'a> {
     path: &'a Path,
     settings: &'a mut Settings,
 }
 
-impl Reader<'_> {
+impl SettingsReader<'_> {
     fn read(&mut self) -> Result<()> {
         let bytes = contents(self.path).map_err(|error| self.error(error))?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
@@ -64,7 +64,7 @@ impl Reader<'_> {
     }
 
     fn apply(&mut self, sections: &Sections) -> Result<()> {
-        let is_empty = matches!(sections.sandbox[..], [Node::Other(Value::Null)]);
+        let is_empty = matches!(sections.sandbox[..], [YamlNode::Other(Value::Null)]);
         for key in sections.strays.iter().filter(|key| is_empty || key.contains('.')) {
             self.warn(format_args!(
                 "{key} is at the top level and ignored; indent it under `sandbox:`"
@@ -85,7 +85,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn apply_sandbox(&mut self, section: &Node) -> Result<()> {
+    fn apply_sandbox(&mut self, section: &YamlNode) -> Result<()> {
         let keys = ["mode", "backend", "image", "network", "memory_mb", "protect", "allow"];
         let [mode, backend, image, network, memory, protect, allow] =
             self.section("sandbox", section, keys)?;
@@ -103,7 +103,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn only<'v>(&self, name: &str, given: &'v [Node]) -> Result<&'v Node> {
+    fn only<'v>(&self, name: &str, given: &'v [YamlNode]) -> Result<&'v YamlNode> {
         match given {
             [] => Ok(&MISSING),
             [one] => Ok(one),
@@ -115,20 +115,22 @@ impl Reader<'_> {
     fn text<T>(
         &self,
         key: &str,
-        node: &Node,
+        node: &YamlNode,
         parse: impl Fn(&str) -> Result<T>,
     ) -> Result<Option<T>> {
         let parsed = match node {
-            Node::Other(Value::Null) => return Ok(None),
-            Node::Other(Value::String(text)) => parse(text.trim()),
-            Node::Other(value @ (Value::Bool(_) | Value::Number(_))) => parse(&value.to_string()),
+            YamlNode::Other(Value::Null) => return Ok(None),
+            YamlNode::Other(Value::String(text)) => parse(text.trim()),
+            YamlNode::Other(value @ (Value::Bool(_) | Value::Number(_))) => {
+                parse(&value.to_string())
+            }
             _ => Err(Error::invalid("it should be one word, and not a list or a section")),
         };
         parsed.map(Some).map_err(|error| self.error(format_args!("sandbox.{key}: {error}")))
     }
 
     /// One pattern or a list. As in `.gitignore`, one with a slash before its end starts at the file.
-    fn patterns(&self, key: &str, node: &Node) -> Result<Vec<String>> {
+    fn patterns(&self, key: &str, node: &YamlNode) -> Result<Vec<String>> {
         let folder = self.path.parent().unwrap_or(self.path).to_string_lossy();
         let anchored = |pattern: &str| {
             let is_relative = pattern.trim_end_matches('/').contains('/')
@@ -144,9 +146,10 @@ impl Reader<'_> {
             SandboxPolicy::default().protect(&pattern).protection(None).map(|_| pattern)
         };
         match node {
-            Node::Other(Value::Array(items)) => {
-                let each =
-                    items.iter().map(|item| self.text(key, &Node::Other(item.clone()), anchored));
+            YamlNode::Other(Value::Array(items)) => {
+                let each = items
+                    .iter()
+                    .map(|item| self.text(key, &YamlNode::Other(item.clone()), anchored));
                 each.filter_map(Result::transpose).collect()
             }
             one => Ok(Vec::from_iter(self.text(key, one, anchored)?)),
@@ -157,14 +160,14 @@ impl Reader<'_> {
     fn section<'v, const N: usize>(
         &mut self,
         name: &str,
-        section: &'v Node,
+        section: &'v YamlNode,
         keys: [&str; N],
-    ) -> Result<[&'v Node; N]> {
+    ) -> Result<[&'v YamlNode; N]> {
         let mut values = [None; N];
         let entries = match section {
-            Node::Other(Value::Null) => &[][..],
-            Node::Entries(entries) => entries,
-            Node::Other(other) => {
+            YamlNode::Other(Value::Null) => &[][..],
+            YamlNode::Entries(entries) => entries,
+            YamlNode::Other(other) => {
                 return Err(
                     self.error(format_args!("{name} is {other}; it should hold {}", listed(&keys)))
                 );
@@ -186,8 +189,8 @@ impl Reader<'_> {
         Ok(values.map(|value| value.unwrap_or(&MISSING)))
     }
 
-    fn number(&self, key: &str, node: &Node, least: f64) -> Result<Option<f64>> {
-        let Node::Other(value) = node else {
+    fn number(&self, key: &str, node: &YamlNode, least: f64) -> Result<Option<f64>> {
+        let YamlNode::Other(value) = node else {
             return Err(self.error(format_args!("{key} is a section; it should be a number")));
         };
         let number = match value {

@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub(crate) use hooks::{Hooks, export_again, share_line};
 pub(crate) use mark::Mark;
-pub(crate) use script::{Script, Target};
+pub(crate) use script::{Script, TargetShell};
 pub(crate) use startup::Startup;
 
 /// The private key, which is Ctrl-Alt-Shift-F11 to a terminal.

@@ -8,7 +8,7 @@ const OWN: &str = "__okami_s __okami_at __okami_due __okami_trap __okami_exits";
 
 /// The shell that a script is for.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Target {
+pub(crate) struct TargetShell {
     pub dialect: Dialect,
     /// It has the private files.
     pub local: bool,
@@ -32,7 +32,7 @@ fn mentions(cmd: &str, words: &[&str]) -> bool {
 
 /// `run` in a subshell, and what has the shell take over the folder and the exports that it ends
 /// with, but for the command's own `variables`.
-fn in_subshell(target: Target, run: &str, variables: &[(&str, &str)]) -> (String, String) {
+fn in_subshell(target: TargetShell, run: &str, variables: &[(&str, &str)]) -> (String, String) {
     // A cancel sends it USR1 too, since bash goes on with its line if its program handles INT.
     let interrupt = "trap '__okami_quit 130' INT USR1";
     if !target.local {
@@ -54,7 +54,7 @@ fn in_subshell(target: Target, run: &str, variables: &[(&str, &str)]) -> (String
 }
 
 /// What keeps `cmd` from ending the shell by `-e`, or from leaving traps in it.
-fn guards(target: Target, cmd: &str, subshell: bool) -> String {
+fn guards(target: TargetShell, cmd: &str, subshell: bool) -> String {
     // A sourced file that sets `-e` and fails ends the command, unless the person has a trap.
     let fail = "{ ((__okami_r = $?, 1)); [[ $- != *e* ]]; } 2>/dev/null || __okami_exit $__okami_r";
     let pipefail = "[[ -o pipefail ]] || __okami_o=$__okami_o!;";
@@ -77,12 +77,12 @@ fn guards(target: Target, cmd: &str, subshell: bool) -> String {
 impl Script {
     /// The command alone gets `variables`.
     pub(crate) fn new(
-        target: Target,
+        target: TargetShell,
         number: u64,
         variables: &[(&str, &str)],
         cmd: &str,
     ) -> Script {
-        let Target { dialect, local, needs_repair } = target;
+        let TargetShell { dialect, local, needs_repair } = target;
         let subshell = needs_subshell(cmd, dialect);
         let assignments: String = variables
             .iter()

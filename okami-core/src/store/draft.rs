@@ -11,7 +11,7 @@ use super::folder::{LOCK, RECORD, STATUS, StatusFile};
 use super::{Folder, Record, Store, files};
 use crate::model::{ProcessId, Status};
 use crate::os::Identity;
-use crate::os::lock::{self, Access};
+use crate::os::lock::{self, LockMode};
 use crate::{Error, Result};
 
 pub(super) const DRAFT_PREFIX: &str = ".new-";
@@ -37,7 +37,7 @@ impl Store {
             |error| Error::io(format_args!("make a record in {}", self.root.display()), error);
         self.prepare().map_err(failed)?;
         let file = self.creation_lock().map_err(failed)?;
-        let access = if name.is_some() { Access::Exclusive } else { Access::Shared };
+        let access = if name.is_some() { LockMode::Exclusive } else { LockMode::Shared };
         let _locked = lock::lock(&file, access, Duration::from_secs(20))
             .and_then(|locked| {
                 locked.ok_or_else(|| io::Error::other("another process holds its lock"))

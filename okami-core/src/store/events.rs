@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use super::rolling::Rolling;
 use super::{Folder, Store, files};
 use crate::model::{Event, EventCursor, EventKind, ProcessId, State};
-use crate::os::lock::{self, Access};
+use crate::os::lock::{self, LockMode};
 
 pub(super) const EXIT_EVENT: &str = "exit-event.json";
 pub(super) const EVENTS: Rolling =
@@ -40,7 +40,7 @@ impl Store {
         let journal = Journal { counter: files::open_or_create(&self.counter_path())? };
         if journal.counter.metadata()?.len() == 0 {
             // Written now, so that a full disk cannot refuse it later.
-            let _locked = lock::lock(&journal.counter, Access::Exclusive, PATIENCE)?;
+            let _locked = lock::lock(&journal.counter, LockMode::Exclusive, PATIENCE)?;
             journal.counter.write_all_at(&journal.read()?.to_le_bytes(), 0)?;
         }
         Ok(journal)
@@ -56,7 +56,7 @@ impl Journal {
 
     /// The place after the newest event.
     pub(crate) fn newest(&self) -> io::Result<EventCursor> {
-        let _locked = lock::lock(&self.counter, Access::Shared, PATIENCE)?;
+        let _locked = lock::lock(&self.counter, LockMode::Shared, PATIENCE)?;
         self.read().map(EventCursor)
     }
 
@@ -67,7 +67,7 @@ impl Journal {
         kind: EventKind,
         store: impl FnOnce(&[u8]) -> io::Result<()>,
     ) -> io::Result<()> {
-        let _locked = lock::lock(&self.counter, Access::Exclusive, PATIENCE)?;
+        let _locked = lock::lock(&self.counter, LockMode::Exclusive, PATIENCE)?;
         store(&self.next(id, kind)?)
     }
 
@@ -78,7 +78,7 @@ impl Journal {
         id: &ProcessId,
         state: State,
     ) -> io::Result<bool> {
-        let _locked = lock::lock(&self.counter, Access::Exclusive, PATIENCE)?;
+        let _locked = lock::lock(&self.counter, LockMode::Exclusive, PATIENCE)?;
         if folder.exit_event()?.is_some() {
             return Ok(false);
         }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::files;
 use crate::isolation::Container;
 use crate::model::{Actor, Kind, ProcessId, State, Status};
-use crate::os::tree::{Census, Tree};
+use crate::os::tree::{ProcessTable, Tree};
 use crate::os::{self, Identity};
 use crate::policy::Backend;
 use crate::transcript::{Bookmark, Live, Tail};
@@ -221,12 +221,12 @@ impl Stored {
         }
     }
 
-    /// Replaces the stored count of survivors, which only falls, with that in `census`.
-    pub(crate) fn count_survivors(&mut self, census: &Census) -> io::Result<()> {
+    /// Replaces the stored count of survivors, which only falls, with that in `table`.
+    pub(crate) fn count_survivors(&mut self, table: &ProcessTable) -> io::Result<()> {
         if self.status.survivors > 0 {
             self.status.survivors = match self.container()?.map(Container::exists) {
                 Some(Ok(true)) => 1,
-                _ => self.tree().count_in(census)?,
+                _ => self.tree().count_in(table)?,
             };
         }
         Ok(())

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Store, files};
 use crate::graph::{self, Document, FORMAT, Part};
 use crate::model::Actor;
-use crate::os::lock::{self, Access};
+use crate::os::lock::{self, LockMode};
 use crate::schedule::{Ledger, Schedule};
 use crate::{Error, Result};
 
@@ -101,7 +101,7 @@ impl Store {
         let path = self.root.join(name);
         let failed = |error| Error::io(format_args!("lock {}", path.display()), error);
         let file = self.prepare().and_then(|()| files::open_or_create(&path)).map_err(failed)?;
-        let locked = lock::lock(&file, Access::Exclusive, PATIENCE).map_err(failed)?;
+        let locked = lock::lock(&file, LockMode::Exclusive, PATIENCE).map_err(failed)?;
         let _locked = locked.ok_or_else(|| failed(io::Error::other("another process holds it")))?;
         act()
     }

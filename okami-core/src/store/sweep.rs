@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::draft::DRAFT_PREFIX;
 use super::{Folder, SOCKET, Store, files};
 use crate::model::ProcessId;
-use crate::os::lock::{self, Access};
+use crate::os::lock::{self, LockMode};
 
 const DISCARDED_PREFIX: &str = ".old-";
 
@@ -63,7 +63,7 @@ impl Store {
         // A draft that is still there while nobody is making one has been abandoned.
         if !drafts.is_empty()
             && let Some(_locked) =
-                lock::lock(&self.creation_lock()?, Access::Exclusive, Duration::from_secs(1))?
+                lock::lock(&self.creation_lock()?, LockMode::Exclusive, Duration::from_secs(1))?
         {
             // One whose job may have started becomes a record instead.
             self.ids()?;

@@ -9,13 +9,13 @@ use super::Live;
 
 /// The live lines that have fired a watch.
 #[derive(Debug, Default)]
-pub(super) struct Fired(Vec<Line>);
+pub(super) struct Fired(Vec<FiredLine>);
 
 #[derive(Debug)]
-struct Line {
+struct FiredLine {
     number: u64,
     text: String,
-    place: Place,
+    place: CursorRelation,
     /// A bit for each watch.
     watches: u64,
 }
@@ -23,7 +23,7 @@ struct Line {
 /// Where a line is, seen from the cursor. It only ever advances in this order, since a cursor that
 /// comes back to a line is there to replace it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum CursorRelation {
     AtCursor,
     Below,
     Finished,
@@ -39,9 +39,9 @@ enum Likeness {
     DrawnOver,
 }
 
-impl Line {
+impl FiredLine {
     fn likeness(&self, number: u64, text: &str) -> Option<Likeness> {
-        let (stayed, at_cursor) = (number == self.number, self.place == Place::AtCursor);
+        let (stayed, at_cursor) = (number == self.number, self.place == CursorRelation::AtCursor);
         let same_words = || words(text).eq(words(&self.text));
         match stayed {
             true if text.starts_with(&self.text) && (at_cursor || !self.text.is_empty()) => {
@@ -50,7 +50,7 @@ impl Line {
             true if same_words() => Some(Likeness::Updated),
             true => at_cursor.then_some(Likeness::DrawnOver),
             false if !at_cursor && text == self.text => Some(Likeness::Moved),
-            false => (self.place != Place::Finished && !text.is_empty() && same_words())
+            false => (self.place != CursorRelation::Finished && !text.is_empty() && same_words())
                 .then_some(Likeness::MovedAndUpdated),
         }
     }
@@ -82,34 +82,34 @@ impl Fired {
         let known = self.recognise(live);
         // A line that is missing from the cursor on may be erased only until the next frame.
         self.0.retain(|line| {
-            line.number >= live.cursor.line && (!quiet || line.place == Place::AtCursor)
+            line.number >= live.cursor.line && (!quiet || line.place == CursorRelation::AtCursor)
         });
         for ((number, text), known) in live.numbered().zip(known) {
             let place = match number.cmp(&live.cursor.line) {
-                Ordering::Less => Place::Finished,
-                Ordering::Equal => Place::AtCursor,
-                Ordering::Greater => Place::Below,
+                Ordering::Less => CursorRelation::Finished,
+                Ordering::Equal => CursorRelation::AtCursor,
+                Ordering::Greater => CursorRelation::Below,
             };
-            if !quiet && place != Place::Finished {
-                self.0.extend(known.map(|line| Line { number, ..line }));
+            if !quiet && place != CursorRelation::Finished {
+                self.0.extend(known.map(|line| FiredLine { number, ..line }));
                 continue;
             }
             let watches = see(number, text, known.as_ref().map_or(0, |line| line.watches));
             if watches != 0 {
                 let place = known.map_or(place, |line| line.place.max(place));
-                self.0.push(Line { number, text: text.to_owned(), place, watches });
+                self.0.push(FiredLine { number, text: text.to_owned(), place, watches });
             }
         }
     }
 
     /// Takes out, for each live line, the remembered one that it is.
-    fn recognise(&mut self, live: &Live) -> Vec<Option<Line>> {
-        let mut known: Vec<Option<Line>> = live.lines.iter().map(|_| None).collect();
+    fn recognise(&mut self, live: &Live) -> Vec<Option<FiredLine>> {
+        let mut known: Vec<Option<FiredLine>> = live.lines.iter().map(|_| None).collect();
         use Likeness::{DrawnOver, Grown, Moved, MovedAndUpdated, Updated};
         for likeness in [Grown, Moved, Updated, MovedAndUpdated, DrawnOver] {
             let moved = matches!(likeness, Moved | MovedAndUpdated);
             for ((number, text), slot) in live.numbered().zip(&mut known) {
-                let is_it = |line: &Line| {
+                let is_it = |line: &FiredLine| {
                     (line.number != number) == moved
                         && line.likeness(number, text) == Some(likeness)
                 };

@@ -3,17 +3,17 @@
 //! A line is *live* while the program can still change it: on a pipe until its newline, on a
 //! terminal until it leaves the screen. Then it is *final* and handed on, once, in order.
 
+mod escape_filter;
 mod filter;
 mod fired;
 mod live;
 mod search;
-mod sieve;
 mod split;
 mod watch;
 
+pub(crate) use escape_filter::{EscapeFilter, Piece};
 pub(crate) use live::{Bookmark, Live, Tail};
 pub(crate) use search::{QUIET, Search, compile};
-pub(crate) use sieve::{Piece, Sieve};
 pub(crate) use split::pieces;
 pub(crate) use watch::Watches;
 

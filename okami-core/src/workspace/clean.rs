@@ -10,7 +10,7 @@ use super::Workspace;
 use super::gate::Intent;
 use crate::Result;
 use crate::model::{Actor, ProcessId};
-use crate::os::tree::Census;
+use crate::os::tree::ProcessTable;
 use crate::store::{Leftover, LoadError, disk_usage};
 
 /// What [`Workspace::clean`] removes.
@@ -149,7 +149,7 @@ impl Workspace {
                     && self.check_reach(&stored.record, Intent::Kill).is_ok() =>
             {
                 if !stored.kept {
-                    stored.count_survivors(&Census::default())?;
+                    stored.count_survivors(&ProcessTable::default())?;
                 }
                 if !stored.status.is_over() {
                     return Ok(None);

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{MAX_CHARS, Workspace};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
-use crate::os::{self, FileWatch, Handle, poll, signal};
+use crate::os::{self, FileWatch, ProcessHandle, poll, signal};
 use crate::store::{Journal, Store};
 use crate::{Error, Result, interrupt, redact};
 
@@ -174,7 +174,7 @@ struct Feed {
     /// Processes that have no more events for us.
     spent: HashSet<ProcessId>,
     /// The keepers that owe an exit event. If one dies, it falls to us.
-    keepers: Vec<Handle>,
+    keepers: Vec<ProcessHandle>,
     watch: Option<FileWatch>,
 }
 
@@ -248,7 +248,7 @@ impl Feed {
                 continue;
             }
             if record.notify && !stored.status.state.has_ended() {
-                match Handle::open(&record.keeper)? {
+                match ProcessHandle::open(&record.keeper)? {
                     Some(keeper) => self.keepers.push(keeper),
                     None => stored = self.store.try_load(&id)?.unwrap_or(stored),
                 }

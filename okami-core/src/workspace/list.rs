@@ -8,7 +8,7 @@ use super::gate::Intent;
 use super::{MAX_CHARS, ProcessInfo, Workspace};
 use crate::keeper::Link;
 use crate::model::{Phase, ProcessId};
-use crate::os::tree::Census;
+use crate::os::tree::ProcessTable;
 use crate::store::LoadError;
 use crate::{ErrorCode, Result};
 
@@ -98,10 +98,10 @@ impl Workspace {
 
         let share =
             share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
-        let (mut processes, census) = (Vec::new(), Census::default());
+        let (mut processes, table) = (Vec::new(), ProcessTable::default());
         for stored in all {
             let mut link = Link::new(&self.store, stored);
-            match link.look_among(&census) {
+            match link.look_among(&table) {
                 Ok(snapshot) => {
                     processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share))
                 }

@@ -84,8 +84,8 @@ impl Workspace {
     }
 
     /// The value of [`SandboxPolicy::VARIABLE`] for what this actor starts, if it is an agent.
-    pub(super) fn bequest(&self, policy: &SandboxPolicy) -> Option<String> {
-        self.pins.bequest(policy).filter(|_| self.actor != Actor::Human)
+    pub(super) fn inherited_policy(&self, policy: &SandboxPolicy) -> Option<String> {
+        self.pins.inherited_policy(policy).filter(|_| self.actor != Actor::Human)
     }
 
     /// Has `job` run on the policy's backend. `given` are the variables that were set for it.
@@ -117,7 +117,7 @@ impl Workspace {
         let policy = self.policy()?;
         let name = record.name.as_deref().unwrap_or(&record.id);
         policy.check_may_use(&self.actor, name, record.backend)?;
-        let (inherited, secrets) = (self.bequest(&policy), self.known_secrets());
+        let (inherited, secrets) = (self.inherited_policy(&policy), self.known_secrets());
         Ok(Terms { policy, workspace: self.root.clone().into(), secrets, inherited })
     }
 }

@@ -167,7 +167,7 @@ impl Workspace {
             Kind::Terminal if self.actor == Actor::Human => {}
             Kind::Terminal => self.judge(&policy, &shell_line([&*cmd])?, &cwd, &env)?,
         }
-        if let Some(inherited) = self.bequest(&policy) {
+        if let Some(inherited) = self.inherited_policy(&policy) {
             env.push((Actor::VARIABLE.to_owned(), self.actor.name().to_owned()));
             env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
         }

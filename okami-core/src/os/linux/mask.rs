@@ -16,19 +16,19 @@ use nix::sys::stat::Mode;
 use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd;
 
-use crate::os::Covers;
+use crate::os::MaskedPaths;
 
 const NONE: Option<&CStr> = None;
 
-/// Makes `command` start in `cwd` behind `covers`, with no power to lift them.
-pub(crate) fn mask(command: &mut Command, covers: &Covers, cwd: &OsStr) -> io::Result<()> {
+/// Makes `command` start in `cwd` with `masked` hidden, and no power to show it again.
+pub(crate) fn mask(command: &mut Command, masked: &MaskedPaths, cwd: &OsStr) -> io::Result<()> {
     let c_path = |path: &OsStr| CString::new(path.as_bytes());
     let c_paths =
         |paths: &[OsString]| paths.iter().map(|path| c_path(path)).collect::<Result<Vec<_>, _>>();
-    let (blank, cwd) = (c_path(&covers.blank)?, c_path(cwd)?);
+    let (blank, cwd) = (c_path(&masked.blank)?, c_path(cwd)?);
     let (files, folders, read_only) =
-        (c_paths(&covers.files)?, c_paths(&covers.folders)?, c_paths(&covers.read_only)?);
-    let tracked = c_paths(&covers.tracked)?;
+        (c_paths(&masked.files)?, c_paths(&masked.folders)?, c_paths(&masked.read_only)?);
+    let tracked = c_paths(&masked.tracked)?;
     let (uid, gid) = crate::os::user_and_group();
     let maps = [
         (c"/proc/self/setgroups", "deny".to_owned()),

@@ -5,7 +5,7 @@ use std::os::unix::fs::FileTypeExt;
 
 use super::table::{self, numbered, text};
 use super::waiting::{is_at_work, states};
-use crate::os::process::Entry;
+use crate::os::process::ProcessEntry;
 
 /// The processes that may pass on the output of this keeper's shell, as `tee` does in
 /// `> >(tee log)`, and have work to do. `None` if there is no other process to look at.
@@ -25,7 +25,7 @@ pub(crate) fn relays_at_work(shell: i32) -> Option<Vec<i32>> {
     let look = || -> Vec<i32> {
         let all = table::below(keeper).unwrap_or_default();
         let name = all.iter().find(|one| one.pid == shell).map(|shell| &shell.name);
-        let is_relay = |one: &&Entry| match reads_pipe(one.pid) {
+        let is_relay = |one: &&ProcessEntry| match reads_pipe(one.pid) {
             // A background job has a group of its own, whose leader does not read a pipe.
             Some(true) => one.group == shell || reads_pipe(one.group) != Some(false),
             // It has just been forked, and has yet to take its pipe.

@@ -6,11 +6,11 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::Signal as OsSignal;
 use nix::unistd::{Pid, SysconfVar, getpgid, getsid, sysconf};
 
 use crate::os::KEEPER_NAME;
-use crate::os::process::{Entry, Identity, Signals};
+use crate::os::process::{Identity, ProcessEntry, Signals};
 use crate::os::stat::Stat;
 use crate::os::usage::Used;
 
@@ -23,20 +23,20 @@ pub(in crate::os) fn boot() -> io::Result<String> {
 }
 
 /// Every process that we can see.
-pub(in crate::os) fn all() -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn all() -> io::Result<Vec<ProcessEntry>> {
     all_where(|_| true)
 }
 
 /// The processes of a group. Asking each for its group costs a twentieth of reading its row.
-pub(in crate::os) fn group(group: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn group(group: i32) -> io::Result<Vec<ProcessEntry>> {
     all_where(|pid| getpgid(Some(pid)).is_ok_and(|its| its.as_raw() == group))
 }
 
-pub(in crate::os) fn session(session: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn session(session: i32) -> io::Result<Vec<ProcessEntry>> {
     all_where(|pid| getsid(Some(pid)).is_ok_and(|its| its.as_raw() == session))
 }
 
-fn all_where(is_sought: impl Fn(Pid) -> bool) -> io::Result<Vec<Entry>> {
+fn all_where(is_sought: impl Fn(Pid) -> bool) -> io::Result<Vec<ProcessEntry>> {
     let sought = numbered("/proc")?.into_iter().filter(|&pid| is_sought(Pid::from_raw(pid)));
     sought.filter_map(|pid| entry(pid).transpose()).collect()
 }
@@ -44,7 +44,7 @@ fn all_where(is_sought: impl Fn(Pid) -> bool) -> io::Result<Vec<Entry>> {
 /// At least `keeper` and all below it that no other keeper has, in a time that does not grow with
 /// the rest of the machine. A child can be missed while its parent reaps another, but so long as
 /// the keeper has any, one is found.
-pub(in crate::os) fn below(keeper: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn below(keeper: i32) -> io::Result<Vec<ProcessEntry>> {
     // A kernel can be built without these lists.
     if !fs::exists("/proc/thread-self/children")? {
         return all();
@@ -64,7 +64,7 @@ pub(in crate::os) fn below(keeper: i32) -> io::Result<Vec<Entry>> {
     Ok(found)
 }
 
-pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {
+pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<ProcessEntry>> {
     from_stat(pid, |stat| Some(stat.entry))
 }
 
@@ -116,7 +116,7 @@ pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
 }
 
 /// Whether process `pid` blocks `signal`.
-pub(in crate::os) fn blocks(pid: i32, signal: Signal) -> bool {
+pub(in crate::os) fn blocks(pid: i32, signal: OsSignal) -> bool {
     let blocked = || from_stat(pid, |stat| Some(stat.blocked())).ok().flatten();
     let has = |set: Option<Signals>| set.is_some_and(|set| set.has(signal as i32));
     // It may come out of `sigwait` between the first two looks.

@@ -13,7 +13,7 @@ const MOST_DESCRIPTORS: usize = 4096;
 
 /// What process `pid` is doing about the terminal with device number `terminal`.
 pub(in crate::os) fn activity(pid: i32, terminal: u64) -> Activity {
-    let process = Process { pid, terminal };
+    let process = Inspected { pid, terminal };
     let threads = numbered(&format!("/proc/{pid}/task"))
         .and_then(|ids| ids.into_iter().map(|id| process.thread(id)).collect());
     let threads: Vec<Option<Activity>> = match threads {
@@ -57,12 +57,12 @@ fn by_state(pid: i32) -> Activity {
     }
 }
 
-struct Process {
+struct Inspected {
     pid: i32,
     terminal: u64,
 }
 
-impl Process {
+impl Inspected {
     /// `None` for a thread that only waits for another thread, a child or a signal.
     fn thread(&self, id: i32) -> io::Result<Option<Activity>> {
         let line = text(&format!("/proc/{}/task/{id}/syscall", self.pid))?;

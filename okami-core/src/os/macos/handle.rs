@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use nix::errno::Errno;
 use nix::sys::event::EventFilter::{EVFILT_PROC, EVFILT_TIMER};
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{Signal as OsSignal, kill};
 use nix::unistd::Pid;
 
 use super::kqueue::Queue;
@@ -13,14 +13,14 @@ use crate::os::Identity;
 
 /// Becomes readable when its process ends.
 #[derive(Debug)]
-pub(crate) struct Handle {
+pub(crate) struct ProcessHandle {
     process: Identity,
     end: Queue,
 }
 
-impl Handle {
+impl ProcessHandle {
     /// `None` if the process has gone.
-    pub(crate) fn open(identity: &Identity) -> io::Result<Option<Handle>> {
+    pub(crate) fn open(identity: &Identity) -> io::Result<Option<ProcessHandle>> {
         // To `kill`, these are a group, every process and launchd.
         let Ok(pid @ 2..) = usize::try_from(identity.pid) else { return Ok(None) };
         let end = Queue::new()?;
@@ -31,11 +31,11 @@ impl Handle {
             watched => watched?,
         }
         // Checked after watching, so that the watch is known to be on the right process.
-        Ok(identity.entry()?.map(|_| Handle { process: identity.clone(), end }))
+        Ok(identity.entry()?.map(|_| ProcessHandle { process: identity.clone(), end }))
     }
 
     /// Sends a signal. That the process has ended meanwhile is no error.
-    pub(crate) fn send(&self, signal: Signal) -> io::Result<()> {
+    pub(crate) fn send(&self, signal: OsSignal) -> io::Result<()> {
         // Pids are handed out in turn, so for this one to be a stranger's by the next call, they
         // would have to come round to it in that instant.
         if self.process.entry()?.is_none_or(|entry| entry.zombie) {
@@ -48,7 +48,7 @@ impl Handle {
     }
 }
 
-impl AsFd for Handle {
+impl AsFd for ProcessHandle {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.end.as_fd()
     }

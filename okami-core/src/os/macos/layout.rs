@@ -1,6 +1,6 @@
 //! Reading the bytes that `sysctl` gives about processes. Its tests run on Linux too.
 
-use crate::os::process::{Entry, Signals};
+use crate::os::process::{ProcessEntry, Signals};
 
 /// The size of `struct kinfo_proc` in `sys/sysctl.h`, which `libc` lacks, and its fields' offsets.
 /// They are the same on both 64-bit architectures.
@@ -18,11 +18,11 @@ const STOPPED: u8 = 4;
 const ZOMBIE: u8 = 5;
 
 /// The rows of a `KERN_PROC` answer, which holds no sessions. Starts are microseconds since 1970.
-pub(super) fn entries(bytes: &[u8]) -> impl Iterator<Item = Entry> {
+pub(super) fn entries(bytes: &[u8]) -> impl Iterator<Item = ProcessEntry> {
     bytes.as_chunks::<ROW>().0.iter().map(|row| {
         let int = |at| i32::from_le_bytes(field(row, at));
         let seconds = u64::from_le_bytes(field(row, START_SECONDS));
-        Entry {
+        ProcessEntry {
             pid: int(PID),
             name: String::from_utf8_lossy(until_nul(&row[NAME])).into_owned(),
             parent: int(PARENT),

@@ -5,9 +5,9 @@ use std::io;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
 
-use crate::os::Covers;
+use crate::os::MaskedPaths;
 
-pub(crate) fn mask(_: &mut Command, _: &Covers, _cwd: &OsStr) -> io::Result<()> {
+pub(crate) fn mask(_: &mut Command, _: &MaskedPaths, _cwd: &OsStr) -> io::Result<()> {
     let cause = "macOS has no mount namespaces; use the backend docker";
     Err(io::Error::new(io::ErrorKind::Unsupported, cause))
 }

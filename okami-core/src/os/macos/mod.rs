@@ -16,7 +16,7 @@ pub(super) mod waiting;
 use std::io;
 use std::path::PathBuf;
 
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal as OsSignal, sigaction};
 
 /// Every orphan goes to launchd.
 pub(super) const KEEPER_ADOPTS_ORPHANS: bool = false;
@@ -36,7 +36,7 @@ pub(crate) fn become_keeper() -> io::Result<()> {
     let action =
         SigAction::new(SigHandler::Handler(never_called), SaFlags::empty(), SigSet::empty());
     // SAFETY: the handler does nothing.
-    unsafe { sigaction(Signal::SIGIO, &action) }?;
+    unsafe { sigaction(OsSignal::SIGIO, &action) }?;
     Ok(())
 }
 

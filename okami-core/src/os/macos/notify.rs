@@ -7,7 +7,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use nix::sys::event::EventFilter::EVFILT_VNODE;
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{Signal as OsSignal, kill};
 
 use super::kqueue::Queue;
 use crate::os::{poll, signal};
@@ -56,7 +56,7 @@ pub(crate) fn signal_on_deletion(folder: &File) -> io::Result<()> {
         let mut is_there = true;
         while is_there && poll::readable(&[watch.as_fd()], None).is_ok() {
             is_there = watch.rearm();
-            let _ = kill(nix::unistd::getpid(), Signal::SIGIO);
+            let _ = kill(nix::unistd::getpid(), OsSignal::SIGIO);
         }
     })
 }

@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use libc::{CTL_KERN, KERN_PROC, KERN_PROC_ALL, KERN_PROC_PGRP, KERN_PROC_PID, KERN_PROCARGS2};
 use nix::errno::Errno;
-use nix::sys::signal::Signal;
+use nix::sys::signal::Signal as OsSignal;
 use nix::unistd::{Pid, getsid};
 
 use super::{layout, query};
-use crate::os::process::{Entry, Identity};
+use crate::os::process::{Identity, ProcessEntry};
 use crate::os::usage::Used;
 
 /// What tells this boot from every other.
@@ -22,33 +22,33 @@ pub(in crate::os) fn boot() -> io::Result<String> {
 }
 
 /// Every process, zombies and other users' included.
-pub(in crate::os) fn all() -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn all() -> io::Result<Vec<ProcessEntry>> {
     Ok(entries(&query::by_numbers([CTL_KERN, KERN_PROC, KERN_PROC_ALL])?).collect())
 }
 
-pub(in crate::os) fn group(group: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn group(group: i32) -> io::Result<Vec<ProcessEntry>> {
     Ok(entries(&query::by_numbers([CTL_KERN, KERN_PROC, KERN_PROC_PGRP, group])?).collect())
 }
 
-pub(in crate::os) fn session(session: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn session(session: i32) -> io::Result<Vec<ProcessEntry>> {
     Ok(all()?.into_iter().filter(|entry| entry.session == session).collect())
 }
 
 /// At least `keeper` and all below it.
-pub(in crate::os) fn below(_keeper: i32) -> io::Result<Vec<Entry>> {
+pub(in crate::os) fn below(_keeper: i32) -> io::Result<Vec<ProcessEntry>> {
     all()
 }
 
-pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<Entry>> {
+pub(in crate::os) fn entry(pid: i32) -> io::Result<Option<ProcessEntry>> {
     Ok(entries(&query::by_numbers([CTL_KERN, KERN_PROC, KERN_PROC_PID, pid])?).next())
 }
 
-fn entries(bytes: &[u8]) -> impl Iterator<Item = Entry> {
+fn entries(bytes: &[u8]) -> impl Iterator<Item = ProcessEntry> {
     // Number 0 is the kernel, and to `getsid` it would be this process.
     layout::entries(bytes).filter(|entry| entry.pid > 0).map(|entry| {
         // A process that has begun to exit has no session to tell of.
         let session = getsid(Some(Pid::from_raw(entry.pid))).map_or(entry.session, Pid::as_raw);
-        Entry { session, ..entry }
+        ProcessEntry { session, ..entry }
     })
 }
 
@@ -74,7 +74,7 @@ pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
 }
 
 /// Whether process `pid` is known to block `signal`. The kernel shows nobody's mask.
-pub(in crate::os) fn blocks(_pid: i32, _signal: Signal) -> bool {
+pub(in crate::os) fn blocks(_pid: i32, _signal: OsSignal) -> bool {
     false
 }
 

@@ -8,7 +8,7 @@ use super::expand::Arg;
 use super::loading::role_by_name;
 use crate::Result;
 use crate::policy::names::Claim;
-use crate::policy::paths::{LONGEST, Place};
+use crate::policy::paths::{LONGEST, ResolvedPath};
 use crate::policy::refusal::{Rule, Subject};
 
 /// What reading a file costs, in calls to the file system.
@@ -163,7 +163,7 @@ impl Judge<'_> {
     pub(super) fn rule<'p>(
         &mut self,
         arg: &Arg,
-        place: &'p Place,
+        place: &'p ResolvedPath,
         role: Role,
     ) -> Option<(Rule, &'p Path)> {
         let text = &*arg.text;
@@ -228,9 +228,9 @@ impl Judge<'_> {
         rule
     }
 
-    pub(super) fn place(&self, arg: &Arg) -> Place {
+    pub(super) fn place(&self, arg: &Arg) -> ResolvedPath {
         if arg.text.len() > LONGEST {
-            return Place::unknown();
+            return ResolvedPath::unknown();
         }
         self.cwd.join(Path::new(&*arg.text), &self.disk)
     }
@@ -248,7 +248,7 @@ impl Judge<'_> {
         let mut place = self.place(arg);
         // A shell takes `..` from the name that it came by.
         if arg.text.contains("..") {
-            place = Place::at(&place.spelled, &self.disk);
+            place = ResolvedPath::at(&place.spelled, &self.disk);
         }
         if self.check_cwd().is_ok()
             && let Some((rule, path)) = self.rule(arg, &place, Role::Folder)
@@ -256,7 +256,7 @@ impl Judge<'_> {
             return Err(rule.refuse(&self.subject(arg, path)));
         }
         if place.spelled.as_os_str().len().max(place.real.as_os_str().len()) > LONGEST_CWD {
-            place = Place::unknown();
+            place = ResolvedPath::unknown();
         }
         let is_there = self.made.contains(&place.real) || self.disk.spend(1) && place.real.is_dir();
         if !is_there && self.stayed.is_none() {
@@ -289,7 +289,7 @@ fn is_url(text: &str) -> bool {
     text.contains("://") || port.is_some_and(|(_, port)| port.parse::<u16>().is_ok())
 }
 
-fn has_folder(text: &str, place: &Place) -> bool {
+fn has_folder(text: &str, place: &ResolvedPath) -> bool {
     place.real.exists() || text.contains('/') && place.real.parent().is_some_and(Path::exists)
 }
 

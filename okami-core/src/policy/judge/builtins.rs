@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::access::Role;
 use super::expand::{Arg, REFUSES_UNSET, is_untold, joined};
 use super::loading;
-use super::options::Sorted;
+use super::options::ParsedArgs;
 use super::{Judge, Printed, unknown};
 use crate::policy::names::is_listed;
-use crate::policy::paths::{LONGEST, Place};
-use crate::policy::syntax::{Piece, Word};
+use crate::policy::paths::{LONGEST, ResolvedPath};
+use crate::policy::syntax::{Word, WordPart};
 use crate::{Error, Result};
 
 const DECLARERS: &str = "declare export local readonly typeset";
@@ -75,7 +75,7 @@ impl Judge<'_> {
         };
         let mut value = if appends { self.variable(name).unwrap_or_default() } else { Vec::new() };
         self.work.spend(start.len());
-        if let [_, Piece::List(words)] = &word.pieces[..] {
+        if let [_, WordPart::List(words)] = &word.pieces[..] {
             value.extend(self.expand_all(words)?);
         } else {
             let text =
@@ -135,7 +135,7 @@ impl Judge<'_> {
             }
             "exit" => Ok(()),
             "unset" => {
-                let sorted = Sorted::new(args, &[]);
+                let sorted = ParsedArgs::new(args, &[]);
                 for name in sorted.operands.iter().filter(|_| !sorted.has("-f")) {
                     self.set(&name.text, vec![Arg::plain("")]);
                 }
@@ -164,20 +164,20 @@ impl Judge<'_> {
         if name == "pushd" {
             self.pushed.push(self.cwd.clone());
         }
-        let back = match Sorted::leading(args, &[]).rest.first() {
+        let back = match ParsedArgs::leading(args, &[]).rest.first() {
             _ if name == "popd" => self.pushed.pop(),
             Some(arg) if arg.is("-") => self.previous.take(),
             Some(arg) => return self.enter(arg),
             None => return self.enter(&Arg::plain(&self.home_in_text("~"))),
         };
-        let back = back.unwrap_or_else(|| Rc::new(Place::unknown()));
+        let back = back.unwrap_or_else(|| Rc::new(ResolvedPath::unknown()));
         self.previous = Some(std::mem::replace(&mut self.cwd, back));
         Ok(())
     }
 
     /// A loop around it is judged once, so the variable takes every line.
     fn read(&mut self, args: &[Arg]) {
-        let names = Sorted::new(args, &[("-d -n -p -u", Role::Text)]).operands;
+        let names = ParsedArgs::new(args, &[("-d -n -p -u", Role::Text)]).operands;
         let mut lines = self.take_stdin().map(|text| text.lines().map(Arg::plain).collect());
         for name in names {
             self.variables.set(&name.text, lines.take().unwrap_or_else(|| vec![Arg::unknown()]));
@@ -186,13 +186,13 @@ impl Judge<'_> {
 
     /// A POSIX shell's `set -- a b`, or fish's `set name a b`.
     fn set_list(&mut self, args: &[Arg]) {
-        let options = Sorted::leading(args, &[]);
+        let options = ParsedArgs::leading(args, &[]);
         if options.has("-u")
             || args.windows(2).any(|pair| pair[0].is("-o") && pair[1].is("nounset"))
         {
             return self.variables.set(REFUSES_UNSET, Vec::new());
         }
-        match (args, Sorted::leading(args, &[("-o", Role::Text)]).rest) {
+        match (args, ParsedArgs::leading(args, &[("-o", Role::Text)]).rest) {
             ([first, values @ ..], _) if first.is("--") => self.variables.set("@", values.to_vec()),
             (_, [name, values @ ..]) => self.set(&name.text, values.to_vec()),
             _ => {}
@@ -202,7 +202,7 @@ impl Judge<'_> {
 
 /// For `name=..` or `name+=..`: the name, whether it appends, and the value's first piece.
 fn assignment(word: &Word) -> Option<(&str, bool, &str)> {
-    let Some(Piece::Bare(text)) = word.pieces.first() else { return None };
+    let Some(WordPart::Bare(text)) = word.pieces.first() else { return None };
     let (left, start) = text.split_once('=')?;
     let name = left.split(['+', '[']).next()?;
     let is_name = name.bytes().all(|one| one.is_ascii_alphanumeric() || one == b'_');

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use super::access::Role;
 use super::expand::{Arg, joined};
 use super::loading;
-use super::options::Sorted;
-use super::programs::{self, Kind, Program};
+use super::options::ParsedArgs;
+use super::programs::{self, ProgramKind, ProgramSpec};
 use super::{Judge, Printed, unknown};
 use crate::Result;
 use crate::policy::names::is_listed;
-use crate::policy::paths::{Place, UNKNOWN};
+use crate::policy::paths::{ResolvedPath, UNKNOWN};
 
 impl Judge<'_> {
     /// Judges a program and its arguments.
@@ -70,104 +70,106 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn listed(&mut self, name: &str, program: Program, args: &[Arg]) -> Printed {
+    pub(super) fn listed(&mut self, name: &str, program: ProgramSpec, args: &[Arg]) -> Printed {
         let mut sorted = match program.kind {
-            Kind::Wordy => {
+            ProgramKind::Wordy => {
                 return self.take_stdin().filter(|_| name == "tr").map_or_else(unknown, Ok);
             }
-            Kind::Wrapper(_)
-            | Kind::ShellWrapper
-            | Kind::Remote
-            | Kind::Interpreter
-            | Kind::ShellProgram => Sorted::leading(args, program.options),
-            Kind::Plain(Role::Mention | Role::Use) if name != "git" => {
-                Sorted::guessing(args, program.options)
+            ProgramKind::Wrapper(_)
+            | ProgramKind::ShellWrapper
+            | ProgramKind::Remote
+            | ProgramKind::Interpreter
+            | ProgramKind::ShellProgram => ParsedArgs::leading(args, program.options),
+            ProgramKind::Plain(Role::Mention | Role::Use) if name != "git" => {
+                ParsedArgs::guessing(args, program.options)
             }
-            _ => Sorted::new(args, program.options),
+            _ => ParsedArgs::new(args, program.options),
         };
-        if matches!(program.kind, Kind::Plain(Role::Use)) {
+        if matches!(program.kind, ProgramKind::Plain(Role::Use)) {
             let unknown = sorted.values.iter_mut().filter(|value| value.role == Role::Mention);
             unknown.for_each(|value| value.role = Role::Use);
         }
         self.touch_values(&sorted)?;
         let operands = sorted.operands.iter().copied();
         match program.kind {
-            Kind::Plain(Role::Change) if name == "rm" && sorted.has("-r -R --recursive") => {
+            ProgramKind::Plain(Role::Change) if name == "rm" && sorted.has("-r -R --recursive") => {
                 self.touch_all(operands, Role::Remove)?;
             }
-            Kind::Plain(Role::Open) if loading::is_quiet(name, &sorted) => {
+            ProgramKind::Plain(Role::Open) if loading::is_quiet(name, &sorted) => {
                 self.touch_all(operands, Role::Use)?;
             }
-            Kind::Plain(Role::Use) if name == "cmp" && sorted.has("-b -l") => {
+            ProgramKind::Plain(Role::Use) if name == "cmp" && sorted.has("-b -l") => {
                 self.touch_all(operands, Role::Open)?;
             }
-            Kind::Plain(role @ (Role::Look | Role::List)) => {
+            ProgramKind::Plain(role @ (Role::Look | Role::List)) => {
                 self.touch_all(operands, role)?;
                 if name == "ls" || is_listed("realpath readlink fd", name) && !args.is_empty() {
                     return Ok(self.listing(&sorted));
                 }
             }
-            Kind::Plain(Role::Mention) => self.unlisted(args, &sorted)?,
-            Kind::Plain(role) => self.touch_all(operands, role)?,
-            Kind::Packer => self.touch_all(operands, Role::Mention)?,
-            Kind::Filter(role) => {
+            ProgramKind::Plain(Role::Mention) => self.unlisted(args, &sorted)?,
+            ProgramKind::Plain(role) => self.touch_all(operands, role)?,
+            ProgramKind::Packer => self.touch_all(operands, Role::Mention)?,
+            ProgramKind::Filter(role) => {
                 self.touch_all(operands, role)?;
                 if sorted.operands.iter().all(|arg| role == Role::Write || arg.is("-")) {
                     return self.take_stdin().map_or_else(unknown, Ok);
                 }
             }
-            Kind::Searcher(rewrites) => return self.search(name, &sorted, sorted.has(rewrites)),
-            Kind::Formatter(rewrites) => {
+            ProgramKind::Searcher(rewrites) => {
+                return self.search(name, &sorted, sorted.has(rewrites));
+            }
+            ProgramKind::Formatter(rewrites) => {
                 self.touch_all(
                     operands,
                     if sorted.has(rewrites) { Role::Change } else { Role::Mention },
                 )?;
             }
-            Kind::Copier(role) => self.copy(name, &sorted, role)?,
-            Kind::Wrapper(_) if name == "command" && sorted.has("-v -V") => {}
-            Kind::Wrapper(_) if name == "!" || name == "not" => {
+            ProgramKind::Copier(role) => self.copy(name, &sorted, role)?,
+            ProgramKind::Wrapper(_) if name == "command" && sorted.has("-v -V") => {}
+            ProgramKind::Wrapper(_) if name == "!" || name == "not" => {
                 let printed = self.wrapped(sorted.rest);
                 self.tested.negate();
                 return printed;
             }
-            Kind::Wrapper(skipped) => {
+            ProgramKind::Wrapper(skipped) => {
                 if name.starts_with("dotenv") {
                     self.dotenv(&sorted)?;
                 }
                 return self.wrapped(sorted.rest.get(skipped..).unwrap_or_default());
             }
-            Kind::ShellWrapper => return self.script(&joined(sorted.rest, " ")),
-            Kind::Remote => {
+            ProgramKind::ShellWrapper => return self.script(&joined(sorted.rest, " ")),
+            ProgramKind::Remote => {
                 let after =
-                    Sorted::leading(sorted.rest.get(1..).unwrap_or_default(), program.options);
+                    ParsedArgs::leading(sorted.rest.get(1..).unwrap_or_default(), program.options);
                 self.touch_values(&after)?;
-                (self.cwd, self.is_remote) = (Rc::new(Place::unknown()), true);
+                (self.cwd, self.is_remote) = (Rc::new(ResolvedPath::unknown()), true);
                 return self.script(&joined(after.rest, " "));
             }
-            Kind::Interpreter => self.interpreter(name, &sorted)?,
-            Kind::ShellProgram => return self.shell(&sorted),
-            Kind::Wordy => {}
+            ProgramKind::Interpreter => self.interpreter(name, &sorted)?,
+            ProgramKind::ShellProgram => return self.shell(&sorted),
+            ProgramKind::Wordy => {}
         }
         unknown()
     }
 
-    pub(super) fn touch_values(&mut self, sorted: &Sorted) -> Result<()> {
+    pub(super) fn touch_values(&mut self, sorted: &ParsedArgs) -> Result<()> {
         sorted.values.iter().try_for_each(|value| self.touch(&value.arg, value.role))
     }
 
     /// Any program may run a shell, as `docker exec app sh -c ..` does, and in any folder.
-    fn unlisted(&mut self, args: &[Arg], sorted: &Sorted) -> Result<()> {
+    fn unlisted(&mut self, args: &[Arg], sorted: &ParsedArgs) -> Result<()> {
         let starts_script = |pair: &[Arg]| {
             is_listed("-c -ec -lc -e", &pair[1].text)
                 && programs::named(program_name(&pair[0])).is_some_and(|inner| {
-                    matches!(inner.kind, Kind::ShellProgram | Kind::Interpreter)
+                    matches!(inner.kind, ProgramKind::ShellProgram | ProgramKind::Interpreter)
                 })
         };
         self.touch_all(sorted.operands.iter().copied(), Role::Mention)?;
         if let Some(at) = args.windows(2).position(starts_script)
             && self.work.spend(args.len() * 16)
         {
-            (self.cwd, self.is_remote) = (Rc::new(Place::unknown()), true);
+            (self.cwd, self.is_remote) = (Rc::new(ResolvedPath::unknown()), true);
             self.run(&args[at..])?;
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::expand::Arg;
 use super::{Judge, Printed};
 use crate::policy::names::is_listed;
-use crate::policy::syntax::Node;
+use crate::policy::syntax::Statement;
 
 const MOST_FILES: usize = 8;
 
@@ -37,7 +37,7 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn and_or(&mut self, first: &Node, rest: &[(bool, Node)]) -> Printed {
+    pub(super) fn and_or(&mut self, first: &Statement, rest: &[(bool, Statement)]) -> Printed {
         let (outer, mut stayed) = (self.stayed.clone(), None);
         let mut printed = self.node(first)?;
         for &(on_success, ref node) in rest {
@@ -57,7 +57,7 @@ impl Judge<'_> {
         Ok(printed)
     }
 
-    pub(super) fn if_else(&mut self, [condition, then, otherwise]: &[Node; 3]) -> Printed {
+    pub(super) fn if_else(&mut self, [condition, then, otherwise]: &[Statement; 3]) -> Printed {
         let mut printed = self.node(condition)?;
         let tested = take(&mut self.tested);
         printed += &self.without(tested.after(true), |judge| judge.node(then))?;

@@ -6,11 +6,11 @@ use std::path::Path;
 use super::Judge;
 use super::access::Role;
 use super::expand::Arg;
-use crate::policy::paths::{Place, is_unknown};
+use crate::policy::paths::{ResolvedPath, is_unknown};
 
 impl Judge<'_> {
     /// Whether nothing is lost if the file at `place` is written, for `Write`, or else changed.
-    pub(super) fn loses_nothing(&mut self, arg: &Arg, place: &Place, role: Role) -> bool {
+    pub(super) fn loses_nothing(&mut self, arg: &Arg, place: &ResolvedPath, role: Role) -> bool {
         if !self.is_here(arg, place) {
             return false;
         } else if self.made.contains(&place.real) {
@@ -22,7 +22,7 @@ impl Judge<'_> {
     }
 
     /// Notes that the command makes the file or folder at `place`, if there is none yet.
-    pub(super) fn note_if_new(&mut self, arg: &Arg, place: &Place) -> bool {
+    pub(super) fn note_if_new(&mut self, arg: &Arg, place: &ResolvedPath) -> bool {
         let elsewhere = self.stayed.as_ref().map(|cwd| cwd.real.join(&*arg.text));
         let is_new = self.is_here(arg, place)
             && holds_nothing(&place.real)
@@ -34,7 +34,7 @@ impl Judge<'_> {
     }
 
     /// Whether it is one known file on this machine. A new `authorized_keys` would let someone in.
-    fn is_here(&self, arg: &Arg, place: &Place) -> bool {
+    fn is_here(&self, arg: &Arg, place: &ResolvedPath) -> bool {
         !self.is_remote
             && !is_unknown(&place.real)
             && !arg.text.contains(['*', '?', ':'])

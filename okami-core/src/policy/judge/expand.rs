@@ -7,7 +7,7 @@ use super::Judge;
 use crate::Result;
 use crate::policy::names::is_listed;
 use crate::policy::paths::{LONGEST, UNKNOWN};
-use crate::policy::syntax::{Piece, Word};
+use crate::policy::syntax::{Word, WordPart};
 use crate::policy::wildcard;
 
 /// After `set -u`, a variable of this name, which no command can spell, is set.
@@ -62,7 +62,7 @@ pub(super) fn is_untold(text: &str) -> bool {
 
 /// The patterns that one word becomes.
 #[derive(Default)]
-struct Fields {
+struct Expansion {
     /// As in an assignment, nothing splits.
     is_whole: bool,
     done: Vec<String>,
@@ -71,7 +71,7 @@ struct Fields {
     content: Option<Rc<str>>,
 }
 
-impl Fields {
+impl Expansion {
     fn push(&mut self, text: &str, live: &str) {
         wildcard::push_quoted(self.current.get_or_insert_default(), text, live);
     }
@@ -114,7 +114,7 @@ impl Judge<'_> {
     }
 
     pub(super) fn expand(&mut self, word: &Word) -> Result<Vec<Arg>> {
-        let mut fields = Fields::default();
+        let mut fields = Expansion::default();
         self.fill(&mut fields, &word.pieces)?;
         fields.split();
         let mut args = Vec::new();
@@ -133,8 +133,8 @@ impl Judge<'_> {
     }
 
     /// The value of a here-document or an assignment.
-    pub(super) fn text(&mut self, pieces: &[Piece]) -> Result<String> {
-        let mut fields = Fields { is_whole: true, ..Fields::default() };
+    pub(super) fn text(&mut self, pieces: &[WordPart]) -> Result<String> {
+        let mut fields = Expansion { is_whole: true, ..Expansion::default() };
         self.fill(&mut fields, pieces)?;
         Ok(wildcard::unquote(&fields.current.unwrap_or_default()))
     }
@@ -170,29 +170,32 @@ impl Judge<'_> {
         self.work.spend(value.iter().map(|arg| arg.text.len() + 16).sum()).then_some(value)
     }
 
-    fn fill(&mut self, fields: &mut Fields, pieces: &[Piece]) -> Result<()> {
+    fn fill(&mut self, fields: &mut Expansion, pieces: &[WordPart]) -> Result<()> {
         for piece in pieces {
             match piece {
-                Piece::Bare(text) | Piece::Quoted(text) => {
+                WordPart::Bare(text) | WordPart::Quoted(text) => {
                     self.work.spend(text.len());
-                    fields.push(text, if matches!(piece, Piece::Bare(_)) { "*?[{},~" } else { "" });
+                    fields.push(
+                        text,
+                        if matches!(piece, WordPart::Bare(_)) { "*?[{},~" } else { "" },
+                    );
                 }
-                Piece::Variable { name, operator, operand, is_quoted } => {
+                WordPart::Variable { name, operator, operand, is_quoted } => {
                     self.deeper(|judge| {
                         judge.fill_variable(fields, name, operator, operand, *is_quoted)
                     })?;
                 }
-                Piece::Output { of, is_quoted } => {
+                WordPart::Output { of, is_quoted } => {
                     let printed = self.subshell(|judge| judge.node(of))?;
                     let printed = printed.trim_end_matches('\n');
                     let is_empty = is_untold(printed) && fields.is_at_name() && self.doubt("");
                     fields.push_value(if is_empty { "" } else { printed }, *is_quoted);
                 }
-                Piece::Opaque(inner) => {
+                WordPart::Opaque(inner) => {
                     fields.content = Some(self.text(inner)?.into());
                     fields.push(UNKNOWN, "");
                 }
-                Piece::List(words) => {
+                WordPart::List(words) => {
                     let values = self.expand_all(words)?;
                     fields.push(&joined(&values, " "), "");
                 }
@@ -203,10 +206,10 @@ impl Judge<'_> {
 
     fn fill_variable(
         &mut self,
-        fields: &mut Fields,
+        fields: &mut Expansion,
         name: &str,
         operator: &str,
-        operand: &[Piece],
+        operand: &[WordPart],
         is_quoted: bool,
     ) -> Result<()> {
         let value = self.variable(name);
@@ -245,7 +248,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn may_be_empty(&self, name: &str, value: Option<&[Arg]>, fields: &Fields) -> bool {
+    fn may_be_empty(&self, name: &str, value: Option<&[Arg]>, fields: &Expansion) -> bool {
         match value {
             Some(value) => matches!(value, [only] if only.may_be_empty) && fields.is_at_name(),
             // Past the budget, no variable is known.
@@ -271,7 +274,7 @@ impl Judge<'_> {
         for pair in
             words.windows(2).filter(|pair| is_emptiness(&pair[0]) || pair[0].bare() == Some("["))
         {
-            if let [Piece::Variable { name, .. }] = &pair[1].pieces[..]
+            if let [WordPart::Variable { name, .. }] = &pair[1].pieces[..]
                 && self.variable(name).is_none_or(|value| value.iter().any(|arg| arg.may_be_empty))
             {
                 self.variables.set(name, vec![Arg::unknown()]);

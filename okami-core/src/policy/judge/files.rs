@@ -7,7 +7,7 @@ use regex::RegexBuilder;
 use super::access::Role;
 use super::expand::{Arg, lines};
 use super::loading::{is_quiet, matches_only_names};
-use super::options::Sorted;
+use super::options::ParsedArgs;
 use super::{Judge, Printed, unknown};
 use crate::Result;
 use crate::policy::names::{self, SETTINGS, STORE, is_listed};
@@ -17,7 +17,7 @@ const LONGEST_REGEX: usize = 256;
 const REGEX_BYTES: usize = 100_000;
 
 impl Judge<'_> {
-    pub(super) fn search(&mut self, name: &str, sorted: &Sorted, rewrites: bool) -> Printed {
+    pub(super) fn search(&mut self, name: &str, sorted: &ParsedArgs, rewrites: bool) -> Printed {
         let mut files = &sorted.operands[..];
         // These come before the program: BSD's `sed -i ''`, `yq eval`, and `jq --arg NAME VALUE`.
         let is_extra =
@@ -76,7 +76,7 @@ impl Judge<'_> {
     }
 
     /// What `ls` prints that matters: the files that it is given, or else Okami's own.
-    pub(super) fn listing(&self, sorted: &Sorted) -> String {
+    pub(super) fn listing(&self, sorted: &ParsedArgs) -> String {
         let files = sorted.operands.iter().copied();
         let mut printed = lines(files.filter(|arg| {
             let real = self.place(arg).real;
@@ -99,7 +99,7 @@ impl Judge<'_> {
             && self.cwd.real.starts_with(&self.workspace().real)
     }
 
-    pub(super) fn copy(&mut self, name: &str, sorted: &Sorted, role: Role) -> Result<()> {
+    pub(super) fn copy(&mut self, name: &str, sorted: &ParsedArgs, role: Role) -> Result<()> {
         let here = Arg::plain(".");
         let (target, sources) =
             match (sorted.values_of("t target-directory").next(), &sorted.operands[..]) {

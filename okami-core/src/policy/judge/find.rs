@@ -63,12 +63,12 @@ impl Judge<'_> {
                 let path = [Arg::plain(&candidate.path(usize::MAX))];
                 for action in actions(expression, &candidate) {
                     match action {
-                        Action::Print if candidate.is_met => {}
-                        Action::Run(command)
+                        FindAction::Print if candidate.is_met => {}
+                        FindAction::Run(command)
                             if candidate.is_met && !command.first().is_some_and(removes) => {}
-                        Action::Print => printed += &lines(&path),
-                        Action::Delete => self.touch(&path[0], Role::Change)?,
-                        Action::Run(command) => drop(self.run_on(command, "{}", &path)?),
+                        FindAction::Print => printed += &lines(&path),
+                        FindAction::Delete => self.touch(&path[0], Role::Change)?,
+                        FindAction::Run(command) => drop(self.run_on(command, "{}", &path)?),
                     }
                 }
             }
@@ -133,7 +133,7 @@ impl Judge<'_> {
     }
 }
 
-enum Action<'a> {
+enum FindAction<'a> {
     Print,
     Delete,
     Run(&'a [Arg]),
@@ -148,7 +148,7 @@ fn runs_command(word: &str) -> bool {
 }
 
 /// What the expression may do to a path.
-fn actions<'a>(expression: &'a [Arg], candidate: &Candidate) -> Vec<Action<'a>> {
+fn actions<'a>(expression: &'a [Arg], candidate: &Candidate) -> Vec<FindAction<'a>> {
     let depth = candidate.below.split_terminator('/').count();
     let limit = |name| {
         let pair = expression.windows(2).find(|pair| pair[0].is(name))?;
@@ -165,7 +165,7 @@ fn actions<'a>(expression: &'a [Arg], candidate: &Candidate) -> Vec<Action<'a>> 
             prunes: false,
         };
         if visit.any(true) != Some(false) && !visit.acts {
-            visit.actions.push(Action::Print);
+            visit.actions.push(FindAction::Print);
         }
         visit
     };
@@ -182,7 +182,7 @@ struct Visit<'a> {
     rest: &'a [Arg],
     path: String,
     is_folder: bool,
-    actions: Vec<Action<'a>>,
+    actions: Vec<FindAction<'a>>,
     /// The expression has an action, so nothing is printed unasked.
     acts: bool,
     prunes: bool,
@@ -233,15 +233,15 @@ impl<'a> Visit<'a> {
                 self.prunes |= is_reached;
                 return Some(true);
             }
-            "-delete" => Action::Delete,
-            "-print" | "-print0" => Action::Print,
+            "-delete" => FindAction::Delete,
+            "-print" | "-print0" => FindAction::Print,
             _ if runs_command(word) => {
                 let length =
                     self.rest.iter().take_while(|arg| !arg.is(";") && !arg.is("+")).count();
                 let command;
                 (command, self.rest) = self.rest.split_at(length);
                 self.next();
-                Action::Run(command)
+                FindAction::Run(command)
             }
             _ => return self.test(word),
         };

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::access::Role;
 use super::expand::Arg;
-use super::options::{Options, Sorted};
-use super::programs::{self, Kind};
+use super::options::{Options, ParsedArgs};
+use super::programs::{self, ProgramKind};
 use super::{Judge, Printed, unknown};
 use crate::policy::git_index::Index;
 use crate::policy::paths::UNKNOWN;
@@ -25,12 +25,12 @@ const NAMES_ONLY: &[(&str, &str)] = &[
 
 impl Judge<'_> {
     pub(super) fn git(&mut self, args: &[Arg]) -> Printed {
-        let global = Sorted::leading(args, GLOBAL);
+        let global = ParsedArgs::leading(args, GLOBAL);
         self.touch_values(&global)?;
         let Some((subcommand, args)) = global.rest.split_first() else { return unknown() };
         let name = &*subcommand.text;
         let mut program = programs::named(&format!("git:{name}")).unwrap_or(programs::UNLISTED);
-        let sorted = Sorted::new(args, program.options);
+        let sorted = ParsedArgs::new(args, program.options);
         match name {
             "clean" => return self.git_clean(args).and_then(|()| unknown()),
             "stash" if sorted.has("-a --all") => self.git_stash_all(args, &sorted)?,
@@ -42,11 +42,11 @@ impl Judge<'_> {
         let hides_content = name == "log" && !sorted.has("-p -u --patch -L")
             || NAMES_ONLY.iter().any(|&(one, flags)| one == name && sorted.has(flags));
         if hides_content && !sorted.has("-p -W --worktree") {
-            program.kind = Kind::Plain(Role::Look);
+            program.kind = ProgramKind::Plain(Role::Look);
         } else if name == "add" && sorted.has("-e -i -p --edit --interactive --patch") {
-            program.kind = Kind::Plain(Role::Open);
+            program.kind = ProgramKind::Plain(Role::Open);
         } else if name == "stash" && sorted.operands.first().is_some_and(|arg| arg.is("save")) {
-            program.kind = Kind::Plain(Role::Text);
+            program.kind = ProgramKind::Plain(Role::Text);
         }
         self.listed(
             if name == "ls-files" && !sorted.operands.is_empty() { "ls" } else { "git" },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Judge;
 use super::access::Role;
 use super::expand::Arg;
-use super::options::Sorted;
+use super::options::ParsedArgs;
 use crate::Result;
 use crate::policy::names::STORE;
 use crate::policy::refusal::{Rule, quoted, refuse_change};
@@ -44,7 +44,7 @@ impl Endangered {
 
 impl Judge<'_> {
     pub(super) fn git_clean(&mut self, args: &[Arg]) -> Result<()> {
-        let sorted = Sorted::new(args, &[("-e --exclude", Role::Text)]);
+        let sorted = ParsedArgs::new(args, &[("-e --exclude", Role::Text)]);
         if sorted.has("-n --dry-run") {
             return Ok(());
         }
@@ -85,7 +85,7 @@ impl Judge<'_> {
         self.refuse_sweep(&files, words.map(|words| format!("add `{words}`{place}")))
     }
 
-    pub(super) fn git_stash_all(&mut self, args: &[Arg], sorted: &Sorted) -> Result<()> {
+    pub(super) fn git_stash_all(&mut self, args: &[Arg], sorted: &ParsedArgs) -> Result<()> {
         let (pathspecs, instead) = match &sorted.operands[..] {
             [first, ..] if first.is("save") => (&[][..], "use push -m for save, and "),
             [first, rest @ ..] if first.is("push") => (rest, ""),

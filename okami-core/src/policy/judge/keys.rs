@@ -3,7 +3,7 @@
 use super::Judge;
 use super::access::Role;
 use super::expand::Arg;
-use super::options::Sorted;
+use super::options::ParsedArgs;
 use crate::Result;
 use crate::policy::names::is_listed;
 
@@ -37,7 +37,7 @@ impl Judge<'_> {
     pub(super) fn ssh_keygen(&mut self, args: &[Arg]) -> Result<()> {
         let options =
             &[("-f -s", Role::Use), ("-C -E -I -N -O -P -V -Y -a -b -m -n -t -z", Role::Text)];
-        let sorted = Sorted::new(args, options);
+        let sorted = ParsedArgs::new(args, options);
         let role = if sorted.has("-c -p") {
             Role::Change
         } else if sorted.has("-i") {

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::Judge;
 use super::access::Role;
 use super::expand::Arg;
-use super::options::Sorted;
+use super::options::ParsedArgs;
 use crate::Result;
 use crate::policy::names::{self, is_listed};
-use crate::policy::syntax::{Node, Piece, Redirect, Word};
+use crate::policy::syntax::{Redirect, Statement, Word, WordPart};
 
 /// In the name of an option or a variable: that its file is written, that it is sent somewhere or
 /// shown, and that it is loaded. The first two are whole words.
@@ -47,8 +47,8 @@ pub(super) fn role_by_name(name: &str) -> Option<Role> {
 }
 
 /// What a command does with a file on its standard input.
-pub(super) fn role_of_input(node: &Node) -> Role {
-    let Node::Simple(words) = node else {
+pub(super) fn role_of_input(node: &Statement) -> Role {
+    let Statement::Simple(words) = node else {
         return if only_exports(node) { Role::Load } else { Role::Show };
     };
     let word = |at: usize| words.get(at).and_then(Word::bare).unwrap_or_default();
@@ -59,7 +59,7 @@ pub(super) fn role_of_input(node: &Node) -> Role {
 }
 
 /// Whether a program that searches or compares files prints none of their values.
-pub(super) fn is_quiet(name: &str, sorted: &Sorted) -> bool {
+pub(super) fn is_quiet(name: &str, sorted: &ParsedArgs) -> bool {
     QUIET.iter().any(|(names, flags)| is_listed(names, name) && sorted.has(flags))
 }
 
@@ -82,19 +82,19 @@ pub(super) fn matches_only_names(pattern: &str) -> bool {
 }
 
 /// Whether all the substitutions in a word only pass on what they read.
-fn only_filters(pieces: &[Piece]) -> bool {
+fn only_filters(pieces: &[WordPart]) -> bool {
     pieces.iter().all(|piece| match piece {
-        Piece::Output { of, .. } => is_filter(of),
-        Piece::Opaque(inner) | Piece::Variable { operand: inner, .. } => only_filters(inner),
-        Piece::List(_) => false,
-        Piece::Bare(_) | Piece::Quoted(_) => true,
+        WordPart::Output { of, .. } => is_filter(of),
+        WordPart::Opaque(inner) | WordPart::Variable { operand: inner, .. } => only_filters(inner),
+        WordPart::List(_) => false,
+        WordPart::Bare(_) | WordPart::Quoted(_) => true,
     })
 }
 
-fn is_filter(node: &Node) -> bool {
+fn is_filter(node: &Statement) -> bool {
     match node {
-        Node::Sequence(nodes) | Node::Pipeline(nodes) => nodes.iter().all(is_filter),
-        Node::Redirected(node, redirects) => {
+        Statement::Sequence(nodes) | Statement::Pipeline(nodes) => nodes.iter().all(is_filter),
+        Statement::Redirected(node, redirects) => {
             is_filter(node)
                 && redirects.iter().all(|redirect| match redirect {
                     Redirect::Read(word) => only_filters(&word.pieces),
@@ -102,7 +102,7 @@ fn is_filter(node: &Node) -> bool {
                     Redirect::Append(_) | Redirect::Feed(_) => false,
                 })
         }
-        Node::Simple(words) => words.split_first().is_none_or(|(first, rest)| {
+        Statement::Simple(words) => words.split_first().is_none_or(|(first, rest)| {
             let name = first.bare().unwrap_or_default();
             // With a command, `xargs` could do anything.
             let is_option =
@@ -118,7 +118,7 @@ fn is_filter(node: &Node) -> bool {
 /// How many of a command's first words only become variables, as in `env $(cat .env) server`.
 pub(super) fn loaded_words(words: &[Word]) -> usize {
     let is_whole =
-        |word: &Word| matches!(word.pieces[..], [Piece::Output { .. } | Piece::Opaque(_)]);
+        |word: &Word| matches!(word.pieces[..], [WordPart::Output { .. } | WordPart::Opaque(_)]);
     match (words.first().and_then(Word::bare), words) {
         (Some("eval" | "source" | "."), [_, script]) if is_whole(script) => 2,
         (Some("env"), [_, rest @ ..]) => {
@@ -144,25 +144,25 @@ pub(super) fn picks_a_line(word: &Word) -> bool {
 }
 
 /// Whether a pipeline prints nothing of what it reads, as `cat .env | wc -l` does.
-pub(super) fn ends_discreetly(nodes: &[Node]) -> bool {
+pub(super) fn ends_discreetly(nodes: &[Statement]) -> bool {
     nodes.split_last().is_some_and(|(last, before)| {
         role_of_input(last) == Role::Use && before.iter().all(is_filter)
     })
 }
 
 /// Whether a loop does nothing with the lines that it reads but export them.
-fn only_exports(node: &Node) -> bool {
+fn only_exports(node: &Statement) -> bool {
     let has_output =
-        |word: &Word| word.pieces.iter().any(|piece| matches!(piece, Piece::Output { .. }));
+        |word: &Word| word.pieces.iter().any(|piece| matches!(piece, WordPart::Output { .. }));
     match node {
-        Node::Sequence(nodes) => nodes.iter().all(only_exports),
-        Node::AndOr(first, rest) => {
+        Statement::Sequence(nodes) => nodes.iter().all(only_exports),
+        Statement::AndOr(first, rest) => {
             only_exports(first) && rest.iter().all(|(_, node)| only_exports(node))
         }
-        Node::If(parts) => parts.iter().all(only_exports),
-        Node::Branches(node) => only_exports(node),
-        Node::Text(words) => !words.iter().any(has_output),
-        Node::Simple(words) => {
+        Statement::If(parts) => parts.iter().all(only_exports),
+        Statement::Branches(node) => only_exports(node),
+        Statement::Text(words) => !words.iter().any(has_output),
+        Statement::Simple(words) => {
             let program = words.iter().find(|word| !word.written.starts_with("IFS="));
             program
                 .and_then(Word::bare)

@@ -33,13 +33,13 @@ use std::rc::Rc;
 use access::Role;
 use conditions::Absent;
 use expand::Arg;
-use variables::Variables;
+use variables::ShellVariables;
 
 use super::budget::Budget;
 use super::git_index::Index;
 use super::names::Claim;
-use super::paths::{Place, UNKNOWN};
-use super::syntax::{self, Node, Redirect, Word};
+use super::paths::{ResolvedPath, UNKNOWN};
+use super::syntax::{self, Redirect, Statement, Word};
 use super::{Protection, Surroundings};
 use crate::{Error, Result};
 
@@ -78,15 +78,15 @@ type Printed = Result<String>;
 struct Judge<'a> {
     around: &'a Surroundings<'a>,
     protection: &'a Protection,
-    cwd: Rc<Place>,
+    cwd: Rc<ResolvedPath>,
     /// The last folder in which a program was allowed to run.
-    cleared_cwd: Option<Rc<Place>>,
+    cleared_cwd: Option<Rc<ResolvedPath>>,
     /// Where `cd -` and `popd` go.
-    previous: Option<Rc<Place>>,
-    pushed: Vec<Rc<Place>>,
-    workspace: OnceCell<Place>,
-    variables: Variables,
-    functions: HashMap<String, Rc<Node>>,
+    previous: Option<Rc<ResolvedPath>>,
+    pushed: Vec<Rc<ResolvedPath>>,
+    workspace: OnceCell<ResolvedPath>,
+    variables: ShellVariables,
+    functions: HashMap<String, Rc<Statement>>,
     is_in_branch: bool,
     /// The first command that reads it takes it.
     stdin: Option<String>,
@@ -105,7 +105,7 @@ struct Judge<'a> {
     /// The files and folders that the command itself makes.
     made: HashSet<PathBuf>,
     /// Where the shell still is if a `cd` to a missing folder has failed.
-    stayed: Option<Rc<Place>>,
+    stayed: Option<Rc<ResolvedPath>>,
     /// The files are another machine's, so nothing is known of which are there.
     is_remote: bool,
     /// The role of what is read here, in a substitution whose output only sets variables.
@@ -127,12 +127,12 @@ impl<'a> Judge<'a> {
         Judge {
             around,
             protection,
-            cwd: Rc::new(Place::at(around.cwd, &disk)),
+            cwd: Rc::new(ResolvedPath::at(around.cwd, &disk)),
             cleared_cwd: None,
             previous: None,
             pushed: Vec::new(),
             workspace: OnceCell::new(),
-            variables: Variables::default(),
+            variables: ShellVariables::default(),
             functions: HashMap::new(),
             is_in_branch: false,
             stdin: None,
@@ -153,25 +153,25 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn node(&mut self, node: &Node) -> Printed {
+    fn node(&mut self, node: &Statement) -> Printed {
         self.work.spend(16);
         self.deeper(|judge| match node {
-            Node::Simple(words) => judge.simple(words),
-            Node::Text(words) => judge.expand_all(words).map(|_| String::new()),
-            Node::Redirected(node, redirects) => judge.redirected(node, redirects),
-            Node::Sequence(nodes) => nodes.iter().map(|node| judge.node(node)).collect(),
-            Node::AndOr(first, rest) => judge.and_or(first, rest),
-            Node::If(parts) => judge.if_else(parts),
-            Node::Branches(node) => {
+            Statement::Simple(words) => judge.simple(words),
+            Statement::Text(words) => judge.expand_all(words).map(|_| String::new()),
+            Statement::Redirected(node, redirects) => judge.redirected(node, redirects),
+            Statement::Sequence(nodes) => nodes.iter().map(|node| judge.node(node)).collect(),
+            Statement::AndOr(first, rest) => judge.and_or(first, rest),
+            Statement::If(parts) => judge.if_else(parts),
+            Statement::Branches(node) => {
                 let outer = std::mem::replace(&mut judge.is_in_branch, true);
                 let printed = judge.node(node);
                 judge.is_in_branch = outer;
                 printed
             }
-            Node::Pipeline(nodes) => judge.pipeline(nodes),
-            Node::Subshell(node) => judge.subshell(|judge| judge.node(node)),
-            Node::For { name, values, body } => judge.repeat(name, values, body),
-            Node::Function(name, body) => {
+            Statement::Pipeline(nodes) => judge.pipeline(nodes),
+            Statement::Subshell(node) => judge.subshell(|judge| judge.node(node)),
+            Statement::For { name, values, body } => judge.repeat(name, values, body),
+            Statement::Function(name, body) => {
                 judge.functions.insert(name.clone(), body.clone());
                 if judge.assumes_empty {
                     return Ok(String::new());
@@ -182,7 +182,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn redirected(&mut self, node: &Node, redirects: &[Redirect]) -> Printed {
+    fn redirected(&mut self, node: &Statement, redirects: &[Redirect]) -> Printed {
         let mut fed = None;
         for redirect in redirects {
             match redirect {
@@ -211,7 +211,7 @@ impl<'a> Judge<'a> {
         printed
     }
 
-    fn pipeline(&mut self, nodes: &[Node]) -> Printed {
+    fn pipeline(&mut self, nodes: &[Statement]) -> Printed {
         let (outer, is_discreet) = (self.loading, loading::ends_discreetly(nodes));
         for (at, node) in nodes.iter().enumerate() {
             let is_used = is_discreet && at + 1 < nodes.len();
@@ -221,7 +221,7 @@ impl<'a> Judge<'a> {
         Ok(self.stdin.take().unwrap_or_default())
     }
 
-    fn repeat(&mut self, name: &str, values: &[Word], body: &Node) -> Printed {
+    fn repeat(&mut self, name: &str, values: &[Word], body: &Statement) -> Printed {
         let values = self.expand_all(values)?;
         let (mut rest, mut printed) = (&values[..], String::new());
         for turn in 1.. {

@@ -21,36 +21,36 @@ const USUAL: Options = &[
 ];
 
 #[derive(Default)]
-pub(super) struct Sorted<'a> {
+pub(super) struct ParsedArgs<'a> {
     /// The name of an option that is not known is taken to tell what its file is for.
     guesses: bool,
     letters: String,
     flags: Vec<&'a str>,
-    pub values: Vec<Value<'a>>,
+    pub values: Vec<OptionValue<'a>>,
     pub operands: Vec<&'a Arg>,
     /// If the options end at the first operand: that, and all after it.
     pub rest: &'a [Arg],
 }
 
-pub(super) struct Value<'a> {
+pub(super) struct OptionValue<'a> {
     /// With no dashes.
     pub option: &'a str,
     pub role: Role,
     pub arg: Arg,
 }
 
-impl<'a> Sorted<'a> {
+impl<'a> ParsedArgs<'a> {
     /// Options may come anywhere.
-    pub(super) fn new(args: &'a [Arg], options: Options) -> Sorted<'a> {
-        Sorted { rest: args, ..Sorted::default() }.take_all(options)
+    pub(super) fn new(args: &'a [Arg], options: Options) -> ParsedArgs<'a> {
+        ParsedArgs { rest: args, ..ParsedArgs::default() }.take_all(options)
     }
 
     /// The same, for a program that may have any options, such as `--env-file`.
-    pub(super) fn guessing(args: &'a [Arg], options: Options) -> Sorted<'a> {
-        Sorted { rest: args, guesses: true, ..Sorted::default() }.take_all(options)
+    pub(super) fn guessing(args: &'a [Arg], options: Options) -> ParsedArgs<'a> {
+        ParsedArgs { rest: args, guesses: true, ..ParsedArgs::default() }.take_all(options)
     }
 
-    fn take_all(mut self, options: Options) -> Sorted<'a> {
+    fn take_all(mut self, options: Options) -> ParsedArgs<'a> {
         while self.take_options(options) {
             self.operands.extend(self.rest.split_off_first());
         }
@@ -59,8 +59,8 @@ impl<'a> Sorted<'a> {
     }
 
     /// Options end at the first operand.
-    pub(super) fn leading(args: &'a [Arg], options: Options) -> Sorted<'a> {
-        let mut sorted = Sorted { rest: args, ..Sorted::default() };
+    pub(super) fn leading(args: &'a [Arg], options: Options) -> ParsedArgs<'a> {
+        let mut sorted = ParsedArgs { rest: args, ..ParsedArgs::default() };
         sorted.take_options(options);
         sorted
     }
@@ -153,7 +153,7 @@ impl<'a> Sorted<'a> {
             Some(text) => Some(Arg { text: text.into(), ..arg.clone() }),
             None => self.rest.split_off_first().cloned(),
         };
-        self.values.extend(value.map(|arg| Value { option, role, arg }));
+        self.values.extend(value.map(|arg| OptionValue { option, role, arg }));
     }
 }
 

@@ -6,21 +6,26 @@ use super::Judge;
 use super::expand::Arg;
 use crate::Result;
 use crate::policy::names::{SETTINGS, STORE};
-use crate::policy::paths::{Place, is_unknown};
+use crate::policy::paths::{ResolvedPath, is_unknown};
 use crate::policy::refusal::{refuse_change, refuse_home};
 
 const NARROW: &str = "name only what should go";
 
 impl Judge<'_> {
-    pub(super) fn workspace(&self) -> &Place {
-        self.workspace.get_or_init(|| Place::at(self.around.workspace, &self.disk))
+    pub(super) fn workspace(&self) -> &ResolvedPath {
+        self.workspace.get_or_init(|| ResolvedPath::at(self.around.workspace, &self.disk))
     }
 
     pub(super) fn store(&self) -> PathBuf {
         self.workspace().real.join(STORE)
     }
 
-    pub(super) fn check_change(&self, arg: &Arg, place: &Place, is_recursive: bool) -> Result<()> {
+    pub(super) fn check_change(
+        &self,
+        arg: &Arg,
+        place: &ResolvedPath,
+        is_recursive: bool,
+    ) -> Result<()> {
         for path in [&place.spelled, &place.real] {
             if let Some(way_out) = self.way_around(path) {
                 let way_out = if arg.is_swept && is_recursive { NARROW } else { way_out };
@@ -39,10 +44,10 @@ impl Judge<'_> {
     }
 
     /// Whether `place` is the home or above it, or is one of all the things in it.
-    fn takes_home(&self, arg: &Arg, place: &Place) -> bool {
+    fn takes_home(&self, arg: &Arg, place: &ResolvedPath) -> bool {
         let home = (self.around.variable)("HOME").filter(|home| home.starts_with('/'));
         let Some(home) = home.filter(|_| !self.is_remote) else { return false };
-        let home = Place::at(Path::new(&home), &self.disk).real;
+        let home = ResolvedPath::at(Path::new(&home), &self.disk).real;
         let taken = if arg.is_swept { place.real.parent() } else { Some(&*place.real) };
         taken.is_some_and(|taken| home.starts_with(taken))
     }
@@ -62,7 +67,7 @@ impl Judge<'_> {
 
     /// Settings are also read from above a workspace, and a folder below can become one.
     fn is_near(&self, folder: &Path) -> bool {
-        let Place { spelled, real } = self.workspace();
+        let ResolvedPath { spelled, real } = self.workspace();
         is_unknown(folder)
             || [spelled, real].iter().any(|own| own.starts_with(folder) || folder.starts_with(own))
     }

@@ -7,7 +7,7 @@ use super::access::Role::{self, *};
 use super::options::Options;
 
 #[derive(Clone, Copy)]
-pub(super) enum Kind {
+pub(super) enum ProgramKind {
     /// All its operands have one role.
     Plain(Role),
     /// It packs or sends what it is given, so no option is taken to be for a file that it only uses.
@@ -32,23 +32,23 @@ pub(super) enum Kind {
     ShellProgram,
 }
 
-use Kind::*;
+use ProgramKind::*;
 
 #[derive(Clone, Copy)]
-pub(super) struct Program {
-    pub kind: Kind,
+pub(super) struct ProgramSpec {
+    pub kind: ProgramKind,
     pub options: Options,
 }
 
-pub(super) const UNLISTED: Program = Program { kind: Plain(Mention), options: &[] };
+pub(super) const UNLISTED: ProgramSpec = ProgramSpec { kind: Plain(Mention), options: &[] };
 
 /// A script or a program of the project's own.
-pub(super) const OWN: Program = Program { kind: Plain(Use), options: &[] };
+pub(super) const OWN: ProgramSpec = ProgramSpec { kind: Plain(Use), options: &[] };
 
-pub(super) fn named(name: &str) -> Option<Program> {
-    static BY_NAME: LazyLock<HashMap<&str, Program>> = LazyLock::new(|| {
+pub(super) fn named(name: &str) -> Option<ProgramSpec> {
+    static BY_NAME: LazyLock<HashMap<&str, ProgramSpec>> = LazyLock::new(|| {
         let rows = TABLE.iter().flat_map(|&(names, kind, options)| {
-            names.split_ascii_whitespace().map(move |name| (name, Program { kind, options }))
+            names.split_ascii_whitespace().map(move |name| (name, ProgramSpec { kind, options }))
         });
         rows.collect()
     });
@@ -100,7 +100,7 @@ const NODE: Options = &[
 
 /// A row for `name:subcommand` beats the row for `name`.
 #[rustfmt::skip]
-const TABLE: &[(&str, Kind, Options)] = &[
+const TABLE: &[(&str, ProgramKind, Options)] = &[
     (": true false return break continue shift wait sleep kill unalias shopt setopt \
       umask ulimit hash type which whereis whatis man help apropos seq expr let tr yes printenv \
       pgrep pkill killall string contains count math end case compgen complete getopts history \

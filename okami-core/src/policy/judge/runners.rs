@@ -2,7 +2,7 @@
 
 use super::access::Role;
 use super::expand::{Arg, lines};
-use super::options::{Options, Sorted};
+use super::options::{Options, ParsedArgs};
 use super::{Judge, Printed, programs, unknown};
 use crate::Result;
 use crate::policy::names::is_listed;
@@ -20,7 +20,7 @@ impl Judge<'_> {
     }
 
     /// Besides running a command with a file's variables, these programs can print or set them.
-    pub(super) fn dotenv(&mut self, sorted: &Sorted) -> Result<()> {
+    pub(super) fn dotenv(&mut self, sorted: &ParsedArgs) -> Result<()> {
         let role = match sorted.rest.first().map(|arg| &*arg.text) {
             Some("set" | "unset") => Role::Change,
             Some("get" | "list") => Role::Open,
@@ -33,7 +33,7 @@ impl Judge<'_> {
     pub(super) fn xargs(&mut self, args: &[Arg]) -> Printed {
         const OPTIONS: Options =
             &[("-I -L -P -d -j -n -s", Role::Text), ("-a --arg-file", Role::Show)];
-        let sorted = Sorted::leading(args, OPTIONS);
+        let sorted = ParsedArgs::leading(args, OPTIONS);
         self.touch_values(&sorted)?;
         let input = self.take_stdin().unwrap_or_default();
         let items =
@@ -61,7 +61,7 @@ impl Judge<'_> {
         self.run(command)
     }
 
-    pub(super) fn shell(&mut self, sorted: &Sorted) -> Printed {
+    pub(super) fn shell(&mut self, sorted: &ParsedArgs) -> Printed {
         match sorted.rest {
             [script, rest @ ..] if sorted.has("-c --command") => {
                 self.variables.set("0", rest.iter().take(1).cloned().collect());
@@ -80,7 +80,7 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn interpreter(&mut self, name: &str, sorted: &Sorted) -> Result<()> {
+    pub(super) fn interpreter(&mut self, name: &str, sorted: &ParsedArgs) -> Result<()> {
         let mut rest = sorted.rest;
         if sorted.has("-m") && name.starts_with("py") {
             return self.run(rest).map(drop);

@@ -12,7 +12,7 @@ const MOST_ENTRIES: usize = 20_000;
 const PASSED_OVER: &str = ".git __pycache__ node_modules site-packages";
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct ProtectedFiles {
     /// The shallowest first. Okami's settings have no rule.
     pub files: Vec<(PathBuf, Option<Rule>)>,
     /// There was more than could be looked at.
@@ -20,14 +20,14 @@ pub(super) struct Found {
 }
 
 impl Judge<'_> {
-    pub(super) fn protected_below(&self, root: &Path) -> Found {
-        let (mut found, mut left) = (Found::default(), MOST_ENTRIES);
+    pub(super) fn protected_below(&self, root: &Path) -> ProtectedFiles {
+        let (mut found, mut left) = (ProtectedFiles::default(), MOST_ENTRIES);
         let mut folders = VecDeque::from([root.to_owned()]);
         while let Some(folder) = folders.pop_front() {
             for entry in folder.read_dir().into_iter().flatten().flatten() {
                 left -= 1;
                 if left == 0 || !self.disk.spend(1) {
-                    return Found { is_cut: true, ..found };
+                    return ProtectedFiles { is_cut: true, ..found };
                 }
                 let (path, name) = (entry.path(), entry.file_name());
                 let name = name.to_string_lossy();

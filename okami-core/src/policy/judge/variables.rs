@@ -7,13 +7,13 @@ use super::expand::Arg;
 
 /// Each holds a list, as arrays, `$@` and all of fish's variables do.
 #[derive(Default)]
-pub(super) struct Variables {
+pub(super) struct ShellVariables {
     values: HashMap<String, Vec<Arg>>,
     /// What each assignment replaced. A copy of the map for each subshell would be quadratic.
     replaced: Vec<(String, Option<Vec<Arg>>)>,
 }
 
-impl Variables {
+impl ShellVariables {
     pub(super) fn get(&self, name: &str) -> Option<&[Arg]> {
         match name.parse::<usize>() {
             Ok(position @ 1..) => {

@@ -8,7 +8,7 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand
 use brush_parser::{ParserOptions, SourceSpan};
 
 use super::lexer::Token;
-use super::{Node, Redirect, Word};
+use super::{Redirect, Statement, Word};
 
 /// The grammar takes hundreds of bytes a token.
 const MOST_TOKENS: usize = 20_000;
@@ -38,7 +38,7 @@ pub(super) fn parse(tokens: &[Token]) -> Option<ast::Program> {
 }
 
 /// Puts the tokens' words into what [`parse`] made of them.
-pub(super) fn tree(program: &ast::Program, tokens: Vec<Token>) -> Node {
+pub(super) fn tree(program: &ast::Program, tokens: Vec<Token>) -> Statement {
     Builder(tokens.into_iter().map(Some).collect()).lists(&program.complete_commands)
 }
 
@@ -68,7 +68,7 @@ impl Builder {
         }
     }
 
-    fn lists<'a>(&mut self, lists: impl IntoIterator<Item = &'a ast::CompoundList>) -> Node {
+    fn lists<'a>(&mut self, lists: impl IntoIterator<Item = &'a ast::CompoundList>) -> Statement {
         let mut nodes = Vec::new();
         for item in lists.into_iter().flat_map(|list| &list.0) {
             let first = self.pipeline(&item.0.first);
@@ -77,36 +77,37 @@ impl Builder {
                 ast::AndOr::Or(pipeline) => (false, self.pipeline(pipeline)),
             });
             let rest: Vec<_> = rest.collect();
-            let node = if rest.is_empty() { first } else { Node::AndOr(Box::new(first), rest) };
+            let node =
+                if rest.is_empty() { first } else { Statement::AndOr(Box::new(first), rest) };
             nodes.push(match item.1 {
                 ast::SeparatorOperator::Sequence => node,
-                ast::SeparatorOperator::Async => Node::Subshell(Box::new(node)),
+                ast::SeparatorOperator::Async => Statement::Subshell(Box::new(node)),
             });
         }
-        Node::Sequence(nodes)
+        Statement::Sequence(nodes)
     }
 
-    fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Node {
+    fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Statement {
         match &pipeline.seq[..] {
             [only] => self.command(only),
-            all => Node::Pipeline(all.iter().map(|command| self.command(command)).collect()),
+            all => Statement::Pipeline(all.iter().map(|command| self.command(command)).collect()),
         }
     }
 
-    fn command(&mut self, command: &ast::Command) -> Node {
+    fn command(&mut self, command: &ast::Command) -> Statement {
         match command {
             ast::Command::Simple(simple) => self.simple(simple),
             ast::Command::Compound(compound, redirects) => self.compound(compound, redirects),
             ast::Command::Function(ast::FunctionDefinition { fname, body }) => {
                 let name = self.word(&fname.value).written.to_string();
-                Node::Function(name, Rc::new(self.compound(&body.0, &body.1)))
+                Statement::Function(name, Rc::new(self.compound(&body.0, &body.1)))
             }
             // The lexer makes a simple command of `[[ ]]`.
-            ast::Command::ExtendedTest(..) => Node::Text(Vec::new()),
+            ast::Command::ExtendedTest(..) => Statement::Text(Vec::new()),
         }
     }
 
-    fn simple(&mut self, simple: &ast::SimpleCommand) -> Node {
+    fn simple(&mut self, simple: &ast::SimpleCommand) -> Statement {
         let (mut words, mut redirects) = (self.words(&simple.word_or_name), Vec::new());
         let before = simple.prefix.iter().flat_map(|prefix| &prefix.0);
         for item in before.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
@@ -117,17 +118,19 @@ impl Builder {
                 Item::AssignmentWord(..) | Item::ProcessSubstitution(..) => {}
             }
         }
-        Node::Simple(words).redirected(redirects)
+        Statement::Simple(words).redirected(redirects)
     }
 
     fn compound(
         &mut self,
         compound: &CompoundCommand,
         redirects: &Option<ast::RedirectList>,
-    ) -> Node {
+    ) -> Statement {
         let node = match compound {
             CompoundCommand::BraceGroup(group) => self.lists([&group.list]),
-            CompoundCommand::Subshell(group) => Node::Subshell(Box::new(self.lists([&group.list]))),
+            CompoundCommand::Subshell(group) => {
+                Statement::Subshell(Box::new(self.lists([&group.list])))
+            }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.lists([&clause.0, &clause.1.list])
             }
@@ -139,23 +142,24 @@ impl Builder {
                     self.lists([&clause.then]),
                     self.lists(others),
                 ];
-                Node::Branches(Box::new(Node::If(Box::new(parts))))
+                Statement::Branches(Box::new(Statement::If(Box::new(parts))))
             }
-            CompoundCommand::ForClause(clause) => Node::For {
+            CompoundCommand::ForClause(clause) => Statement::For {
                 name: self.word(&clause.variable_name).written.to_string(),
                 values: self.words(clause.values.iter().flatten()),
                 body: Box::new(self.lists([&clause.body.list])),
             },
             CompoundCommand::CaseClause(clause) => {
                 let patterns = clause.cases.iter().flat_map(|case| &case.patterns);
-                let words = Node::Text(self.words([&clause.value].into_iter().chain(patterns)));
+                let words =
+                    Statement::Text(self.words([&clause.value].into_iter().chain(patterns)));
                 let lists = self.lists(clause.cases.iter().flat_map(|case| &case.cmd));
-                Node::Sequence(vec![words, Node::Branches(Box::new(lists))])
+                Statement::Sequence(vec![words, Statement::Branches(Box::new(lists))])
             }
             // The lexer makes plain words of `((..))` and `coproc`.
             CompoundCommand::Arithmetic(_)
             | CompoundCommand::ArithmeticForClause(_)
-            | CompoundCommand::Coprocess(_) => Node::Text(Vec::new()),
+            | CompoundCommand::Coprocess(_) => Statement::Text(Vec::new()),
         };
         let redirects = redirects.iter().flat_map(|list| &list.0);
         node.redirected(redirects.filter_map(|redirect| self.redirect(redirect)).collect())

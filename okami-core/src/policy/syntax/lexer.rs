@@ -2,7 +2,7 @@
 
 use super::nesting::Nesting;
 use super::words::Context;
-use super::{Node, Piece, Redirect, Word, grammar, loose};
+use super::{Redirect, Statement, Word, WordPart, grammar, loose};
 
 /// Substitutions below this are read as part of the command around them.
 const DEEPEST: usize = 16;
@@ -27,7 +27,7 @@ pub(super) struct Lexer<'a> {
 }
 
 /// A here-document whose body starts at the next line.
-struct Awaited {
+struct PendingHeredoc {
     token: usize,
     end: String,
     strips_tabs: bool,
@@ -40,7 +40,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads commands to the end, or if `is_enclosed` through the closing parenthesis.
-    pub(super) fn script(&mut self, is_enclosed: bool) -> Node {
+    pub(super) fn script(&mut self, is_enclosed: bool) -> Statement {
         self.depth += 1;
         let (tokens, nesting) = self.tokens(is_enclosed);
         self.depth -= 1;
@@ -125,7 +125,7 @@ impl<'a> Lexer<'a> {
                 self.is_unfinished = true;
                 return words;
             } else if self.eat("||") {
-                words.push(Word { pieces: vec![Piece::Bare("-o".into())], ..Word::default() });
+                words.push(Word { pieces: vec![WordPart::Bare("-o".into())], ..Word::default() });
             } else if self.eat_any(&["\n", "&", "|", ";", "(", ")", "<", ">"]).is_none() {
                 words.push(self.word());
             }
@@ -173,7 +173,7 @@ impl<'a> Lexer<'a> {
         &mut self,
         operator: &str,
         token: usize,
-        awaited: &mut Vec<Awaited>,
+        awaited: &mut Vec<PendingHeredoc>,
     ) -> Option<Redirect> {
         // zsh's way to overwrite in spite of `noclobber`.
         self.eat("! ");
@@ -187,7 +187,7 @@ impl<'a> Lexer<'a> {
             "<<" | "<<-" => {
                 let end = word.written.replace(['\'', '"', '\\'], "");
                 let (strips_tabs, is_literal) = (operator == "<<-", *end != *word.written);
-                awaited.push(Awaited { token, end, strips_tabs, is_literal });
+                awaited.push(PendingHeredoc { token, end, strips_tabs, is_literal });
                 Redirect::Feed(Word::default())
             }
             "<<<" => Redirect::Feed(word),
@@ -197,7 +197,7 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    fn document(&mut self, awaited: &Awaited) -> Word {
+    fn document(&mut self, awaited: &PendingHeredoc) -> Word {
         let mut body = String::new();
         loop {
             if self.rest.is_empty() {
@@ -213,7 +213,7 @@ impl<'a> Lexer<'a> {
             body.extend([line, "\n"]);
         }
         let pieces = if awaited.is_literal || !self.can_nest() {
-            vec![Piece::Quoted(body)]
+            vec![WordPart::Quoted(body)]
         } else {
             Lexer::new(&body, self.depth + 1).pieces(Context::Document)
         };

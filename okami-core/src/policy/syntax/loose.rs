@@ -5,11 +5,11 @@
 use std::mem::take;
 
 use super::lexer::Token;
-use super::{Node, Piece, Redirect, Word};
+use super::{Redirect, Statement, Word, WordPart};
 
 const DEEPEST: usize = 12;
 
-pub(super) fn tree(tokens: Vec<Token>) -> Node {
+pub(super) fn tree(tokens: Vec<Token>) -> Statement {
     let mut cutter = Cutter::default();
     for token in tokens {
         match token {
@@ -21,7 +21,7 @@ pub(super) fn tree(tokens: Vec<Token>) -> Node {
     }
     cutter.cut("\n");
     cutter.outer.push(cutter.done);
-    Node::Sequence(cutter.outer.into_iter().flatten().collect())
+    Statement::Sequence(cutter.outer.into_iter().flatten().collect())
 }
 
 #[derive(Default)]
@@ -30,10 +30,10 @@ struct Cutter {
     redirects: Vec<Redirect>,
     /// The keyword or operator before `words`.
     after: &'static str,
-    pipeline: Vec<Node>,
-    done: Vec<Node>,
+    pipeline: Vec<Statement>,
+    done: Vec<Statement>,
     /// What was done before each open subshell, as far as those are followed.
-    outer: Vec<Vec<Node>>,
+    outer: Vec<Vec<Statement>>,
     subshells: usize,
 }
 
@@ -44,9 +44,9 @@ impl Cutter {
             let is_pattern = self.after == ";;" || mark == ")" && self.subshells == 0;
             let node = match self.after {
                 "for" | "select" => assignment(words),
-                "case" | "switch" | "function" => Node::Text(words),
-                _ if is_pattern && words.len() == 1 => Node::Text(words),
-                _ => Node::Simple(words),
+                "case" | "switch" | "function" => Statement::Text(words),
+                _ if is_pattern && words.len() == 1 => Statement::Text(words),
+                _ => Statement::Simple(words),
             };
             self.pipeline.push(node.redirected(take(&mut self.redirects)));
         } else if self.after == "|" && mark != ")" {
@@ -57,7 +57,7 @@ impl Cutter {
         match (mark, self.pipeline.len()) {
             ("|", _) => return,
             (_, 0 | 1) => self.done.append(&mut self.pipeline),
-            _ => self.done.push(Node::Pipeline(take(&mut self.pipeline))),
+            _ => self.done.push(Statement::Pipeline(take(&mut self.pipeline))),
         }
         if mark == "(" {
             self.subshells += 1;
@@ -68,15 +68,15 @@ impl Cutter {
             self.subshells -= 1;
             if self.subshells < DEEPEST {
                 let inner = std::mem::replace(&mut self.done, self.outer.pop().unwrap_or_default());
-                self.done.push(Node::Subshell(Box::new(Node::Sequence(inner))));
+                self.done.push(Statement::Subshell(Box::new(Statement::Sequence(inner))));
             }
         }
     }
 }
 
 /// With no body to repeat, a loop's variable holds all its values at once.
-fn assignment(mut words: Vec<Word>) -> Node {
-    let Some(name) = words.first().and_then(Word::bare) else { return Node::Text(words) };
-    let pieces = vec![Piece::Bare(format!("{name}=")), Piece::List(words.split_off(1))];
-    Node::Simple(vec![Word { pieces, ..Word::default() }])
+fn assignment(mut words: Vec<Word>) -> Statement {
+    let Some(name) = words.first().and_then(Word::bare) else { return Statement::Text(words) };
+    let pieces = vec![WordPart::Bare(format!("{name}=")), WordPart::List(words.split_off(1))];
+    Statement::Simple(vec![Word { pieces, ..Word::default() }])
 }

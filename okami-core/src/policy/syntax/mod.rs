@@ -15,26 +15,26 @@ use std::rc::Rc;
 pub(crate) use last::{LastCommand, last_command};
 use lexer::Lexer;
 
-pub(super) enum Node {
+pub(super) enum Statement {
     Simple(Vec<Word>),
     /// Words that are expanded and not run, such as the patterns of a `case`.
     Text(Vec<Word>),
-    Redirected(Box<Node>, Vec<Redirect>),
-    Sequence(Vec<Node>),
+    Redirected(Box<Statement>, Vec<Redirect>),
+    Sequence(Vec<Statement>),
     /// Each runs if what came before it succeeded, for `&&`, or failed, for `||`.
-    AndOr(Box<Node>, Vec<(bool, Node)>),
+    AndOr(Box<Statement>, Vec<(bool, Statement)>),
     /// A condition, what runs if it holds, and what runs if it does not.
-    If(Box<[Node; 3]>),
+    If(Box<[Statement; 3]>),
     /// All the parts of an `if` or a `case`, any of which may run.
-    Branches(Box<Node>),
-    Pipeline(Vec<Node>),
-    Subshell(Box<Node>),
+    Branches(Box<Statement>),
+    Pipeline(Vec<Statement>),
+    Subshell(Box<Statement>),
     For {
         name: String,
         values: Vec<Word>,
-        body: Box<Node>,
+        body: Box<Statement>,
     },
-    Function(String, Rc<Node>),
+    Function(String, Rc<Statement>),
 }
 
 pub(super) enum Redirect {
@@ -49,27 +49,27 @@ pub(super) enum Redirect {
 pub(super) struct Word {
     /// The start of its source, for messages.
     pub written: Rc<str>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<WordPart>,
     /// How many bytes of the text were left at its start, and at its end.
     from_end: (usize, usize),
 }
 
-pub(super) enum Piece {
+pub(super) enum WordPart {
     Bare(String),
     Quoted(String),
     /// `$name`, or `${name<operator>operand}`. The operator `/` stands for any that is not followed.
     Variable {
         name: String,
         operator: &'static str,
-        operand: Vec<Piece>,
+        operand: Vec<WordPart>,
         is_quoted: bool,
     },
     Output {
-        of: Node,
+        of: Statement,
         is_quoted: bool,
     },
     /// Expanded for its effects, to a value that cannot be known: arithmetic, or `<(..)`.
-    Opaque(Vec<Piece>),
+    Opaque(Vec<WordPart>),
     /// The `(..)` of an array's assignment.
     List(Vec<Word>),
 }
@@ -78,19 +78,19 @@ impl Word {
     /// Its text, if nothing in it is quoted or expanded.
     pub(super) fn bare(&self) -> Option<&str> {
         match &self.pieces[..] {
-            [Piece::Bare(text)] => Some(text),
+            [WordPart::Bare(text)] => Some(text),
             _ => None,
         }
     }
 }
 
-impl Node {
-    fn redirected(self, redirects: Vec<Redirect>) -> Node {
-        if redirects.is_empty() { self } else { Node::Redirected(Box::new(self), redirects) }
+impl Statement {
+    fn redirected(self, redirects: Vec<Redirect>) -> Statement {
+        if redirects.is_empty() { self } else { Statement::Redirected(Box::new(self), redirects) }
     }
 }
 
-pub(super) fn parse(text: &str) -> Node {
+pub(super) fn parse(text: &str) -> Statement {
     Lexer::new(text, 0).script(false)
 }
 

@@ -1,7 +1,7 @@
 //! The inside of a word: quotes, variables and substitutions.
 
 use super::lexer::Lexer;
-use super::{Piece, Word};
+use super::{Word, WordPart};
 
 const WRITTEN_BYTES: usize = 256;
 
@@ -29,7 +29,7 @@ impl Lexer<'_> {
         Word { written, pieces, from_end: (start.len(), self.rest.len()) }
     }
 
-    pub(super) fn pieces(&mut self, context: Context) -> Vec<Piece> {
+    pub(super) fn pieces(&mut self, context: Context) -> Vec<WordPart> {
         let is_quoted = matches!(context, Context::DoubleQuotes | Context::Document);
         let mut pieces = Vec::new();
         let mut parentheses = 1;
@@ -50,7 +50,7 @@ impl Lexer<'_> {
                 ('<' | '>', Context::Word)
                     if pieces.is_empty() && self.can_nest() && self.eat("(") =>
                 {
-                    pieces.push(Piece::Opaque(vec![self.output(true)]));
+                    pieces.push(WordPart::Opaque(vec![self.output(true)]));
                 }
                 (
                     ' ' | '\t' | '\r' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')',
@@ -61,12 +61,12 @@ impl Lexer<'_> {
                 }
                 ('\\', _) => self.escape(&mut pieces, is_quoted),
                 ('\'', _) if !is_quoted => {
-                    pieces.push(Piece::Quoted(self.take_while(|one| one != '\'').into()));
+                    pieces.push(WordPart::Quoted(self.take_while(|one| one != '\'').into()));
                     self.is_unfinished |= !self.eat("'");
                 }
                 ('"', _) if !is_quoted => {
                     let inner = self.pieces(Context::DoubleQuotes);
-                    pieces.extend(inner.is_empty().then(|| Piece::Quoted(String::new())));
+                    pieces.extend(inner.is_empty().then(|| WordPart::Quoted(String::new())));
                     pieces.extend(inner);
                 }
                 ('`', _) if self.can_nest() => pieces.push(self.backquotes(is_quoted)),
@@ -84,15 +84,15 @@ impl Lexer<'_> {
         value
     }
 
-    fn output(&mut self, is_quoted: bool) -> Piece {
-        Piece::Output { of: self.script(true), is_quoted }
+    fn output(&mut self, is_quoted: bool) -> WordPart {
+        WordPart::Output { of: self.script(true), is_quoted }
     }
 
-    fn arithmetic(&mut self) -> Piece {
-        Piece::Opaque(self.nested(|lexer| lexer.pieces(Context::Arithmetic)))
+    fn arithmetic(&mut self) -> WordPart {
+        WordPart::Opaque(self.nested(|lexer| lexer.pieces(Context::Arithmetic)))
     }
 
-    fn escape(&mut self, pieces: &mut Vec<Piece>, is_quoted: bool) {
+    fn escape(&mut self, pieces: &mut Vec<WordPart>, is_quoted: bool) {
         match self.next_char() {
             None => self.is_unfinished = true,
             Some('\n') => self.is_unfinished |= self.rest.is_empty(),
@@ -106,13 +106,13 @@ impl Lexer<'_> {
     }
 
     /// After a `(` in a word: arithmetic, an array, a substitution of fish, or part of a glob.
-    fn parenthesis(&mut self, pieces: &mut Vec<Piece>) {
+    fn parenthesis(&mut self, pieces: &mut Vec<WordPart>) {
         let piece = match pieces.last_mut() {
             None if self.rest.starts_with('(') => self.arithmetic(),
-            Some(Piece::Bare(text)) if text.ends_with('=') => {
-                Piece::List(self.nested(|lexer| lexer.words_until(")")))
+            Some(WordPart::Bare(text)) if text.ends_with('=') => {
+                WordPart::List(self.nested(|lexer| lexer.words_until(")")))
             }
-            Some(Piece::Bare(text)) if !text.ends_with('/') => {
+            Some(WordPart::Bare(text)) if !text.ends_with('/') => {
                 let group = self.take_while(|one| one != ')' && one != '\n');
                 self.eat(")");
                 if text.ends_with('!') {
@@ -130,7 +130,7 @@ impl Lexer<'_> {
         pieces.push(piece);
     }
 
-    fn backquotes(&mut self, is_quoted: bool) -> Piece {
+    fn backquotes(&mut self, is_quoted: bool) -> WordPart {
         let mut script = String::new();
         while !self.eat("`") {
             match (self.eat_any(&["\\`", "\\\\", "\\$"]), self.rest.is_empty()) {
@@ -142,13 +142,13 @@ impl Lexer<'_> {
                 }
             }
         }
-        Piece::Output { of: Lexer::new(&script, self.depth).script(false), is_quoted }
+        WordPart::Output { of: Lexer::new(&script, self.depth).script(false), is_quoted }
     }
 
     /// What follows a `$`, unless that is only a dollar sign.
-    fn dollar(&mut self, is_quoted: bool) -> Option<Piece> {
+    fn dollar(&mut self, is_quoted: bool) -> Option<WordPart> {
         if !is_quoted && self.eat("'") {
-            return Some(Piece::Quoted(self.c_string()));
+            return Some(WordPart::Quoted(self.c_string()));
         }
         if self.can_nest() && self.eat("(") {
             let is_arithmetic = self.rest.starts_with('(');
@@ -156,7 +156,7 @@ impl Lexer<'_> {
         }
         if !(self.can_nest() && self.eat("{")) {
             let name = self.variable_name()?;
-            return Some(Piece::Variable { name, operator: "", operand: Vec::new(), is_quoted });
+            return Some(WordPart::Variable { name, operator: "", operand: Vec::new(), is_quoted });
         }
         let name = self.variable_name().unwrap_or_default();
         if self.eat("[") {
@@ -167,10 +167,10 @@ impl Lexer<'_> {
         let operand = self.nested(|lexer| lexer.pieces(Context::Braces));
         Some(match (operator, &operand[..]) {
             ("", [_, ..]) if !name.starts_with(|one: char| one.is_alphanumeric() || one == '_') => {
-                Piece::Opaque(operand)
+                WordPart::Opaque(operand)
             }
-            ("", [_, ..]) => Piece::Variable { name, operator: "/", operand, is_quoted },
-            _ => Piece::Variable { name, operator, operand, is_quoted },
+            ("", [_, ..]) => WordPart::Variable { name, operator: "/", operand, is_quoted },
+            _ => WordPart::Variable { name, operator, operand, is_quoted },
         })
     }
 
@@ -220,10 +220,12 @@ impl Lexer<'_> {
     }
 }
 
-fn push(pieces: &mut Vec<Piece>, next: char, is_quoted: bool) {
+fn push(pieces: &mut Vec<WordPart>, next: char, is_quoted: bool) {
     match (pieces.last_mut(), is_quoted) {
-        (Some(Piece::Quoted(text)), true) | (Some(Piece::Bare(text)), false) => text.push(next),
-        (_, true) => pieces.push(Piece::Quoted(next.into())),
-        (_, false) => pieces.push(Piece::Bare(next.into())),
+        (Some(WordPart::Quoted(text)), true) | (Some(WordPart::Bare(text)), false) => {
+            text.push(next)
+        }
+        (_, true) => pieces.push(WordPart::Quoted(next.into())),
+        (_, false) => pieces.push(WordPart::Bare(next.into())),
     }
 }

@@ -20,15 +20,15 @@ pub(super) const CONFIG_FOLDERS: &str = "composer containers doctl gcloud gh git
     huggingface netlify pip pypoetry rclone stripe";
 
 /// Variables that name a file of credentials, or several.
-pub(super) const FILE_VARIABLES: [(&str, Kind); 8] = [
-    ("AWS_CONFIG_FILE", Kind::Settings),
-    ("AWS_SHARED_CREDENTIALS_FILE", Kind::Settings),
-    ("GOOGLE_APPLICATION_CREDENTIALS", Kind::Settings),
-    ("KUBECONFIG", Kind::Settings),
-    ("NETRC", Kind::Netrc),
-    ("NPM_CONFIG_USERCONFIG", Kind::Settings),
-    ("PGPASSFILE", Kind::Pgpass),
-    ("REGISTRY_AUTH_FILE", Kind::Settings),
+pub(super) const FILE_VARIABLES: [(&str, FileKind); 8] = [
+    ("AWS_CONFIG_FILE", FileKind::Settings),
+    ("AWS_SHARED_CREDENTIALS_FILE", FileKind::Settings),
+    ("GOOGLE_APPLICATION_CREDENTIALS", FileKind::Settings),
+    ("KUBECONFIG", FileKind::Settings),
+    ("NETRC", FileKind::Netrc),
+    ("NPM_CONFIG_USERCONFIG", FileKind::Settings),
+    ("PGPASSFILE", FileKind::Pgpass),
+    ("REGISTRY_AUTH_FILE", FileKind::Settings),
 ];
 /// And those that name a folder of them.
 pub(super) const FOLDER_VARIABLES: [&str; 3] = ["CARGO_HOME", "DOCKER_CONFIG", "GH_CONFIG_DIR"];
@@ -46,7 +46,7 @@ const CODE: &str = "cjs go html js jsx md mjs py rb rs swp ts tsx";
 const EXAMPLES: &str = "dist example examples sample template tmpl tpl";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FileKind {
     /// Names and values, in any syntax.
     Settings,
     Pgpass,
@@ -55,39 +55,39 @@ pub(super) enum Kind {
     Key,
 }
 
-impl Kind {
+impl FileKind {
     /// The kind of the file `name`, if it may hold secrets.
-    pub(super) fn of(name: &str, in_programs_folder: bool) -> Option<Kind> {
+    pub(super) fn of(name: &str, in_programs_folder: bool) -> Option<FileKind> {
         let is = |list, word: &str| is_any(list, word.as_bytes());
         let name = name.to_ascii_lowercase();
         let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
         let first = name.trim_start_matches('.').split(['.', '-', '_']).next().unwrap_or_default();
         // Every file in the workspace comes by here, so the lists are gone through only for a few.
         let kind = match (first, ending) {
-            (_, "env" | "envrc" | "tfvars") => Kind::Settings,
-            ("env" | "envrc", _) if name.starts_with('.') => Kind::Settings,
-            ("env", "local" | "dev" | "development" | "prod" | "production") => Kind::Settings,
+            (_, "env" | "envrc" | "tfvars") => FileKind::Settings,
+            ("env" | "envrc", _) if name.starts_with('.') => FileKind::Settings,
+            ("env", "local" | "dev" | "development" | "prod" | "production") => FileKind::Settings,
             ("credentials" | "secrets", _)
                 if ending.is_empty() || stem.is_empty() || is(DATA, ending) =>
             {
-                Kind::Settings
+                FileKind::Settings
             }
             ("service" | "serviceaccount" | "serviceaccountkey", "json")
                 if name.contains("account") =>
             {
-                Kind::Settings
+                FileKind::Settings
             }
-            ("client", "json") if name.starts_with("client_secret") => Kind::Settings,
-            ("pgpass", _) => Kind::Pgpass,
-            ("netrc", "netrc" | "") | ("authinfo", "authinfo") => Kind::Netrc,
-            (_, "pem" | "key" | "p8" | "vault-token") => Kind::Key,
-            ("id", "") => Kind::Key,
-            ("auth" | "kubeconfig" | "local", _) if is(SETTINGS, &name) => Kind::Settings,
-            _ if name.starts_with('.') && is(SETTINGS, &name) => Kind::Settings,
+            ("client", "json") if name.starts_with("client_secret") => FileKind::Settings,
+            ("pgpass", _) => FileKind::Pgpass,
+            ("netrc", "netrc" | "") | ("authinfo", "authinfo") => FileKind::Netrc,
+            (_, "pem" | "key" | "p8" | "vault-token") => FileKind::Key,
+            ("id", "") => FileKind::Key,
+            ("auth" | "kubeconfig" | "local", _) if is(SETTINGS, &name) => FileKind::Settings,
+            _ if name.starts_with('.') && is(SETTINGS, &name) => FileKind::Settings,
             _ if !in_programs_folder => return None,
-            _ if is(IN_FOLDERS, &name) => Kind::Settings,
+            _ if is(IN_FOLDERS, &name) => FileKind::Settings,
             // A key in `.ssh` can have any name.
-            _ if ending.is_empty() && !name.starts_with("known_hosts") => Kind::Key,
+            _ if ending.is_empty() && !name.starts_with("known_hosts") => FileKind::Key,
             _ => return None,
         };
         let is_example = name.split(['.', '-', '_']).any(|part| is(EXAMPLES, part));
@@ -96,7 +96,7 @@ impl Kind {
 
     /// No more of a file is read.
     pub(super) fn most_bytes(self) -> u64 {
-        if self == Kind::Key { 32 << 10 } else { 1 << 20 }
+        if self == FileKind::Key { 32 << 10 } else { 1 << 20 }
     }
 
     /// The secrets in the file at `path`, which has `text`.
@@ -109,16 +109,16 @@ impl Kind {
     ) -> Vec<String> {
         let passwords = |all: Vec<String>| held_by(all.iter().map(|one| ("password", one)));
         match self {
-            Kind::Settings => settings(text, defined, environment),
-            Kind::Pgpass => passwords(text.lines().filter_map(pgpass).collect()),
-            Kind::Netrc => passwords(netrc(text)),
-            Kind::Key if !text.trim().contains(char::is_whitespace) => {
+            FileKind::Settings => settings(text, defined, environment),
+            FileKind::Pgpass => passwords(text.lines().filter_map(pgpass).collect()),
+            FileKind::Netrc => passwords(netrc(text)),
+            FileKind::Key if !text.trim().contains(char::is_whitespace) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let is_secret = is_secret_name(&name) && !name.contains("pub");
                 let token = Some(text.trim()).filter(|token| is_random(token.as_bytes()));
                 Vec::from_iter(token.filter(|_| is_secret).map(str::to_owned))
             }
-            Kind::Key => key(path, text),
+            FileKind::Key => key(path, text),
         }
     }
 }
@@ -175,7 +175,7 @@ fn key(path: &Path, text: &str) -> Vec<String> {
     let mut hits = Vec::new();
     KeyBlock::default().walk(text.as_bytes(), &starts, &mut hits);
     let public =
-        (!hits.is_empty()).then(|| super::read(&path.with_added_extension("pub"), Kind::Key));
+        (!hits.is_empty()).then(|| super::read(&path.with_added_extension("pub"), FileKind::Key));
     let public = public.and_then(Result::ok).unwrap_or_default();
     let lines = hits.into_iter().filter(|hit| hit.sure).filter_map(|hit| text.get(hit.secret));
     lines.filter(|line| line.len() >= 16 && !public.contains(line)).map(str::to_owned).collect()

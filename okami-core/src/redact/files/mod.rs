@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::is_any;
 use crate::os::is_shortage;
-use kinds::{CONFIG_FOLDERS, FILE_VARIABLES, FOLDER_VARIABLES, FOLDERS, Kind};
+use kinds::{CONFIG_FOLDERS, FILE_VARIABLES, FOLDER_VARIABLES, FOLDERS, FileKind};
 
 /// Folders are searched this far below the workspace, as for `apps/web/.env`.
 const DEPTH: u8 = 3;
@@ -42,7 +42,7 @@ type Stamp = Option<(u64, u64, i64, i64)>;
 
 /// What is sought in a folder. The order is that of the search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+enum FolderRole {
     /// Files, and the folders of programs.
     Home,
     /// The folders of programs.
@@ -56,29 +56,29 @@ enum Role {
     Project { is_deep: bool, crowd: u64, depth: u8 },
 }
 
-impl Role {
+impl FolderRole {
     /// Whether it is searched whatever the limits.
     fn is_near(self) -> bool {
-        !matches!(self, Role::Project { depth: 1.., .. })
+        !matches!(self, FolderRole::Project { depth: 1.., .. })
     }
 }
 
 impl Look {
     /// Whether it checks a folder that is near, or a file in any, for changes.
-    fn covers(self, role: Role) -> bool {
-        self != Look::Near || role >= Role::Alone
+    fn covers(self, role: FolderRole) -> bool {
+        self != Look::Near || role >= FolderRole::Alone
     }
 }
 
-struct Source {
-    kind: Kind,
+struct SecretFile {
+    kind: FileKind,
     /// That of its folder.
-    role: Role,
+    role: FolderRole,
     stamp: Stamp,
 }
 
-struct Folder {
-    role: Role,
+struct SearchedFolder {
+    role: FolderRole,
     path: PathBuf,
     stamp: Stamp,
 }
@@ -88,13 +88,13 @@ type Environment = Box<dyn Fn(&str) -> Option<OsString> + Send>;
 
 /// The files that have been read, and the folders in which new ones are noticed.
 pub(crate) struct SecretFiles {
-    files: BTreeMap<PathBuf, Source>,
-    near: Vec<Folder>,
-    far: Vec<Folder>,
+    files: BTreeMap<PathBuf, SecretFile>,
+    near: Vec<SearchedFolder>,
+    far: Vec<SearchedFolder>,
     /// Where in `far` the next thorough look goes on.
     turn: usize,
     /// As strings, which are much quicker to compare than paths.
-    waiting: BTreeSet<(Role, OsString)>,
+    waiting: BTreeSet<(FolderRole, OsString)>,
     /// The folders that were found in others, and are searched or waiting.
     seen: HashSet<OsString>,
     /// The variables that the files define, which others can refer to.
@@ -117,21 +117,22 @@ impl SecretFiles {
                 paths.filter(|path| !path.as_os_str().is_empty()).map(|path| cwd.join(path)),
             )
         };
-        let root = Role::Project { is_deep: false, crowd: 1, depth: 0 };
+        let root = FolderRole::Project { is_deep: false, crowd: 1, depth: 0 };
         let mut waiting = BTreeSet::from([(root, workspace.into())]);
         let above = cwd.ancestors().take_while(|path| *path == cwd || path.starts_with(workspace));
-        waiting
-            .extend(above.filter(|path| *path != workspace).map(|path| (Role::Alone, path.into())));
-        let named = [("HOME", Role::Home), ("XDG_CONFIG_HOME", Role::Config)];
+        waiting.extend(
+            above.filter(|path| *path != workspace).map(|path| (FolderRole::Alone, path.into())),
+        );
+        let named = [("HOME", FolderRole::Home), ("XDG_CONFIG_HOME", FolderRole::Config)];
         for (name, role) in
-            named.into_iter().chain(FOLDER_VARIABLES.map(|name| (name, Role::Program)))
+            named.into_iter().chain(FOLDER_VARIABLES.map(|name| (name, FolderRole::Program)))
         {
             waiting.extend(paths(name).into_iter().map(|path| (role, path.into())));
         }
         let files = FILE_VARIABLES.iter().flat_map(|&(name, kind)| {
-            paths(name)
-                .into_iter()
-                .map(move |path| (path, Source { kind, role: Role::Program, stamp: None }))
+            paths(name).into_iter().map(move |path| {
+                (path, SecretFile { kind, role: FolderRole::Program, stamp: None })
+            })
         });
         SecretFiles {
             files: files.collect(),
@@ -155,12 +156,12 @@ impl SecretFiles {
         }
         let (most, most_if_deep) = if look == Look::Start { AT_START } else { IN_ALL };
         while let Some((role, _)) = self.waiting.first() {
-            let is_deep = matches!(role, Role::Project { is_deep: true, .. });
+            let is_deep = matches!(role, FolderRole::Project { is_deep: true, .. });
             if !role.is_near() && self.far.len() >= if is_deep { most_if_deep } else { most } {
                 break;
             }
             let Some((role, path)) = self.waiting.pop_first() else { break };
-            let mut folder = Folder { role, path: path.into(), stamp: None };
+            let mut folder = SearchedFolder { role, path: path.into(), stamp: None };
             if self.check(&mut folder) {
                 if role.is_near() { &mut self.near } else { &mut self.far }.push(folder);
             }
@@ -186,7 +187,7 @@ impl SecretFiles {
     }
 
     /// Searches `folder` if it has changed. Returns `false` for one to forget, since it has gone.
-    fn check(&mut self, folder: &mut Folder) -> bool {
+    fn check(&mut self, folder: &mut SearchedFolder) -> bool {
         // What a shortage of descriptors kept us from is read the next time.
         if has_changed(&folder.path, &mut folder.stamp)
             && self.list(folder).is_err_and(|error| is_shortage(&error))
@@ -198,7 +199,7 @@ impl SecretFiles {
     }
 
     /// Notes the files in `folder` that may hold secrets, and the folders that may hold more.
-    fn list(&mut self, folder: &Folder) -> io::Result<()> {
+    fn list(&mut self, folder: &SearchedFolder) -> io::Result<()> {
         let mut below = Vec::new();
         for entry in fs::read_dir(&folder.path)?.flatten() {
             let name = entry.file_name();
@@ -207,10 +208,14 @@ impl SecretFiles {
             let role = match folder.role {
                 // A link may be to a folder, as in a repository of dotfiles.
                 _ if kind.is_file() => None,
-                Role::Home if name == ".config" || name == ".cache" => Some(Role::Config),
-                Role::Config if is_any(CONFIG_FOLDERS, bytes) => Some(Role::Program),
-                Role::Home | Role::Project { .. } if is_hidden && is_any(FOLDERS, bytes) => {
-                    Some(Role::Program)
+                FolderRole::Home if name == ".config" || name == ".cache" => {
+                    Some(FolderRole::Config)
+                }
+                FolderRole::Config if is_any(CONFIG_FOLDERS, bytes) => Some(FolderRole::Program),
+                FolderRole::Home | FolderRole::Project { .. }
+                    if is_hidden && is_any(FOLDERS, bytes) =>
+                {
+                    Some(FolderRole::Program)
                 }
                 _ => None,
             };
@@ -219,9 +224,10 @@ impl SecretFiles {
                     self.waiting.insert((role, entry.path().into()));
                 }
             } else if !kind.is_dir() {
-                if let Some(kind) = Kind::of(&name.to_string_lossy(), folder.role == Role::Program)
+                if let Some(kind) =
+                    FileKind::of(&name.to_string_lossy(), folder.role == FolderRole::Program)
                 {
-                    let source = Source { kind, role: folder.role, stamp: None };
+                    let source = SecretFile { kind, role: folder.role, stamp: None };
                     self.files.entry(entry.path()).or_insert(source);
                 }
             } else if below.len() < IN_ALL.0
@@ -230,10 +236,10 @@ impl SecretFiles {
                 below.push(entry.path().into_os_string());
             }
         }
-        if let Role::Project { crowd, depth, .. } = folder.role {
+        if let FolderRole::Project { crowd, depth, .. } = folder.role {
             let (crowd, depth) =
                 (crowd.saturating_mul(below.len() as u64), depth.saturating_add(1));
-            let role = Role::Project { is_deep: depth > DEPTH, crowd, depth };
+            let role = FolderRole::Project { is_deep: depth > DEPTH, crowd, depth };
             for path in below {
                 if self.seen.insert(path.clone()) {
                     self.waiting.insert((role, path));
@@ -250,7 +256,7 @@ impl SecretFiles {
     fn read_changed(&mut self, look: Look) -> Vec<String> {
         let environment = |name: &str| Some((self.environment)(name)?.to_string_lossy().into());
         let mut secrets = Vec::new();
-        for (path, Source { kind, role, stamp }) in &mut self.files {
+        for (path, SecretFile { kind, role, stamp }) in &mut self.files {
             if look.covers(*role) && has_changed(path, stamp) {
                 match read(path, *kind) {
                     Ok(text) => {
@@ -272,7 +278,7 @@ impl std::fmt::Debug for SecretFiles {
     }
 }
 
-fn read(path: &Path, kind: Kind) -> io::Result<String> {
+fn read(path: &Path, kind: FileKind) -> io::Result<String> {
     let mut bytes = Vec::new();
     // A password manager can put a FIFO there, which a read would block on.
     if path.is_file() {

@@ -1,6 +1,6 @@
 //! Vendors' tokens.
 
-use super::super::formats::{Check, FORMATS};
+use super::super::formats::{FORMATS, TokenCheck};
 use super::*;
 
 #[test]
@@ -33,12 +33,12 @@ fn token_that_directly_follows_another_is_hidden_too() {
 
 #[test]
 fn the_shortest_token_of_each_format_is_hidden_whole() {
-    for (format, seed) in FORMATS.iter().filter(|format| format.check != Check::Jwt).zip(0..) {
+    for (format, seed) in FORMATS.iter().filter(|format| format.check != TokenCheck::Jwt).zip(0..) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut next = || match format.check {
-            Check::Hex => random.digit(16),
-            Check::Capitals => random.alphanumeric().to_ascii_uppercase(),
-            Check::Numbered => random.digit(10),
+            TokenCheck::Hex => random.digit(16),
+            TokenCheck::Capitals => random.alphanumeric().to_ascii_uppercase(),
+            TokenCheck::Numbered => random.digit(10),
             _ => random.alphanumeric(),
         };
         let body: String = (0..format.length.0).map(|_| next()).collect();

@@ -7,7 +7,7 @@ use crate::arbiter::Verdict;
 use crate::model::{Actor, Command, CommandId};
 use crate::os::Identity;
 use crate::os::pty::Pty;
-use crate::os::signal::{Signal, send, send_to_group};
+use crate::os::signal::{OsSignal, send, send_to_group};
 use crate::session::engine::Engine;
 use crate::session::inner::{Inner, Sink};
 use crate::session::{Input, Terms};
@@ -187,7 +187,7 @@ impl<S: Sink> Engine<S> {
         let inner = self.lock();
         if let Some(shell) = &inner.shell {
             let nested = shell.process.iter().filter(|&process| *process != inner.status.leader);
-            nested.chain([&inner.status.leader]).for_each(|shell| send(shell, Signal::SIGHUP));
+            nested.chain([&inner.status.leader]).for_each(|shell| send(shell, OsSignal::SIGHUP));
         }
     }
 
@@ -212,18 +212,18 @@ impl Shell {
         // Neither a stopped shell nor one that cannot print would ever mark the end.
         pty.resume_output();
         if shell.is_stopped() {
-            send(&shell, Signal::SIGCONT);
+            send(&shell, OsSignal::SIGCONT);
         }
         let group = pty.foreground_group().unwrap_or(shell.pid);
         let mut members = Identity::recent_in_group(group, self.sent.elapsed());
         members.retain(|member| *member != shell);
         // A signal and not Ctrl-C, which would erase what the person has typed ahead. The shell
         // gets one too, or it would go on with the rest of the line.
-        send(&shell, Signal::SIGINT);
+        send(&shell, OsSignal::SIGINT);
         if attempt > 0 {
             // A program that is killed cannot put the terminal back.
             self.repair_terminal(pty);
-            members.iter().for_each(|member| send(member, Signal::SIGKILL));
+            members.iter().for_each(|member| send(member, OsSignal::SIGKILL));
             return;
         }
         // A subshell has a trap for this, which ends its line.
@@ -231,11 +231,11 @@ impl Shell {
         let subshell = members
             .iter()
             .find(|one| in_subshell && one.pid == group && one.program() == shell.program());
-        subshell.iter().for_each(|subshell| send(subshell, Signal::SIGUSR1));
+        subshell.iter().for_each(|subshell| send(subshell, OsSignal::SIGUSR1));
         if group == shell.pid {
-            members.iter().for_each(|member| send(member, Signal::SIGINT));
+            members.iter().for_each(|member| send(member, OsSignal::SIGINT));
         } else {
-            let _ = send_to_group(group, Signal::SIGINT);
+            let _ = send_to_group(group, OsSignal::SIGINT);
         }
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::follow::Successor;
 use super::{Grant, Shell, Turn};
-use crate::arbiter::{Evidence, Method, Place, Verdict};
+use crate::arbiter::{Evidence, Method, ShellPhase, Verdict};
 use crate::model::{Actor, InputState, State};
 use crate::os::pty::Pty;
 use crate::os::{Identity, poll};
@@ -83,7 +83,7 @@ impl<S: Sink> Engine<S> {
             };
             Ok((
                 shell.marks_seen,
-                inner.arbiter.place() == Place::Prompt && queue_is_empty() && listens(),
+                inner.arbiter.place() == ShellPhase::Prompt && queue_is_empty() && listens(),
             ))
         })?;
         // What the shell printed before it blocked may say that this is no primary prompt.
@@ -92,7 +92,7 @@ impl<S: Sink> Engine<S> {
             if shell.turn.is_some() {
                 return Ok(Verdict::Unsettled);
             }
-            if inner.keyboard.password.is_some() && inner.arbiter.place() == Place::Prompt {
+            if inner.keyboard.password.is_some() && inner.arbiter.place() == ShellPhase::Prompt {
                 return Ok(Verdict::HumanTyping);
             }
             let voice = shell.voice();

@@ -7,7 +7,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::Shell;
-use crate::arbiter::Place;
+use crate::arbiter::ShellPhase;
 use crate::model::{CommandState, Exit, random_token};
 use crate::os::{self, Identity, PrivateFile, PrivatePipe};
 use crate::policy::Backend;
@@ -162,7 +162,7 @@ impl<S: Sink> Engine<S> {
             inner.show(NOTICE);
             (shell.dialect, shell.local.serial) = (shell.launcher.dialect(), 0);
             shell.started(&leader);
-            inner.arbiter.moved(Place::Arriving);
+            inner.arbiter.moved(ShellPhase::Arriving);
             Some(leader)
         });
         let leader = replaced.flatten()?;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{RECENT, Shell, Turn};
-use crate::arbiter::{Method, Place};
+use crate::arbiter::{Method, ShellPhase};
 use crate::model::{Command, CommandState, Exit, State};
 use crate::os::Identity;
 use crate::os::pty::Pty;
@@ -72,11 +72,11 @@ impl Shell {
                 if matches!(&self.turn, Some(Turn::Command(_, lines)) if !lines.is_empty()) {
                     self.type_next_line(inner, pty);
                 } else if self.running().is_none() {
-                    inner.arbiter.moved(Place::Continuation);
+                    inner.arbiter.moved(ShellPhase::Continuation);
                 }
             }
             Mark::Command { .. } => {
-                inner.arbiter.moved(Place::Command);
+                inner.arbiter.moved(ShellPhase::Command);
                 // The person may have entered `export API_TOKEN=…`, which is still on the screen.
                 let drawn = inner.transcript.as_drawn();
                 let entered = drawn.matchable(false).last().map(|(_, line)| assigned_in(line));
@@ -91,7 +91,7 @@ impl Shell {
                 .take_if(|turn| matches!(turn, Turn::Command(ours, _) if ours.id.0 == command))
             {
                 Some(Turn::Command(command, _)) => self.start(inner, pty, command),
-                _ => inner.arbiter.moved(Place::Command),
+                _ => inner.arbiter.moved(ShellPhase::Command),
             },
             Mark::End { command, status }
                 if self.running().is_some_and(|running| running.id.0 == command) =>
@@ -125,7 +125,7 @@ impl Shell {
             self.lose_command(inner, pty);
             (self.process, self.dialect, self.image) = (Some(process), Some(dialect), image);
             (self.local.serial, self.pager_is_fixed) = (0, pager_is_fixed);
-            inner.arbiter.moved(Place::Arriving);
+            inner.arbiter.moved(ShellPhase::Arriving);
             inner.end_password_prompt();
             self.take_back_input(pty);
             self.settings = pty.settings().filter(|now| now.is_usable()).or(self.settings);
@@ -150,7 +150,7 @@ impl Shell {
         // A prompt that follows a prompt has crossed the private key, which is still to be answered.
         // The shell may even have the script already, so sending that again would run it twice.
         let key_is_out =
-            inner.arbiter.place() == Place::Prompt && inner.arbiter.method() == Method::Widget;
+            inner.arbiter.place() == ShellPhase::Prompt && inner.arbiter.method() == Method::Widget;
         inner.transcript.learn(self.listing.read(&self.launcher.exports, true));
         // Ctrl-C can skip the script's own mark, or cut its pause short.
         let status = self.pause.take().and_then(|pause| pause.status).or(status);
@@ -160,7 +160,7 @@ impl Shell {
         }
         inner.end_password_prompt();
         inner.arbiter.use_method(method);
-        inner.arbiter.moved(Place::Prompt);
+        inner.arbiter.moved(ShellPhase::Prompt);
         (self.prompt_end, self.deaf) = (None, false);
         self.launcher.remove_folder();
         if !key_is_out || matches!(self.turn, Some(Turn::Reset)) {
@@ -264,7 +264,7 @@ impl Shell {
         self.epoch += 1;
         self.lose_command(inner, pty);
         inner.arbiter.use_method(self.local.method);
-        inner.arbiter.moved(Place::Command);
+        inner.arbiter.moved(ShellPhase::Command);
         self.abandon_turn(inner, pty);
     }
 

@@ -25,10 +25,10 @@ pub(crate) use submit::Submission;
 
 use super::Job;
 use super::inner::{Inner, Sink};
-use crate::arbiter::{Method, Place};
+use crate::arbiter::{Method, ShellPhase};
 use crate::model::{Actor, Command, CommandId, CommandState, random_token};
 use crate::os::Identity;
-use crate::os::pty::{Pty, Settings};
+use crate::os::pty::{Pty, Termios};
 use crate::policy::Backend;
 use crate::shell::{Dialect, Startup};
 use crate::transcript::Bookmark;
@@ -105,7 +105,7 @@ pub(crate) struct Shell {
     /// The processes that have outlasted a pause, and so have work of their own.
     no_relays: Vec<i32>,
     /// The last usable settings of the terminal, and its modes when the last command started.
-    settings: Option<Settings>,
+    settings: Option<Termios>,
     modes: Modes,
     /// The settings have been repaired since that start. The shell may have kept a copy of the bad ones.
     was_repaired: bool,
@@ -259,7 +259,7 @@ impl Shell {
     /// The person's keys are about to go to the terminal.
     pub(super) fn before_keys<S: Sink>(&mut self, inner: &Inner<S>, pty: &Pty) {
         self.take_back_input(pty);
-        if self.prompt_end.is_none() && inner.arbiter.place() == Place::Prompt {
+        if self.prompt_end.is_none() && inner.arbiter.place() == ShellPhase::Prompt {
             self.prompt_end = Some(inner.transcript.as_drawn().cursor);
         }
     }

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::Shell;
-use crate::arbiter::Place;
+use crate::arbiter::ShellPhase;
 use crate::model::CommandState;
 use crate::os::{self, pty::Pty};
 use crate::session::inner::{Inner, Sink};
@@ -35,7 +35,7 @@ impl Shell {
         let Some(Pause { status, .. }) = self.pause.take() else { return };
         if status.is_some() {
             self.finish(inner, pty, CommandState::Finished, status);
-            inner.arbiter.moved(Place::Arriving);
+            inner.arbiter.moved(ShellPhase::Arriving);
         }
         if self.grant.is_none() {
             let repaired = self.repair_terminal(pty);

@@ -3,7 +3,7 @@
 use super::Shell;
 use super::follow::Successor;
 use super::gate::foreground_program;
-use crate::arbiter::{Place, Verdict};
+use crate::arbiter::{ShellPhase, Verdict};
 use crate::model::{Actor, CommandState, State};
 use crate::os::pty::Pty;
 use crate::session::inner::{Inner, Sink};
@@ -114,7 +114,7 @@ impl Shell {
             ),
             Some(command) => format!("{command} {doing}; {WAIT}"),
             None if is_lost => self.trouble(inner, pty),
-            None if inner.arbiter.place() == Place::Prompt && verdict == Verdict::Free => {
+            None if inner.arbiter.place() == ShellPhase::Prompt && verdict == Verdict::Free => {
                 format!("other commands are waiting their turn; {WAIT}")
             }
             None => {

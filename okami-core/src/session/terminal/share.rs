@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::echo::Echo;
 use super::gate::{ANSWER, foreground_program};
 use super::{Grant, Turn, Voice};
-use crate::arbiter::{Place, Verdict};
+use crate::arbiter::{ShellPhase, Verdict};
 use crate::model::Actor;
 use crate::os::pty::{Activity, Pty};
 use crate::session::engine::Engine;
@@ -39,7 +39,7 @@ impl<S: Sink> Engine<S> {
         let (shared, agents) = inner.on_shell(|shell, _| {
             Ok((shell.grant.is_some(), shell.running().is_some() || shell.turn.is_some()))
         })?;
-        let at_marked_prompt = inner.arbiter.place() != Place::Command
+        let at_marked_prompt = inner.arbiter.place() != ShellPhase::Command
             && matches!(verdict, Verdict::Free | Verdict::Ask | Verdict::HumanTyping);
         let listens = pty.activity().is_waiting() != Some(false) && may_lead_to_shell(pty);
         let group = match group {

@@ -12,14 +12,14 @@ use super::gate::{ANSWER, Locked};
 use crate::arbiter::{Method, Verdict};
 use crate::model::{Actor, Command, CommandId, CommandState};
 use crate::os::poll;
-use crate::os::pty::{Pty, Settings};
-use crate::os::signal::{Signal, send};
+use crate::os::pty::{Pty, Termios};
+use crate::os::signal::{OsSignal, send};
 use crate::policy::SandboxPolicy;
 use crate::redact::assigned_in;
 use crate::session::Terms;
 use crate::session::engine::Engine;
 use crate::session::inner::Sink;
-use crate::shell::{Dialect, KEY, Script, Target};
+use crate::shell::{Dialect, KEY, Script, TargetShell};
 use crate::{Error, ErrorCode, Result};
 
 /// How long a shell that nobody else is using may take to draw its prompt.
@@ -152,7 +152,7 @@ impl<S: Sink> Engine<S> {
                 Some(process) => {
                     pty.discard_input();
                     pty.resume_output();
-                    send(process, Signal::SIGINT);
+                    send(process, OsSignal::SIGINT);
                 }
                 None => inner.send_input(pty, b"\x03"),
             }
@@ -197,10 +197,10 @@ impl<S: Sink> Engine<S> {
             let key_runs = remote.is_none() && shell.local.method == Method::Widget;
             // An editor has its own settings for input.
             let is_damaged =
-                |now: Settings| if key_runs { !now.keeps_output() } else { !now.is_usable() };
+                |now: Termios| if key_runs { !now.keeps_output() } else { !now.is_usable() };
             let needs_repair =
                 remote.is_none() && (shell.was_repaired || pty.settings().is_some_and(is_damaged));
-            let target = Target { dialect, local: remote.is_none(), needs_repair };
+            let target = TargetShell { dialect, local: remote.is_none(), needs_repair };
             let mut script = Script::new(target, id.0, &variables, cmd);
             if remote.is_some_and(|grant| !grant.has_functions) {
                 script.add_functions(nonce);

@@ -6,7 +6,7 @@ use super::{Finding, Health};
 use crate::ErrorCode;
 use crate::keeper::{Link, Request, Wake};
 use crate::model::State;
-use crate::os::tree::Census;
+use crate::os::tree::ProcessTable;
 use crate::store::{LoadError, Stored};
 use crate::workspace::Workspace;
 use crate::workspace::gate::Intent;
@@ -76,7 +76,7 @@ fn trouble(workspace: &Workspace, mut stored: Stored) -> Option<(Trouble, Findin
     let (id, keeper) = (stored.record.id.clone(), stored.record.keeper.pid);
     let who = stored.record.name.as_ref().map_or(id.to_string(), |name| format!("{name} ({id})"));
     if stored.status.state == State::Lost {
-        let _ = stored.count_survivors(&Census::default());
+        let _ = stored.count_survivors(&ProcessTable::default());
         let (fate, remedy) = match stored.status.survivors {
             0 => (
                 "",

@@ -1,0 +1,130 @@
+//! Finding the protected files that an isolated job must not see.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::Places;
+use super::tracked::tracked;
+use crate::os::MaskedPaths;
+use crate::policy::Protection;
+
+/// Each cover is a mount, and a container's are all on one command line.
+const MOST_COVERS: usize = 2000;
+/// Deep enough for `~/.config/gcloud/credentials.db`.
+const SHALLOW: usize = 3;
+/// These hold other people's files by the hundred thousand.
+const PASSED_OVER: [&str; 7] =
+    [".git", ".okami", "node_modules", "site-packages", "__pycache__", ".cache", ".npm"];
+
+/// A `container` sees only the workspace, and is not to see `.okami/` either.
+pub(super) fn find(
+    protection: &Protection,
+    places: &Places,
+    container: bool,
+) -> Result<MaskedPaths, String> {
+    let mut search = SecretSearch { protection, files: BTreeSet::new(), folders: BTreeSet::new() };
+    search.below(places.workspace, usize::MAX);
+    protection.anchors().iter().for_each(|anchor| search.at(anchor, anchor.is_dir(), usize::MAX));
+    if !container {
+        if !places.cwd.starts_with(places.workspace) {
+            search.below(places.cwd, SHALLOW);
+        }
+        let above = places.workspace.ancestors().chain(places.cwd.ancestors());
+        above.collect::<BTreeSet<_>>().into_iter().for_each(|folder| search.below(folder, 1));
+        for (path, is_folder) in
+            BTreeSet::from_iter(places.homes).into_iter().flat_map(|home| entries(home))
+        {
+            let is_hidden = path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."));
+            search.at(&path, is_folder, if is_hidden { SHALLOW - 1 } else { 0 });
+        }
+    }
+    let SecretSearch { mut files, mut folders, .. } = search;
+    folders.extend(places.blank.parent().filter(|_| container).map(Path::to_owned));
+    let all_folders = folders.clone();
+    let shows = |path: &PathBuf| {
+        (!container || path.starts_with(places.workspace))
+            && !path.ancestors().skip(1).any(|above| all_folders.contains(above))
+    };
+    files.retain(shows);
+    folders.retain(shows);
+    let tracked = tracked(&files);
+    // Git would show such a file anyway. To be tracked is not enough: a job can add one that it sees empty.
+    files.retain(|file| tracked.get(file) != Some(&true));
+    if files.len() + folders.len() > MOST_COVERS {
+        return Err(format!(
+            "there are over {MOST_COVERS} protected files to hide; list those that are no secret under sandbox.allow"
+        ));
+    }
+    if let Some(folder) = folders.iter().find(|folder| places.cwd.starts_with(folder)) {
+        return Err(format!("the folder to run in is within {folder:?}, which it hides"));
+    }
+    let settings = places.settings.iter().filter_map(|path| path.canonicalize().ok());
+    Ok(MaskedPaths {
+        blank: places.blank.into(),
+        read_only: settings
+            .filter(|path| shows(path) && !files.contains(path))
+            .map(Into::into)
+            .collect(),
+        tracked: files.iter().filter(|file| tracked.contains_key(*file)).map(Into::into).collect(),
+        files: files.iter().filter(|file| !tracked.contains_key(*file)).map(Into::into).collect(),
+        folders: folders.into_iter().map(Into::into).collect(),
+    })
+}
+
+/// What is in a folder, and whether each is a folder itself and no link to one.
+fn entries(folder: &Path) -> Vec<(PathBuf, bool)> {
+    let all = fs::read_dir(folder).into_iter().flatten().flatten();
+    all.map(|entry| (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
+}
+
+/// What it finds is without links, so that a file is covered by whichever name it is reached.
+struct SecretSearch<'a> {
+    protection: &'a Protection,
+    files: BTreeSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl SecretSearch<'_> {
+    fn below(&mut self, folder: &Path, depth: usize) {
+        for (path, is_folder) in entries(folder) {
+            self.at(&path, is_folder, depth - 1);
+        }
+    }
+
+    /// Looks at `path`, and `depth` levels below it.
+    fn at(&mut self, path: &Path, is_folder: bool, depth: usize) {
+        if self.protection.covers(path) {
+            self.cover(path);
+        } else if is_folder && depth > 0 {
+            let is_passed_over = PASSED_OVER.iter().any(|name| path.ends_with(name))
+                || path.join("CACHEDIR.TAG").exists();
+            if !is_passed_over {
+                self.below(path, depth);
+            }
+        }
+    }
+
+    /// Returns whether all of it is covered, with nothing in it allowed.
+    fn cover(&mut self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return true };
+        if !real.is_dir() {
+            // Nothing is kept in a device, and `.env` may be a link to /dev/null.
+            self.files
+                .extend(Some(real).filter(|real| !real.starts_with("/dev") || real.is_file()));
+            return true;
+        }
+        if !self.folders.insert(real.clone()) {
+            return true;
+        }
+        let mut whole = true;
+        for (inner, _) in entries(path) {
+            whole &= self.protection.covers(&inner) && self.cover(&inner);
+        }
+        if !whole {
+            self.folders.remove(&real);
+        }
+        whole
+    }
+}

@@ -1,0 +1,201 @@
+//! Writes the sequences that bring another terminal to the same state.
+//!
+//! It sets each thing by itself and sends no RIS, which wipes the scrollback of many terminals.
+
+use std::fmt::{self, Write};
+
+use super::cell::Cell;
+use super::emulator::{Charsets, Emulator, Page, SavedCursor};
+use super::modes::{Modes, MouseEncoding, MouseTracking};
+use super::storage::{Grid, Position};
+use super::style::{Attribute, Color, Style};
+
+pub(crate) fn dump(emulator: &Emulator) -> String {
+    let mut painter = Painter { emulator, out: String::new(), pen: Style::PLAIN };
+    painter.everything().expect("a String takes any write");
+    painter.out
+}
+
+/// The sequences that undo whatever would change or hide the next output, bring the modes of input
+/// back to `before`, and put the cursor in the last row that is used. Empty if all is so already.
+pub(crate) fn restore(emulator: &Emulator, before: Modes) -> String {
+    let Modes { application_cursor, application_keypad, bracketed_paste, .. } = before;
+    let modes = Modes {
+        application_cursor,
+        application_keypad,
+        bracketed_paste,
+        focus_reports: before.focus_reports,
+        cursor_style: before.cursor_style,
+        ..Modes::default()
+    };
+    let Position { x, y } = emulator.cursor;
+    let last = emulator.shown.grid.used().saturating_sub(1);
+    let has_usual_tabs = emulator.tabs.stops().eq((8..emulator.cols).step_by(8));
+    if emulator.modes == modes
+        && emulator.region == (0..emulator.rows)
+        && (emulator.pen, emulator.charsets) == (Style::PLAIN, Charsets::default())
+        && has_usual_tabs
+        && y >= last
+    {
+        return String::new();
+    }
+    let mut painter = Painter { emulator, out: "\x1b[r".into(), pen: Style::PLAIN };
+    painter.neutral();
+    if !has_usual_tabs {
+        painter.out += "\x1b[3g";
+        painter.out.extend((8..emulator.cols).step_by(8).map(|x| format!("\x1b[{}G\x1bH", x + 1)));
+    }
+    let painted = painter.modes(modes).and_then(|()| painter.go_to(Position { x, y: y.max(last) }));
+    painted.expect("a String takes any write");
+    painter.out
+}
+
+struct Painter<'a> {
+    emulator: &'a Emulator,
+    out: String,
+    /// The pen that the other terminal has now.
+    pen: Style,
+}
+
+impl Painter<'_> {
+    fn everything(&mut self) -> fmt::Result {
+        let emulator = self.emulator;
+        // CAN ends any sequence that the other terminal is in the middle of.
+        self.out += "\x18\x1b[?1049l\x1b[r\x1b[4l\x1b[?7h";
+        // Mode 1049 saves the cursor, so it is set just as the primary screen's is in place.
+        if emulator.modes.alternate_screen {
+            self.page(&emulator.hidden)?;
+            self.out += "\x1b[?1049h";
+        } else {
+            self.out += "\x1b[?1049h";
+            self.page(&emulator.hidden)?;
+            self.out += "\x1b[?1049l";
+        }
+        self.page(&emulator.shown)?;
+        self.neutral();
+        self.out += "\x1b[3g";
+        for x in emulator.tabs.stops() {
+            write!(self.out, "\x1b[{}G\x1bH", x + 1)?;
+        }
+        write!(self.out, "\x1b[{};{}r", emulator.region.start + 1, emulator.region.end)?;
+        self.cursor(&emulator.shown.grid, emulator.cursor_state(), emulator.region.start)?;
+        self.modes(emulator.modes)?;
+        write!(self.out, "\x1b]2;{}\x07", emulator.title)
+    }
+
+    /// Undoes whatever would change how text is painted.
+    fn neutral(&mut self) {
+        self.out += "\x1b[?6l\x1b[0m\x1b[0\"q";
+        self.out += &Charsets::default().sequences();
+        self.pen = Style::PLAIN;
+    }
+
+    fn page(&mut self, page: &Page) -> fmt::Result {
+        let cols = self.emulator.cols;
+        self.neutral();
+        self.out += "\x1b[H\x1b[2J";
+        // Only printing across the margin marks a row as wrapped.
+        for (y, _) in page.grid.iter().enumerate().filter(|(_, row)| row.wrapped) {
+            write!(self.out, "\x1b[{0};{cols}H  \r\x1b[X\x1b[{0};{cols}H\x1b[X", y + 1)?;
+        }
+        for (y, row) in page.grid.iter().enumerate() {
+            self.row(y, &row.cells(cols))?;
+        }
+        self.cursor(&page.grid, page.saved, 0)?;
+        self.out += "\x1b7";
+        Ok(())
+    }
+
+    fn row(&mut self, y: usize, cells: &[Cell]) -> fmt::Result {
+        let mut x = 0;
+        let mut in_place = false;
+        for run in cells.chunk_by(|a, b| (a.style(), a.is_gap()) == (b.style(), b.is_gap())) {
+            let (style, gap) = (run[0].style(), run[0].is_gap());
+            if !gap || style != Style::PLAIN {
+                if !in_place {
+                    self.go_to(Position { x, y })?;
+                }
+                self.set_pen(style)?;
+                match gap {
+                    true => write!(self.out, "\x1b[{}X", run.len())?,
+                    false => self.out.extend(run.iter().map(Cell::text)),
+                }
+            }
+            in_place = !gap;
+            x += run.iter().map(Cell::columns).sum::<usize>();
+        }
+        Ok(())
+    }
+
+    /// Puts the cursor in `state`, while the scroll region starts at row `top`.
+    fn cursor(&mut self, grid: &Grid, state: SavedCursor, top: usize) -> fmt::Result {
+        let (cols, Position { x, mut y }) = (self.emulator.cols, state.position);
+        let cells = grid[y].cells(cols);
+        if state.origin {
+            self.out += "\x1b[?6h";
+            y -= top;
+        }
+        match cells.last() {
+            // Only printing in the last column leaves a wrap pending.
+            Some(last) if x == cols => {
+                self.go_to(Position { x: cols.saturating_sub(last.columns()), y })?;
+                self.set_pen(last.style())?;
+                self.out += last.text();
+            }
+            _ => self.go_to(Position { x, y })?,
+        }
+        self.out += &state.charsets.sequences();
+        self.set_pen(state.pen)
+    }
+
+    fn go_to(&mut self, place: Position) -> fmt::Result {
+        write!(self.out, "\x1b[{};{}H", place.y + 1, place.x + 1)
+    }
+
+    fn set_pen(&mut self, pen: Style) -> fmt::Result {
+        let old = std::mem::replace(&mut self.pen, pen);
+        if pen == old {
+            return Ok(());
+        }
+        if pen.has(Attribute::Protected) != old.has(Attribute::Protected) {
+            write!(self.out, "\x1b[{}\"q", u8::from(pen.has(Attribute::Protected)))?;
+        }
+        self.out += "\x1b[0";
+        for (_, code) in Attribute::CODES.into_iter().filter(|&(attribute, _)| pen.has(attribute)) {
+            write!(self.out, ";{code}")?;
+        }
+        match pen.underline().map(|shape| shape as u8) {
+            None => {}
+            Some(1) => self.out += ";4",
+            Some(shape) => write!(self.out, ";4:{shape}")?,
+        }
+        for (color, base) in [(pen.foreground(), 30), (pen.background(), 40)] {
+            match color {
+                Color::Default => {}
+                Color::Indexed(index @ 0..8) => write!(self.out, ";{}", base + index)?,
+                Color::Indexed(index @ 8..16) => write!(self.out, ";{}", base + 60 + index - 8)?,
+                Color::Indexed(index) => write!(self.out, ";{};5;{index}", base + 8)?,
+                Color::Rgb(r, g, b) => write!(self.out, ";{};2;{r};{g};{b}", base + 8)?,
+            }
+        }
+        self.out.write_char('m')
+    }
+
+    fn modes(&mut self, modes: Modes) -> fmt::Result {
+        let letter = |on| if on { 'h' } else { 'l' };
+        let tracking = MouseTracking::ALL.map(|tracking| tracking as u16);
+        let encodings = MouseEncoding::EXTENDED.map(|encoding| encoding as u16);
+        let numbers = [&Modes::SWITCHES[..], &tracking, &encodings].concat();
+        // Resets come first, as resetting one mouse mode ends the others.
+        for on in [false, true] {
+            for number in numbers.iter().filter(|&&number| modes.private(number) == Some(on)) {
+                write!(self.out, "\x1b[?{number}{}", letter(on))?;
+            }
+        }
+        // More terminals know this form than mode 66.
+        self.out += if modes.application_keypad { "\x1b=" } else { "\x1b>" };
+        write!(self.out, "\x1b[4{}\x1b[20{}", letter(modes.insert), letter(modes.newline))?;
+        write!(self.out, "\x1b[{} q", modes.cursor_style as u8)?;
+        write!(self.out, "\x1b[>4;{}m", modes.modify_other_keys)
+    }
+}

@@ -1,0 +1,77 @@
+//! Operating system commands: the title, and questions about colours.
+
+use std::fmt::Display;
+
+use super::Emulator;
+
+/// As deep as xterm's.
+const MAX_SAVED_TITLES: usize = 10;
+
+/// xterm's first sixteen colours.
+const BASIC_COLORS: [u32; 16] = [
+    0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f,
+    0xff0000, 0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
+];
+
+/// OSC 10, 11 and 12, each with its palette entry: grey text and cursor, on black.
+const DYNAMIC_COLORS: [(u16, u8); 3] = [(10, 7), (11, 0), (12, 7)];
+
+impl Emulator {
+    /// Carries out `command`. An answer ends in `terminator`, as the question did.
+    pub(crate) fn operating_system_command(&mut self, command: &[u8], terminator: &str) {
+        self.last_printed = None;
+        let command = String::from_utf8_lossy(command);
+        let Some((number, text)) = command.split_once(';') else { return };
+        let mut fields = text.split(';');
+        match number.parse::<u16>() {
+            Ok(0 | 2) => self.title = text.chars().filter(|c| !c.is_control()).collect(),
+            Ok(4) => {
+                while let (Some(index), Some(value)) = (fields.next(), fields.next()) {
+                    if let (Ok(index), "?") = (index.parse(), value) {
+                        self.report_color(format_args!("4;{index}"), index, terminator);
+                    }
+                }
+            }
+            // Each further field is about the next colour.
+            Ok(first @ 10..=12) => {
+                let colors = DYNAMIC_COLORS.into_iter().filter(|color| color.0 >= first);
+                for ((number, index), _) in colors.zip(fields).filter(|(_, field)| *field == "?") {
+                    self.report_color(number, index, terminator);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn report_color(&mut self, name: impl Display, index: u8, terminator: &str) {
+        let [r, g, b] = palette(index).map(|level| u16::from(level) * 0x101);
+        self.replies.push(format_args!("\x1b]{name};rgb:{r:04x}/{g:04x}/{b:04x}{terminator}"));
+    }
+
+    pub(super) fn push_title(&mut self) {
+        if self.title_stack.len() == MAX_SAVED_TITLES {
+            self.title_stack.remove(0);
+        }
+        self.title_stack.push(self.title.clone());
+    }
+
+    pub(super) fn pop_title(&mut self) {
+        if let Some(title) = self.title_stack.pop() {
+            self.title = title;
+        }
+    }
+}
+
+fn palette(index: u8) -> [u8; 3] {
+    match index {
+        0..16 => {
+            let [_, levels @ ..] = BASIC_COLORS[usize::from(index)].to_be_bytes();
+            levels
+        }
+        16..232 => [36, 6, 1].map(|stride| match (index - 16) / stride % 6 {
+            0 => 0,
+            step => 55 + 40 * step,
+        }),
+        232.. => [8 + 10 * (index - 232); 3],
+    }
+}

@@ -1,0 +1,82 @@
+//! Splits a byte stream into text and control functions.
+//!
+//! Text, and a simple control sequence that is whole in the chunk, go straight to the terminal.
+//! Every other sequence goes through `vte`.
+
+mod sequence;
+mod utf8;
+
+use sequence::Sequence;
+use utf8::Utf8;
+
+use super::emulator::{Emulator, Params};
+use super::scan;
+
+const ESC: u8 = 0x1b;
+
+#[derive(Default)]
+pub(super) struct Parser {
+    sequence: Sequence,
+    utf8: Utf8,
+    params: Params,
+}
+
+impl Parser {
+    pub(super) fn advance(&mut self, emulator: &mut Emulator, bytes: &[u8]) {
+        let mut at = self.utf8.resume(emulator, bytes);
+        while at < bytes.len() {
+            if !self.sequence.is_open() {
+                at = self.ground(emulator, bytes, at);
+            }
+            at += self.sequence.advance(emulator, &bytes[at..]);
+        }
+    }
+
+    /// The start of a sequence or a character whose end has not yet come.
+    pub(super) fn unfinished(&self) -> &[u8] {
+        if self.sequence.is_open() { self.sequence.so_far() } else { self.utf8.so_far() }
+    }
+
+    /// Goes on from `at` to the end, or to an ESC that needs `vte`, and returns where that is.
+    fn ground(&mut self, emulator: &mut Emulator, bytes: &[u8], at: usize) -> usize {
+        let mut rest = &bytes[at..];
+        while let Some(&byte) = rest.first() {
+            if let 0x20..=0x7e = byte {
+                let len = scan::ascii_len(rest);
+                emulator.print_ascii(rest, len);
+                rest = &rest[len..];
+            } else if byte == ESC {
+                let Some(len) = self.simple_sequence(emulator, rest) else { break };
+                rest = &rest[len..];
+            } else if let Some(after) = rest.strip_prefix(b"\r\n") {
+                emulator.next_line();
+                rest = after;
+            } else if byte < 0x80 {
+                emulator.control(byte);
+                rest = &rest[1..];
+            } else {
+                rest = &rest[self.utf8.print(emulator, bytes, bytes.len() - rest.len())..];
+            }
+        }
+        bytes.len() - rest.len()
+    }
+
+    /// Carries out `CSI params action`, `CSI ? params action` or `ESC ( set`, and returns its length.
+    #[inline(always)]
+    fn simple_sequence(&mut self, emulator: &mut Emulator, bytes: &[u8]) -> Option<usize> {
+        let first = match *bytes {
+            [_, b'[', first, ..] => first,
+            // It is half of how terminfo turns attributes off.
+            [_, b'(', set @ 0x30..=0x7e, ..] => {
+                emulator.escape(b"(", set);
+                return Some(3);
+            }
+            _ => return None,
+        };
+        let private = usize::from(first == b'?');
+        let end = self.params.parse(bytes, 2 + private)?;
+        let action @ 0x40..=0x7e = bytes[end] else { return None };
+        emulator.csi(&b"?"[..private], &self.params, action);
+        Some(end + 1)
+    }
+}

@@ -1,0 +1,215 @@
+//! The colours and attributes of a cell.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A foreground or background colour. In JSON it is `null`, an index or an array of three.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Color {
+    /// Whatever the viewer uses when no colour is set.
+    #[default]
+    Default,
+    /// An entry of the 256-colour palette: 0 to 7 are the basic colours, 8 to 15 the bright ones.
+    Indexed(u8),
+    /// Red, green and blue.
+    Rgb(u8, u8, u8),
+}
+
+impl Color {
+    const MASK: u64 = (1 << 26) - 1;
+
+    #[inline]
+    fn to_bits(self) -> u64 {
+        u64::from(match self {
+            Color::Default => 0,
+            Color::Indexed(index) => u32::from_be_bytes([1, 0, 0, index]),
+            Color::Rgb(red, green, blue) => u32::from_be_bytes([2, red, green, blue]),
+        })
+    }
+
+    fn from_bits(bits: u64) -> Color {
+        match ((bits & Color::MASK) as u32).to_be_bytes() {
+            [0, ..] => Color::Default,
+            [1, .., index] => Color::Indexed(index),
+            [_, red, green, blue] => Color::Rgb(red, green, blue),
+        }
+    }
+}
+
+/// The shape of an underline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Underline {
+    /// One straight line.
+    Single = 1,
+    /// Two straight lines.
+    Double,
+    /// A wavy line.
+    Curly,
+    /// A line of dots.
+    Dotted,
+    /// A line of dashes.
+    Dashed,
+}
+
+impl Underline {
+    /// The shape that `SGR 4:code` selects.
+    pub(crate) fn from_code(code: u16) -> Option<Underline> {
+        use Underline::*;
+        [Single, Double, Curly, Dotted, Dashed].get(usize::from(code).checked_sub(1)?).copied()
+    }
+}
+
+/// An attribute that is on or off. Its value is its bit in a [`Style`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Attribute {
+    Bold = 55,
+    Dim,
+    Italic,
+    Blink,
+    Inverse,
+    Hidden,
+    Strikethrough,
+    Overline,
+    /// Spared by a selective erase.
+    Protected,
+}
+
+impl Attribute {
+    /// The visible attributes, each with the SGR code that turns it on.
+    pub(crate) const CODES: [(Attribute, u8); 8] = [
+        (Attribute::Bold, 1),
+        (Attribute::Dim, 2),
+        (Attribute::Italic, 3),
+        (Attribute::Blink, 5),
+        (Attribute::Inverse, 7),
+        (Attribute::Hidden, 8),
+        (Attribute::Strikethrough, 9),
+        (Attribute::Overline, 53),
+    ];
+}
+
+/// How a [`Cell`](super::Cell) is drawn. The default has no colour and no attribute.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Style(u64);
+
+const BACKGROUND: u32 = 26;
+const UNDERLINE: u32 = 52;
+
+impl Style {
+    pub(crate) const PLAIN: Style = Style(0);
+
+    /// The colour of the text.
+    pub fn foreground(self) -> Color {
+        Color::from_bits(self.0)
+    }
+
+    /// The colour behind the text.
+    pub fn background(self) -> Color {
+        Color::from_bits(self.0 >> BACKGROUND)
+    }
+
+    /// The underline, if there is one.
+    pub fn underline(self) -> Option<Underline> {
+        Underline::from_code((self.0 >> UNDERLINE & 7) as u16)
+    }
+
+    /// Whether the text is bold.
+    pub fn bold(self) -> bool {
+        self.has(Attribute::Bold)
+    }
+
+    /// Whether the text is faint.
+    pub fn dim(self) -> bool {
+        self.has(Attribute::Dim)
+    }
+
+    /// Whether the text is italic.
+    pub fn italic(self) -> bool {
+        self.has(Attribute::Italic)
+    }
+
+    /// Whether the text blinks.
+    pub fn blink(self) -> bool {
+        self.has(Attribute::Blink)
+    }
+
+    /// Whether the host should swap the two colours.
+    pub fn inverse(self) -> bool {
+        self.has(Attribute::Inverse)
+    }
+
+    /// Whether the text is invisible.
+    pub fn hidden(self) -> bool {
+        self.has(Attribute::Hidden)
+    }
+
+    /// Whether the text is crossed out.
+    pub fn strikethrough(self) -> bool {
+        self.has(Attribute::Strikethrough)
+    }
+
+    /// Whether the text has a line above it.
+    pub fn overline(self) -> bool {
+        self.has(Attribute::Overline)
+    }
+
+    pub(crate) fn has(self, attribute: Attribute) -> bool {
+        self.0 >> attribute as u32 & 1 != 0
+    }
+
+    /// What an erase leaves behind with this pen: only the background.
+    #[inline]
+    pub(crate) fn erased(self) -> Style {
+        Style(self.0 & Color::MASK << BACKGROUND)
+    }
+
+    /// Does `SGR 0`, which leaves protection alone.
+    #[inline]
+    pub(crate) fn reset(&mut self) {
+        self.0 &= 1 << Attribute::Protected as u32;
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, attribute: Attribute, on: bool) {
+        self.replace(attribute as u32, 1, u64::from(on));
+    }
+
+    #[inline]
+    pub(crate) fn set_foreground(&mut self, color: Color) {
+        self.replace(0, Color::MASK, color.to_bits());
+    }
+
+    #[inline]
+    pub(crate) fn set_background(&mut self, color: Color) {
+        self.replace(BACKGROUND, Color::MASK, color.to_bits());
+    }
+
+    pub(crate) fn set_underline(&mut self, underline: Option<Underline>) {
+        self.replace(UNDERLINE, 7, underline.map_or(0, |shape| shape as u64));
+    }
+
+    #[inline]
+    fn replace(&mut self, shift: u32, mask: u64, bits: u64) {
+        self.0 = self.0 & !(mask << shift) | bits << shift;
+    }
+}
+
+impl fmt::Debug for Style {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tuple = f.debug_tuple("Style");
+        tuple.field(&self.foreground()).field(&self.background());
+        if let Some(underline) = self.underline() {
+            tuple.field(&underline);
+        }
+        let attributes = Attribute::CODES.iter().map(|(attribute, _)| *attribute);
+        for attribute in attributes.chain([Attribute::Protected]).filter(|&a| self.has(a)) {
+            tuple.field(&attribute);
+        }
+        tuple.finish()
+    }
+}
