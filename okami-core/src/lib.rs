@@ -43,6 +43,7 @@
 //!
 //! Everything is synchronous. The library prints nothing and leaves the host's signal handlers be.
 
+mod api;
 mod arbiter;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -65,6 +66,7 @@ mod tools;
 mod transcript;
 mod workspace;
 
+pub use api::{Process, Terminal, Workspace};
 pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
 pub use interrupt::interruptible;
 pub use keeper::init;
@@ -84,9 +86,19 @@ pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
 pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use settings::Settings;
 pub use tools::{Tool, ToolFormat};
-pub use workspace::{
-    Clean, Cleaned, CommandInfo, CommandWaited, EventPage, Events, Finding, Follow, Followed,
-    Health, List, Listing, Log, LogPage, OpenTerminal, Output, Poll, Position, Process,
-    ProcessInfo, Reason, Removal, RemovalKind, Run, Start, Subscription, Terminal, TerminalInfo,
-    TerminalText, Unreadable, Usage, View, Wait, Waited, Workspace, Written,
-};
+pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
+pub use workspace::doctor::finding::{Finding, Health};
+pub use workspace::events::{EventPage, Events, Subscription};
+pub use workspace::excerpt::{Output, Poll};
+pub use workspace::follow::{Follow, Followed};
+pub use workspace::info::ProcessInfo;
+pub use workspace::list::{List, Listing, Unreadable};
+pub use workspace::page::{Log, LogPage};
+pub use workspace::process::Written;
+pub use workspace::start::Start;
+pub use workspace::terminal::command::{CommandInfo, CommandWaited, Run};
+pub use workspace::terminal::info::TerminalInfo;
+pub use workspace::terminal::open::OpenTerminal;
+pub use workspace::terminal::read::{Position, TerminalText, View};
+pub use workspace::usage::Usage;
+pub use workspace::wait::{Reason, Wait, Waited};

@@ -25,7 +25,7 @@ pub(crate) struct Document {
 pub(crate) struct Entry {
     pub name: String,
     #[serde(flatten)]
-    pub part: Part,
+    pub data: NodeData,
     /// A terminal that is known only from its record, and goes when that is cleaned away.
     #[serde(skip)]
     pub implied: bool,
@@ -33,7 +33,7 @@ pub(crate) struct Entry {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Part {
+pub(crate) enum NodeData {
     Agent,
     Terminal {
         owner: Actor,
@@ -48,31 +48,31 @@ pub(crate) enum Part {
     Schedule(Box<Schedule>),
 }
 
-impl Part {
+impl NodeData {
     pub(crate) fn owner(&self) -> Option<&Actor> {
         match self {
-            Part::Terminal { owner } => Some(owner),
+            NodeData::Terminal { owner } => Some(owner),
             _ => None,
         }
     }
 
     pub(crate) fn noun(&self) -> &'static str {
         match self {
-            Part::Agent => "an agent",
-            Part::Terminal { .. } => "a terminal",
-            Part::File { .. } => "a file",
-            Part::Spec { .. } => "a specification",
-            Part::Schedule(_) => "a schedule",
+            NodeData::Agent => "an agent",
+            NodeData::Terminal { .. } => "a terminal",
+            NodeData::File { .. } => "a file",
+            NodeData::Spec { .. } => "a specification",
+            NodeData::Schedule(_) => "a schedule",
         }
     }
 }
 
 impl Document {
-    pub(crate) fn get(&self, name: &str) -> Option<&Part> {
-        self.nodes.iter().find(|node| node.name == name).map(|node| &node.part)
+    pub(crate) fn get(&self, name: &str) -> Option<&NodeData> {
+        self.nodes.iter().find(|node| node.name == name).map(|node| &node.data)
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<&Part> {
+    pub(super) fn find(&self, name: &str) -> Result<&NodeData> {
         self.get(name).ok_or_else(|| {
             let message = format!("there is no node {name:?} in the graph; add it first");
             Error::new(ErrorCode::NotFound, message)
@@ -84,7 +84,7 @@ impl Document {
         self.removed.retain(|name, id| terminals.iter().any(|one| (&one.0, &one.1) == (name, id)));
         for (name, _, owner) in terminals {
             if self.get(&name).is_none() && !self.removed.contains_key(&name) {
-                self.nodes.push(Entry { name, part: Part::Terminal { owner }, implied: true });
+                self.nodes.push(Entry { name, data: NodeData::Terminal { owner }, implied: true });
             }
         }
     }
@@ -100,8 +100,8 @@ impl Document {
     /// Each variable of a terminal, with its node's name and path.
     pub(crate) fn variables(&self, terminal: &str) -> Vec<(&str, &str, &str)> {
         let variables =
-            self.neighbours(terminal).filter_map(|(node, connection)| match &node.part {
-                Part::File { path } | Part::Spec { path } => {
+            self.neighbours(terminal).filter_map(|(node, connection)| match &node.data {
+                NodeData::File { path } | NodeData::Spec { path } => {
                     Some((connection.env.as_deref()?, &*node.name, &**path))
                 }
                 _ => None,
@@ -111,8 +111,8 @@ impl Document {
 
     /// The schedules that deliver to a terminal, by name.
     pub(crate) fn schedules_of(&self, terminal: &str) -> Vec<(&str, &Schedule)> {
-        let schedules = self.neighbours(terminal).filter_map(|(node, _)| match &node.part {
-            Part::Schedule(schedule) => Some((&*node.name, &**schedule)),
+        let schedules = self.neighbours(terminal).filter_map(|(node, _)| match &node.data {
+            NodeData::Schedule(schedule) => Some((&*node.name, &**schedule)),
             _ => None,
         });
         schedules.collect()
@@ -123,8 +123,8 @@ impl Document {
     }
 
     pub(crate) fn schedule_mut(&mut self, name: &str) -> Option<&mut Schedule> {
-        match &mut self.nodes.iter_mut().find(|node| node.name == name)?.part {
-            Part::Schedule(schedule) => Some(schedule),
+        match &mut self.nodes.iter_mut().find(|node| node.name == name)?.data {
+            NodeData::Schedule(schedule) => Some(schedule),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The changes that a graph takes, and those that it refuses.
 
 use super::document::Entry;
-use super::{Connection, Document, Part};
+use super::{Connection, Document, NodeData};
 use crate::model::check_name;
 use crate::{Error, ErrorCode, Result, limits};
 
@@ -28,7 +28,7 @@ pub(crate) fn check_variable(name: &str) -> Result<()> {
 }
 
 impl Document {
-    pub(crate) fn add(&mut self, name: &str, part: Part) -> Result<()> {
+    pub(crate) fn add(&mut self, name: &str, data: NodeData) -> Result<()> {
         check_name("a node's name", name)?;
         if let Some(taken) = self.get(name) {
             let noun = taken.noun();
@@ -38,7 +38,7 @@ impl Document {
         }
         let stored = self.nodes.iter().filter(|node| !node.implied).count();
         limits::check("the graph", stored + 1, limits::NODES, "nodes")?;
-        self.nodes.push(Entry { name: name.to_owned(), part, implied: false });
+        self.nodes.push(Entry { name: name.to_owned(), data, implied: false });
         Ok(())
     }
 
@@ -54,8 +54,8 @@ impl Document {
     pub(crate) fn connect(&mut self, mut new: Connection) -> Result<()> {
         let (a, b) = (&*new.a, &*new.b);
         let mut ends = [(a, self.find(a)?), (b, self.find(b)?)];
-        ends.sort_by_key(|(_, part)| {
-            (!matches!(part, Part::Terminal { .. }), **part != Part::Agent)
+        ends.sort_by_key(|(_, data)| {
+            (!matches!(data, NodeData::Terminal { .. }), **data != NodeData::Agent)
         });
         let [(first, first_part), (second, second_part)] = ends;
         let pair =
@@ -65,9 +65,11 @@ impl Document {
             _ if a == b => {
                 return Err(Error::invalid(format!("{a:?} cannot be connected to itself")));
             }
-            (Part::Terminal { .. }, Part::Agent) => (false, true),
-            (Part::Terminal { .. }, Part::File { .. } | Part::Spec { .. }) => (true, false),
-            (Part::Terminal { .. }, Part::Schedule(_)) => match self.terminal_of(second) {
+            (NodeData::Terminal { .. }, NodeData::Agent) => (false, true),
+            (NodeData::Terminal { .. }, NodeData::File { .. } | NodeData::Spec { .. }) => {
+                (true, false)
+            }
+            (NodeData::Terminal { .. }, NodeData::Schedule(_)) => match self.terminal_of(second) {
                 Some(other) if other != first => {
                     return refuse(&format!(
                         "that delivers to {other:?} already; disconnect those first"
@@ -75,7 +77,9 @@ impl Document {
                 }
                 _ => (false, false),
             },
-            (Part::Agent, Part::Agent | Part::File { .. } | Part::Spec { .. }) => (false, false),
+            (NodeData::Agent, NodeData::Agent | NodeData::File { .. } | NodeData::Spec { .. }) => {
+                (false, false)
+            }
             _ => {
                 return refuse(
                     "those cannot be connected; a terminal connects to an agent, a file, a specification or a schedule, and an agent also to an agent, a file or a specification",
@@ -128,7 +132,7 @@ impl Document {
     /// A schedule with no terminal has nowhere to fall due.
     pub(crate) fn pause_unconnected(&mut self) {
         for node in &mut self.nodes {
-            if let Part::Schedule(schedule) = &mut node.part {
+            if let NodeData::Schedule(schedule) = &mut node.data {
                 schedule.resumed.take_if(|_| {
                     self.connections.iter().all(|one| one.beyond(&node.name).is_none())
                 });

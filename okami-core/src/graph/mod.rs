@@ -8,7 +8,7 @@ mod reach;
 mod tests;
 mod view;
 
-pub(crate) use document::{Document, FORMAT, Part};
+pub(crate) use document::{Document, FORMAT, NodeData};
 pub(crate) use edit::check_variable;
 pub(crate) use reach::Access;
 pub use view::{Connection, Graph, Guardrail, Node, NodeKind};

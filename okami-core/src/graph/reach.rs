@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Document, Part};
+use super::{Document, NodeData};
 use crate::model::Actor;
 use crate::{Error, ErrorCode, Result};
 
@@ -24,7 +24,7 @@ pub(crate) struct Reach<'a> {
 impl Document {
     pub(crate) fn reach<'a>(&'a self, actor: &'a Actor) -> Reach<'a> {
         let is_limited =
-            *actor != Actor::Human && self.nodes.iter().any(|node| node.part == Part::Agent);
+            *actor != Actor::Human && self.nodes.iter().any(|node| node.data == NodeData::Agent);
         Reach { document: self, actor, component: is_limited.then(|| self.component(actor.name())) }
     }
 
@@ -35,7 +35,8 @@ impl Document {
             neighbours.entry(&connection.a).or_default().push(&connection.b);
             neighbours.entry(&connection.b).or_default().push(&connection.a);
         }
-        let mut pending = Vec::from_iter((self.get(agent) == Some(&Part::Agent)).then_some(agent));
+        let mut pending =
+            Vec::from_iter((self.get(agent) == Some(&NodeData::Agent)).then_some(agent));
         let mut component = HashSet::new();
         while let Some(name) = pending.pop() {
             component.insert(name);
@@ -49,8 +50,9 @@ impl Reach<'_> {
     /// Whether it reaches the node `name`, which has an `owner` if it is a terminal.
     pub(crate) fn has(&self, name: &str, owner: Option<&Actor>) -> bool {
         // A terminal that was removed may have left its name to a node of another kind.
-        let is_that_node =
-            || owner.is_none() || matches!(self.document.get(name), Some(Part::Terminal { .. }));
+        let is_that_node = || {
+            owner.is_none() || matches!(self.document.get(name), Some(NodeData::Terminal { .. }))
+        };
         owner == Some(self.actor)
             || self
                 .component
@@ -63,7 +65,7 @@ impl Reach<'_> {
         let agent = self.actor.name();
         if !self.has(terminal, Some(owner)) {
             let way_out = match self.document.get(agent) {
-                Some(Part::Agent) => "connect them",
+                Some(NodeData::Agent) => "connect them",
                 _ => "add this agent and connect them",
             };
             let message = format!(

@@ -62,13 +62,13 @@ fn a_name_is_only_text_in_a_drawing() {
 #[test]
 fn the_longest_chain_is_reached_and_drawn_and_one_node_more_is_refused() {
     let (mut document, name) = (Document::default(), |index: usize| format!("a{index}"));
-    document.add(&name(0), Part::Terminal { owner: Actor::Human }).unwrap();
+    document.add(&name(0), NodeData::Terminal { owner: Actor::Human }).unwrap();
     for index in 1..crate::limits::NODES {
-        document.add(&name(index), Part::Agent).unwrap();
+        document.add(&name(index), NodeData::Agent).unwrap();
         document.connect(Connection::new(name(index), name(index - 1))).unwrap();
     }
     assert_eq!(
-        document.add("more", Part::Agent).unwrap_err().code(),
+        document.add("more", NodeData::Agent).unwrap_err().code(),
         crate::ErrorCode::LimitExceeded
     );
     let last = Actor::Agent(name(crate::limits::NODES - 1));

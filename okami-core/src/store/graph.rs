@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, files};
-use crate::graph::{self, Document, FORMAT, Part};
+use crate::graph::{self, Document, FORMAT, NodeData};
 use crate::model::Actor;
 use crate::os::lock::{self, LockMode};
 use crate::schedule::{Ledger, Schedule};
@@ -73,7 +73,7 @@ impl Store {
         let mut document: Document = load(&self.graph_path())?;
         let mut own = None;
         for node in &mut document.nodes {
-            if let Part::Schedule(schedule) = &mut node.part {
+            if let NodeData::Schedule(schedule) = &mut node.data {
                 schedule.resumed.take_if(|resumed| {
                     resumed.store != *own.get_or_insert_with(|| self.fingerprint())
                 });

@@ -6,7 +6,6 @@ mod processes;
 mod terminals;
 
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +14,7 @@ use serde_json::Value;
 
 pub use formats::ToolFormat;
 
-use crate::{Error, ErrorCode, Result, Workspace, interrupt};
+use crate::{Error, ErrorCode, Result, Workspace};
 
 static TOOLS: LazyLock<Vec<Tool>> =
     LazyLock::new(|| [processes::tools(), terminals::tools()].concat());
@@ -103,36 +102,11 @@ impl Tool {
     }
 }
 
-impl Workspace {
-    /// Runs a [`Tool`] as this workspace's actor. Arguments and result are JSON objects.
-    ///
-    /// Arguments are taken as models send them: `null` is "not given", `"30"` is a number, `"true"`
-    /// is a boolean, and one string is a list of one.
-    ///
-    /// # Errors
-    ///
-    /// `not_found` for an unknown tool, `invalid_argument` for an unknown, missing or bad argument,
-    /// and those of the tool.
-    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
-        self.redacting(|| self.look_up_and_call(tool, arguments))
-    }
-
-    /// As [`Workspace::call`], for a client that gives up on a slow call. No wait in it goes on past
-    /// `limit`, whatever its arguments ask: it ends as if its own timeout had run out.
-    ///
-    /// # Errors
-    ///
-    /// As [`Workspace::call`].
-    pub fn call_within(&self, tool: &str, arguments: Value, limit: Duration) -> Result<Value> {
-        interrupt::within(limit, || self.call(tool, arguments))
-    }
-
-    fn look_up_and_call(&self, tool: &str, arguments: Value) -> Result<Value> {
-        let Some(tool) = TOOLS.iter().find(|known| known.name == tool) else {
-            let known: Vec<&str> = TOOLS.iter().map(Tool::name).collect();
-            let message = format!("there is no tool {tool:?}; the tools are {}", known.join(", "));
-            return Err(Error::new(ErrorCode::NotFound, message));
-        };
-        (tool.run)(self, arguments::conform(tool.name, &tool.schema, arguments)?)
-    }
+pub(crate) fn call(context: &Workspace, tool: &str, arguments: Value) -> Result<Value> {
+    let Some(tool) = TOOLS.iter().find(|known| known.name == tool) else {
+        let known: Vec<&str> = TOOLS.iter().map(Tool::name).collect();
+        let message = format!("there is no tool {tool:?}; the tools are {}", known.join(", "));
+        return Err(Error::new(ErrorCode::NotFound, message));
+    };
+    (tool.run)(context, arguments::conform(tool.name, &tool.schema, arguments)?)
 }

@@ -6,14 +6,14 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
-use super::Workspace;
-use super::gate::Intent;
+use super::context::Context;
+use super::gate::{Intent, check_reach};
 use crate::Result;
 use crate::model::{Actor, ProcessId};
 use crate::os::tree::ProcessTable;
 use crate::store::{Leftover, LoadError, disk_usage};
 
-/// What [`Workspace::clean`] removes.
+/// What [`Workspace::clean`](crate::Workspace::clean) removes.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Clean {
@@ -50,7 +50,7 @@ impl Clean {
     }
 }
 
-/// The result of [`Workspace::clean`].
+/// The result of [`Workspace::clean`](crate::Workspace::clean).
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Cleaned {
@@ -89,79 +89,71 @@ pub enum RemovalKind {
     HalfMadeRecord,
 }
 
-impl Workspace {
-    /// Removes what `clean` names. It never removes a process that runs or has survivors, nor one
-    /// that a newer Okami wrote. An agent removes only processes of its own.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_config` if the time to live has to come from bad settings, and `io`.
-    pub fn clean(&self, clean: Clean) -> Result<Cleaned> {
-        let ttl = match clean.ttl {
-            None if clean.finished => Some(self.settings()?.ttl),
-            given => given.filter(|_| clean.finished),
-        };
-        let removed = self.sweep(clean, ttl).map_err(|error| self.store_error(error))?;
-        Ok(Cleaned {
-            bytes: removed.iter().map(|one| one.bytes).sum(),
-            removed,
-            dry_run: clean.dry_run,
-        })
-    }
+pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
+    let ttl = match clean.ttl {
+        None if clean.finished => Some(context.settings()?.ttl),
+        given => given.filter(|_| clean.finished),
+    };
+    let removed = sweep(context, clean, ttl).map_err(|error| context.store_error(error))?;
+    Ok(Cleaned {
+        bytes: removed.iter().map(|one| one.bytes).sum(),
+        removed,
+        dry_run: clean.dry_run,
+    })
+}
 
-    fn sweep(&self, clean: Clean, ttl: Option<Duration>) -> io::Result<Vec<Removal>> {
-        let mut removed: Vec<Removal> = Vec::new();
-        let relative =
-            |path: &std::path::Path| path.strip_prefix(&self.root).unwrap_or(path).to_owned();
-        if let Some(ttl) = ttl {
-            let mut ids = self.store.ids()?;
-            ids.sort();
-            for id in ids {
-                let Some(bytes) = self.size_if_expired(&id, ttl)? else { continue };
-                let path = relative(self.store.folder(&id).path());
-                if clean.dry_run || self.store.remove(&id)? {
-                    removed.push(Removal { kind: RemovalKind::Process, id: Some(id), path, bytes });
-                }
+fn sweep(context: &Context, clean: Clean, ttl: Option<Duration>) -> io::Result<Vec<Removal>> {
+    let mut removed: Vec<Removal> = Vec::new();
+    let relative =
+        |path: &std::path::Path| path.strip_prefix(&context.root).unwrap_or(path).to_owned();
+    if let Some(ttl) = ttl {
+        let mut ids = context.store.ids()?;
+        ids.sort();
+        for id in ids {
+            let Some(bytes) = size_if_expired(context, &id, ttl)? else { continue };
+            let path = relative(context.store.folder(&id).path());
+            if clean.dry_run || context.store.remove(&id)? {
+                removed.push(Removal { kind: RemovalKind::Process, id: Some(id), path, bytes });
             }
         }
-        for leftover in if clean.leftovers { self.store.leftovers()? } else { Vec::new() } {
-            let (kind, full) = match &leftover {
-                Leftover::DeadSocket(path) => (RemovalKind::DeadSocket, path),
-                Leftover::HalfMade(path) => (RemovalKind::HalfMadeRecord, path),
-            };
-            let path = relative(full);
-            // In a dry run, what would have gone with its process is still here.
-            if !removed.iter().any(|one| path.starts_with(&one.path)) {
-                removed.push(Removal { kind, id: None, path, bytes: disk_usage(full).0 });
-                if !clean.dry_run {
-                    leftover.remove()?;
-                }
+    }
+    for leftover in if clean.leftovers { context.store.leftovers()? } else { Vec::new() } {
+        let (kind, full) = match &leftover {
+            Leftover::DeadSocket(path) => (RemovalKind::DeadSocket, path),
+            Leftover::HalfMade(path) => (RemovalKind::HalfMadeRecord, path),
+        };
+        let path = relative(full);
+        // In a dry run, what would have gone with its process is still here.
+        if !removed.iter().any(|one| path.starts_with(&one.path)) {
+            removed.push(Removal { kind, id: None, path, bytes: disk_usage(full).0 });
+            if !clean.dry_run {
+                leftover.remove()?;
             }
         }
-        Ok(removed)
     }
+    Ok(removed)
+}
 
-    fn size_if_expired(&self, id: &ProcessId, ttl: Duration) -> io::Result<Option<u64>> {
-        let folder = self.store.folder(id);
-        let ended_at = match self.store.load(id) {
-            Ok(mut stored)
-                if self.actor.may_change(&stored.record.owner)
-                    && self.check_reach(&stored.record, Intent::Kill).is_ok() =>
-            {
-                if !stored.kept {
-                    stored.count_survivors(&ProcessTable::default())?;
-                }
-                if !stored.status.is_over() {
-                    return Ok(None);
-                }
-                stored.status.ended_at.and_then(|at| SystemTime::try_from(at).ok())
+fn size_if_expired(context: &Context, id: &ProcessId, ttl: Duration) -> io::Result<Option<u64>> {
+    let folder = context.store.folder(id);
+    let ended_at = match context.store.load(id) {
+        Ok(mut stored)
+            if context.actor.may_change(&stored.record.owner)
+                && check_reach(context, &stored.record, Intent::Kill).is_ok() =>
+        {
+            if !stored.kept {
+                stored.count_survivors(&ProcessTable::default())?;
             }
-            Err(LoadError::Damaged(_)) if self.actor == Actor::Human && !folder.is_kept()? => None,
-            _ => return Ok(None),
-        };
-        // Where nobody saw the end, the last write to its folder stands for it.
-        let (bytes, written_at) = disk_usage(folder.path());
-        let age = ended_at.unwrap_or(written_at).elapsed().unwrap_or_default();
-        Ok((age >= ttl).then_some(bytes))
-    }
+            if !stored.status.is_over() {
+                return Ok(None);
+            }
+            stored.status.ended_at.and_then(|at| SystemTime::try_from(at).ok())
+        }
+        Err(LoadError::Damaged(_)) if context.actor == Actor::Human && !folder.is_kept()? => None,
+        _ => return Ok(None),
+    };
+    // Where nobody saw the end, the last write to its folder stands for it.
+    let (bytes, written_at) = disk_usage(folder.path());
+    let age = ended_at.unwrap_or(written_at).elapsed().unwrap_or_default();
+    Ok((age >= ttl).then_some(bytes))
 }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, select};
 use serde::Serialize;
 
-use super::{MAX_CHARS, Workspace};
+use super::context::Context;
+use super::text::MAX_CHARS;
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::{self, FileWatch, ProcessHandle, poll, signal};
 use crate::store::{Journal, Store};
@@ -18,7 +19,7 @@ use crate::{Error, Result, interrupt, redact};
 /// How often to look when the kernel has no file watch left to give this user.
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
 
-/// Which events [`Workspace::events`] returns: by default the oldest 100, waiting up to 30 s.
+/// Which events [`Workspace::events`](crate::Workspace::events) returns: by default the oldest 100, waiting up to 30 s.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Events {
@@ -66,7 +67,7 @@ impl Events {
     }
 }
 
-/// The result of [`Workspace::events`].
+/// The result of [`Workspace::events`](crate::Workspace::events).
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct EventPage {
@@ -78,7 +79,7 @@ pub struct EventPage {
     pub redactions: u64,
 }
 
-/// An actor's events on a channel, from [`Workspace::subscribe`]. Dropping it ends its thread.
+/// An actor's events on a channel, from [`Workspace::subscribe`](crate::Workspace::subscribe). Dropping it ends its thread.
 #[derive(Debug)]
 pub struct Subscription {
     receiver: Receiver<Result<Event>>,
@@ -93,55 +94,43 @@ impl Subscription {
     }
 }
 
-impl Workspace {
-    /// The events of the processes that this actor owns. It waits only if there is none.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_argument` for a limit of 0, and `io` if the store cannot be used.
-    pub fn events(&self, events: Events) -> Result<EventPage> {
-        if events.limit == 0 {
-            return Err(Error::invalid("limit is 0, so no page could hold an event"));
-        }
-        let until = poll::deadline(crate::interrupt::capped(events.timeout));
-        let found = Feed::open(self, events.cursor)
-            .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
-        let (mut found, newest) = found.map_err(|error| self.store_error(error))?;
-        if found.is_empty() {
-            interrupt::check()?;
-        }
-        let mut size = 0;
-        let fits = |event: &&Event| {
-            if let EventKind::Watch { line, .. } = &event.kind {
-                size += line.chars().count();
-            }
-            size <= events.max_chars
-        };
-        let count = found.iter().take(events.limit).take_while(fits).count().max(1);
-        let cursor = if count < found.len() { found[count - 1].cursor } else { newest };
-        found.truncate(count);
-        let hidden = |event: &Event| match &event.kind {
-            EventKind::Watch { line, .. } => redact::count(line),
-            _ => 0,
-        };
-        Ok(EventPage { redactions: found.iter().map(hidden).sum(), events: found, cursor })
+pub(crate) fn events(context: &Context, events: Events) -> Result<EventPage> {
+    if events.limit == 0 {
+        return Err(Error::invalid("limit is 0, so no page could hold an event"));
     }
+    let until = poll::deadline(crate::interrupt::capped(events.timeout));
+    let found = Feed::open(context, events.cursor)
+        .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
+    let (mut found, newest) = found.map_err(|error| context.store_error(error))?;
+    if found.is_empty() {
+        interrupt::check()?;
+    }
+    let mut size = 0;
+    let fits = |event: &&Event| {
+        if let EventKind::Watch { line, .. } = &event.kind {
+            size += line.chars().count();
+        }
+        size <= events.max_chars
+    };
+    let count = found.iter().take(events.limit).take_while(fits).count().max(1);
+    let cursor = if count < found.len() { found[count - 1].cursor } else { newest };
+    found.truncate(count);
+    let hidden = |event: &Event| match &event.kind {
+        EventKind::Watch { line, .. } => redact::count(line),
+        _ => 0,
+    };
+    Ok(EventPage { redactions: found.iter().map(hidden).sum(), events: found, cursor })
+}
 
-    /// Sends this actor's events after `cursor` to a channel, from a thread of its own.
-    ///
-    /// # Errors
-    ///
-    /// `io` if the store cannot be used.
-    pub fn subscribe(&self, cursor: EventCursor) -> Result<Subscription> {
-        let subscribe = || {
-            let feed = Feed::open(self, cursor)?;
-            let (sender, receiver) = crossbeam_channel::bounded(64);
-            let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
-            signal::spawn_deaf("okami-events", move || forward(feed, &sender, &closed, &dropped))?;
-            Ok(Subscription { receiver, _alive: (open, alive) })
-        };
-        subscribe().map_err(|error| self.store_error(error))
-    }
+pub(crate) fn subscribe(context: &Context, cursor: EventCursor) -> Result<Subscription> {
+    let subscribe = || {
+        let feed = Feed::open(context, cursor)?;
+        let (sender, receiver) = crossbeam_channel::bounded(64);
+        let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
+        signal::spawn_deaf("okami-events", move || forward(feed, &sender, &closed, &dropped))?;
+        Ok(Subscription { receiver, _alive: (open, alive) })
+    };
+    subscribe().map_err(|error| context.store_error(error))
 }
 
 fn forward(
@@ -179,8 +168,8 @@ struct Feed {
 }
 
 impl Feed {
-    fn open(workspace: &Workspace, cursor: EventCursor) -> io::Result<Feed> {
-        let (store, owner) = (workspace.store.clone(), workspace.actor.clone());
+    fn open(context: &Context, cursor: EventCursor) -> io::Result<Feed> {
+        let (store, owner) = (context.store.clone(), context.actor.clone());
         let journal = store.journal()?;
         let cursor = if cursor == EventCursor::NOW { journal.newest()? } else { cursor };
         Ok(Feed {

@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::gate::Intent;
-use super::lines::Lines;
-use super::{MAX_CHARS, Process, ProcessInfo, clip};
+use super::context::Context;
+use super::gate::{Intent, admit};
+use super::info::ProcessInfo;
+use super::lines::OutputLines;
+use super::text::{MAX_CHARS, clip};
+use crate::model::ProcessId;
 use crate::session::Snapshot;
 use crate::store::Stored;
 use crate::{Result, redact};
@@ -16,7 +19,7 @@ const LAST_LINES: u64 = 20;
 /// Less room than this is left unused: a scrap of a line tells nothing, and passes for a whole one.
 const LEAST_PART: usize = 80;
 
-/// Which output [`Process::poll`] returns: by default the last 20 lines.
+/// Which output [`Process::poll`](crate::Process::poll) returns: by default the last 20 lines.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Poll {
@@ -72,20 +75,17 @@ pub struct Output {
     pub screen: Option<String>,
 }
 
-impl Process {
-    /// Its state and recent output, without waiting.
-    pub fn poll(&self, poll: Poll) -> Result<Output> {
-        let mut link = self.link(Intent::Read)?;
-        let snapshot = link.look(true)?;
-        Output::new(&link.stored, &snapshot, &Lines::open(&link.stored, &snapshot)?, poll)
-    }
+pub(crate) fn poll(context: &Context, id: &ProcessId, poll: Poll) -> Result<Output> {
+    let mut link = admit(context, id, Intent::Read)?;
+    let snapshot = link.look(true)?;
+    Output::new(&link.stored, &snapshot, &OutputLines::open(&link.stored, &snapshot)?, poll)
 }
 
 impl Output {
     pub(super) fn new(
         stored: &Stored,
         snapshot: &Snapshot,
-        lines: &Lines,
+        lines: &OutputLines,
         poll: Poll,
     ) -> Result<Output> {
         let asked = poll.since.unwrap_or(0).min(lines.total());
@@ -123,7 +123,7 @@ impl Excerpt {
     /// not if `least` characters of it fit. Returns whether that was all of them, whole.
     fn fill(
         &mut self,
-        lines: &Lines,
+        lines: &OutputLines,
         range: Range<u64>,
         room: usize,
         least: usize,
@@ -157,7 +157,7 @@ fn shorten(line: &str, most: usize, keep_end: bool) -> (String, u64) {
     (format!("{}…{end}", clip(line, most / 2).0), cut + 1)
 }
 
-fn excerpt(lines: &Lines, from: u64, max_chars: usize) -> Result<Excerpt> {
+fn excerpt(lines: &OutputLines, from: u64, max_chars: usize) -> Result<Excerpt> {
     let (room, total) = (max_chars.saturating_add(1), lines.total());
     let mut all = Excerpt::default();
     if all.fill(lines, from..total, room, 1)? || from + 1 == total {
@@ -183,7 +183,7 @@ fn excerpt(lines: &Lines, from: u64, max_chars: usize) -> Result<Excerpt> {
 }
 
 /// Where the last lines that fit in `room` start, from `earliest` on. At least one is counted in.
-fn start_of_last(lines: &Lines, earliest: u64, room: usize) -> Result<u64> {
+fn start_of_last(lines: &OutputLines, earliest: u64, room: usize) -> Result<u64> {
     // A log reads forwards only, so look at ever more of its end until that is too much.
     let mut count = 4u64;
     loop {

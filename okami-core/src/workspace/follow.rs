@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Process;
-use super::gate::Intent;
-use super::lines::Lines;
+use super::context::Context;
+use super::gate::{Intent, admit};
+use super::lines::OutputLines;
 use crate::keeper::{Link, Wake};
+use crate::model::ProcessId;
 use crate::session::Snapshot;
 use crate::transcript::QUIET;
 use crate::{ErrorCode, Result};
@@ -16,7 +17,7 @@ use crate::{ErrorCode, Result};
 /// An item holds about this much text at most.
 const BATCH_BYTES: usize = 1 << 20;
 
-/// A process's output as it comes, from [`Process::follow`].
+/// A process's output as it comes, from [`Process::follow`](crate::Process::follow).
 ///
 /// `next` blocks until there is more. It ends when the process and its survivors have, or after
 /// any error but `interrupted`.
@@ -66,23 +67,20 @@ pub enum Followed {
     },
 }
 
-impl Process {
-    /// Its last `lines` lines, whole and with no cap on text, and then the new ones as they come.
-    pub fn follow(&self, lines: u64) -> Result<Follow> {
-        let mut link = self.link(Intent::Read)?;
-        let snapshot = link.look(false)?;
-        let all = Lines::open(&link.stored, &snapshot)?;
-        let next = all.total().saturating_sub(lines).min(all.finished);
-        Ok(Follow {
-            link,
-            snapshot,
-            next,
-            unfinished: String::new(),
-            at_start: all.total(),
-            waits: true,
-            failed: false,
-        })
-    }
+pub(crate) fn follow(context: &Context, id: &ProcessId, lines: u64) -> Result<Follow> {
+    let mut link = admit(context, id, Intent::Read)?;
+    let snapshot = link.look(false)?;
+    let all = OutputLines::open(&link.stored, &snapshot)?;
+    let next = all.total().saturating_sub(lines).min(all.finished);
+    Ok(Follow {
+        link,
+        snapshot,
+        next,
+        unfinished: String::new(),
+        at_start: all.total(),
+        waits: true,
+        failed: false,
+    })
 }
 
 impl Follow {
@@ -93,7 +91,7 @@ impl Follow {
 
     fn step(&mut self) -> Result<Option<Followed>> {
         loop {
-            let lines = Lines::open(&self.link.stored, &self.snapshot)?;
+            let lines = OutputLines::open(&self.link.stored, &self.snapshot)?;
             let last = !self.waits || !self.link.stored.kept || self.snapshot.status.is_over();
             let end = if self.waits { lines.finished } else { self.at_start };
             if self.next < end {
@@ -113,13 +111,13 @@ impl Follow {
                 return Ok(Some(Followed::Unfinished { offset, text: text.to_owned() }));
             }
             drop(lines);
-            let patience = if quiet { Duration::MAX } else { QUIET - self.snapshot.quiet_for };
+            let timeout = if quiet { Duration::MAX } else { QUIET - self.snapshot.quiet_for };
             self.snapshot =
-                self.link.observe(Wake::After(self.snapshot.version), patience, false)?;
+                self.link.observe(Wake::After(self.snapshot.version), timeout, false)?;
         }
     }
 
-    fn finished_lines(&mut self, lines: &Lines, end: u64) -> Result<Followed> {
+    fn finished_lines(&mut self, lines: &OutputLines, end: u64) -> Result<Followed> {
         let (offset, mut text, mut resumes) = (self.next, String::new(), end);
         self.unfinished.clear();
         lines.scan(offset, |number, line| {

@@ -1,6 +1,6 @@
 //! The one place that decides whether an actor may do a thing to a process.
 
-use super::Workspace;
+use super::context::Context;
 use crate::graph::Access;
 use crate::keeper::{Link, Reader};
 use crate::model::{Actor, Kind, ProcessId};
@@ -21,54 +21,60 @@ pub(super) enum Intent {
     Share,
 }
 
-impl Workspace {
-    /// The only way to a process's record or keeper.
-    pub(super) fn admit(&self, id: &ProcessId, intent: Intent) -> Result<Link> {
-        let stored = self.store.load(id).map_err(|error| error.about(id))?;
-        let reader = self.check_reach(&stored.record, intent)?;
-        let (owner, verb) = match intent {
-            Intent::Read | Intent::Use => (&self.actor, "use"),
-            Intent::Write => (&stored.record.owner, "write to"),
-            Intent::Signal => (&stored.record.owner, "signal"),
-            Intent::Kill => (&stored.record.owner, "end"),
-            Intent::Type => (&Actor::Human, "type as the person in"),
-            Intent::Share => (&Actor::Human, "share"),
-        };
-        self.check_owns(owner, format_args!("{verb} process {id}"))?;
-        let mut link = Link::new(&self.store, stored);
-        link.reader = reader;
-        Ok(link)
-    }
+/// The only way to a process's record or keeper.
+pub(super) fn admit(context: &Context, id: &ProcessId, intent: Intent) -> Result<Link> {
+    let stored = context.store.load(id).map_err(|error| error.about(id))?;
+    let reader = check_reach(context, &stored.record, intent)?;
+    let (owner, verb) = match intent {
+        Intent::Read | Intent::Use => (&context.actor, "use"),
+        Intent::Write => (&stored.record.owner, "write to"),
+        Intent::Signal => (&stored.record.owner, "signal"),
+        Intent::Kill => (&stored.record.owner, "end"),
+        Intent::Type => (&Actor::Human, "type as the person in"),
+        Intent::Share => (&Actor::Human, "share"),
+    };
+    check_owns(context, owner, format_args!("{verb} process {id}"))?;
+    let mut link = Link::new(&context.store, stored);
+    link.reader = reader;
+    Ok(link)
+}
 
-    /// Asks the graph, if an agent is after a terminal. Any agent may read a plain process.
-    pub(super) fn check_reach(&self, record: &Record, intent: Intent) -> Result<Option<Reader>> {
-        if self.actor == Actor::Human || record.kind != Kind::Terminal {
-            return Ok(None);
-        }
-        let (terminal, owner) = (record.name.clone().unwrap_or_default(), record.owner.clone());
-        let access = if intent == Intent::Read { Access::Read } else { Access::Change };
-        self.store.admit(&self.actor, &terminal, &owner, access)?;
-        Ok(Some(Reader { store: self.store.clone(), agent: self.actor.clone(), terminal, owner }))
+/// Asks the graph, if an agent is after a terminal. Any agent may read a plain process.
+pub(super) fn check_reach(
+    context: &Context,
+    record: &Record,
+    intent: Intent,
+) -> Result<Option<Reader>> {
+    if context.actor == Actor::Human || record.kind != Kind::Terminal {
+        return Ok(None);
     }
+    let (terminal, owner) = (record.name.clone().unwrap_or_default(), record.owner.clone());
+    let access = if intent == Intent::Read { Access::Read } else { Access::Change };
+    context.store.admit(&context.actor, &terminal, &owner, access)?;
+    Ok(Some(Reader { store: context.store.clone(), agent: context.actor.clone(), terminal, owner }))
+}
 
-    /// Refuses an `action` that is for `owner` or the human.
-    pub(super) fn check_owns(&self, owner: &Actor, action: impl std::fmt::Display) -> Result<()> {
-        if self.actor.may_change(owner) {
-            return Ok(());
-        }
-        let who = if *owner == Actor::Human {
-            String::new()
-        } else {
-            format!("its owner {:?} or ", owner.name())
-        };
-        Err(Error::new(
-            ErrorCode::NotOwner,
-            format!("{:?} cannot {action}; only {who}the person can", self.actor.name()),
-        ))
+/// Refuses an `action` that is for `owner` or the human.
+pub(super) fn check_owns(
+    context: &Context,
+    owner: &Actor,
+    action: impl std::fmt::Display,
+) -> Result<()> {
+    if context.actor.may_change(owner) {
+        return Ok(());
     }
+    let who = if *owner == Actor::Human {
+        String::new()
+    } else {
+        format!("its owner {:?} or ", owner.name())
+    };
+    Err(Error::new(
+        ErrorCode::NotOwner,
+        format!("{:?} cannot {action}; only {who}the person can", context.actor.name()),
+    ))
+}
 
-    /// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.
-    pub(super) fn admits_blind_kill(&self, id: &ProcessId) -> bool {
-        self.actor == Actor::Human && matches!(self.store.load(id), Err(LoadError::Damaged(_)))
-    }
+/// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.
+pub(super) fn admits_blind_kill(context: &Context, id: &ProcessId) -> bool {
+    context.actor == Actor::Human && matches!(context.store.load(id), Err(LoadError::Damaged(_)))
 }

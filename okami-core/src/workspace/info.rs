@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::clip;
+use super::text::clip;
 use crate::model::{Actor, KilledBy, Kind, ProcessId, State};
 use crate::policy::Backend;
 use crate::session::Snapshot;

@@ -7,7 +7,7 @@ use crate::store::{LogReader, Stored};
 use crate::transcript::{Live, Tail};
 use crate::{Error, Result, interrupt};
 
-pub(super) struct Lines {
+pub(super) struct OutputLines {
     log: LogReader,
     /// With only the live lines that the log does not have yet.
     pub tail: Tail,
@@ -17,9 +17,9 @@ pub(super) struct Lines {
     end: u64,
 }
 
-impl Lines {
+impl OutputLines {
     /// Call it after taking `snapshot`, so that the log has all that was final by then.
-    pub(super) fn open(stored: &Stored, snapshot: &Snapshot) -> Result<Lines> {
+    pub(super) fn open(stored: &Stored, snapshot: &Snapshot) -> Result<OutputLines> {
         let log = LogReader::open(&stored.folder).map_err(unreadable)?;
         let mut tail = snapshot.tail.clone();
         let Live { first, lines, cursor } = &mut tail.live;
@@ -39,7 +39,12 @@ impl Lines {
         };
         tail.live.lines.truncate(end.saturating_sub(tail.live.first) as usize);
         let has_ended = snapshot.command.as_ref().is_some_and(|command| command.end_line.is_some());
-        Ok(Lines { log, tail, finished: if has_ended { end } else { finished.min(end) }, end })
+        Ok(OutputLines {
+            log,
+            tail,
+            finished: if has_ended { end } else { finished.min(end) },
+            end,
+        })
     }
 
     pub(super) fn total(&self) -> u64 {

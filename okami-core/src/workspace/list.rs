@@ -4,15 +4,17 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::gate::Intent;
-use super::{MAX_CHARS, ProcessInfo, Workspace};
+use super::context::Context;
+use super::gate::{Intent, check_reach};
+use super::info::ProcessInfo;
+use super::text::MAX_CHARS;
 use crate::keeper::Link;
 use crate::model::{Phase, ProcessId};
 use crate::os::tree::ProcessTable;
 use crate::store::LoadError;
 use crate::{ErrorCode, Result};
 
-/// Which processes [`Workspace::list`] returns: by default the first 20 in any state.
+/// Which processes [`Workspace::list`](crate::Workspace::list) returns: by default the first 20 in any state.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct List {
@@ -49,7 +51,7 @@ impl List {
     }
 }
 
-/// The result of [`Workspace::list`].
+/// The result of [`Workspace::list`](crate::Workspace::list).
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Listing {
@@ -72,46 +74,34 @@ pub struct Unreadable {
     pub message: String,
 }
 
-impl Workspace {
-    /// The workspace's processes, whoever owns them, and the terminals that this actor reaches. A
-    /// bad record is named and hides no other.
-    ///
-    /// # Errors
-    ///
-    /// `io` if the folder of records cannot be read.
-    pub fn list(&self, list: List) -> Result<Listing> {
-        let (mut all, mut unreadable) = (Vec::new(), Vec::new());
-        for id in self.store.ids().map_err(|error| self.store_error(error))? {
-            match self.store.try_load(&id).map_err(|error| self.store_error(error))? {
-                Ok(stored) if self.check_reach(&stored.record, Intent::Read).is_err() => {}
-                Ok(stored) => all.push(stored),
-                Err(LoadError::Gone) => {}
-                Err(error) => {
-                    unreadable.push(Unreadable { message: error.about(&id).to_string(), id })
-                }
-            }
+pub(crate) fn list(context: &Context, list: List) -> Result<Listing> {
+    let (mut all, mut unreadable) = (Vec::new(), Vec::new());
+    for id in context.store.ids().map_err(|error| context.store_error(error))? {
+        match context.store.try_load(&id).map_err(|error| context.store_error(error))? {
+            Ok(stored) if check_reach(context, &stored.record, Intent::Read).is_err() => {}
+            Ok(stored) => all.push(stored),
+            Err(LoadError::Gone) => {}
+            Err(error) => unreadable.push(Unreadable { message: error.about(&id).to_string(), id }),
         }
-        all.retain(|one| list.state.is_none_or(|state| one.status.state.phase() == state));
-        all.sort_by_key(|one| (one.status.state.has_ended(), Reverse(one.record.started_at)));
-        let omitted = all.len().saturating_sub(list.limit);
-        all.truncate(list.limit);
-
-        let share =
-            share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
-        let (mut processes, table) = (Vec::new(), ProcessTable::default());
-        for stored in all {
-            let mut link = Link::new(&self.store, stored);
-            match link.look_among(&table) {
-                Ok(snapshot) => {
-                    processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share))
-                }
-                Err(error) if error.code() == ErrorCode::NotFound => {}
-                Err(error) => unreadable
-                    .push(Unreadable { id: link.stored.record.id, message: error.to_string() }),
-            }
-        }
-        Ok(Listing { processes, omitted, unreadable })
     }
+    all.retain(|one| list.state.is_none_or(|state| one.status.state.phase() == state));
+    all.sort_by_key(|one| (one.status.state.has_ended(), Reverse(one.record.started_at)));
+    let omitted = all.len().saturating_sub(list.limit);
+    all.truncate(list.limit);
+
+    let share =
+        share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
+    let (mut processes, table) = (Vec::new(), ProcessTable::default());
+    for stored in all {
+        let mut link = Link::new(&context.store, stored);
+        match link.look_among(&table) {
+            Ok(snapshot) => processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share)),
+            Err(error) if error.code() == ErrorCode::NotFound => {}
+            Err(error) => unreadable
+                .push(Unreadable { id: link.stored.record.id, message: error.to_string() }),
+        }
+    }
+    Ok(Listing { processes, omitted, unreadable })
 }
 
 /// The largest length to cut `lengths` to so that they come to no more than `room`.

@@ -2,28 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Workspace;
+use super::context::Context;
 use crate::model::Actor;
 use crate::policy::{Inherited, Pins};
 use crate::store::Store;
 use crate::{Error, Result};
 
-impl Workspace {
-    /// Opens the workspace as the `okami` command does.
-    ///
-    /// It is `folder`; else `$OKAMI_WORKSPACE`; else `workspaces/default` where that exists; else
-    /// the nearest folder upward, within the git repository, that holds `.okami/processes`; else
-    /// the current folder. Inside an agent's process it acts as that agent, under a policy no
-    /// looser than that process's; and else as the human.
-    ///
-    /// # Errors
-    ///
-    /// As [`Workspace::open`].
-    pub fn discover(folder: Option<&Path>) -> Result<Workspace> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let folder = match folder
-            .map(Path::to_owned)
-            .or_else(|| variable("OKAMI_WORKSPACE").map(PathBuf::from))
+pub(crate) fn discover(folder: Option<&Path>) -> Result<Context> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let folder =
+        match folder.map(Path::to_owned).or_else(|| variable("OKAMI_WORKSPACE").map(PathBuf::from))
         {
             Some(folder) => folder,
             None => nearest(
@@ -31,15 +19,14 @@ impl Workspace {
                     .map_err(|error| Error::io("find the current folder", error))?,
             ),
         };
-        let workspace = Workspace::open(folder)?;
-        match variable(Actor::VARIABLE) {
-            Some(name) => Workspace {
-                pins: Pins { pinned: None, inherited: Some(Inherited::from_environment()?) },
-                ..workspace
-            }
-            .agent(&name.to_string_lossy()),
-            None => Ok(workspace),
+    let context = Context::open(&folder)?;
+    match variable(Actor::VARIABLE) {
+        Some(name) => Context {
+            pins: Pins { pinned: None, inherited: Some(Inherited::from_environment()?) },
+            ..context
         }
+        .agent(&name.to_string_lossy()),
+        None => Ok(context),
     }
 }
 

@@ -4,13 +4,15 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use serde::Serialize;
 
-use super::gate::Intent;
-use super::lines::Lines;
-use super::{MAX_CHARS, Process, clip};
+use super::context::Context;
+use super::gate::{Intent, admit};
+use super::lines::OutputLines;
+use super::text::{MAX_CHARS, clip};
+use crate::model::ProcessId;
 use crate::transcript::compile;
 use crate::{Error, Result, redact};
 
-/// Which page [`Process::log`] returns: by default the first 200 lines.
+/// Which page [`Process::log`](crate::Process::log) returns: by default the first 200 lines.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Log {
@@ -85,20 +87,13 @@ pub struct LogPage {
     pub line_numbers: Option<Vec<u64>>,
 }
 
-impl Process {
-    /// A page of its output. A line keeps its number for life.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_argument` if `grep` is no regular expression, or `max_chars` is 0.
-    pub fn log(&self, log: Log) -> Result<LogPage> {
-        let mut link = self.link(Intent::Read)?;
-        let snapshot = link.look(false)?;
-        self.workspace.redacting(|| page(&Lines::open(&link.stored, &snapshot)?, &log))
-    }
+pub(crate) fn log(context: &Context, id: &ProcessId, log: Log) -> Result<LogPage> {
+    let mut link = admit(context, id, Intent::Read)?;
+    let snapshot = link.look(false)?;
+    context.redacting(|| page(&OutputLines::open(&link.stored, &snapshot)?, &log))
 }
 
-pub(super) fn page(lines: &Lines, log: &Log) -> Result<LogPage> {
+pub(super) fn page(lines: &OutputLines, log: &Log) -> Result<LogPage> {
     if log.max_chars == 0 {
         return Err(Error::invalid("max_chars is 0, so no page could hold a line"));
     }

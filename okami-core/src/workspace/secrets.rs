@@ -1,15 +1,16 @@
-//! The secrets that a host knows of, and hiding them in errors.
+//! The secret values that a host has registered or has in its environment.
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Workspace;
 use crate::keeper::{Link, teach_unrecorded};
 use crate::redact::{LEAST_CHARS, Look, Redactor, SecretFiles, held_by, is_hidden_anywhere};
+use crate::store::Store;
 use crate::{Error, ErrorCode, Result, interrupt, limits};
 
 /// While it waits for a start, a host is asked this often whether to give up.
@@ -17,7 +18,7 @@ const INTERRUPT_CHECK: Duration = Duration::from_millis(20);
 
 /// The values that a host has registered, shared by every handle that came from one `open`.
 #[derive(Clone, Default)]
-pub(super) struct Registered(Arc<Shared>);
+pub(crate) struct Secrets(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
@@ -44,7 +45,44 @@ impl Drop for Starting<'_> {
     }
 }
 
-impl Registered {
+impl Secrets {
+    pub(crate) fn register(&self, store: &Store, value: &str) -> Result<()> {
+        if value.split(char::is_control).all(|line| line.trim().chars().count() < LEAST_CHARS) {
+            return Err(Error::invalid(format!(
+                "a secret needs {LEAST_CHARS} characters in a row to be told from ordinary text"
+            )));
+        }
+        let mut registered = self.0.values.lock();
+        let others = registered.iter().filter(|known| *known != value).map(String::len);
+        limits::check(
+            "the set of secrets",
+            others.sum::<usize>() + value.len(),
+            limits::INPUT_BYTES,
+            "bytes",
+        )?;
+        registered.insert(value.to_owned());
+        drop(registered);
+        self.wait_for_starts()?;
+        tell_keepers(store, &[value.to_owned()])
+    }
+
+    pub(crate) fn redactor(&self, root: &Path) -> Redactor {
+        let mut files = SecretFiles::new(root, root, |name| std::env::var_os(name));
+        let mut redactor = Redactor::default();
+        redactor.learn([in_environment(), files.news(Look::Thorough)].concat());
+        redactor.register(self.0.values.lock().clone());
+        redactor
+    }
+
+    /// The values to hide wherever they are: those that are registered, and those in this process's
+    /// environment that are no plain word. A keeper finds the rest itself.
+    pub(super) fn values(&self) -> Vec<String> {
+        let mut all = in_environment();
+        all.retain(|value| is_hidden_anywhere(value));
+        all.extend(self.0.values.lock().iter().cloned());
+        all
+    }
+
     /// To be called before a start reads the values.
     pub(super) fn starting(&self) -> Starting<'_> {
         let mut starts = self.0.starts.lock();
@@ -70,93 +108,36 @@ impl Registered {
     }
 }
 
-impl fmt::Debug for Registered {
+impl fmt::Debug for Secrets {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} secrets", self.0.values.lock().len())
     }
 }
 
-impl Workspace {
-    /// Hides `value` from now on: in what runs in the workspace already, and in all that is started
-    /// through any handle from the same [`Workspace::open`]. What is stored stays as it is, and the
-    /// value itself is kept only in memory.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_argument` for one of under 8 characters, which ordinary text would match too often,
-    /// and `limit_exceeded` once the values come to 1 MiB. `io` names each running process whose
-    /// keeper did not answer, and so may still show the value. It is registered for all the others.
-    pub fn register_secret(&self, value: &str) -> Result<()> {
-        if value.split(char::is_control).all(|line| line.trim().chars().count() < LEAST_CHARS) {
-            return Err(Error::invalid(format!(
-                "a secret needs {LEAST_CHARS} characters in a row to be told from ordinary text"
-            )));
+fn tell_keepers(store: &Store, secrets: &[String]) -> Result<()> {
+    let unreadable = |cause| Error::io(format_args!("use {}", store.processes().display()), cause);
+    let mut failures = Vec::new();
+    for id in store.ids().map_err(unreadable)? {
+        let taught = match store.try_load(&id).map_err(unreadable)? {
+            Ok(stored) if stored.kept => Link::new(store, stored).teach(secrets),
+            Ok(_) => Ok(()),
+            // A damaged record can have a keeper that goes on writing.
+            Err(_) => teach_unrecorded(&store.folder(&id), secrets),
+        };
+        match taught {
+            Err(error) if error.code() == ErrorCode::Interrupted => return Err(error),
+            Err(error) => failures.push(format!("process {id}: {error}")),
+            Ok(()) => {}
         }
-        let mut registered = self.secrets.0.values.lock();
-        let others = registered.iter().filter(|known| *known != value).map(String::len);
-        limits::check(
-            "the set of secrets",
-            others.sum::<usize>() + value.len(),
-            limits::INPUT_BYTES,
-            "bytes",
-        )?;
-        registered.insert(value.to_owned());
-        drop(registered);
-        self.secrets.wait_for_starts()?;
-        self.teach_keepers(&[value.to_owned()])
     }
-
-    fn teach_keepers(&self, secrets: &[String]) -> Result<()> {
-        let mut failures = Vec::new();
-        for id in self.store.ids().map_err(|error| self.store_error(error))? {
-            let taught = match self.store.try_load(&id).map_err(|error| self.store_error(error))? {
-                Ok(stored) if stored.kept => Link::new(&self.store, stored).teach(secrets),
-                Ok(_) => Ok(()),
-                // A damaged record can have a keeper that goes on writing.
-                Err(_) => teach_unrecorded(&self.store.folder(&id), secrets),
-            };
-            match taught {
-                Err(error) if error.code() == ErrorCode::Interrupted => return Err(error),
-                Err(error) => failures.push(format!("process {id}: {error}")),
-                Ok(()) => {}
-            }
-        }
-        if failures.is_empty() {
-            return Ok(());
-        }
-        let failures = failures.join("; ");
-        Err(Error::io(
-            "hide the secret everywhere",
-            format_args!("{failures}; register it again, or kill what is named here"),
-        ))
+    if failures.is_empty() {
+        return Ok(());
     }
-
-    /// What hides this workspace's secrets as they are now, for text of the host's own.
-    pub fn redactor(&self) -> Redactor {
-        let mut files = SecretFiles::new(&self.root, &self.root, |name| std::env::var_os(name));
-        let mut redactor = Redactor::default();
-        redactor.learn([in_environment(), files.news(Look::Thorough)].concat());
-        redactor.register(self.secrets.0.values.lock().clone());
-        redactor
-    }
-
-    /// The values to hide wherever they are: those that are registered, and those in this process's
-    /// environment that are no plain word. A keeper finds the rest itself.
-    pub(super) fn known_secrets(&self) -> Vec<String> {
-        let mut all = in_environment();
-        all.retain(|value| is_hidden_anywhere(value));
-        all.extend(self.secrets.0.values.lock().iter().cloned());
-        all
-    }
-
-    /// Runs `act`, whose error may repeat what the caller gave.
-    pub(crate) fn redacting<T>(&self, act: impl FnOnce() -> Result<T>) -> Result<T> {
-        act().map_err(|error| match error.code() {
-            // These repeat nothing, and an interruption must be quick.
-            ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
-            _ => self.redactor().error(error),
-        })
-    }
+    let failures = failures.join("; ");
+    Err(Error::io(
+        "hide the secret everywhere",
+        format_args!("{failures}; register it again, or kill what is named here"),
+    ))
 }
 
 fn in_environment() -> Vec<String> {

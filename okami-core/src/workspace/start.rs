@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::graph::PathVariables;
-use super::{Process, Wait, Waited, Workspace};
-
+use super::context::Context;
+use super::graph::nodes::check_name_is_no_terminals;
+use super::graph::variables::PathVariables;
+use super::sandbox::{inherited_policy, isolate, judge};
+use super::wait::{self, Wait, Waited};
 use crate::keeper::{self, Order};
 use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
@@ -89,8 +91,8 @@ impl Start {
         self
     }
 
-    /// Ends it when the host dies, or drops every [`Workspace`] and [`Process`] that came from the
-    /// same [`Workspace::open`].
+    /// Ends it when the host dies, or drops every [`Workspace`](crate::Workspace) and [`Process`](crate::Process) that came from the
+    /// same [`Workspace::open`](crate::Workspace::open).
     pub fn ephemeral(self, ephemeral: bool) -> Start {
         Start { ephemeral, ..self }
     }
@@ -101,8 +103,8 @@ impl Start {
     }
 }
 
-/// A terminal's place in the workspace, which each of its shells takes in turn.
-pub(super) struct Seat {
+/// What a terminal's new shell needs beyond a [`Start`].
+pub(super) struct TerminalSetup {
     /// The shell whose history the new one goes on with.
     pub earlier: Option<ProcessId>,
     pub owner: Actor,
@@ -110,119 +112,96 @@ pub(super) struct Seat {
     pub no_rc: bool,
 }
 
-impl Workspace {
-    /// Starts a process under a keeper of its own, and returns once it runs.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_argument` or `limit_exceeded` for a bad [`Start`], `invalid_config` for bad
-    /// settings, `policy_denied` or `isolation_unavailable` from the [policy](Workspace::policy),
-    /// and `io` if no keeper or record can be made. Nothing has run then. A program that is not
-    /// found is no error: its shell exits with 127.
-    pub fn start(&self, start: Start) -> Result<Process> {
-        self.redacting(|| self.launch(start, None))
-    }
+pub(crate) fn start(context: &Context, start: Start) -> Result<ProcessId> {
+    context.redacting(|| launch(context, start, None))
+}
 
-    pub(super) fn launch(&self, start: Start, seat: Option<Seat>) -> Result<Process> {
-        let kind = if seat.is_some() { Kind::Terminal } else { Kind::Process };
-        let Seat { earlier, owner, variables, no_rc } = seat.unwrap_or(Seat {
-            earlier: None,
-            owner: self.actor.clone(),
-            variables: PathVariables::default(),
-            no_rc: false,
-        });
-        let Start {
-            cmd,
-            name,
-            cwd,
-            mut env,
-            size,
-            notify,
-            watch,
-            ephemeral,
-            max_runtime,
-            unisolated,
-        } = start;
-        if let Some(name) = &name {
-            check_name("a process's name", name)?;
-            if kind == Kind::Process {
-                self.check_name_is_no_terminals(name)?;
-            }
+pub(super) fn launch(
+    context: &Context,
+    start: Start,
+    setup: Option<TerminalSetup>,
+) -> Result<ProcessId> {
+    let kind = if setup.is_some() { Kind::Terminal } else { Kind::Process };
+    let TerminalSetup { earlier, owner, variables, no_rc } = setup.unwrap_or(TerminalSetup {
+        earlier: None,
+        owner: context.actor.clone(),
+        variables: PathVariables::default(),
+        no_rc: false,
+    });
+    let Start { cmd, name, cwd, mut env, size, notify, watch, ephemeral, max_runtime, unisolated } =
+        start;
+    if let Some(name) = &name {
+        check_name("a process's name", name)?;
+        if kind == Kind::Process {
+            check_name_is_no_terminals(context, name)?;
         }
-        if max_runtime == Some(Duration::ZERO) {
-            return Err(Error::invalid(
-                "max_runtime is 0; give it some time, or leave it out for no limit",
-            ));
-        }
-        if ephemeral && self.ties.is_none() {
-            return Err(Error::invalid(
-                "an ephemeral process ends with its host, and this host is about to exit; use max_runtime instead",
-            ));
-        }
-        Watches::new(&watch, Instant::now())?;
-        let (settings, cwd) = (self.settings()?, self.root.join(cwd));
-        let policy = self.pins.over(&settings.sandbox);
-        match kind {
-            Kind::Process => self.judge(&policy, &cmd, &cwd, &env)?,
-            Kind::Terminal if self.actor == Actor::Human => {}
-            Kind::Terminal => self.judge(&policy, &shell_line([&*cmd])?, &cwd, &env)?,
-        }
-        if let Some(inherited) = self.inherited_policy(&policy) {
-            env.push((Actor::VARIABLE.to_owned(), self.actor.name().to_owned()));
-            env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
-        }
-        env.extend(variables.set());
-        let mut job = Job::new(&cmd, &cwd, &env, size)?;
-        // Inherited, a variable of that name would pass for the file that is gone.
-        variables
-            .values
-            .iter()
-            .filter(|(_, path)| path.is_none())
-            .for_each(|(name, _)| job.unset(name));
-        if !unisolated {
-            self.isolate(&mut job, &policy, &settings, &env)?;
-        }
-        let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
-        let starting = self.secrets.starting();
-        let order = Order {
-            workspace: self.root.clone().into(),
-            job,
-            kind,
-            earlier,
-            name,
-            owner,
-            notify,
-            watch,
-            max_runtime,
-            max_log_bytes: settings.max_log_bytes,
-            secrets: self.known_secrets(),
-            variables: variables.set(),
-            warnings: variables.warnings,
-            pinned: self.pins.is_pinned().then_some(policy),
-            no_rc,
-            host: host.map_err(|error| Error::io("identify this process", error))?,
-        };
-        let (id, tie) = keeper::launch(self.keeper.as_deref(), &order)?;
-        drop(starting);
-        if let Some(ties) = self.ties.as_ref().filter(|_| ephemeral) {
-            let mut ties = ties.lock();
-            ties.retain(|old| !old.keeper_has_gone());
-            ties.push(tie);
-        }
-        Ok(Process::new(self, id))
     }
+    if max_runtime == Some(Duration::ZERO) {
+        return Err(Error::invalid(
+            "max_runtime is 0; give it some time, or leave it out for no limit",
+        ));
+    }
+    if ephemeral && context.leases.is_none() {
+        return Err(Error::invalid(
+            "an ephemeral process ends with its host, and this host is about to exit; use max_runtime instead",
+        ));
+    }
+    Watches::new(&watch, Instant::now())?;
+    let (settings, cwd) = (context.settings()?, context.root.join(cwd));
+    let policy = context.pins.over(&settings.sandbox);
+    match kind {
+        Kind::Process => judge(context, &policy, &cmd, &cwd, &env)?,
+        Kind::Terminal if context.actor == Actor::Human => {}
+        Kind::Terminal => judge(context, &policy, &shell_line([&*cmd])?, &cwd, &env)?,
+    }
+    if let Some(inherited) = inherited_policy(context, &policy) {
+        env.push((Actor::VARIABLE.to_owned(), context.actor.name().to_owned()));
+        env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
+    }
+    env.extend(variables.set());
+    let mut job = Job::new(&cmd, &cwd, &env, size)?;
+    // Inherited, a variable of that name would pass for the file that is gone.
+    variables
+        .values
+        .iter()
+        .filter(|(_, path)| path.is_none())
+        .for_each(|(name, _)| job.unset(name));
+    if !unisolated {
+        isolate(context, &mut job, &policy, &settings, &env)?;
+    }
+    let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
+    let starting = context.secrets.starting();
+    let order = Order {
+        workspace: context.root.clone().into(),
+        job,
+        kind,
+        earlier,
+        name,
+        owner,
+        notify,
+        watch,
+        max_runtime,
+        max_log_bytes: settings.max_log_bytes,
+        secrets: context.secrets.values(),
+        variables: variables.set(),
+        warnings: variables.warnings,
+        pinned: context.pins.is_pinned().then_some(policy),
+        no_rc,
+        host: host.map_err(|error| Error::io("identify this process", error))?,
+    };
+    let (id, lease) = keeper::launch(context.keeper.as_deref(), &order)?;
+    drop(starting);
+    if let Some(leases) = context.leases.as_ref().filter(|_| ephemeral) {
+        let mut leases = leases.lock();
+        leases.retain(|old| !old.keeper_has_gone());
+        leases.push(lease);
+    }
+    Ok(id)
+}
 
-    /// Starts a process and waits for it, with the output from its first line. If the wait ends
-    /// first, the process goes on.
-    ///
-    /// # Errors
-    ///
-    /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
-    pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
-        self.redacting(|| wait.regex())?;
-        let process = self.start(start)?;
-        process
-            .wait(wait.since(0))
-            .map_err(|error| error.about(format_args!("process {}", process.id())))
-    }
+pub(crate) fn run(context: &Context, job: Start, wait: Wait) -> Result<Waited> {
+    context.redacting(|| wait.regex())?;
+    let id = start(context, job)?;
+    wait::wait(context, &id, wait.since(0))
+        .map_err(|error| error.about(format_args!("process {id}")))
 }

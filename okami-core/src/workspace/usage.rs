@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::Process;
-use super::gate::Intent;
+use super::context::Context;
+use super::gate::{Intent, admit};
+use crate::model::ProcessId;
 use crate::{Result, os};
 
 /// What a process and all its descendants use, without its keeper.
@@ -16,18 +17,11 @@ pub struct Usage {
     pub resident_bytes: u64,
 }
 
-impl Process {
-    /// What it uses now, or `None` if that is not known: it has ended, is lost or is in a container.
-    ///
-    /// For a terminal, ask the process with its shell's id. The kernel answers, not the keeper, and
-    /// calls share their work, so it is cheap to ask of many jobs. For that, a descendant may go
-    /// uncounted in its first half second.
-    pub fn usage(&self) -> Result<Option<Usage>> {
-        let stored = self.link(Intent::Read)?.stored;
-        if stored.status.state.has_ended() || stored.record.container.is_some() {
-            return Ok(None);
-        }
-        let used = os::usage::below(&stored.record.keeper, &stored.status.leader);
-        Ok(used.map(|(cpu_time, resident_bytes)| Usage { cpu_time, resident_bytes }))
+pub(crate) fn usage(context: &Context, id: &ProcessId) -> Result<Option<Usage>> {
+    let stored = admit(context, id, Intent::Read)?.stored;
+    if stored.status.state.has_ended() || stored.record.container.is_some() {
+        return Ok(None);
     }
+    let used = os::usage::below(&stored.record.keeper, &stored.status.leader);
+    Ok(used.map(|(cpu_time, resident_bytes)| Usage { cpu_time, resident_bytes }))
 }

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 use regex::Regex;
 use serde::Serialize;
 
-use super::gate::Intent;
-use super::lines::Lines;
-use super::{Output, Poll, Process, clip};
+use super::context::Context;
+use super::excerpt::{Output, Poll};
+use super::gate::{Intent, admit};
+use super::lines::OutputLines;
+use super::text::clip;
 use crate::keeper::{Link, Wake};
-use crate::model::CommandState;
+use crate::model::{CommandState, ProcessId};
 use crate::session::Snapshot;
 use crate::transcript::{QUIET, Search, compile};
 use crate::{Result, interrupt};
@@ -20,7 +22,7 @@ use crate::{Result, interrupt};
 const FIRST_PROBE: Duration = Duration::from_millis(2);
 const LATER_PROBES: Duration = Duration::from_millis(200);
 
-/// What [`Process::wait`] waits for: by default an exit or a prompt, for 30 s.
+/// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Wait {
@@ -78,7 +80,7 @@ impl Wait {
     }
 }
 
-/// The result of [`Process::wait`].
+/// The result of [`Process::wait`](crate::Process::wait).
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Waited {
@@ -109,21 +111,14 @@ pub enum Reason {
     Timeout,
 }
 
-impl Process {
-    /// Blocks until the process ends, a line matches, it waits for input, or the time runs out.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
-    pub fn wait(&self, wait: Wait) -> Result<Waited> {
-        let started = Instant::now();
-        self.workspace.redacting(|| wait.regex())?;
-        let mut link = self.link(Intent::Read)?;
-        let snapshot = link.look(true)?;
-        let (reason, snapshot, lines) =
-            wait.run(&mut link, snapshot, wait.poll.since, started, |_, _| Ok(()))?;
-        Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll)? })
-    }
+pub(crate) fn wait(context: &Context, id: &ProcessId, wait: Wait) -> Result<Waited> {
+    let started = Instant::now();
+    context.redacting(|| wait.regex())?;
+    let mut link = admit(context, id, Intent::Read)?;
+    let snapshot = link.look(true)?;
+    let (reason, snapshot, lines) =
+        wait.run(&mut link, snapshot, wait.poll.since, started, |_, _| Ok(()))?;
+    Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll)? })
 }
 
 impl Wait {
@@ -135,14 +130,14 @@ impl Wait {
         search_from: Option<u64>,
         started: Instant,
         complete: impl Fn(&Link, &mut Snapshot) -> Result<()>,
-    ) -> Result<(Reason, Snapshot, Lines)> {
+    ) -> Result<(Reason, Snapshot, OutputLines)> {
         let probes = self.ends_on_input && link.stored.record.size.is_some();
         let search = self.regex()?.map(|regex| Search::new(regex, search_from, &snapshot.tail));
         let mut unsearched = search.as_ref().map_or(0, Search::first_line);
         let mut next_probe = FIRST_PROBE;
         loop {
             complete(link, &mut snapshot)?;
-            let lines = Lines::open(&link.stored, &snapshot)?;
+            let lines = OutputLines::open(&link.stored, &snapshot)?;
             let ended = match &snapshot.command {
                 Some(command) => command.state != CommandState::Running,
                 None => snapshot.status.state.has_ended(),
@@ -155,14 +150,14 @@ impl Wait {
                 .transpose()?;
             unsearched = unsearched.max(lines.tail.live.first);
 
-            let mut patience = interrupt::capped(self.timeout.saturating_sub(started.elapsed()));
+            let mut timeout = interrupt::capped(self.timeout.saturating_sub(started.elapsed()));
             let reason = match found.flatten() {
                 Some(line) => {
                     Some(Reason::Matched { line: clip(&line, self.poll.max_chars).0.to_owned() })
                 }
                 None if ended => Some(Reason::Exited),
                 None if waiting && self.ends_on_input => Some(Reason::Input),
-                None => patience.is_zero().then_some(Reason::Timeout),
+                None => timeout.is_zero().then_some(Reason::Timeout),
             };
             if let Some(reason) = reason {
                 return Ok((reason, snapshot, lines));
@@ -171,19 +166,19 @@ impl Wait {
             drop(lines);
 
             if search.is_some() && !quiet {
-                patience = patience.min(QUIET - snapshot.quiet_for);
+                timeout = timeout.min(QUIET - snapshot.quiet_for);
             }
             if probes {
-                patience = patience.min(next_probe);
+                timeout = timeout.min(next_probe);
                 next_probe = (next_probe * 3 / 2).min(LATER_PROBES);
             }
             let wake = if search.is_some() { Wake::After(snapshot.version) } else { Wake::Ended };
-            snapshot = link.observe(wake, patience, true)?;
+            snapshot = link.observe(wake, timeout, true)?;
         }
     }
 }
 
-fn find(search: &Search, lines: &Lines, from: u64, quiet: bool) -> Result<Option<String>> {
+fn find(search: &Search, lines: &OutputLines, from: u64, quiet: bool) -> Result<Option<String>> {
     let mut found = None;
     let _ = lines.scan_final(from, |number, line| {
         found = search.matches(number, line).then(|| line.to_owned());

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use super::trial::{Place, Scratch};
-use super::{Check, Finding, Health};
+use super::check::Check;
+use super::finding::{Finding, Health};
+use super::trial::{Scratch, Trial};
 use crate::isolation::{Container, DEFAULT_IMAGE};
 use crate::os;
 use crate::policy::{Backend, SandboxMode, SandboxPolicy};
 
-const ENGINE_PATIENCE: Duration = Duration::from_secs(5);
+const ENGINE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What is wrong, and how to mend it.
+/// What is wrong, and how to fix it.
 type Fault = (String, String);
 
 /// A backend is broken only if `policy` asks for it.
@@ -18,10 +19,10 @@ pub(super) fn check(scratch: &Scratch, backend: Backend, policy: &SandboxPolicy)
     let if_bad = if policy.backend == backend { Health::Broken } else { Health::Skipped };
     let image = policy.image.clone().unwrap_or(DEFAULT_IMAGE.into());
     let policy = SandboxPolicy { mode: SandboxMode::Normal, backend, ..policy.clone() };
-    let place = scratch.place(&backend.to_string()).under(policy);
+    let trial = scratch.trial(&backend.to_string()).under(policy);
     Check::start(backend, if_bad, move || {
         let tried =
-            if backend == Backend::Docker { docker(&place, &image) } else { masked(&place) };
+            if backend == Backend::Docker { docker(&trial, &image) } else { masked(&trial) };
         vec![finding(backend, if_bad, tried)]
     })
 }
@@ -29,26 +30,26 @@ pub(super) fn check(scratch: &Scratch, backend: Backend, policy: &SandboxPolicy)
 fn finding(backend: Backend, if_bad: Health, tried: Result<String, Fault>) -> Finding {
     match tried {
         Ok(detail) => Health::Ok.of(backend, detail),
-        Err((fault, remedy)) if if_bad == Health::Broken => {
-            if_bad.of(backend, fault).mend(format_args!("{remedy}; or change sandbox.backend"))
-        }
+        Err((fault, remedy)) if if_bad == Health::Broken => if_bad
+            .of(backend, fault)
+            .with_remedy(format_args!("{remedy}; or change sandbox.backend")),
         Err((fault, remedy)) => if_bad
             .of(backend, format_args!("not in use, and {fault}"))
-            .mend(format_args!("to use it, {remedy}")),
+            .with_remedy(format_args!("to use it, {remedy}")),
     }
 }
 
-fn masked(place: &Place) -> Result<String, Fault> {
+fn masked(trial: &Trial) -> Result<String, Fault> {
     let remedy = "allow user namespaces, in the sysctls user.max_user_namespaces and \
                   kernel.apparmor_restrict_unprivileged_userns or in this container's profile";
-    place.try_job().map_err(|error| (error.to_string(), remedy.into()))?;
+    trial.try_job().map_err(|error| (error.to_string(), remedy.into()))?;
     Ok("ran a job behind a mask".into())
 }
 
-fn docker(place: &Place, image: &str) -> Result<String, Fault> {
+fn docker(trial: &Trial, image: &str) -> Result<String, Fault> {
     let ask = |arguments: &[&str]| {
         let mut docker = Container::of("").docker()?;
-        let said = os::child::output(docker.args(arguments), ENGINE_PATIENCE)?;
+        let said = os::child::output(docker.args(arguments), ENGINE_TIMEOUT)?;
         std::io::Result::Ok(String::from_utf8_lossy(&said).trim().to_owned())
     };
     Container::of("")
@@ -61,7 +62,7 @@ fn docker(place: &Place, image: &str) -> Result<String, Fault> {
     ask(&["image", "inspect", "--format", "{{.Id}}", image]).map_err(|_| {
         (format!("engine {version} has no image {image}"), format!("run `docker pull {image}`"))
     })?;
-    place.try_job().map_err(|error| {
+    trial.try_job().map_err(|error| {
         (error.to_string(), format!("see that `docker run --rm --init {image} sh -c true` works"))
     })?;
     Ok(format!("engine {version} ran a job in {image}"))

@@ -7,9 +7,9 @@ use nix::sys::statvfs::statvfs;
 use nix::sys::utsname::uname;
 use nix::unistd::{AccessFlags, access};
 
-use super::trial::Place;
-use super::{Finding, Health};
-use crate::workspace::Workspace;
+use super::finding::{Finding, Health};
+use super::trial::Trial;
+use crate::workspace::context::Context;
 use crate::{keeper, os, shell_line};
 
 /// It has `close_range` with `CLOSE_RANGE_CLOEXEC`, which is the newest call that a start makes.
@@ -32,47 +32,49 @@ pub(super) fn kernel() -> Finding {
         let (major, minor) = OLDEST_LINUX;
         return Health::Warning
             .of("kernel", format_args!("Linux {release} may lack calls that Okami makes"))
-            .mend(format_args!("use Linux {major}.{minor} or later"));
+            .with_remedy(format_args!("use Linux {major}.{minor} or later"));
     }
     Health::Ok.of("kernel", format_args!("{name} {release}"))
 }
 
-pub(super) fn keeper(place: &Place) -> Finding {
-    let program = match keeper::find_program(place.workspace().keeper.as_deref()) {
+pub(super) fn keeper(trial: &Trial) -> Finding {
+    let program = match keeper::find_program(trial.context().keeper.as_deref()) {
         Ok(program) => program.canonicalize().unwrap_or(program),
-        Err(error) => return Health::Broken.of("keeper", error).mend("install the okami command"),
+        Err(error) => {
+            return Health::Broken.of("keeper", error).with_remedy("install the okami command");
+        }
     };
-    let Err(error) = place.try_job() else {
+    let Err(error) = trial.try_job() else {
         let detail = format_args!("{} ran a job and recorded its end", program.display());
         return Health::Ok.of("keeper", detail);
     };
     let is_named = std::env::var_os("OKAMI_KEEPER").is_some_and(|path| !path.is_empty());
-    Health::Broken.of("keeper", error).mend(match is_named {
+    Health::Broken.of("keeper", error).with_remedy(match is_named {
         true => "unset OKAMI_KEEPER, or set it to the path of this release's okami",
         false => "see that TMPDIR has room and that `bash -c true` works, or install Okami again",
     })
 }
 
-pub(super) fn settings(workspace: &Workspace) -> Vec<Finding> {
-    let settings = match workspace.settings() {
+pub(super) fn settings(context: &Context) -> Vec<Finding> {
+    let settings = match context.settings() {
         Ok(settings) => settings,
         Err(error) => {
             let remedy = "correct that file, or remove it; until then nothing starts";
-            return vec![Health::Broken.of("settings", error).mend(remedy)];
+            return vec![Health::Broken.of("settings", error).with_remedy(remedy)];
         }
     };
     let files: Vec<_> = settings.files.iter().map(|file| file.to_string_lossy()).collect();
     let source = if files.is_empty() { "no okami.yaml".into() } else { files.join(" and ") };
-    let policy = workspace.pins.over(&settings.sandbox);
+    let policy = context.pins.over(&settings.sandbox);
     let detail = format!("{source}: mode {}, backend {}", policy.mode, policy.backend);
     let warning =
-        |text| Health::Warning.of("settings", text).mend("correct that key, or remove it");
+        |text| Health::Warning.of("settings", text).with_remedy("correct that key, or remove it");
     let warnings = settings.warnings.iter().map(warning);
     [Health::Ok.of("settings", detail)].into_iter().chain(warnings).collect()
 }
 
-pub(super) fn store(workspace: &Workspace) -> Vec<Finding> {
-    let processes = workspace.store.processes();
+pub(super) fn store(context: &Context) -> Vec<Finding> {
+    let processes = context.store.processes();
     let store = processes.parent().unwrap_or(&processes);
     // The first start makes what is missing, in the deepest of these that is there.
     let is_there = |path: &&Path| path.symlink_metadata().is_ok();
@@ -80,16 +82,16 @@ pub(super) fn store(workspace: &Workspace) -> Vec<Finding> {
     let privacy = folders.first().and_then(|store| privacy(store));
     let is_made = !folders.is_empty();
     if !is_made {
-        folders.push(&workspace.root);
+        folders.push(&context.root);
     }
     let name = format!("{}{}", store.display(), if is_made { "" } else { " (not made yet)" });
     let usable = folders.iter().find_map(|folder| obstacle(folder));
-    let graph = workspace.store.graph().err().filter(|_| usable.is_none()).map(|error| {
+    let graph = context.store.graph().err().filter(|_| usable.is_none()).map(|error| {
         let remedy = format!(
             "mend {}, or remove it and declare the graph again",
             store.join("graph.json").display()
         );
-        Health::Broken.of("store", error).mend(remedy)
+        Health::Broken.of("store", error).with_remedy(remedy)
     });
     [usable.unwrap_or_else(|| room(&name, folders[0]))]
         .into_iter()
@@ -103,7 +105,7 @@ fn obstacle(folder: &Path) -> Option<Finding> {
     let shown = folder.display();
     if !folder.is_dir() {
         let finding = Health::Broken.of("store", format_args!("{shown} is no folder"));
-        return Some(finding.mend("move it out of the way"));
+        return Some(finding.with_remedy("move it out of the way"));
     }
     let errno = access(folder, AccessFlags::R_OK | AccessFlags::W_OK | AccessFlags::X_OK).err()?;
     let user = os::user_and_group().0;
@@ -113,13 +115,17 @@ fn obstacle(folder: &Path) -> Option<Finding> {
         _ => format!("run `chmod u+rwx {}`", word(folder)),
     };
     let finding = Health::Broken.of("store", format_args!("cannot use {shown}: {}", errno.desc()));
-    Some(finding.mend(format_args!("{remedy}, or name another workspace")))
+    Some(finding.with_remedy(format_args!("{remedy}, or name another workspace")))
 }
 
 fn privacy(store: &Path) -> Option<Finding> {
     store.metadata().ok().filter(|found| found.is_dir() && found.mode() & 0o077 != 0)?;
     let detail = format_args!("{} is open to other users", store.display());
-    Some(Health::Warning.of("store", detail).mend(format_args!("run `chmod 700 {}`", word(store))))
+    Some(
+        Health::Warning
+            .of("store", detail)
+            .with_remedy(format_args!("run `chmod 700 {}`", word(store))),
+    )
 }
 
 // The widths of these counts differ from system to system.
@@ -140,7 +146,9 @@ fn room(name: &str, folder: &Path) -> Finding {
         LEAST_BYTES..FEW_BYTES => Health::Warning.of("store", free),
         _ => return Health::Ok.of("store", free),
     };
-    finding.mend("make room; `okami process clean --ttl-hours 0` removes every finished process")
+    finding.with_remedy(
+        "make room; `okami process clean --ttl-hours 0` removes every finished process",
+    )
 }
 
 /// `path` as a shell takes it.

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Finding, Health};
+use super::finding::{Finding, Health};
 use crate::ErrorCode;
 use crate::keeper::{Link, Request, Wake};
 use crate::model::State;
 use crate::os::tree::ProcessTable;
 use crate::store::{LoadError, Stored};
-use crate::workspace::Workspace;
-use crate::workspace::gate::Intent;
+use crate::workspace::context::Context;
+use crate::workspace::gate::{Intent, check_reach};
 
 const ANSWER: Duration = Duration::from_secs(3);
 /// Of each kind of trouble this many are named, and the rest counted.
@@ -22,19 +22,19 @@ enum Trouble {
     Lost,
 }
 
-pub(super) fn check(workspace: &Workspace) -> Vec<Finding> {
-    let mut ids = match workspace.store.ids() {
+pub(super) fn check(context: &Context) -> Vec<Finding> {
+    let mut ids = match context.store.ids() {
         Ok(ids) => ids,
         // The check of the store says why.
-        Err(error) => return vec![Health::Skipped.of("records", workspace.store_error(error))],
+        Err(error) => return vec![Health::Skipped.of("records", context.store_error(error))],
     };
     ids.sort();
     let (mut troubles, mut all, mut running) = (Vec::new(), 0, 0);
     for id in ids {
-        match workspace.store.load(&id) {
+        match context.store.load(&id) {
             Err(LoadError::Gone) => {}
             Err(error) => {
-                let folder = workspace.store.folder(&id).path().display().to_string();
+                let folder = context.store.folder(&id).path().display().to_string();
                 let remedy = match error {
                     LoadError::Newer(_) => "use the newer Okami that wrote it".to_owned(),
                     LoadError::Io(_) => format!("give this user access to {folder}"),
@@ -44,12 +44,12 @@ pub(super) fn check(workspace: &Workspace) -> Vec<Finding> {
                 };
                 let finding =
                     Health::Broken.of("records", format_args!("{id} cannot be read: {error}"));
-                troubles.push((Trouble::Unreadable, finding.mend(remedy)));
+                troubles.push((Trouble::Unreadable, finding.with_remedy(remedy)));
             }
-            Ok(stored) if workspace.check_reach(&stored.record, Intent::Read).is_err() => {}
+            Ok(stored) if check_reach(context, &stored.record, Intent::Read).is_err() => {}
             Ok(stored) => {
                 (all, running) = (all + 1, running + usize::from(!stored.status.state.has_ended()));
-                troubles.extend(trouble(workspace, stored));
+                troubles.extend(trouble(context, stored));
             }
         }
     }
@@ -72,7 +72,7 @@ fn abridge(troubles: &[(Trouble, Finding)]) -> Vec<Finding> {
     named
 }
 
-fn trouble(workspace: &Workspace, mut stored: Stored) -> Option<(Trouble, Finding)> {
+fn trouble(context: &Context, mut stored: Stored) -> Option<(Trouble, Finding)> {
     let (id, keeper) = (stored.record.id.clone(), stored.record.keeper.pid);
     let who = stored.record.name.as_ref().map_or(id.to_string(), |name| format!("{name} ({id})"));
     if stored.status.state == State::Lost {
@@ -87,7 +87,7 @@ fn trouble(workspace: &Workspace, mut stored: Stored) -> Option<(Trouble, Findin
         };
         let detail =
             format_args!("{who} is lost: its keeper was killed or the machine restarted{fate}");
-        return Some((Trouble::Lost, Health::Warning.of("records", detail).mend(remedy)));
+        return Some((Trouble::Lost, Health::Warning.of("records", detail).with_remedy(remedy)));
     }
     let (fault, remedy) = if !stored.kept || stored.status.is_over() {
         return None;
@@ -100,7 +100,7 @@ fn trouble(workspace: &Workspace, mut stored: Stored) -> Option<(Trouble, Findin
             probe: false,
             command: None,
         };
-        match Link::new(&workspace.store, stored).order(&look, Some(ANSWER)).err()?.code() {
+        match Link::new(&context.store, stored).order(&look, Some(ANSWER)).err()?.code() {
             ErrorCode::Io => (
                 "does not answer",
                 format!("run `okami process kill {id}`, which works without it"),
@@ -113,5 +113,5 @@ fn trouble(workspace: &Workspace, mut stored: Stored) -> Option<(Trouble, Findin
         }
     };
     let detail = format_args!("the keeper of {who}, pid {keeper}, {fault}");
-    Some((Trouble::Keeper, Health::Broken.of("records", detail).mend(remedy)))
+    Some((Trouble::Keeper, Health::Broken.of("records", detail).with_remedy(remedy)))
 }

@@ -6,12 +6,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::PATIENCE;
+use super::check::TIMEOUT;
 use crate::model::ProcessId;
 use crate::policy::{Pins, SandboxPolicy};
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::workspace::{Poll, Process, Start, Wait, Workspace};
+use crate::workspace::context::Context;
+use crate::workspace::excerpt::{Poll, poll};
+use crate::workspace::process::kill;
+use crate::workspace::start::{Start, start};
+use crate::workspace::text::clip;
+use crate::workspace::wait::{Wait, wait};
 use crate::{Error, ErrorCode, Result};
 
 /// Any shell takes this. Its output is not its own text, which an echo could pass for.
@@ -25,15 +30,15 @@ pub(super) fn is_its_result(exit_code: Option<i32>, output: &str) -> bool {
 /// A private folder outside the workspace. Dropping it ends what still runs there, and removes it.
 pub(super) struct Scratch {
     folder: PathBuf,
-    /// It has the caller's keeper, actor and inherited policy, and ties of its own.
-    pattern: Workspace,
+    /// It has the caller's keeper, actor and inherited policy, and leases of its own.
+    template: Context,
 }
 
 /// Where one trial runs.
-pub(super) struct Place(Workspace);
+pub(super) struct Trial(Arc<Context>);
 
 impl Scratch {
-    pub(super) fn new(caller: &Workspace) -> Result<Scratch> {
+    pub(super) fn new(caller: &Context) -> Result<Scratch> {
         let name = format!("okami-doctor-{}", ProcessId::random()?);
         let make = || {
             let folder = std::env::temp_dir().canonicalize()?.join(name);
@@ -42,48 +47,48 @@ impl Scratch {
         let folder = make().map_err(|error| {
             Error::io(format_args!("make a scratch folder in {:?}", std::env::temp_dir()), error)
         })?;
-        let pattern = Workspace {
-            ties: Some(Arc::default()),
+        let template = Context {
+            leases: Some(Arc::default()),
             pins: Pins { pinned: None, inherited: caller.pins.inherited.clone() },
             // No file above the scratch folder has a say.
             settings: Some(Arc::new(Settings::usual())),
             ..caller.clone()
         };
-        Ok(Scratch { folder, pattern })
+        Ok(Scratch { folder, template })
     }
 
-    pub(super) fn place(&self, name: &str) -> Place {
+    pub(super) fn trial(&self, name: &str) -> Trial {
         let root = self.folder.join(name);
         // If this fails, so does the trial, with the cause.
         let _ = fs::create_dir(&root);
-        Place(Workspace { store: Store::of(&root), root, ..self.pattern.clone() })
+        Trial(Arc::new(Context { store: Store::of(&root), root, ..self.template.clone() }))
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.pattern.end_ephemeral();
+        self.template.end_ephemeral();
         let _ = fs::remove_dir_all(&self.folder);
     }
 }
 
-impl Place {
-    pub(super) fn workspace(&self) -> &Workspace {
+impl Trial {
+    pub(super) fn context(&self) -> &Arc<Context> {
         &self.0
     }
 
-    pub(super) fn under(mut self, policy: SandboxPolicy) -> Place {
-        self.0.pins.pinned = Some(policy);
+    pub(super) fn under(mut self, policy: SandboxPolicy) -> Trial {
+        Arc::make_mut(&mut self.0).pins.pinned = Some(policy);
         self
     }
 
     /// Runs [`COMMAND`] as a job, and reads its end back from the disk.
     pub(super) fn try_job(&self) -> Result<()> {
-        let job = self.0.start(Start::new(COMMAND).ephemeral(true))?;
-        let waited = job.wait(Wait::new().timeout(PATIENCE));
+        let job = start(&self.0, Start::new(COMMAND).ephemeral(true))?;
+        let waited = wait(&self.0, &job, Wait::new().timeout(TIMEOUT));
         self.clear();
         let failed = |cause: String| Error::io("run a test job", cause);
-        match waited.and_then(|_| job.poll(Poll::new())) {
+        match waited.and_then(|_| poll(&self.0, &job, Poll::new())) {
             Ok(ran) if is_its_result(ran.process.state.exit_code(), &ran.output) => Ok(()),
             Ok(ran) => Err(failed(format!(
                 "it is {}, after {:?}",
@@ -91,7 +96,7 @@ impl Place {
                 last_line(&ran.output)
             ))),
             Err(error) if error.code() == ErrorCode::Interrupted => {
-                Err(failed(format!("it did not end in {} s", PATIENCE.as_secs())))
+                Err(failed(format!("it did not end in {} s", TIMEOUT.as_secs())))
             }
             Err(error) => Err(error),
         }
@@ -105,11 +110,10 @@ impl Place {
             || {
                 let ids = self.0.store.ids().unwrap_or_default();
                 let said = ids.into_iter().map(|id| {
-                    let process = Process::new(&self.0, id);
-                    let polled = process.poll(Poll::new());
+                    let polled = poll(&self.0, &id, Poll::new());
                     // As the person, since an agent may not close a terminal that is busy.
-                    let person = Workspace { actor: crate::Actor::Human, ..self.0.clone() };
-                    let _ = Process::new(&person, process.id().clone()).kill(Duration::ZERO);
+                    let person = Context { actor: crate::Actor::Human, ..Context::clone(&self.0) };
+                    let _ = kill(&person, &id, Duration::ZERO);
                     polled.map(|polled| last_line(&polled.output).to_owned()).unwrap_or_default()
                 });
                 said.collect()
@@ -119,5 +123,5 @@ impl Place {
 }
 
 fn last_line(output: &str) -> &str {
-    crate::workspace::clip(output.trim_end().lines().last().unwrap_or_default(), 120).0
+    clip(output.trim_end().lines().last().unwrap_or_default(), 120).0
 }

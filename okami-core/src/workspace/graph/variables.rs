@@ -6,7 +6,7 @@ use crate::graph::{Document, check_variable};
 use crate::policy::Backend;
 use crate::redact;
 use crate::store::Record;
-use crate::workspace::Workspace;
+use crate::workspace::context::Context;
 
 #[derive(Debug, Clone, Default)]
 pub(in crate::workspace) struct PathVariables {
@@ -22,49 +22,47 @@ impl PathVariables {
     }
 }
 
-impl Workspace {
-    /// Whether the open terminal of `record` lacks something that a new shell would have.
-    pub(in crate::workspace) fn needs_restart(&self, record: &Record) -> bool {
-        let (Ok(document), Some(name)) = (self.store.graph(), &record.name) else { return false };
-        let now = self.path_variables(&document, name, record.backend).set();
-        let Some(then) = &record.variables else {
-            return !now.is_empty() || !document.schedules_of(name).is_empty();
-        };
-        let is_same = |(new, old): (&String, &String)| {
-            new == old || (redact::count(old) > 0 && self.redactor().redact(new) == **old)
-        };
-        !now.keys().eq(then.keys()) || !now.values().zip(then.values()).all(is_same)
-    }
+/// Whether the open terminal of `record` lacks something that a new shell would have.
+pub(in crate::workspace) fn needs_restart(context: &Context, record: &Record) -> bool {
+    let (Ok(document), Some(name)) = (context.store.graph(), &record.name) else { return false };
+    let now = path_variables(context, &document, name, record.backend).set();
+    let Some(then) = &record.variables else {
+        return !now.is_empty() || !document.schedules_of(name).is_empty();
+    };
+    let is_same = |(new, old): (&String, &String)| {
+        new == old || (redact::count(old) > 0 && context.redactor().redact(new) == **old)
+    };
+    !now.keys().eq(then.keys()) || !now.values().zip(then.values()).all(is_same)
+}
 
-    /// What a shell of this terminal would get if it started now, on `backend`.
-    pub(in crate::workspace) fn path_variables(
-        &self,
-        document: &Document,
-        terminal: &str,
-        backend: Backend,
-    ) -> PathVariables {
-        let mut found = PathVariables::default();
-        for (name, node, path) in document.variables(terminal) {
-            if let Err(error) = check_variable(name) {
-                found.warnings.push(error.to_string());
-                continue;
-            }
-            let path = self.root.join(path);
-            let value = path.canonicalize().map_err(|error| error.to_string()).and_then(|real| {
-                if backend == Backend::Docker && !real.starts_with(&self.root) {
-                    return Err("a container sees only the workspace".to_owned());
-                }
-                real.into_os_string()
-                    .into_string()
-                    .map_err(|_| "it leads to a path that is not UTF-8".to_owned())
-            });
-            if let Err(cause) = &value {
-                found.warnings.push(format!(
-                    "{name} is not set, since {node:?} at {path:?} cannot be had: {cause}"
-                ));
-            }
-            found.values.insert(name.to_owned(), value.ok());
+/// What a shell of this terminal would get if it started now, on `backend`.
+pub(in crate::workspace) fn path_variables(
+    context: &Context,
+    document: &Document,
+    terminal: &str,
+    backend: Backend,
+) -> PathVariables {
+    let mut found = PathVariables::default();
+    for (name, node, path) in document.variables(terminal) {
+        if let Err(error) = check_variable(name) {
+            found.warnings.push(error.to_string());
+            continue;
         }
-        found
+        let path = context.root.join(path);
+        let value = path.canonicalize().map_err(|error| error.to_string()).and_then(|real| {
+            if backend == Backend::Docker && !real.starts_with(&context.root) {
+                return Err("a container sees only the workspace".to_owned());
+            }
+            real.into_os_string()
+                .into_string()
+                .map_err(|_| "it leads to a path that is not UTF-8".to_owned())
+        });
+        if let Err(cause) = &value {
+            found.warnings.push(format!(
+                "{name} is not set, since {node:?} at {path:?} cannot be had: {cause}"
+            ));
+        }
+        found.values.insert(name.to_owned(), value.ok());
     }
+    found
 }

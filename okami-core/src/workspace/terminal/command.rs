@@ -4,12 +4,15 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Intent, Terminal};
+use super::reference::TerminalRef;
 use crate::keeper::{Link, Request};
 use crate::model::{Actor, Command, CommandId, CommandState};
 use crate::session::{Snapshot, Submission, check_command};
+use crate::workspace::excerpt::Output;
+use crate::workspace::gate::{Intent, check_owns};
 use crate::workspace::info::brief_command;
-use crate::workspace::{Output, Reason, Wait};
+use crate::workspace::sandbox::terms_for;
+use crate::workspace::wait::{Reason, Wait};
 use crate::{Error, ErrorCode, Result};
 
 /// A command that ends this soon costs one exchange with the keeper.
@@ -89,7 +92,7 @@ pub struct CommandInfo {
     pub screen: Option<String>,
 }
 
-/// The result of [`Terminal::run`] and [`Terminal::wait`].
+/// The result of [`Terminal::run`](crate::Terminal::run) and [`Terminal::wait`](crate::Terminal::wait).
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct CommandWaited {
@@ -101,156 +104,130 @@ pub struct CommandWaited {
     pub command: CommandInfo,
 }
 
-impl Terminal {
-    /// Runs a command, if the prompt is provably free, and waits for it.
-    ///
-    /// If the wait ends first, the command goes on, and its end gives this actor an event.
-    ///
-    /// # Errors
-    ///
-    /// `human_typing`, `busy` or `secret_input` if the prompt is not free, `not_running` if the
-    /// terminal is closed, and `policy_denied`. Nothing has run then.
-    pub fn run(&self, run: impl Into<Run>) -> Result<CommandWaited> {
-        let Run { cmd, wait_for_prompt, wait } = run.into();
-        check_command(&cmd)?;
-        self.workspace.redacting(|| wait.regex())?;
-        let mut link = self.link(Intent::Use)?;
-        let snapshot = self.workspace.redacting(|| {
-            let terms = self.workspace.terms_for(&link.stored.record)?;
-            let folder = terms.judge(&cmd, link.stored.status.leader.pid)?;
-            let (owner, judged) = (self.workspace.actor.clone(), Some((terms, folder.into())));
-            let submission =
-                Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
-            let (patience, pins) = (wait.timeout.min(QUICK), Box::new(self.workspace.pins.clone()));
-            self.order(&mut link, &Request::Run { submission, patience, pins })
+pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Result<CommandWaited> {
+    let Run { cmd, wait_for_prompt, wait } = run;
+    check_command(&cmd)?;
+    terminal.context.redacting(|| wait.regex())?;
+    let mut link = terminal.link(Intent::Use)?;
+    let snapshot = terminal.context.redacting(|| {
+        let terms = terms_for(&terminal.context, &link.stored.record)?;
+        let folder = terms.judge(&cmd, link.stored.status.leader.pid)?;
+        let (owner, judged) = (terminal.context.actor.clone(), Some((terms, folder.into())));
+        let submission = Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
+        let (timeout, pins) = (wait.timeout.min(QUICK), Box::new(terminal.context.pins.clone()));
+        terminal.order(&mut link, &Request::Run { submission, patience: timeout, pins })
+    })?;
+    let id = snapshot.command.as_ref().map(|command| command.id);
+    let id = id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
+    link.command = Some(id);
+    let waited = follow(terminal, &mut link, snapshot, &wait)
+        .map_err(|error| error.about(format_args!("command {id}")))?;
+    if waited.command.state != CommandState::Running {
+        return Ok(waited);
+    }
+    // From here on its end gives an event. If that came just before, it is for us to tell.
+    match link.order(&Request::Release(id), Some(Duration::from_secs(5))) {
+        Ok(last) if last.command.as_ref().is_none_or(|one| one.state != CommandState::Running) => {
+            follow(terminal, &mut link, last, &wait)
+        }
+        _ => Ok(waited),
+    }
+}
+
+pub(crate) fn wait(
+    terminal: &TerminalRef,
+    command: CommandId,
+    wait: Wait,
+) -> Result<CommandWaited> {
+    let mut link = terminal.link(Intent::Read)?;
+    link.command = Some(command);
+    let snapshot = link.look(true)?;
+    follow(terminal, &mut link, snapshot, &wait)
+}
+
+pub(crate) fn cancel(terminal: &TerminalRef, command: CommandId) -> Result<CommandInfo> {
+    let mut link = terminal.link(Intent::Use)?;
+    link.command = Some(command);
+    let mut snapshot = link.look(false)?;
+    let asked = complete(terminal, &link, &mut snapshot)?;
+    check_owns(&terminal.context, &asked.owner, format_args!("cancel command {command}"))?;
+    if asked.state == CommandState::Running {
+        terminal.order(
+            &mut link,
+            &Request::Cancel { actor: terminal.context.actor.clone(), command },
+        )?;
+    }
+    Ok(wait(terminal, command, Wait::new().timeout(Duration::ZERO))?.command)
+}
+
+fn follow(
+    terminal: &TerminalRef,
+    link: &mut Link,
+    mut snapshot: Snapshot,
+    wait: &Wait,
+) -> Result<CommandWaited> {
+    let started = Instant::now();
+    let first_line = complete(terminal, link, &mut snapshot)?.first_line;
+    let since = wait.poll.since.map_or(first_line, |since| since.max(first_line));
+    let has_write = snapshot.tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
+    let search_from = Some(since).filter(|_| wait.poll.since.is_some() || !has_write);
+    let (reason, mut snapshot, lines) =
+        wait.run(link, snapshot, search_from, started, |link, snapshot| {
+            complete(terminal, link, snapshot).map(drop)
         })?;
-        let id = snapshot.command.as_ref().map(|command| command.id);
-        let id =
-            id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
-        link.command = Some(id);
-        let waited = self
-            .follow(&mut link, snapshot, &wait)
-            .map_err(|error| error.about(format_args!("command {id}")))?;
-        if waited.command.state != CommandState::Running {
-            return Ok(waited);
-        }
-        // From here on its end gives an event. If that came just before, it is for us to tell.
-        match link.order(&Request::Release(id), Some(Duration::from_secs(5))) {
-            Ok(last)
-                if last.command.as_ref().is_none_or(|one| one.state != CommandState::Running) =>
-            {
-                self.follow(&mut link, last, &wait)
-            }
-            _ => Ok(waited),
-        }
-    }
+    let command = complete(terminal, link, &mut snapshot)?;
+    let output = Output::new(&link.stored, &snapshot, &lines, wait.poll.since(since))?;
+    let command = CommandInfo {
+        command: command.id,
+        terminal: terminal.name.clone(),
+        cmd: brief_command(&command.cmd, wait.poll.max_chars),
+        owner: command.owner,
+        state: command.state,
+        exit_code: command.exit_code,
+        output: output.output,
+        omitted_lines: output.omitted_lines,
+        omitted_chars: output.omitted_chars,
+        redactions: output.redactions,
+        first_line,
+        next_offset: output.next_offset,
+        waiting_for_input: snapshot.waiting_for_input,
+        human_input: command.human_input,
+        subshell: command.subshell,
+        remote: command.remote,
+        screen: output.screen,
+    };
+    Ok(CommandWaited { reason, command })
+}
 
-    /// Waits for anyone's command, as [`Process::wait`](crate::Process::wait) does for a process. A
-    /// pattern is sought only in that command's output.
-    ///
-    /// # Errors
-    ///
-    /// `not_found` if the terminal has no such command.
-    pub fn wait(&self, command: CommandId, wait: Wait) -> Result<CommandWaited> {
-        let mut link = self.link(Intent::Read)?;
-        link.command = Some(command);
-        let snapshot = link.look(true)?;
-        self.follow(&mut link, snapshot, &wait)
+/// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
+fn complete(terminal: &TerminalRef, link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
+    // A keeper knows the command that runs. The disk may have had no room for an earlier one's end.
+    let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk();
+    let mut command = match snapshot.command.take() {
+        Some(command) => command,
+        None => link
+            .stored
+            .folder
+            .command(link.command)
+            .map_err(|error| Error::io("read the terminal's commands", error))?
+            .ok_or_else(|| {
+                let id = link.command.map(|id| id.to_string()).unwrap_or_default();
+                Error::new(
+                    ErrorCode::NotFound,
+                    format!(
+                        "terminal {:?} has no command {id}; use the id that running it gave",
+                        terminal.name
+                    ),
+                )
+            })?,
+    };
+    if command.state == CommandState::Running && (is_forgotten || snapshot.status.state.has_ended())
+    {
+        command.state = CommandState::Lost;
     }
-
-    /// Interrupts a command, kills it if that does not do, and returns once it has ended. The shell
-    /// and its other jobs live on. If the command has ended already, nothing is touched.
-    ///
-    /// # Errors
-    ///
-    /// `not_owner`, `not_found`, `human_typing` while the person is answering it, or `busy` if it
-    /// cannot be ended without its shell.
-    pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
-        let mut link = self.link(Intent::Use)?;
-        link.command = Some(command);
-        let mut snapshot = link.look(false)?;
-        let asked = self.complete(&link, &mut snapshot)?;
-        self.workspace.check_owns(&asked.owner, format_args!("cancel command {command}"))?;
-        if asked.state == CommandState::Running {
-            self.order(
-                &mut link,
-                &Request::Cancel { actor: self.workspace.actor.clone(), command },
-            )?;
-        }
-        Ok(self.wait(command, Wait::new().timeout(Duration::ZERO))?.command)
+    if command.state != CommandState::Running {
+        // Whatever the terminal does now is someone else's doing.
+        (snapshot.waiting_for_input, snapshot.tail.screen) = (Some(false), None);
     }
-
-    fn follow(
-        &self,
-        link: &mut Link,
-        mut snapshot: Snapshot,
-        wait: &Wait,
-    ) -> Result<CommandWaited> {
-        let started = Instant::now();
-        let first_line = self.complete(link, &mut snapshot)?.first_line;
-        let since = wait.poll.since.map_or(first_line, |since| since.max(first_line));
-        let has_write =
-            snapshot.tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
-        let search_from = Some(since).filter(|_| wait.poll.since.is_some() || !has_write);
-        let (reason, mut snapshot, lines) =
-            wait.run(link, snapshot, search_from, started, |link, snapshot| {
-                self.complete(link, snapshot).map(drop)
-            })?;
-        let command = self.complete(link, &mut snapshot)?;
-        let output = Output::new(&link.stored, &snapshot, &lines, wait.poll.since(since))?;
-        let command = CommandInfo {
-            command: command.id,
-            terminal: self.name.clone(),
-            cmd: brief_command(&command.cmd, wait.poll.max_chars),
-            owner: command.owner,
-            state: command.state,
-            exit_code: command.exit_code,
-            output: output.output,
-            omitted_lines: output.omitted_lines,
-            omitted_chars: output.omitted_chars,
-            redactions: output.redactions,
-            first_line,
-            next_offset: output.next_offset,
-            waiting_for_input: snapshot.waiting_for_input,
-            human_input: command.human_input,
-            subshell: command.subshell,
-            remote: command.remote,
-            screen: output.screen,
-        };
-        Ok(CommandWaited { reason, command })
-    }
-
-    /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
-    fn complete(&self, link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
-        // A keeper knows the command that runs. The disk may have had no room for an earlier one's end.
-        let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk();
-        let mut command = match snapshot.command.take() {
-            Some(command) => command,
-            None => link
-                .stored
-                .folder
-                .command(link.command)
-                .map_err(|error| Error::io("read the terminal's commands", error))?
-                .ok_or_else(|| {
-                    let id = link.command.map(|id| id.to_string()).unwrap_or_default();
-                    Error::new(
-                        ErrorCode::NotFound,
-                        format!(
-                            "terminal {:?} has no command {id}; use the id that running it gave",
-                            self.name
-                        ),
-                    )
-                })?,
-        };
-        if command.state == CommandState::Running
-            && (is_forgotten || snapshot.status.state.has_ended())
-        {
-            command.state = CommandState::Lost;
-        }
-        if command.state != CommandState::Running {
-            // Whatever the terminal does now is someone else's doing.
-            (snapshot.waiting_for_input, snapshot.tail.screen) = (Some(false), None);
-        }
-        Ok(snapshot.command.insert(command).clone())
-    }
+    Ok(snapshot.command.insert(command).clone())
 }

@@ -1,17 +1,23 @@
 //! Opening and restarting a terminal.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Intent, Terminal, TerminalInfo};
-use crate::graph::{Access, Document, Part};
+use super::control::{close, info};
+use super::info::TerminalInfo;
+use super::reference::TerminalRef;
+use crate::graph::{Access, Document, NodeData};
 use crate::model::{Actor, check_name};
 use crate::os;
 use crate::policy::Backend;
 use crate::session::DEFAULT_SIZE;
 use crate::store::{Record, Stored};
-use crate::workspace::start::Seat;
-use crate::workspace::{Start, Workspace};
+use crate::workspace::context::Context;
+use crate::workspace::gate::{Intent, admit};
+use crate::workspace::graph::variables::path_variables;
+use crate::workspace::lookup::newest_terminal;
+use crate::workspace::start::{Start, TerminalSetup, launch};
 use crate::{Error, ErrorCode, Result};
 
 /// How long the user's rc files may take.
@@ -76,138 +82,114 @@ impl OpenTerminal {
     }
 }
 
-impl Workspace {
-    /// Opens a terminal, and returns once its prompt is up.
-    ///
-    /// If it is open already, this is that one as it is. If it is closed, a new shell goes on with
-    /// its history and its owner.
-    ///
-    /// # Errors
-    ///
-    /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell, and
-    /// `unreachable` or `read_only` if the terminal is known and the graph says so.
-    pub fn open_terminal(&self, open: OpenTerminal) -> Result<Terminal> {
-        self.redacting(|| self.open_or_find(open))
-    }
-
-    fn open_or_find(&self, open: OpenTerminal) -> Result<Terminal> {
-        check_name("a terminal's name", &open.name)?;
-        if self.actor != Actor::Human {
-            self.policy()?.check_may_run()?;
-            if open.start.unisolated {
-                let message =
-                    "only the person can open a terminal without isolation (rule not_isolated)";
-                return Err(Error::denied("not_isolated", None, message));
-            }
-        }
-        let is_open = |one: &Stored| !one.status.state.has_ended();
-        let newest = self.newest_terminal(&open.name)?;
-        let seat = self.seat(&open, newest.as_ref())?;
-        let stored = match newest {
-            Some(stored) if is_open(&stored) => stored,
-            _ => {
-                let shell = self.find_shell(open.shell, open.start.unisolated)?;
-                let start = open.start.name(&open.name).command(shell);
-                match self.launch(start, Some(seat)) {
-                    Ok(process) => process.link(Intent::Read)?.stored,
-                    // Someone else may have opened it meanwhile.
-                    Err(error) => self.newest_terminal(&open.name)?.filter(is_open).ok_or(error)?,
-                }
-            }
-        };
-        let terminal = Terminal::new(self, stored);
-        let state =
-            terminal.describe(&mut terminal.link(Intent::Use)?, FIRST_PROMPT)?.process.state;
-        if state.has_ended() {
-            let message = format!(
-                "the shell of terminal {:?} ended before its prompt ({state}); read the terminal to see why",
-                open.name
-            );
-            return Err(Error::new(ErrorCode::NotRunning, message));
-        }
-        Ok(terminal)
-    }
-
-    /// Refuses a name that the graph has for something else, or for a terminal that this actor may not use.
-    fn seat(&self, open: &OpenTerminal, newest: Option<&Stored>) -> Result<Seat> {
-        let name = &open.name;
-        let (document, damage) = match self.store.graph() {
-            Err(error) if self.actor == Actor::Human => {
-                (Document::default(), Some(error.to_string()))
-            }
-            document => (document?, None),
-        };
-        let is_open = newest.is_some_and(|newest| !newest.status.state.has_ended());
-        let node = document.get(name);
-        if let Some(other) = node.filter(|node| node.owner().is_none() && !is_open) {
-            return Err(Error::invalid(format!(
-                "{name:?} is {} in the graph; pick another name",
-                other.noun()
-            )));
-        }
-        let known = newest.map(|newest| &newest.record.owner).or(node.and_then(Part::owner));
-        let owner = known.unwrap_or(&self.actor).clone();
-        document.reach(&self.actor).admit(name, &owner, Access::Change)?;
-
-        let is_isolated = !open.start.unisolated && !is_open;
-        let backend = if is_isolated { self.policy()?.backend } else { Backend::Local };
-        let mut variables = self.path_variables(&document, name, backend);
-        variables.warnings.extend(damage);
-        let earlier = newest.map(|newest| newest.record.id.clone());
-        Ok(Seat { earlier, owner, variables, no_rc: !open.rc })
-    }
-
-    fn find_shell(&self, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {
-        if !unisolated && self.policy()?.backend == Backend::Docker {
-            // Only the container can tell what it has.
-            return Ok(asked.map_or("bash".into(), |shell| shell.to_string_lossy().into_owned()));
-        }
-        let find = |shell: &PathBuf| match shell.to_str()? {
-            name if !name.contains('/') => os::find_on_path(name),
-            path => Some(self.root.join(path)).filter(|path| os::is_executable(path)),
-        };
-        let usual = || {
-            std::env::var_os("SHELL")
-                .map(PathBuf::from)
-                .into_iter()
-                .chain(["bash".into(), "sh".into()])
-        };
-        let found = asked.as_ref().map_or_else(|| usual().find_map(|shell| find(&shell)), find);
-        found.map(|path| path.to_string_lossy().into_owned()).ok_or_else(|| {
-            Error::invalid(format!(
-                "there is no shell {:?}; give its path, or a name on PATH",
-                asked.unwrap_or("sh".into())
-            ))
-        })
-    }
+pub(crate) fn open_terminal(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRef> {
+    context.redacting(|| open_or_find(context, open))
 }
 
-impl Terminal {
-    /// Closes it if it is open, and starts the same shell anew, in its first folder with this
-    /// process's environment, and on the policy's backend. The history goes on, and viewers must
-    /// attach again.
-    ///
-    /// # Errors
-    ///
-    /// As [`Terminal::close`] and [`Workspace::open_terminal`].
-    pub fn restart(&self) -> Result<TerminalInfo> {
-        let TerminalInfo { process, cols, rows, .. } = self.info()?;
-        let Record { cwd: stored, no_rc, .. } = self.link(Intent::Kill)?.stored.record;
-        let root = &self.workspace.root;
-        // The workspace's own path may have had a part redacted.
-        let stored_root = self.workspace.redactor().redact(&root.to_string_lossy()).into_owned();
-        let first_folder =
-            root.join(Path::new(&stored).strip_prefix(stored_root).unwrap_or(stored.as_ref()));
-        let policy = self.workspace.policy()?;
-        if self.workspace.actor != Actor::Human {
-            policy.check_may_run()?;
+fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRef> {
+    check_name("a terminal's name", &open.name)?;
+    if context.actor != Actor::Human {
+        context.policy()?.check_may_run()?;
+        if open.start.unisolated {
+            let message =
+                "only the person can open a terminal without isolation (rule not_isolated)";
+            return Err(Error::denied("not_isolated", None, message));
         }
-        // A container and this machine have different shells.
-        let moves = (process.backend == Backend::Docker) != (policy.backend == Backend::Docker);
-        let shell = self.workspace.find_shell((!moves).then(|| process.cmd.into()), false)?;
-        self.close()?;
-        let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
-        let open = OpenTerminal::new(&self.name).shell(shell).rc(!no_rc).cwd(cwd).size(cols, rows);
-        self.workspace.open_terminal(open)?.info()
     }
+    let is_open = |one: &Stored| !one.status.state.has_ended();
+    let newest = newest_terminal(context, &open.name)?;
+    let setup = setup(context, &open, newest.as_ref())?;
+    let stored = match newest {
+        Some(stored) if is_open(&stored) => stored,
+        _ => {
+            let shell = find_shell(context, open.shell, open.start.unisolated)?;
+            let start = open.start.name(&open.name).command(shell);
+            match launch(context, start, Some(setup)) {
+                Ok(id) => admit(context, &id, Intent::Read)?.stored,
+                // Someone else may have opened it meanwhile.
+                Err(error) => newest_terminal(context, &open.name)?.filter(is_open).ok_or(error)?,
+            }
+        }
+    };
+    let terminal = TerminalRef::new(context, stored);
+    let state = terminal.describe(&mut terminal.link(Intent::Use)?, FIRST_PROMPT)?.process.state;
+    if state.has_ended() {
+        let message = format!(
+            "the shell of terminal {:?} ended before its prompt ({state}); read the terminal to see why",
+            open.name
+        );
+        return Err(Error::new(ErrorCode::NotRunning, message));
+    }
+    Ok(terminal)
+}
+
+/// Refuses a name that the graph has for something else, or for a terminal that this actor may not use.
+fn setup(context: &Context, open: &OpenTerminal, newest: Option<&Stored>) -> Result<TerminalSetup> {
+    let name = &open.name;
+    let (document, damage) = match context.store.graph() {
+        Err(error) if context.actor == Actor::Human => {
+            (Document::default(), Some(error.to_string()))
+        }
+        document => (document?, None),
+    };
+    let is_open = newest.is_some_and(|newest| !newest.status.state.has_ended());
+    let node = document.get(name);
+    if let Some(other) = node.filter(|node| node.owner().is_none() && !is_open) {
+        return Err(Error::invalid(format!(
+            "{name:?} is {} in the graph; pick another name",
+            other.noun()
+        )));
+    }
+    let known = newest.map(|newest| &newest.record.owner).or(node.and_then(NodeData::owner));
+    let owner = known.unwrap_or(&context.actor).clone();
+    document.reach(&context.actor).admit(name, &owner, Access::Change)?;
+
+    let is_isolated = !open.start.unisolated && !is_open;
+    let backend = if is_isolated { context.policy()?.backend } else { Backend::Local };
+    let mut variables = path_variables(context, &document, name, backend);
+    variables.warnings.extend(damage);
+    let earlier = newest.map(|newest| newest.record.id.clone());
+    Ok(TerminalSetup { earlier, owner, variables, no_rc: !open.rc })
+}
+
+fn find_shell(context: &Context, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {
+    if !unisolated && context.policy()?.backend == Backend::Docker {
+        // Only the container can tell what it has.
+        return Ok(asked.map_or("bash".into(), |shell| shell.to_string_lossy().into_owned()));
+    }
+    let find = |shell: &PathBuf| match shell.to_str()? {
+        name if !name.contains('/') => os::find_on_path(name),
+        path => Some(context.root.join(path)).filter(|path| os::is_executable(path)),
+    };
+    let usual = || {
+        std::env::var_os("SHELL").map(PathBuf::from).into_iter().chain(["bash".into(), "sh".into()])
+    };
+    let found = asked.as_ref().map_or_else(|| usual().find_map(|shell| find(&shell)), find);
+    found.map(|path| path.to_string_lossy().into_owned()).ok_or_else(|| {
+        Error::invalid(format!(
+            "there is no shell {:?}; give its path, or a name on PATH",
+            asked.unwrap_or("sh".into())
+        ))
+    })
+}
+
+pub(crate) fn restart(terminal: &TerminalRef) -> Result<TerminalInfo> {
+    let TerminalInfo { process, cols, rows, .. } = info(terminal)?;
+    let Record { cwd: stored, no_rc, .. } = terminal.link(Intent::Kill)?.stored.record;
+    let root = &terminal.context.root;
+    // The workspace's own path may have had a part redacted.
+    let stored_root = terminal.context.redactor().redact(&root.to_string_lossy()).into_owned();
+    let first_folder =
+        root.join(Path::new(&stored).strip_prefix(stored_root).unwrap_or(stored.as_ref()));
+    let policy = terminal.context.policy()?;
+    if terminal.context.actor != Actor::Human {
+        policy.check_may_run()?;
+    }
+    // A container and this machine have different shells.
+    let moves = (process.backend == Backend::Docker) != (policy.backend == Backend::Docker);
+    let shell = find_shell(&terminal.context, (!moves).then(|| process.cmd.into()), false)?;
+    close(terminal)?;
+    let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
+    let open = OpenTerminal::new(&terminal.name).shell(shell).rc(!no_rc).cwd(cwd).size(cols, rows);
+    info(&open_terminal(&terminal.context, open)?)
 }

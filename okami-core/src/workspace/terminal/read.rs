@@ -2,22 +2,25 @@
 
 use serde::Serialize;
 
-use super::{Intent, PROMPT_PATIENCE, Terminal, TerminalInfo};
-use crate::workspace::lines::Lines;
-use crate::workspace::page::page;
-use crate::workspace::{Log, LogPage, MAX_CHARS, Output, Poll, clip};
+use super::info::TerminalInfo;
+use super::reference::{PROMPT_TIMEOUT, TerminalRef};
+use crate::workspace::excerpt::{Output, Poll};
+use crate::workspace::gate::Intent;
+use crate::workspace::lines::OutputLines;
+use crate::workspace::page::{Log, LogPage, page};
+use crate::workspace::text::{MAX_CHARS, clip};
 use crate::{Result, redact};
 
-/// What [`Terminal::read`] returns.
+/// What [`Terminal::read`](crate::Terminal::read) returns.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct View {
-    part: Part,
+    kind: ViewKind,
     max_chars: usize,
 }
 
 #[derive(Debug, Clone)]
-enum Part {
+enum ViewKind {
     Screen,
     Tail(u64),
     Buffer(Log),
@@ -26,26 +29,26 @@ enum Part {
 impl View {
     /// What the person sees now. For a closed terminal, its last screenful of lines.
     pub fn screen() -> View {
-        View { part: Part::Screen, max_chars: MAX_CHARS }
+        View { kind: ViewKind::Screen, max_chars: MAX_CHARS }
     }
 
     /// The last lines of its history.
     pub fn tail(lines: u64) -> View {
-        View { part: Part::Tail(lines), ..View::screen() }
+        View { kind: ViewKind::Tail(lines), ..View::screen() }
     }
 
     /// A page of its whole history, under that page's own cap.
     pub fn buffer(page: Log) -> View {
-        View { part: Part::Buffer(page), ..View::screen() }
+        View { kind: ViewKind::Buffer(page), ..View::screen() }
     }
 
     /// The cap on the text, instead of 16,000 characters.
     pub fn max_chars(self, max_chars: usize) -> View {
-        let part = match self.part {
-            Part::Buffer(page) => Part::Buffer(page.max_chars(max_chars)),
+        let kind = match self.kind {
+            ViewKind::Buffer(page) => ViewKind::Buffer(page.max_chars(max_chars)),
             other => other,
         };
-        View { part, max_chars }
+        View { kind, max_chars }
     }
 }
 
@@ -59,7 +62,7 @@ pub struct Position {
     pub col: u16,
 }
 
-/// The result of [`Terminal::read`].
+/// The result of [`Terminal::read`](crate::Terminal::read).
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct TerminalText {
@@ -76,73 +79,66 @@ pub struct TerminalText {
     pub cursor: Option<Position>,
 }
 
-impl Terminal {
-    /// One view of it, open or closed.
-    ///
-    /// # Errors
-    ///
-    /// As [`Process::log`](crate::Process::log).
-    pub fn read(&self, view: View) -> Result<TerminalText> {
-        let mut link = self.link(Intent::Read)?;
-        let snapshot = link.inspect(&self.workspace.actor, PROMPT_PATIENCE)?;
-        let (terminal, lines) = (
-            TerminalInfo::new(&self.workspace, &link.stored, &snapshot),
-            Lines::open(&link.stored, &snapshot)?,
-        );
-        let (total_lines, next_offset) = (lines.total(), lines.finished);
-        let blank = LogPage {
-            offset: next_offset,
-            next_offset,
-            total_lines,
-            dropped_lines: lines.dropped(),
-            ..LogPage::default()
-        };
-        let count = match (view.part, &snapshot.desk) {
-            (Part::Buffer(log), _) => {
-                return Ok(TerminalText {
-                    terminal,
-                    page: page(&lines, &log)?,
-                    omitted_lines: 0,
-                    cursor: None,
-                });
-            }
-            (Part::Screen, Some(desk)) => {
-                let whole = desk.screen.trim_end();
-                let (text, omitted_chars) = clip(whole, view.max_chars);
-                let omitted_lines = (whole.lines().count() - text.lines().count()) as u64;
-                let (page, (row, col)) = (
-                    LogPage {
-                        text: text.to_owned(),
-                        omitted_chars,
-                        redactions: redact::count(text),
-                        ..blank
-                    },
-                    desk.cursor,
-                );
-                return Ok(TerminalText {
-                    terminal,
-                    page,
-                    omitted_lines,
-                    cursor: Some(Position { row, col }),
-                });
-            }
-            (Part::Screen, None) => terminal.rows.into(),
-            (Part::Tail(count), _) => count,
-        };
-        let offset = total_lines.saturating_sub(count);
-        let tail = Output::new(
-            &link.stored,
-            &snapshot,
-            &lines,
-            Poll::new().since(offset).max_chars(view.max_chars),
-        )?;
-        let page = LogPage {
-            redactions: redact::count(&tail.output),
-            text: tail.output,
-            offset,
-            omitted_chars: tail.omitted_chars,
-            ..blank
-        };
-        Ok(TerminalText { terminal, page, omitted_lines: tail.omitted_lines, cursor: None })
-    }
+pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
+    let mut link = terminal.link(Intent::Read)?;
+    let snapshot = link.inspect(&terminal.context.actor, PROMPT_TIMEOUT)?;
+    let (terminal, lines) = (
+        TerminalInfo::new(&terminal.context, &link.stored, &snapshot),
+        OutputLines::open(&link.stored, &snapshot)?,
+    );
+    let (total_lines, next_offset) = (lines.total(), lines.finished);
+    let blank = LogPage {
+        offset: next_offset,
+        next_offset,
+        total_lines,
+        dropped_lines: lines.dropped(),
+        ..LogPage::default()
+    };
+    let count = match (view.kind, &snapshot.desk) {
+        (ViewKind::Buffer(log), _) => {
+            return Ok(TerminalText {
+                terminal,
+                page: page(&lines, &log)?,
+                omitted_lines: 0,
+                cursor: None,
+            });
+        }
+        (ViewKind::Screen, Some(desk)) => {
+            let whole = desk.screen.trim_end();
+            let (text, omitted_chars) = clip(whole, view.max_chars);
+            let omitted_lines = (whole.lines().count() - text.lines().count()) as u64;
+            let (page, (row, col)) = (
+                LogPage {
+                    text: text.to_owned(),
+                    omitted_chars,
+                    redactions: redact::count(text),
+                    ..blank
+                },
+                desk.cursor,
+            );
+            return Ok(TerminalText {
+                terminal,
+                page,
+                omitted_lines,
+                cursor: Some(Position { row, col }),
+            });
+        }
+        (ViewKind::Screen, None) => terminal.rows.into(),
+        (ViewKind::Tail(count), _) => count,
+    };
+    let offset = total_lines.saturating_sub(count);
+    let tail = Output::new(
+        &link.stored,
+        &snapshot,
+        &lines,
+        Poll::new().since(offset).max_chars(view.max_chars),
+    )?;
+    let page = LogPage {
+        redactions: redact::count(&tail.output),
+        text: tail.output,
+        offset,
+        omitted_chars: tail.omitted_chars,
+        ..blank
+    };
+    Ok(TerminalText { terminal, page, omitted_lines: tail.omitted_lines, cursor: None })
 }

@@ -1,0 +1,449 @@
+//! The handle on a workspace.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::process::Process;
+use super::terminal::Terminal;
+use crate::graph::{Connection, Graph};
+use crate::model::{Actor, EventCursor};
+use crate::policy::SandboxPolicy;
+use crate::redact::Redactor;
+use crate::schedule::{ScheduleInfo, ScheduleRun, Timing};
+use crate::settings::Settings;
+use crate::workspace::clean::{self, Clean, Cleaned};
+use crate::workspace::context::Context;
+use crate::workspace::doctor::{self, finding::Finding};
+use crate::workspace::events::{self, EventPage, Events, Subscription};
+use crate::workspace::graph::{nodes, schedules};
+use crate::workspace::list::{self, List, Listing};
+use crate::workspace::start::{self, Start};
+use crate::workspace::terminal::open::{self, OpenTerminal};
+use crate::workspace::terminal::{find, info::TerminalInfo};
+use crate::workspace::wait::{Wait, Waited};
+use crate::workspace::{locate, lookup, sandbox};
+use crate::{Result, interrupt, tools};
+
+/// A folder whose processes are supervised, as one [`Actor`] sees it.
+///
+/// It is cheap to clone and can be used from any thread. Nothing is written to the folder until a
+/// process starts or someone waits for events.
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    context: Arc<Context>,
+}
+
+impl Workspace {
+    fn new(context: Context) -> Workspace {
+        Workspace { context: Arc::new(context) }
+    }
+
+    /// Opens the workspace in `folder`, acting as the human.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if there is no such folder.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Workspace> {
+        Context::open(folder.as_ref()).map(Workspace::new)
+    }
+
+    /// Opens the workspace as the `okami` command does.
+    ///
+    /// It is `folder`; else `$OKAMI_WORKSPACE`; else `workspaces/default` where that exists; else
+    /// the nearest folder upward, within the git repository, that holds `.okami/processes`; else
+    /// the current folder. Inside an agent's process it acts as that agent, under a policy no
+    /// looser than that process's; and else as the human.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::open`].
+    pub fn discover(folder: Option<&Path>) -> Result<Workspace> {
+        locate::discover(folder).map(Workspace::new)
+    }
+
+    /// The same workspace, acting as the agent `name`.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a bad name, or if this handle is already another agent's.
+    pub fn agent(&self, name: &str) -> Result<Workspace> {
+        self.context.agent(name).map(Workspace::new)
+    }
+
+    /// Names the program that keeps jobs: `okami`, or one that calls [`init`](crate::init).
+    #[must_use]
+    pub fn with_keeper(self, program: impl Into<PathBuf>) -> Workspace {
+        Workspace::new(Context { keeper: Some(program.into()), ..Context::clone(&self.context) })
+    }
+
+    /// Makes this handle refuse ephemeral processes, for a host that is about to exit.
+    #[must_use]
+    pub fn without_ephemeral(self) -> Workspace {
+        Workspace::new(Context { leases: None, ..Context::clone(&self.context) })
+    }
+
+    /// Pins the policy for this handle and those made from it.
+    ///
+    /// Its mode and what it allows hold whatever the settings say. They can still protect more
+    /// paths, or ask for a stricter backend.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a bad glob. `policy_denied` inside an agent's process, if the mode is
+    /// looser than the one that holds there.
+    pub fn with_policy(self, policy: SandboxPolicy) -> Result<Workspace> {
+        sandbox::pin(Context::clone(&self.context), policy).map(Workspace::new)
+    }
+
+    /// Ends the ephemeral processes started through this workspace or any handle made from it, as
+    /// dropping the last of those handles does. It does not wait for them.
+    pub fn end_ephemeral(&self) {
+        self.context.end_ephemeral();
+    }
+
+    /// The workspace's folder, with links resolved.
+    pub fn root(&self) -> &Path {
+        &self.context.root
+    }
+
+    /// Who this handle acts as.
+    pub fn actor(&self) -> &Actor {
+        &self.context.actor
+    }
+
+    /// The settings as the files have them now. Each start, command and write reads them anew.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_config`, naming the file and the key.
+    pub fn settings(&self) -> Result<Settings> {
+        self.context.settings()
+    }
+
+    /// The policy that holds now: that of the settings, or the pinned one. Inside an agent's
+    /// process it is never looser than the one which that process started under.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::settings`].
+    pub fn policy(&self) -> Result<SandboxPolicy> {
+        self.context.policy()
+    }
+
+    /// Judges a shell line as a start would, and runs nothing. A relative `cwd` is in the workspace.
+    ///
+    /// # Errors
+    ///
+    /// As [`SandboxPolicy::check`] and [`Workspace::settings`].
+    pub fn check(&self, cmd: &str, cwd: impl AsRef<Path>) -> Result<()> {
+        sandbox::check(&self.context, cmd, cwd)
+    }
+
+    /// Hides `value` from now on: in what runs in the workspace already, and in all that is started
+    /// through any handle from the same [`Workspace::open`]. What is stored stays as it is, and the
+    /// value itself is kept only in memory.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for one of under 8 characters, which ordinary text would match too often,
+    /// and `limit_exceeded` once the values come to 1 MiB. `io` names each running process whose
+    /// keeper did not answer, and so may still show the value. It is registered for all the others.
+    pub fn register_secret(&self, value: &str) -> Result<()> {
+        self.context.secrets.register(&self.context.store, value)
+    }
+
+    /// What hides this workspace's secrets as they are now, for text of the host's own.
+    pub fn redactor(&self) -> Redactor {
+        self.context.redactor()
+    }
+
+    /// Starts a process under a keeper of its own, and returns once it runs.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` or `limit_exceeded` for a bad [`Start`], `invalid_config` for bad
+    /// settings, `policy_denied` or `isolation_unavailable` from the [policy](Workspace::policy),
+    /// and `io` if no keeper or record can be made. Nothing has run then. A program that is not
+    /// found is no error: its shell exits with 127.
+    pub fn start(&self, start: Start) -> Result<Process> {
+        start::start(&self.context, start).map(|id| Process::new(&self.context, id))
+    }
+
+    /// Starts a process and waits for it, with the output from its first line. If the wait ends
+    /// first, the process goes on.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
+    pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
+        start::run(&self.context, start, wait)
+    }
+
+    /// Finds a process by its id, by its name (the newest of that name), or by the start of its id.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if there is none, and `invalid_argument` if several ids start that way.
+    pub fn process(&self, reference: &str) -> Result<Process> {
+        lookup::process(&self.context, reference).map(|id| Process::new(&self.context, id))
+    }
+
+    /// The workspace's processes, whoever owns them, and the terminals that this actor reaches. A
+    /// bad record is named and hides no other.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the folder of records cannot be read.
+    pub fn list(&self, list: List) -> Result<Listing> {
+        list::list(&self.context, list)
+    }
+
+    /// Removes what `clean` names. It never removes a process that runs or has survivors, nor one
+    /// that a newer Okami wrote. An agent removes only processes of its own.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_config` if the time to live has to come from bad settings, and `io`.
+    pub fn clean(&self, clean: Clean) -> Result<Cleaned> {
+        clean::clean(&self.context, clean)
+    }
+
+    /// The events of the processes that this actor owns. It waits only if there is none.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a limit of 0, and `io` if the store cannot be used.
+    pub fn events(&self, events: Events) -> Result<EventPage> {
+        events::events(&self.context, events)
+    }
+
+    /// Sends this actor's events after `cursor` to a channel, from a thread of its own.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the store cannot be used.
+    pub fn subscribe(&self, cursor: EventCursor) -> Result<Subscription> {
+        events::subscribe(&self.context, cursor)
+    }
+
+    /// Opens a terminal, and returns once its prompt is up.
+    ///
+    /// If it is open already, this is that one as it is. If it is closed, a new shell goes on with
+    /// its history and its owner.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::start`]; `invalid_argument` also if there is no such shell, and
+    /// `unreachable` or `read_only` if the terminal is known and the graph says so.
+    pub fn open_terminal(&self, open: OpenTerminal) -> Result<Terminal> {
+        open::open_terminal(&self.context, open).map(Terminal)
+    }
+
+    /// Finds a terminal, open or closed, by its name or its shell's id.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if there is none, and `unreachable`. Every method asks the graph again, and
+    /// one that would change the terminal can also fail with `read_only`.
+    pub fn terminal(&self, reference: &str) -> Result<Terminal> {
+        find::terminal(&self.context, reference).map(Terminal)
+    }
+
+    /// Every terminal that this actor reaches, open or closed, by name.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the records cannot be read, or for an agent the graph.
+    pub fn terminals(&self) -> Result<Vec<TerminalInfo>> {
+        find::terminals(&self.context)
+    }
+
+    /// The nodes that this actor reaches, and the connections among them.
+    ///
+    /// The person reaches all. So does every agent while none is declared. After that, an agent
+    /// reaches its connected component and the terminals that it opened.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the graph's file is damaged, or is from a newer Okami.
+    pub fn graph(&self) -> Result<Graph> {
+        nodes::graph(&self.context)
+    }
+
+    /// Declares an agent. From the first one on, agents reach only what they are connected to.
+    ///
+    /// # Errors
+    ///
+    /// As for every change to the graph: `not_owner` for any agent, `invalid_argument` for a name
+    /// that is bad or in use, `limit_exceeded`, and those of [`Workspace::graph`].
+    pub fn add_agent(&self, name: &str) -> Result<()> {
+        nodes::add_agent(&self.context, name)
+    }
+
+    /// Adds a closed terminal, so that its connections hold from its first shell on. One that has
+    /// been opened is a node already.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`].
+    pub fn add_terminal(&self, name: &str) -> Result<()> {
+        nodes::add_terminal(&self.context, name)
+    }
+
+    /// Adds a file or a folder. A relative `path` is in the workspace.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`], and `not_found` if nothing is there.
+    pub fn add_file(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
+        nodes::add_file(&self.context, name, path)
+    }
+
+    /// Adds a specification, which connects as a file does.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_file`].
+    pub fn add_spec(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
+        nodes::add_spec(&self.context, name, path)
+    }
+
+    /// Removes a node and its connections. A terminal must be closed, and its history stays.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`], `not_found`, and `busy` for an open terminal.
+    pub fn remove_node(&self, name: &str) -> Result<()> {
+        nodes::remove_node(&self.context, name)
+    }
+
+    /// Connects two nodes. If they are connected already, it changes only what `connection` gives.
+    ///
+    /// Reach and guardrails hold from the next call, and also end a wait that is under way. A
+    /// variable holds from the terminal's next shell.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`]; `not_found` for an unknown node; and `invalid_argument` for a
+    /// pair that cannot be connected, or a variable or guardrail that it cannot have.
+    pub fn connect(&self, connection: Connection) -> Result<()> {
+        nodes::connect(&self.context, connection)
+    }
+
+    /// Removes the connection between two nodes, with its variable or guardrail. A schedule that
+    /// loses its terminal is paused.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`], and `not_found` if there is none.
+    pub fn disconnect(&self, a: &str, b: &str) -> Result<()> {
+        nodes::disconnect(&self.context, a, b)
+    }
+
+    /// Adds a schedule that delivers `cmd` to a terminal, paused until
+    /// [`Workspace::resume_schedule`]. A policy that this handle has pinned holds for it too.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::connect`], and `invalid_argument` for a command that is empty or holds a secret.
+    pub fn add_schedule(
+        &self,
+        name: &str,
+        terminal: &str,
+        timing: Timing,
+        cmd: &str,
+    ) -> Result<ScheduleInfo> {
+        schedules::add_schedule(&self.context, name, terminal, timing, cmd)
+    }
+
+    /// The schedules that this actor reaches.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::graph`].
+    pub fn schedules(&self) -> Result<Vec<ScheduleInfo>> {
+        schedules::schedules(&self.context)
+    }
+
+    /// Lets a schedule fall due from now on. One that is not paused keeps its times.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`]; `not_found`; and `invalid_argument` if it has no terminal.
+    pub fn resume_schedule(&self, name: &str) -> Result<ScheduleInfo> {
+        schedules::resume_schedule(&self.context, name)
+    }
+
+    /// Pauses a schedule. A run that waits is withdrawn, and one that has started goes on.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_agent`], and `not_found`.
+    pub fn pause_schedule(&self, name: &str) -> Result<ScheduleInfo> {
+        schedules::pause_schedule(&self.context, name)
+    }
+
+    /// Removes a schedule and its history.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::pause_schedule`].
+    pub fn remove_schedule(&self, name: &str) -> Result<()> {
+        schedules::remove_schedule(&self.context, name)
+    }
+
+    /// Fires a schedule once, now, paused or not. It returns once the command has started, or after
+    /// 2 s with the run still [`Outcome::Pending`](crate::Outcome::Pending).
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::resume_schedule`]. Also `not_running` if the terminal is closed, and
+    /// `policy_denied` or `invalid_config`; the history then has a missed or a blocked run.
+    pub fn run_schedule(&self, name: &str) -> Result<ScheduleRun> {
+        schedules::run_schedule(&self.context, name)
+    }
+
+    /// The last 100 entries of a schedule's history, oldest first.
+    ///
+    /// # Errors
+    ///
+    /// `not_found`, `unreachable`, and those of [`Workspace::graph`].
+    pub fn schedule_history(&self, name: &str) -> Result<Vec<ScheduleRun>> {
+        schedules::schedule_history(&self.context, name)
+    }
+
+    /// Runs a [`Tool`](crate::Tool) as this workspace's actor. Arguments and result are JSON objects.
+    ///
+    /// Arguments are taken as models send them: `null` is "not given", `"30"` is a number, `"true"`
+    /// is a boolean, and one string is a list of one.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` for an unknown tool, `invalid_argument` for an unknown, missing or bad argument,
+    /// and those of the tool.
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        self.context.redacting(|| tools::call(self, tool, arguments))
+    }
+
+    /// As [`Workspace::call`], for a client that gives up on a slow call. No wait in it goes on past
+    /// `limit`, whatever its arguments ask: it ends as if its own timeout had run out.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::call`].
+    pub fn call_within(&self, tool: &str, arguments: Value, limit: Duration) -> Result<Value> {
+        interrupt::within(limit, || self.call(tool, arguments))
+    }
+
+    /// Checks the kernel, the keeper, the settings, the store, the shells and the backends.
+    ///
+    /// It really starts a job, and a terminal of each shell with the user's rc files, in a scratch
+    /// folder that it then removes. It changes nothing in the workspace. It usually takes about a
+    /// second, and never much over 40.
+    pub fn diagnose(&self) -> Vec<Finding> {
+        doctor::diagnose(&self.context)
+    }
+}

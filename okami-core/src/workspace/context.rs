@@ -1,0 +1,99 @@
+//! Where a request is made, by whom, and under which policy and secrets.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::secrets::Secrets;
+use crate::keeper::Tie;
+use crate::model::{Actor, ProcessId};
+use crate::policy::{Pins, SandboxPolicy};
+use crate::redact::Redactor;
+use crate::settings::Settings;
+use crate::store::Store;
+use crate::{Error, ErrorCode, Result};
+
+/// The state behind a [`Workspace`](crate::Workspace) and the handles made from it.
+#[derive(Debug, Clone)]
+pub(crate) struct Context {
+    pub root: PathBuf,
+    pub store: Store,
+    pub actor: Actor,
+    pub keeper: Option<PathBuf>,
+    /// Each keeps an ephemeral process alive. Every context that came from one `open` shares them.
+    pub leases: Option<Arc<Mutex<Vec<Tie>>>>,
+    pub pins: Pins,
+    /// In the doctor's trial, these stand in for the files.
+    pub settings: Option<Arc<Settings>>,
+    pub secrets: Secrets,
+    /// The shell that each terminal's name last led to. While that runs no other can have the name.
+    pub found: Arc<Mutex<HashMap<String, ProcessId>>>,
+}
+
+impl Context {
+    pub(crate) fn open(folder: &Path) -> Result<Context> {
+        let missing = |cause: &dyn std::fmt::Display| {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("cannot open the workspace {folder:?}: {cause}; name a folder that exists"),
+            )
+        };
+        let root = folder.canonicalize().map_err(|error| missing(&error))?;
+        if !root.is_dir() {
+            return Err(missing(&"it is a file"));
+        }
+        Ok(Context {
+            store: Store::of(&root),
+            root,
+            actor: Actor::Human,
+            keeper: None,
+            leases: Some(Arc::default()),
+            pins: Pins::default(),
+            settings: None,
+            secrets: Default::default(),
+            found: Default::default(),
+        })
+    }
+
+    pub(crate) fn agent(&self, name: &str) -> Result<Context> {
+        let actor = Actor::agent(name)?;
+        if self.actor != Actor::Human && self.actor != actor {
+            return Err(Error::invalid(format!(
+                "this is the agent {:?}, which cannot act as {name:?}",
+                self.actor.name()
+            )));
+        }
+        Ok(Context { actor, ..self.clone() })
+    }
+
+    pub(crate) fn end_ephemeral(&self) {
+        self.leases.iter().for_each(|leases| leases.lock().clear());
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        self.settings.as_deref().cloned().map_or_else(|| Settings::load(&self.root), Ok)
+    }
+
+    pub(crate) fn policy(&self) -> Result<SandboxPolicy> {
+        Ok(self.pins.over(&self.settings()?.sandbox))
+    }
+
+    pub(crate) fn redactor(&self) -> Redactor {
+        self.secrets.redactor(&self.root)
+    }
+
+    /// Runs `act`, whose error may repeat what the caller gave.
+    pub(crate) fn redacting<T>(&self, act: impl FnOnce() -> Result<T>) -> Result<T> {
+        act().map_err(|error| match error.code() {
+            // These repeat nothing, and an interruption must be quick.
+            ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
+            _ => self.redactor().error(error),
+        })
+    }
+
+    pub(super) fn store_error(&self, cause: std::io::Error) -> Error {
+        Error::io(format_args!("use {}", self.store.processes().display()), cause)
+    }
+}

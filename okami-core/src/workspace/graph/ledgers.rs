@@ -1,0 +1,69 @@
+//! Keeping the schedules' histories, and the keepers that fire them, in line with the graph.
+
+use jiff::Timestamp;
+
+use crate::graph::{Document, NodeData};
+use crate::keeper::{Link, Request};
+use crate::model::ProcessId;
+use crate::schedule::{Ledger, Schedule};
+use crate::store::Stored;
+use crate::workspace::context::Context;
+use crate::workspace::lookup::Terminals;
+use crate::{Error, ErrorCode, Result};
+
+pub(super) fn not_found(name: &str) -> Error {
+    Error::new(
+        ErrorCode::NotFound,
+        format!("there is no schedule {name:?}; list the schedules to see their names"),
+    )
+}
+
+pub(super) fn find<'a>(document: &'a Document, name: &str) -> Result<&'a Schedule> {
+    match document.get(name) {
+        Some(NodeData::Schedule(schedule)) => Ok(schedule),
+        _ => Err(not_found(name)),
+    }
+}
+
+/// Whether this shell's keeper fires schedules. One from before there were any does not.
+pub(super) fn fires(shell: &Stored) -> bool {
+    !shell.status.state.has_ended() && shell.record.variables.is_some()
+}
+
+/// Accounts for what no keeper has seen to.
+pub(super) fn settle(context: &Context, ledger: &mut Ledger, schedule: &Schedule, is_fired: bool) {
+    let is_kept = |id: &ProcessId| context.store.folder(id).is_kept().unwrap_or(true);
+    ledger.abandon_unless(|run| run.process.as_ref().is_some_and(is_kept));
+    if !is_fired {
+        ledger.advance(schedule, Timestamp::now(), None);
+    }
+}
+
+/// After a change to the graph, brings the histories and the keepers into line with it.
+pub(super) fn follow_change_of_schedules(
+    context: &Context,
+    before: &Document,
+    after: &Document,
+    terminals: &Terminals,
+) {
+    let fired_by = |terminal: &str| terminals.get(terminal).filter(|shell| fires(shell));
+    for node in &before.nodes {
+        let NodeData::Schedule(old) = &node.data else { continue };
+        match find(after, &node.name) {
+            Err(_) => context.store.remove_ledger(old),
+            // What it missed while it was resumed cannot be worked out later.
+            Ok(new) if old.resumed.is_some() && new.resumed.is_none() => {
+                let is_fired = before.terminal_of(&node.name).and_then(fired_by).is_some();
+                let _ =
+                    context.store.edit_ledger(old, |ledger| settle(context, ledger, old, is_fired));
+            }
+            Ok(_) => {}
+        }
+    }
+    for (name, shell) in terminals.iter().filter(|(_, shell)| fires(shell)) {
+        if before.schedules_of(name) != after.schedules_of(name) {
+            // A keeper that is stopped finds the request when it goes on.
+            Link::new(&context.store, shell.clone()).tell(&Request::Plan);
+        }
+    }
+}

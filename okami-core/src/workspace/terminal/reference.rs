@@ -1,0 +1,67 @@
+//! A terminal's name, and the way from it to its newest shell.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::info::TerminalInfo;
+use crate::keeper::{Link, Request};
+use crate::model::ProcessId;
+use crate::session::Snapshot;
+use crate::store::Stored;
+use crate::workspace::context::Context;
+use crate::workspace::gate::{Intent, admit};
+use crate::workspace::lookup::newest_terminal;
+use crate::{Error, ErrorCode, Result};
+
+/// How long a look at a terminal waits for a prompt that is on its way.
+pub(super) const PROMPT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The state behind a [`Terminal`](crate::Terminal).
+#[derive(Debug, Clone)]
+pub(crate) struct TerminalRef {
+    pub context: Arc<Context>,
+    pub name: String,
+    /// The newest shell of that name that we know of.
+    id: Arc<Mutex<ProcessId>>,
+}
+
+impl TerminalRef {
+    pub(super) fn new(context: &Arc<Context>, stored: Stored) -> TerminalRef {
+        let (name, id) =
+            (stored.record.name.unwrap_or_default(), Arc::new(Mutex::new(stored.record.id)));
+        TerminalRef { context: Arc::clone(context), name, id }
+    }
+
+    pub(super) fn link(&self, intent: Intent) -> Result<Link> {
+        let known = self.id.lock().clone();
+        let link = admit(&self.context, &known, intent);
+        if link.as_ref().is_ok_and(|link| !link.stored.status.state.has_ended()) {
+            return link;
+        }
+        let Some(newest) = newest_terminal(&self.context, &self.name)? else { return link };
+        self.id.lock().clone_from(&newest.record.id);
+        admit(&self.context, &newest.record.id, intent)
+    }
+
+    /// Asks the keeper to act, and says which terminal a refusal is about.
+    pub(super) fn order(&self, link: &mut Link, request: &Request) -> Result<Snapshot> {
+        link.order(request, None).map_err(|error| match error.code() {
+            ErrorCode::NotRunning if link.stored.status.state.has_ended() => Error::new(
+                ErrorCode::NotRunning,
+                format!(
+                    "terminal {:?} is closed ({}); open it again",
+                    self.name, link.stored.status.state
+                ),
+            ),
+            ErrorCode::Unreachable | ErrorCode::ReadOnly => error,
+            _ => error.about(format_args!("terminal {:?}", self.name)),
+        })
+    }
+
+    pub(super) fn describe(&self, link: &mut Link, timeout: Duration) -> Result<TerminalInfo> {
+        let snapshot = link.inspect(&self.context.actor, timeout)?;
+        Ok(TerminalInfo::new(&self.context, &link.stored, &snapshot))
+    }
+}
