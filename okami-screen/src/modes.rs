@@ -1,9 +1,11 @@
 //! The modes that a program can set, and the cursor as a host sees it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The modes that tell a host how to draw the screen and how to encode input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Modes {
     /// The alternate screen shows, as it does in a full-screen program.
@@ -100,7 +102,8 @@ impl Modes {
 }
 
 /// The mouse events that a program asks for. Each value is the number of its private mode.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MouseTracking {
@@ -123,7 +126,8 @@ impl MouseTracking {
 }
 
 /// The way in which mouse events are written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MouseEncoding {
@@ -148,7 +152,8 @@ impl MouseEncoding {
 }
 
 /// Where the cursor is and how it looks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Cursor {
     /// The row, from 0 at the top.
@@ -162,7 +167,8 @@ pub struct Cursor {
 }
 
 /// The shape of the cursor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CursorStyle {

@@ -1,13 +1,14 @@
 //! Reads the screen and its history as text and as cells.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, TAB_FILL};
 use super::emulator::Emulator;
 use super::storage::{Row, Text};
 
 /// Some lines of history and the primary screen, from [`Screen::buffer`](super::Screen::buffer).
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BufferPage {
     /// The lines, joined by `\n`, with none after the last.

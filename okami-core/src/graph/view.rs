@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Actor;
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 
 /// The nodes that an actor reaches, and the connections among them, from
 /// [`Workspace::graph`](crate::Workspace::graph). It displays as a drawing for a terminal.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Graph {
     /// In the order in which they were added.
@@ -22,7 +23,7 @@ pub struct Graph {
 }
 
 /// One thing in a [`Graph`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Node {
     /// No other node in the workspace has it.
@@ -33,7 +34,7 @@ pub struct Node {
 }
 
 /// What a [`Node`] is, with its details.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NodeKind {
@@ -79,7 +80,7 @@ pub enum NodeKind {
 /// let gives_a_path = Connection::new("db", "check.sql").with_env("CHECK_SQL");
 /// let only_reads = Connection::new("reviewer", "db").with_guardrail(Guardrail::TerminalReadOnly);
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 #[must_use]
 pub struct Connection {
@@ -94,7 +95,7 @@ pub struct Connection {
 }
 
 /// A limit on one agent in one terminal. It parses from its name in any letter case.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Guardrail {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, limits};
@@ -11,7 +12,7 @@ const HUMAN: &str = "human";
 /// The human, or an agent by name. Every operation has one, and what it starts it owns.
 ///
 /// In JSON it is the agent's name, or `"human"`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Actor {

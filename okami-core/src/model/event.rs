@@ -4,13 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, CommandId, CommandState, ProcessId, State};
+use super::{Actor, CommandId, CommandState, DateTime, ProcessId, State};
 use crate::{Error, Result};
 
 /// Something that happened to a process.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
@@ -19,13 +20,14 @@ pub struct Event {
     /// The process.
     pub id: ProcessId,
     /// When it happened or, for a lost process, was noticed.
+    #[schemars(with = "DateTime")]
     pub at: Timestamp,
     /// Read on from here to get the events after this one.
     pub cursor: EventCursor,
 }
 
 /// The kind of an [`Event`], with its details.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
@@ -65,7 +67,9 @@ pub enum EventKind {
 }
 
 /// A place among a workspace's events. Keep it as text to go on after a restart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String", into = "String")]
 pub struct EventCursor(pub(crate) u64);
 

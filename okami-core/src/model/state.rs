@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -10,7 +11,7 @@ use crate::{Error, Result};
 /// Where a process is in its life.
 ///
 /// In JSON it is the three fields `state`, `exit_code` and `signal`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "Fields", into = "Fields")]
 #[non_exhaustive]
 pub enum State {
@@ -35,7 +36,7 @@ pub struct Exit {
 }
 
 /// A [`State`] without its details.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Phase {
@@ -50,7 +51,7 @@ pub enum Phase {
 }
 
 /// What sort of thing a process is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -62,7 +63,7 @@ pub enum Kind {
 }
 
 /// Why Okami itself ended a process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum KilledBy {
@@ -140,10 +141,13 @@ impl fmt::Display for State {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Fields {
+    /// It is `lost` if nobody saw its end.
     state: Phase,
+    /// Never a guess. It is 128 plus the number if a signal ended it.
     exit_code: Option<i32>,
+    /// The signal that ended it, such as `KILL`.
     signal: Option<String>,
 }
 

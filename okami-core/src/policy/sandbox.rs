@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::judge::judge;
 use super::{Backend, Protection, SandboxMode, Surroundings};
-use crate::model::Actor;
+use crate::model::{Actor, from_name};
 use crate::{Error, Result, limits};
 
 /// What may run, and where.
@@ -23,21 +24,30 @@ use crate::{Error, Result, limits};
 /// let refusal = policy.check("cat .e''nv", ".").unwrap_err();
 /// assert_eq!(refusal.rule(), Some("env_file"));
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[must_use]
 pub struct SandboxPolicy {
+    /// Which commands it lets through.
+    #[serde(deserialize_with = "from_name::<_, SandboxMode, _>")]
     pub(crate) mode: SandboxMode,
+    /// Where they run.
     #[serde(skip_serializing_if = "Backend::is_local")]
+    #[serde(deserialize_with = "from_name::<_, Backend, _>")]
     pub(crate) backend: Backend,
+    /// The image for `docker`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) image: Option<String>,
+    /// Whether a container has a network.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) network: bool,
+    /// The most memory that a container may use, in MiB.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) memory_mb: Option<u64>,
+    /// Globs of more paths to protect.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) protect: Vec<String>,
+    /// Globs of paths to exempt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) allow: Vec<String>,
 }

@@ -8,17 +8,18 @@ mod timing;
 mod zone;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use ledger::Ledger;
 pub use run::{Outcome, ScheduleRun};
 pub use timing::Timing;
 
-use crate::model::Actor;
+use crate::model::{Actor, DateTime};
 use crate::policy::SandboxPolicy;
 
 /// A schedule at one moment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ScheduleInfo {
     /// Its name.
@@ -33,6 +34,7 @@ pub struct ScheduleInfo {
     /// It falls due only when it is run by hand.
     pub paused: bool,
     /// When it next falls due.
+    #[schemars(with = "Option<DateTime>")]
     pub next_due: Option<Timestamp>,
 }
 

@@ -3,21 +3,23 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Command, CommandId, CommandState, ProcessId};
+use crate::model::{Command, CommandId, CommandState, DateTime, ProcessId};
 
 /// What a shell gives for a command that Ctrl-C ended, and for one that Ctrl-Z stopped.
 const INTERRUPTED: i32 = 128 + libc::SIGINT;
 const SUSPENDED: i32 = 128 + libc::SIGTSTP;
 
 /// One entry in a schedule's history.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ScheduleRun {
     /// Its number, from 1.
     pub run: u64,
     /// When it fell due.
+    #[schemars(with = "DateTime")]
     pub due: Timestamp,
     /// What became of it.
     pub outcome: Outcome,
@@ -38,7 +40,7 @@ pub struct ScheduleRun {
 }
 
 /// What became of a [`ScheduleRun`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {

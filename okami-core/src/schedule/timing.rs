@@ -7,6 +7,7 @@ use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Year};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::zone;
@@ -31,7 +32,7 @@ const MOST_COUNTED: usize = 10_000;
 /// assert_eq!(Timing::every(Duration::from_secs(90))?.to_string(), "every 1m 30s");
 /// # Ok::<(), okami_core::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "TimingJson", into = "TimingJson")]
 #[non_exhaustive]
 pub enum Timing {
@@ -51,7 +52,7 @@ pub enum Timing {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum TimingJson {
     Cron { cron: String, tz: String },

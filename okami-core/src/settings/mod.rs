@@ -6,39 +6,35 @@ mod reader;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
 use crate::Result;
+use crate::model::Seconds;
 use crate::policy::{SETTINGS, SandboxPolicy};
 
 /// A workspace's settings: `okami.yaml` from it or the nearest folder above, with
 /// `okami.local.yaml` laid over it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Settings {
     /// How long a finished process is kept: `retention.processes.ttl_hours`.
+    #[serde(with = "Seconds")]
     pub ttl: Duration,
     /// The cap on each process's log: `retention.processes.max_log_mb`, in millions of bytes.
     pub max_log_bytes: u64,
-    /// What the files say that has no effect. Show these to the person.
-    pub warnings: Vec<String>,
-    /// The section `sandbox`. For the policy that holds, see [`Workspace::policy`](crate::Workspace::policy).
+    /// The section `sandbox`. A host's pin or an agent's process can hold it stricter.
     pub sandbox: SandboxPolicy,
     /// The files that were read.
+    #[serde(serialize_with = "lossy_paths")]
     pub files: Vec<PathBuf>,
+    /// What the files say that has no effect. Show these to the person.
+    pub warnings: Vec<String>,
 }
 
-/// With `ttl` in seconds, and U+FFFD for what is not UTF-8 in a file's path.
-impl serde::Serialize for Settings {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        let files: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
-        let fields = serde_json::json!({
-            "ttl": self.ttl.as_secs_f64(),
-            "max_log_bytes": self.max_log_bytes,
-            "sandbox": self.sandbox,
-            "files": files,
-            "warnings": self.warnings,
-        });
-        fields.serialize(out)
-    }
+/// With U+FFFD for what is not UTF-8.
+fn lossy_paths<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }
 
 impl Settings {

@@ -4,54 +4,56 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, check_reach};
-use crate::Result;
 use crate::model::{Actor, ProcessId};
 use crate::os::tree::ProcessTable;
 use crate::store::{Leftover, LoadError, disk_usage};
+use crate::{Error, Result};
 
 /// What [`Workspace::clean`](crate::Workspace::clean) removes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Clean {
-    leftovers: bool,
+    /// Remove processes that ended longer ago than the time to live, with their logs and events.
+    #[default(true)]
+    #[setters(skip)]
     finished: bool,
+    /// Remove dead sockets and half-made records.
+    #[setters(skip)]
+    leftovers: bool,
+    /// The time to live, instead of that in the settings.
     ttl: Option<Duration>,
+    /// Only report what would go.
     dry_run: bool,
 }
 
 impl Clean {
     /// Processes that ended longer ago than the time to live, with their logs and events.
     pub fn finished() -> Clean {
-        Clean { leftovers: false, finished: true, ttl: None, dry_run: false }
+        Clean::default()
     }
 
     /// Dead sockets and half-made records.
     pub fn leftovers() -> Clean {
-        Clean { leftovers: true, finished: false, ..Clean::finished() }
+        Clean { leftovers: true, finished: false, ..Clean::default() }
     }
 
     /// Both.
     pub fn deep() -> Clean {
-        Clean { leftovers: true, ..Clean::finished() }
-    }
-
-    /// The time to live, instead of that in the [`Settings`](crate::Settings).
-    pub fn ttl(self, ttl: Duration) -> Clean {
-        Clean { ttl: Some(ttl), ..self }
-    }
-
-    /// Only reports what would go.
-    pub fn dry_run(self, dry_run: bool) -> Clean {
-        Clean { dry_run, ..self }
+        Clean { leftovers: true, ..Clean::default() }
     }
 }
 
 /// The result of [`Workspace::clean`](crate::Workspace::clean).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cleaned {
     /// What went, or in a dry run would go.
@@ -63,7 +65,7 @@ pub struct Cleaned {
 }
 
 /// One thing that cleaning removes.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Removal {
     /// What it is.
@@ -77,7 +79,7 @@ pub struct Removal {
 }
 
 /// What a [`Removal`] is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RemovalKind {
@@ -90,6 +92,9 @@ pub enum RemovalKind {
 }
 
 pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
+    if !clean.finished && !clean.leftovers {
+        return Err(Error::invalid("ask for finished, leftovers or both"));
+    }
     let ttl = match clean.ttl {
         None if clean.finished => Some(context.settings()?.ttl),
         given => given.filter(|_| clean.finished),

@@ -7,7 +7,10 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, select};
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::text::MAX_CHARS;
@@ -20,24 +23,25 @@ use crate::{Error, Result, interrupt, redact};
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
 
 /// Which events [`Workspace::events`](crate::Workspace::events) returns: by default the oldest 100, waiting up to 30 s.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Events {
+    /// Where to go on from. "now" skips the past; by default it starts at the oldest event.
+    #[default(EventCursor::OLDEST)]
     cursor: EventCursor,
+    /// The most seconds to wait; 30 by default.
+    #[default(Duration::from_secs(30))]
     timeout: Duration,
+    /// The most events to return; 100 by default.
+    #[default(100)]
+    #[schemars(range(min = 1))]
     limit: usize,
+    /// The most text to return; 16000 by default.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
     max_chars: usize,
-}
-
-impl Default for Events {
-    fn default() -> Events {
-        Events {
-            cursor: EventCursor::OLDEST,
-            timeout: Duration::from_secs(30),
-            limit: 100,
-            max_chars: MAX_CHARS,
-        }
-    }
 }
 
 impl Events {
@@ -45,30 +49,10 @@ impl Events {
     pub fn new() -> Events {
         Events::default()
     }
-
-    /// Only those after this place.
-    pub fn cursor(self, cursor: EventCursor) -> Events {
-        Events { cursor, ..self }
-    }
-
-    /// How long to wait if there is none yet.
-    pub fn timeout(self, timeout: Duration) -> Events {
-        Events { timeout, ..self }
-    }
-
-    /// The most to return.
-    pub fn limit(self, limit: usize) -> Events {
-        Events { limit, ..self }
-    }
-
-    /// The page ends early once its lines come to this many characters, instead of 16,000.
-    pub fn max_chars(self, max_chars: usize) -> Events {
-        Events { max_chars, ..self }
-    }
 }
 
 /// The result of [`Workspace::events`](crate::Workspace::events).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EventPage {
     /// Oldest first. It is empty if the time ran out.

@@ -3,7 +3,10 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, admit};
@@ -20,17 +23,17 @@ const LAST_LINES: u64 = 20;
 const LEAST_PART: usize = 80;
 
 /// Which output [`Process::poll`](crate::Process::poll) returns: by default the last 20 lines.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Poll {
+    /// Get the lines from this number on instead, such as an earlier next_offset.
     pub(super) since: Option<u64>,
+    /// The most text to return; 16000 by default.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
     pub(super) max_chars: usize,
-}
-
-impl Default for Poll {
-    fn default() -> Poll {
-        Poll { since: None, max_chars: MAX_CHARS }
-    }
 }
 
 impl Poll {
@@ -38,20 +41,10 @@ impl Poll {
     pub fn new() -> Poll {
         Poll::default()
     }
-
-    /// The lines from this number on, such as an earlier `next_offset`.
-    pub fn since(self, line: u64) -> Poll {
-        Poll { since: Some(line), ..self }
-    }
-
-    /// The cap on the text, instead of 16,000 characters.
-    pub fn max_chars(self, max_chars: usize) -> Poll {
-        Poll { max_chars, ..self }
-    }
 }
 
 /// A process and its recent output.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Output {
     /// The process.

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::gate::{Intent, admit};
@@ -37,7 +38,7 @@ pub struct Follow {
 }
 
 /// One step of a [`Follow`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Followed {

@@ -1,16 +1,17 @@
 //! What every result says about a process.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::text::clip;
-use crate::model::{Actor, KilledBy, Kind, ProcessId, State};
+use crate::model::{Actor, DateTime, KilledBy, Kind, ProcessId, State};
 use crate::policy::Backend;
 use crate::session::Snapshot;
 use crate::store::Record;
 
 /// A process at one moment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ProcessInfo {
     /// Its id.
@@ -43,8 +44,10 @@ pub struct ProcessInfo {
     /// Why Okami ended it, if Okami did.
     pub killed_by: Option<KilledBy>,
     /// When it started.
+    #[schemars(with = "DateTime")]
     pub started_at: Timestamp,
     /// When it ended, if anyone saw.
+    #[schemars(with = "Option<DateTime>")]
     pub ended_at: Option<Timestamp>,
 }
 

@@ -2,31 +2,39 @@
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, check_reach};
 use super::info::ProcessInfo;
 use super::text::MAX_CHARS;
 use crate::keeper::Link;
-use crate::model::{Phase, ProcessId};
+use crate::model::{Phase, ProcessId, from_name};
 use crate::os::tree::ProcessTable;
 use crate::store::LoadError;
 use crate::{ErrorCode, Result};
 
 /// Which processes [`Workspace::list`](crate::Workspace::list) returns: by default the first 20 in any state.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct List {
+    /// Only those in this state: running, stopped, exited or lost.
+    #[serde(deserialize_with = "from_name::<_, Phase, _>")]
     state: Option<Phase>,
+    /// The most to return; 20 by default.
+    #[default(20)]
     limit: usize,
+    /// The most text to return; 16000 by default.
+    ///
+    /// Their command lines share it, and each gets at least 200 characters.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
     max_chars: usize,
-}
-
-impl Default for List {
-    fn default() -> List {
-        List { state: None, limit: 20, max_chars: MAX_CHARS }
-    }
 }
 
 impl List {
@@ -34,25 +42,10 @@ impl List {
     pub fn new() -> List {
         List::default()
     }
-
-    /// Only those in this state.
-    pub fn state(self, state: Phase) -> List {
-        List { state: Some(state), ..self }
-    }
-
-    /// The most to return.
-    pub fn limit(self, limit: usize) -> List {
-        List { limit, ..self }
-    }
-
-    /// The cap that their command lines share, instead of 16,000 characters. Each gets at least 200.
-    pub fn max_chars(self, max_chars: usize) -> List {
-        List { max_chars, ..self }
-    }
 }
 
 /// The result of [`Workspace::list`](crate::Workspace::list).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Listing {
     /// Those that run or are stopped, then the rest; each group newest first.
@@ -60,12 +53,12 @@ pub struct Listing {
     /// How many more there are, past the limit.
     pub omitted: usize,
     /// The records that could not be read.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreadable: Vec<Unreadable>,
 }
 
 /// A record that is damaged, or that a newer Okami wrote.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Unreadable {
     /// The process.

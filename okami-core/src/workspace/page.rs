@@ -2,7 +2,10 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, admit};
@@ -13,20 +16,25 @@ use crate::transcript::compile;
 use crate::{Error, Result, redact};
 
 /// Which page [`Process::log`](crate::Process::log) returns: by default the first 200 lines.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Log {
+    /// The first line's number, from 0. A negative one counts from the end.
     offset: i64,
+    /// The most lines to return; 200 by default.
+    #[default(200)]
     limit: usize,
+    /// A regular expression. Only matching lines are returned.
+    #[setters(into)]
     grep: Option<String>,
+    /// Skip this many characters of the first line, such as an earlier next_column.
     column: usize,
-    max_chars: usize,
-}
-
-impl Default for Log {
-    fn default() -> Log {
-        Log { offset: 0, limit: 200, grep: None, column: 0, max_chars: MAX_CHARS }
-    }
+    /// The most text to return; 16000 by default.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
+    pub(super) max_chars: usize,
 }
 
 impl Log {
@@ -34,35 +42,10 @@ impl Log {
     pub fn new() -> Log {
         Log::default()
     }
-
-    /// The first line's number, from 0. A negative one counts from the end.
-    pub fn offset(self, offset: i64) -> Log {
-        Log { offset, ..self }
-    }
-
-    /// The most lines to return.
-    pub fn limit(self, limit: usize) -> Log {
-        Log { limit, ..self }
-    }
-
-    /// Only the lines that match this regular expression.
-    pub fn grep(self, pattern: impl Into<String>) -> Log {
-        Log { grep: Some(pattern.into()), ..self }
-    }
-
-    /// Skips this many characters of the first line, to page through a long one.
-    pub fn column(self, column: usize) -> Log {
-        Log { column, ..self }
-    }
-
-    /// The cap on the text, instead of 16,000 characters.
-    pub fn max_chars(self, max_chars: usize) -> Log {
-        Log { max_chars, ..self }
-    }
 }
 
 /// A page of a log. It ends early at the cap on text, and before lines that were dropped.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogPage {
     /// Lines joined by newlines.

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::gate::{Intent, admit, admits_blind_kill};
@@ -18,7 +19,7 @@ use crate::{Error, Result};
 pub(crate) const GRACE: Duration = Duration::from_secs(5);
 
 /// The result of [`Process::write`](crate::Process::write).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Written {
     /// The process just after the write.

@@ -1,7 +1,13 @@
 //! Starting a process.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::graph::nodes::check_name_is_no_terminals;
@@ -13,7 +19,6 @@ use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
 use crate::policy::SandboxPolicy;
 use crate::session::{DEFAULT_SIZE, Job, shell_line};
-
 use crate::transcript::Watches;
 use crate::{Error, Result};
 
@@ -27,19 +32,54 @@ use crate::{Error, Result};
 ///     .watch("Listening on")
 ///     .max_runtime(Duration::from_secs(3600));
 /// ```
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Start {
+    /// A bash command line. Do not end it with &.
+    #[schemars(extend("required" = true))]
+    #[setters(skip)]
     cmd: String,
-    name: Option<String>,
-    cwd: PathBuf,
-    env: Vec<(String, String)>,
-    size: Option<(u16, u16)>,
+    /// Get an event from events_wait when it ends.
     notify: bool,
+    /// Regular expressions. Each matching line of output gives an event.
+    #[setters(skip)]
     watch: Vec<String>,
+    /// Run it on a terminal, so that process_write can type at it.
+    interactive: bool,
+    /// A name to use in place of its id.
+    ///
+    /// Only one running process can have it.
+    #[setters(into)]
+    name: Option<String>,
+    /// The folder to run in; the workspace by default.
+    ///
+    /// A relative path starts there.
+    #[setters(into)]
+    cwd: Option<PathBuf>,
+    /// Variables to add to its environment.
+    #[setters(skip)]
+    pub(super) env: BTreeMap<String, String>,
+    /// End it when this host goes away.
+    ///
+    /// It also ends when the host drops every handle that came from the same opened workspace.
     ephemeral: bool,
+    /// End it after this many seconds.
+    ///
+    /// That also ends whatever it left running.
     max_runtime: Option<Duration>,
+    /// The terminal's width if it is interactive; 120 by default.
+    #[default(DEFAULT_SIZE.0)]
+    #[schemars(range(min = 1))]
+    cols: u16,
+    /// The terminal's height if it is interactive; 40 by default.
+    #[default(DEFAULT_SIZE.1)]
+    #[schemars(range(min = 1))]
+    rows: u16,
     /// For a terminal that the person opens, whatever the policy's backend.
+    #[serde(skip)]
+    #[setters(skip)]
     pub(super) unisolated: bool,
 }
 
@@ -50,56 +90,21 @@ impl Start {
         Start { cmd: cmd.into(), ..Start::default() }
     }
 
-    pub(super) fn command(self, cmd: String) -> Start {
-        Start { cmd, ..self }
-    }
-
-    /// A name that works wherever an id does. Only one running process can have it.
-    pub fn name(self, name: impl Into<String>) -> Start {
-        Start { name: Some(name.into()), ..self }
-    }
-
-    /// The folder to run in. It is the workspace by default, and a relative path starts there.
-    pub fn cwd(self, cwd: impl Into<PathBuf>) -> Start {
-        Start { cwd: cwd.into(), ..self }
-    }
-
-    /// Sets a variable, over this process's environment.
+    /// Sets an environment variable, over this process's environment.
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Start {
-        self.env.push((name.into(), value.into()));
+        self.env.insert(name.into(), value.into());
         self
-    }
-
-    /// Runs it on a terminal of 120 by 40, so that it can be written to.
-    pub fn interactive(self, interactive: bool) -> Start {
-        Start { size: interactive.then(|| self.size.unwrap_or(DEFAULT_SIZE)), ..self }
     }
 
     /// Runs it on a terminal of this size.
     pub fn size(self, cols: u16, rows: u16) -> Start {
-        Start { size: Some((cols, rows)), ..self }
-    }
-
-    /// Gives its owner an event when it ends.
-    pub fn notify(self, notify: bool) -> Start {
-        Start { notify, ..self }
+        Start { interactive: true, cols, rows, ..self }
     }
 
     /// Gives its owner an event for each line that matches this regular expression. Up to 64.
     pub fn watch(mut self, pattern: impl Into<String>) -> Start {
         self.watch.push(pattern.into());
         self
-    }
-
-    /// Ends it when the host dies, or drops every [`Workspace`](crate::Workspace) and [`Process`](crate::Process) that came from the
-    /// same [`Workspace::open`](crate::Workspace::open).
-    pub fn ephemeral(self, ephemeral: bool) -> Start {
-        Start { ephemeral, ..self }
-    }
-
-    /// Ends it, and whatever it left running, this long after its start.
-    pub fn max_runtime(self, limit: Duration) -> Start {
-        Start { max_runtime: Some(limit), ..self }
     }
 }
 
@@ -128,8 +133,9 @@ pub(super) fn launch(
         variables: PathVariables::default(),
         no_rc: false,
     });
-    let Start { cmd, name, cwd, mut env, size, notify, watch, ephemeral, max_runtime, unisolated } =
-        start;
+    let Start { cmd, name, notify, watch, ephemeral, max_runtime, unisolated, .. } = start;
+    let (cwd, mut env) = (start.cwd.unwrap_or_default(), Vec::from_iter(start.env));
+    let size = start.interactive.then_some((start.cols, start.rows));
     if let Some(name) = &name {
         check_name("a process's name", name)?;
         if kind == Kind::Process {

@@ -3,14 +3,17 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
+use derive_setters::Setters;
 use regex::Regex;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::excerpt::{Output, Poll};
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
-use super::text::clip;
+use super::text::{MAX_CHARS, clip};
 use crate::keeper::{Link, Wake};
 use crate::model::{CommandState, ProcessId};
 use crate::session::Snapshot;
@@ -23,24 +26,28 @@ const FIRST_PROBE: Duration = Duration::from_millis(2);
 const LATER_PROBES: Duration = Duration::from_millis(200);
 
 /// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Wait {
+    /// The most seconds to wait; 30 by default.
+    ///
+    /// Zero only asks.
+    #[default(Duration::from_secs(30))]
     pub(super) timeout: Duration,
+    /// A regular expression, sought in what came after your last write, or else in all output.
+    #[setters(into)]
     pattern: Option<String>,
+    /// Search and return the lines from this number on instead, such as an earlier next_offset.
+    pub(super) since: Option<u64>,
+    /// Whether the wait ends when the program waits for input, as it does by default.
+    #[default(true)]
     ends_on_input: bool,
-    pub(super) poll: Poll,
-}
-
-impl Default for Wait {
-    fn default() -> Wait {
-        Wait {
-            timeout: Duration::from_secs(30),
-            pattern: None,
-            ends_on_input: true,
-            poll: Poll::new(),
-        }
-    }
+    /// The most text to return; 16000 by default.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
+    pub(super) max_chars: usize,
 }
 
 impl Wait {
@@ -49,30 +56,9 @@ impl Wait {
         Wait::default()
     }
 
-    /// How long to wait. Zero only asks, and [`Duration::MAX`] waits for ever.
-    pub fn timeout(self, timeout: Duration) -> Wait {
-        Wait { timeout, ..self }
-    }
-
-    /// Also ends on a line that matches this regular expression: from [`Wait::since`], or else in
-    /// what came after the last write, or else anywhere.
-    pub fn pattern(self, pattern: impl Into<String>) -> Wait {
-        Wait { pattern: Some(pattern.into()), ..self }
-    }
-
-    /// Searches, and returns the output, from this line on.
-    pub fn since(self, line: u64) -> Wait {
-        Wait { poll: self.poll.since(line), ..self }
-    }
-
-    /// Whether it ends when the process waits for input, as it does by default.
-    pub fn ends_on_input(self, ends_on_input: bool) -> Wait {
-        Wait { ends_on_input, ..self }
-    }
-
-    /// The cap on the text, instead of 16,000 characters.
-    pub fn max_chars(self, max_chars: usize) -> Wait {
-        Wait { poll: self.poll.max_chars(max_chars), ..self }
+    /// The output to return once it has ended.
+    pub(super) fn poll(&self) -> Poll {
+        Poll { since: self.since, max_chars: self.max_chars }
     }
 
     pub(super) fn regex(&self) -> Result<Option<Regex>> {
@@ -81,7 +67,7 @@ impl Wait {
 }
 
 /// The result of [`Process::wait`](crate::Process::wait).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Waited {
     /// Why the wait ended.
@@ -93,7 +79,7 @@ pub struct Waited {
 }
 
 /// Why a wait ended. Where several hold, it is the first of these.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "reason", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -117,8 +103,8 @@ pub(crate) fn wait(context: &Context, id: &ProcessId, wait: Wait) -> Result<Wait
     let mut link = admit(context, id, Intent::Read)?;
     let snapshot = link.look(true)?;
     let (reason, snapshot, lines) =
-        wait.run(&mut link, snapshot, wait.poll.since, started, |_, _| Ok(()))?;
-    Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll)? })
+        wait.run(&mut link, snapshot, wait.since, started, |_, _| Ok(()))?;
+    Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll())? })
 }
 
 impl Wait {
@@ -153,7 +139,7 @@ impl Wait {
             let mut timeout = interrupt::capped(self.timeout.saturating_sub(started.elapsed()));
             let reason = match found.flatten() {
                 Some(line) => {
-                    Some(Reason::Matched { line: clip(&line, self.poll.max_chars).0.to_owned() })
+                    Some(Reason::Matched { line: clip(&line, self.max_chars).0.to_owned() })
                 }
                 None if ended => Some(Reason::Exited),
                 None if waiting && self.ends_on_input => Some(Reason::Input),

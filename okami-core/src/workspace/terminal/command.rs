@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::reference::TerminalRef;
 use crate::keeper::{Link, Request};
@@ -13,34 +16,34 @@ use crate::workspace::gate::{Intent, check_owns};
 use crate::workspace::info::brief_command;
 use crate::workspace::sandbox::terms_for;
 use crate::workspace::wait::{Reason, Wait};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, interrupt};
 
 /// A command that ends this soon costs one exchange with the keeper.
 const QUICK: Duration = Duration::from_millis(20);
 
 /// A command to run in a terminal.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct Run {
+    /// The command, in the language of the terminal's shell.
+    #[schemars(extend("required" = true))]
+    #[setters(skip)]
     cmd: String,
+    /// The most seconds to wait for a free prompt; 0 by default.
+    ///
+    /// Commands that wait go in by order of arrival.
     wait_for_prompt: Duration,
+    /// How to wait once it has started: by default for its end or a prompt of its own, for 30 s.
+    #[serde(flatten)]
     wait: Wait,
 }
 
 impl Run {
     /// Any text that the terminal's shell takes, of any number of lines.
     pub fn new(cmd: impl Into<String>) -> Run {
-        Run { cmd: cmd.into(), wait_for_prompt: Duration::ZERO, wait: Wait::new() }
-    }
-
-    /// Waits this long for a free prompt, in order of arrival, instead of being refused.
-    pub fn wait_for_prompt(self, wait_for_prompt: Duration) -> Run {
-        Run { wait_for_prompt, ..self }
-    }
-
-    /// How to wait once it has started: by default for its end or a prompt of its own, for 30 s.
-    pub fn wait(self, wait: Wait) -> Run {
-        Run { wait, ..self }
+        Run { cmd: cmd.into(), ..Run::default() }
     }
 }
 
@@ -51,7 +54,7 @@ impl From<&str> for Run {
 }
 
 /// A command at one moment, with its output.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CommandInfo {
     /// Its id.
@@ -93,7 +96,7 @@ pub struct CommandInfo {
 }
 
 /// The result of [`Terminal::run`](crate::Terminal::run) and [`Terminal::wait`](crate::Terminal::wait).
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CommandWaited {
     /// Why the wait ended.
@@ -106,6 +109,7 @@ pub struct CommandWaited {
 
 pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Result<CommandWaited> {
     let Run { cmd, wait_for_prompt, wait } = run;
+    let wait_for_prompt = interrupt::capped(wait_for_prompt);
     check_command(&cmd)?;
     terminal.context.redacting(|| wait.regex())?;
     let mut link = terminal.link(Intent::Use)?;
@@ -168,19 +172,19 @@ fn follow(
 ) -> Result<CommandWaited> {
     let started = Instant::now();
     let first_line = complete(terminal, link, &mut snapshot)?.first_line;
-    let since = wait.poll.since.map_or(first_line, |since| since.max(first_line));
+    let since = wait.since.map_or(first_line, |since| since.max(first_line));
     let has_write = snapshot.tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
-    let search_from = Some(since).filter(|_| wait.poll.since.is_some() || !has_write);
+    let search_from = Some(since).filter(|_| wait.since.is_some() || !has_write);
     let (reason, mut snapshot, lines) =
         wait.run(link, snapshot, search_from, started, |link, snapshot| {
             complete(terminal, link, snapshot).map(drop)
         })?;
     let command = complete(terminal, link, &mut snapshot)?;
-    let output = Output::new(&link.stored, &snapshot, &lines, wait.poll.since(since))?;
+    let output = Output::new(&link.stored, &snapshot, &lines, wait.poll().since(since))?;
     let command = CommandInfo {
         command: command.id,
         terminal: terminal.name.clone(),
-        cmd: brief_command(&command.cmd, wait.poll.max_chars),
+        cmd: brief_command(&command.cmd, wait.max_chars),
         owner: command.owner,
         state: command.state,
         exit_code: command.exit_code,

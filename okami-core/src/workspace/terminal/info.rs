@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::model::InputState;
 use crate::session::Snapshot;
@@ -13,7 +14,7 @@ use crate::workspace::info::ProcessInfo;
 use crate::workspace::text::MAX_CHARS;
 
 /// A terminal at one moment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TerminalInfo {
     /// Its shell. While it is open, `cwd` is that shell's current folder.
@@ -28,10 +29,10 @@ pub struct TerminalInfo {
     /// Whether a new shell would get other path variables than this one has.
     pub restart_pending: bool,
     /// The path variables that its shell started with.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
     /// Why it lacks others, and why its `input` is unknown.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// Who has its input.
     pub input: InputState,

@@ -1,8 +1,14 @@
 //! Opening and restarting a terminal.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+
+use derive_setters::Setters;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smart_default::SmartDefault;
 
 use super::control::{close, info};
 use super::info::TerminalInfo;
@@ -24,61 +30,61 @@ use crate::{Error, ErrorCode, Result};
 const FIRST_PROMPT: Duration = Duration::from_secs(30);
 
 /// A terminal to open.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[serde(default)]
+#[setters(strip_option)]
 #[must_use]
 pub struct OpenTerminal {
-    name: String,
+    /// The terminal's name.
+    #[schemars(extend("required" = true))]
+    #[setters(skip)]
+    pub(crate) name: String,
+    /// The shell to run; the user's own by default.
+    ///
+    /// Give its path, or its name on `PATH`.
+    #[setters(into)]
     shell: Option<PathBuf>,
+    /// The folder to start in; the workspace by default.
+    #[setters(into)]
+    cwd: Option<PathBuf>,
+    /// Variables to add to its environment.
+    #[setters(skip)]
+    env: BTreeMap<String, String>,
+    /// Its width; 120 by default.
+    #[default(DEFAULT_SIZE.0)]
+    #[schemars(range(min = 1))]
+    cols: u16,
+    /// Its height; 40 by default.
+    #[default(DEFAULT_SIZE.1)]
+    #[schemars(range(min = 1))]
+    rows: u16,
+    /// Close it when this host goes away, unless the person has typed in it.
+    ephemeral: bool,
+    /// false skips the user's rc files.
+    ///
+    /// The shell then saves no history either.
+    #[default(true)]
     rc: bool,
-    start: Start,
+    /// Run it on this machine whatever the policy's backend, as only the person may. While that
+    /// backend isolates, agents can read the terminal and not use it.
+    unisolated: bool,
 }
 
 impl OpenTerminal {
     /// The terminal of this name: `$SHELL`, in the workspace, at 120 by 40.
     pub fn new(name: impl Into<String>) -> OpenTerminal {
-        OpenTerminal {
-            name: name.into(),
-            shell: None,
-            rc: true,
-            start: Start::default().size(DEFAULT_SIZE.0, DEFAULT_SIZE.1),
-        }
-    }
-
-    /// The shell, by its path or its name on `PATH`.
-    pub fn shell(self, shell: impl Into<PathBuf>) -> OpenTerminal {
-        OpenTerminal { shell: Some(shell.into()), ..self }
-    }
-
-    /// With `false`, the shell reads none of the user's rc files and saves no history.
-    pub fn rc(self, rc: bool) -> OpenTerminal {
-        OpenTerminal { rc, ..self }
-    }
-
-    /// As [`Start::cwd`].
-    pub fn cwd(self, cwd: impl Into<PathBuf>) -> OpenTerminal {
-        OpenTerminal { start: self.start.cwd(cwd), ..self }
+        OpenTerminal { name: name.into(), ..OpenTerminal::default() }
     }
 
     /// As [`Start::env`].
-    pub fn env(self, name: impl Into<String>, value: impl Into<String>) -> OpenTerminal {
-        OpenTerminal { start: self.start.env(name, value), ..self }
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> OpenTerminal {
+        self.env.insert(name.into(), value.into());
+        self
     }
 
     /// Its size until a viewer sets another.
     pub fn size(self, cols: u16, rows: u16) -> OpenTerminal {
-        OpenTerminal { start: self.start.size(cols, rows), ..self }
-    }
-
-    /// As [`Start::ephemeral`], until a person types in it.
-    pub fn ephemeral(self, ephemeral: bool) -> OpenTerminal {
-        OpenTerminal { start: self.start.ephemeral(ephemeral), ..self }
-    }
-
-    /// Runs it on this machine whatever the policy's backend, as only the person may. While that
-    /// backend isolates, agents can read the terminal and not use it.
-    pub fn unisolated(mut self, unisolated: bool) -> OpenTerminal {
-        self.start.unisolated = unisolated;
-        self
+        OpenTerminal { cols, rows, ..self }
     }
 }
 
@@ -90,7 +96,7 @@ fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
     check_name("a terminal's name", &open.name)?;
     if context.actor != Actor::Human {
         context.policy()?.check_may_run()?;
-        if open.start.unisolated {
+        if open.unisolated {
             let message =
                 "only the person can open a terminal without isolation (rule not_isolated)";
             return Err(Error::denied("not_isolated", None, message));
@@ -102,8 +108,10 @@ fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
     let stored = match newest {
         Some(stored) if is_open(&stored) => stored,
         _ => {
-            let shell = find_shell(context, open.shell, open.start.unisolated)?;
-            let start = open.start.name(&open.name).command(shell);
+            let shell = find_shell(context, open.shell, open.unisolated)?;
+            let start = Start::new(shell).name(&open.name).cwd(open.cwd.unwrap_or_default());
+            let mut start = start.size(open.cols, open.rows).ephemeral(open.ephemeral);
+            (start.env, start.unisolated) = (open.env, open.unisolated);
             match launch(context, start, Some(setup)) {
                 Ok(id) => admit(context, &id, Intent::Read)?.stored,
                 // Someone else may have opened it meanwhile.
@@ -144,7 +152,7 @@ fn setup(context: &Context, open: &OpenTerminal, newest: Option<&Stored>) -> Res
     let owner = known.unwrap_or(&context.actor).clone();
     document.reach(&context.actor).admit(name, &owner, Access::Change)?;
 
-    let is_isolated = !open.start.unisolated && !is_open;
+    let is_isolated = !open.unisolated && !is_open;
     let backend = if is_isolated { context.policy()?.backend } else { Backend::Local };
     let mut variables = path_variables(context, &document, name, backend);
     variables.warnings.extend(damage);

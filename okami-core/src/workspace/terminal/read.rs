@@ -1,59 +1,84 @@
 //! The three views of a terminal.
 
-use serde::Serialize;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::info::TerminalInfo;
 use super::reference::{PROMPT_TIMEOUT, TerminalRef};
+use crate::model::from_name;
 use crate::workspace::excerpt::{Output, Poll};
 use crate::workspace::gate::Intent;
 use crate::workspace::lines::OutputLines;
 use crate::workspace::page::{Log, LogPage, page};
-use crate::workspace::text::{MAX_CHARS, clip};
-use crate::{Result, redact};
+use crate::workspace::text::clip;
+use crate::{Error, Result, redact};
 
 /// What [`Terminal::read`](crate::Terminal::read) returns.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, SmartDefault, Deserialize, JsonSchema)]
+#[serde(default)]
 #[must_use]
 pub struct View {
-    kind: ViewKind,
-    max_chars: usize,
+    /// screen (the default), tail or buffer. Only buffer takes offset, limit, grep and column.
+    #[serde(deserialize_with = "from_name::<_, ViewKind, _>")]
+    view: ViewKind,
+    /// For tail: how many lines; 50 by default.
+    #[default(50)]
+    lines: u64,
+    #[serde(flatten)]
+    page: Log,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 enum ViewKind {
+    #[default]
     Screen,
-    Tail(u64),
-    Buffer(Log),
+    Tail,
+    Buffer,
+}
+
+impl FromStr for ViewKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<ViewKind> {
+        match &*text.trim().to_lowercase() {
+            "screen" => Ok(ViewKind::Screen),
+            "tail" => Ok(ViewKind::Tail),
+            "buffer" => Ok(ViewKind::Buffer),
+            _ => Err(Error::invalid(format!(
+                "there is no view {text:?}; use screen, tail or buffer"
+            ))),
+        }
+    }
 }
 
 impl View {
     /// What the person sees now. For a closed terminal, its last screenful of lines.
     pub fn screen() -> View {
-        View { kind: ViewKind::Screen, max_chars: MAX_CHARS }
+        View::default()
     }
 
     /// The last lines of its history.
     pub fn tail(lines: u64) -> View {
-        View { kind: ViewKind::Tail(lines), ..View::screen() }
+        View { view: ViewKind::Tail, lines, ..View::default() }
     }
 
     /// A page of its whole history, under that page's own cap.
     pub fn buffer(page: Log) -> View {
-        View { kind: ViewKind::Buffer(page), ..View::screen() }
+        View { view: ViewKind::Buffer, page, ..View::default() }
     }
 
     /// The cap on the text, instead of 16,000 characters.
     pub fn max_chars(self, max_chars: usize) -> View {
-        let kind = match self.kind {
-            ViewKind::Buffer(page) => ViewKind::Buffer(page.max_chars(max_chars)),
-            other => other,
-        };
-        View { kind, max_chars }
+        View { page: self.page.max_chars(max_chars), ..self }
     }
 }
 
 /// A cell of the screen, counted from 0 at the top left.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Position {
     /// Its row.
@@ -63,7 +88,7 @@ pub struct Position {
 }
 
 /// The result of [`Terminal::read`](crate::Terminal::read).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TerminalText {
     /// The terminal.
@@ -94,18 +119,18 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
         dropped_lines: lines.dropped(),
         ..LogPage::default()
     };
-    let count = match (view.kind, &snapshot.desk) {
-        (ViewKind::Buffer(log), _) => {
+    let count = match (view.view, &snapshot.desk) {
+        (ViewKind::Buffer, _) => {
             return Ok(TerminalText {
                 terminal,
-                page: page(&lines, &log)?,
+                page: page(&lines, &view.page)?,
                 omitted_lines: 0,
                 cursor: None,
             });
         }
         (ViewKind::Screen, Some(desk)) => {
             let whole = desk.screen.trim_end();
-            let (text, omitted_chars) = clip(whole, view.max_chars);
+            let (text, omitted_chars) = clip(whole, view.page.max_chars);
             let omitted_lines = (whole.lines().count() - text.lines().count()) as u64;
             let (page, (row, col)) = (
                 LogPage {
@@ -124,14 +149,14 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
             });
         }
         (ViewKind::Screen, None) => terminal.rows.into(),
-        (ViewKind::Tail(count), _) => count,
+        (ViewKind::Tail, _) => view.lines,
     };
     let offset = total_lines.saturating_sub(count);
     let tail = Output::new(
         &link.stored,
         &snapshot,
         &lines,
-        Poll::new().since(offset).max_chars(view.max_chars),
+        Poll::new().since(offset).max_chars(view.page.max_chars),
     )?;
     let page = LogPage {
         redactions: redact::count(&tail.output),

@@ -1,0 +1,37 @@
+//! How values that JSON has no type for are written in requests and results.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serializer};
+
+use crate::Error;
+
+/// The schema of a timestamp.
+#[derive(JsonSchema)]
+#[schemars(inline, with = "String", extend("format" = "date-time"))]
+pub(crate) struct DateTime;
+
+/// For `#[serde(with)]`: a duration as seconds, with fractions.
+#[derive(JsonSchema)]
+#[schemars(inline, with = "f64")]
+pub(crate) struct Seconds;
+
+impl Seconds {
+    pub(crate) fn serialize<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_f64(time.as_secs_f64())
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+        Ok(Duration::try_from_secs_f64(f64::deserialize(from)?).unwrap_or(Duration::MAX))
+    }
+}
+
+/// Reads a `T` as it parses from text, so in any letter case and with its own error.
+pub(crate) fn from_name<'de, D: Deserializer<'de>, T: FromStr<Err = Error>, Field: From<T>>(
+    from: D,
+) -> Result<Field, D::Error> {
+    String::deserialize(from)?.parse::<T>().map(Field::from).map_err(D::Error::custom)
+}
