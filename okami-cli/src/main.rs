@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod describe;
 mod failure;
+mod logging;
 mod open;
 mod outline;
 mod output;
@@ -18,5 +19,6 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     okami_core::init();
+    logging::init();
     ExitCode::from(commands::run(args::Cli::parse()))
 }

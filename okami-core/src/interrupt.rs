@@ -2,10 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::os::poll;
+use crate::os::poll::{self, Waker};
 use crate::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_millis(20);
@@ -14,6 +16,52 @@ struct Scope {
     stop: Box<dyn FnMut() -> bool>,
     next_ask: Instant,
     stopped: bool,
+    woken_by: WokenBy,
+}
+
+/// What wakes a blocked thread to ask again.
+#[derive(Clone)]
+enum WokenBy {
+    Timer,
+    Signal,
+    Cancel(Arc<Waker>),
+}
+
+/// A token that ends waits from another thread or a signal handler. They sleep until it fires.
+#[derive(Debug, Clone)]
+pub struct Cancel {
+    fired: Arc<AtomicBool>,
+    /// `None` if there was no file descriptor to spare. Waits then look every 20 ms.
+    waker: Option<Arc<Waker>>,
+}
+
+impl Default for Cancel {
+    fn default() -> Cancel {
+        Cancel { fired: Arc::default(), waker: Waker::new().ok().map(Arc::new) }
+    }
+}
+
+impl Cancel {
+    /// Ends each wait under it, now and later. It is safe in a signal handler.
+    pub fn fire(&self) {
+        if !self.fired.swap(true, Ordering::SeqCst) {
+            self.waker.iter().for_each(|waker| waker.wake());
+        }
+    }
+
+    /// Runs `work` as [`interruptible`] does, until this fires.
+    ///
+    /// # Errors
+    ///
+    /// Those of `work`, and `interrupted` with nothing run if it has fired already.
+    pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let fired = Arc::clone(&self.fired);
+        if fired.load(Ordering::SeqCst) {
+            return Err(Error::interrupted());
+        }
+        let woken_by = self.waker.clone().map_or(WokenBy::Timer, WokenBy::Cancel);
+        scoped(woken_by, move || fired.load(Ordering::SeqCst), work)
+    }
 }
 
 thread_local! {
@@ -50,13 +98,35 @@ thread_local! {
 /// # Ok::<(), okami_core::Error>(())
 /// ```
 pub fn interruptible<T>(stop: impl FnMut() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+    scoped(WokenBy::Timer, stop, work)
+}
+
+/// As [`interruptible`], for a `stop` that changes only when this thread has handled a signal. A
+/// wait asks it once, and then sleeps until the next signal.
+pub fn interruptible_by_signals<T>(
+    stop: impl FnMut() -> bool + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
+    scoped(WokenBy::Signal, stop, work)
+}
+
+fn scoped<T>(
+    woken_by: WokenBy,
+    stop: impl FnMut() -> bool + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
     struct Restore(Option<Scope>);
     impl Drop for Restore {
         fn drop(&mut self) {
             SCOPE.set(self.0.take());
         }
     }
-    let scope = Scope { stop: Box::new(stop), next_ask: Instant::now() + INTERVAL, stopped: false };
+    let scope = Scope {
+        stop: Box::new(stop),
+        next_ask: Instant::now() + INTERVAL,
+        stopped: false,
+        woken_by,
+    };
     let _outer = Restore(SCOPE.replace(Some(scope)));
     work()
 }
@@ -109,10 +179,24 @@ pub(crate) fn readable(
     fds: &[BorrowedFd],
     until: Option<Instant>,
 ) -> Result<io::Result<Option<usize>>> {
+    let woken_by = SCOPE.try_with(|scope| Some(scope.borrow().as_ref()?.woken_by.clone()));
+    let (woken_by, mut polled) = (woken_by.ok().flatten(), fds.to_vec());
+    if let Some(WokenBy::Cancel(waker)) = &woken_by {
+        polled.push(waker.as_fd());
+    }
     loop {
-        let wake = check()?.into_iter().chain(until).min();
-        match poll::readable(fds, wake) {
-            Ok(None) if wake != until => {}
+        let before = Instant::now();
+        let ask_again = check()?.filter(|&next_ask| match woken_by {
+            Some(WokenBy::Cancel(_)) => false,
+            // Unless it has just been asked, a signal may have come since.
+            Some(WokenBy::Signal) => next_ask < before + INTERVAL,
+            _ => true,
+        });
+        match poll::readable_or_signalled(&polled, ask_again.into_iter().chain(until).min()) {
+            Ok(Some(index)) if index == fds.len() => {
+                SCOPE.with_borrow_mut(|scope| scope.iter_mut().for_each(|it| it.stopped = true));
+            }
+            Ok(None) if until.is_none_or(|until| Instant::now() < until) => {}
             ready => return Ok(ready),
         }
     }

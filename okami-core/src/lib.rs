@@ -37,7 +37,8 @@
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
 //! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
 //! | run many calls at once, with no thread for each | [`Calls`] |
-//! | end a wait from another thread | [`interruptible`] |
+//! | end a wait from another thread | [`Cancel`], [`interruptible`] |
+//! | bind another language | [`operations`] |
 //! | run a child inside the host, with no files | [`Session`] |
 //! | turn a terminal's bytes into text or cells | [`Screen`] |
 //!
@@ -53,7 +54,9 @@ mod isolation;
 mod keeper;
 mod limits;
 mod model;
+pub mod operations;
 mod os;
+mod panic;
 mod pending;
 mod policy;
 mod redact;
@@ -62,13 +65,12 @@ mod session;
 mod settings;
 mod shell;
 mod store;
-mod tools;
 mod transcript;
 mod workspace;
 
 pub use api::{Process, Terminal, Workspace};
 pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
-pub use interrupt::interruptible;
+pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use keeper::init;
 pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
@@ -79,13 +81,13 @@ pub use okami_screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,
 };
+pub use operations::tools::{Tool, ToolFormat};
 pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
 pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
 pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
 pub use settings::Settings;
-pub use tools::{Tool, ToolFormat};
 pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
 pub use workspace::doctor::finding::{Finding, Health};
 pub use workspace::events::{EventPage, Events, Subscription};

@@ -58,6 +58,8 @@ pub enum ErrorCode {
     ReadOnly,
     /// The host ended the wait; see `interruptible`.
     Interrupted,
+    /// Okami has a bug, such as a panic.
+    Internal,
     /// The operating system refused, or a record is damaged.
     #[serde(other)]
     Io,
@@ -82,6 +84,7 @@ impl ErrorCode {
             ErrorCode::Unreachable => "unreachable",
             ErrorCode::ReadOnly => "read_only",
             ErrorCode::Interrupted => "interrupted",
+            ErrorCode::Internal => "internal",
             ErrorCode::Io => "io",
         }
     }

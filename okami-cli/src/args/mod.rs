@@ -191,6 +191,9 @@ Examples:
         #[arg(long, default_value = "mcp")]
         format: ToolFormat,
     },
+    /// Print every operation as JSON, to generate a binding from
+    #[command(hide = true)]
+    Operations,
     /// Show the sandbox policy, or its verdict on a command
     #[command(after_help = "\
 With no command, it shows the policy.

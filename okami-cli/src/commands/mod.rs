@@ -81,6 +81,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
             let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
             done(output::print_json(&all))
         }
+        Command::Operations => done(output::print_json(&okami_core::operations::describe())),
         Command::Policy { command } => policy::run(&workspace()?, command, json),
         Command::Render(render) => done(render::run(&render, json)),
         Command::Doctor => doctor::run(&workspace()?, json),

@@ -76,15 +76,15 @@ async def until(holds):
         await anyio.sleep(0.01)
 
 
-def waiters(process):
-    """How many connections the keeper of a process is serving."""
-    count = 0
-    for name in Path(f"/proc/{process['keeper_pid']}/task").glob("*/comm"):
+def threads(server):
+    """The name of each thread of that process."""
+    names = []
+    for name in Path(f"/proc/{server}/task").glob("*/comm"):
         try:
-            count += name.read_text() == "okami-client\n"
+            names.append(name.read_text().strip())
         except OSError:
             pass  # That thread has just ended.
-    return count
+    return names
 
 
 async def test_every_tool_is_listed_with_its_hints(connect, revision):
@@ -135,19 +135,27 @@ async def test_results_are_structured_and_refusals_are_tool_errors(connect):
         ] == "read_only"
 
 
-async def test_calls_run_side_by_side(connect):
-    async with connect() as client, anyio.create_task_group() as tasks:
-        job = await call(client, "process_start", cmd=GATE)
+async def test_a_thousand_waits_at_once_hold_up_no_other_call(connect, folder):
+    ended = []
+    async with connect("--max-wait", "600") as client:
+        job = await call(client, "process_start", cmd="sleep 600")
 
         async def wait():
-            assert (await call(client, "process_wait", id=job["id"], timeout=60))[
-                "exit_code"
-            ] == 0
+            waited = await call(client, "process_wait", id=job["id"], timeout=600)
+            ended.append(waited["reason"])
 
-        for _ in range(16):
-            tasks.start_soon(wait)
-        await until(lambda: waiters(job) == 16)
-        await call(client, "run_shell", cmd="touch go")
+        async with anyio.create_task_group() as tasks:
+            for _ in range(1000):
+                tasks.start_soon(wait)
+            await anyio.wait_all_tasks_blocked()
+            # Calls begin in the order in which they came.
+            assert (await call(client, "run_shell", cmd="echo free"))[
+                "output"
+            ] == "free"
+            assert ended == []
+            assert len(threads(int((folder / "server.pid").read_text()))) < 1000 + 20
+            await call(client, "process_kill", id=job["id"])
+    assert ended == ["exited"] * 1000
 
 
 async def test_a_long_wait_reports_progress(connect, folder):
@@ -170,9 +178,9 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
     connect, folder
 ):
     async with connect() as client:
-        terminal = await call(client, "terminal_open", name="t", shell="sh")
+        await call(client, "terminal_open", name="t", shell="sh")
         first = await call(client, "terminal_run", terminal="t", cmd=GATE, timeout=0)
-        await until(lambda: waiters(terminal) == 0)
+        server = int((folder / "server.pid").read_text())
         waits = [
             (
                 "terminal_wait",
@@ -186,9 +194,12 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
         async with anyio.create_task_group() as tasks:
             for tool, arguments in waits:
                 tasks.start_soon(client.call_tool, tool, arguments)
-            await until(lambda: waiters(terminal) == 2)
+            await anyio.wait_all_tasks_blocked()
+            # Once a later call has its answer, the server has read what came before.
+            await call(client, "run_shell", cmd="true")
             tasks.cancel_scope.cancel()
-        await until(lambda: waiters(terminal) == 0)
+        await call(client, "run_shell", cmd="true")
+        await until(lambda: "okami-call" not in threads(server))
 
         (folder / "go").touch()
         ended = await call(

@@ -10,6 +10,8 @@ use super::process::Process;
 use super::terminal::Terminal;
 use crate::graph::{Connection, Graph};
 use crate::model::{Actor, EventCursor};
+use crate::operations::tools;
+use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
 use crate::redact::Redactor;
 use crate::schedule::{ScheduleInfo, ScheduleRun, Timing};
@@ -25,7 +27,7 @@ use crate::workspace::terminal::open::{self, OpenTerminal};
 use crate::workspace::terminal::{find, info::TerminalInfo};
 use crate::workspace::wait::{Wait, Waited};
 use crate::workspace::{locate, lookup, sandbox};
-use crate::{Result, interrupt, tools};
+use crate::{Error, Result, interrupt};
 
 /// A folder whose processes are supervised, as one [`Actor`] sees it.
 ///
@@ -425,7 +427,7 @@ impl Workspace {
     /// `not_found` for an unknown tool, `invalid_argument` for an unknown, missing or bad argument,
     /// and those of the tool.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
-        self.context.redacting(|| tools::call(self, tool, arguments))
+        self.call_within(tool, arguments, Duration::MAX)
     }
 
     /// As [`Workspace::call`], for a client that gives up on a slow call. No wait in it goes on past
@@ -435,7 +437,15 @@ impl Workspace {
     ///
     /// As [`Workspace::call`].
     pub fn call_within(&self, tool: &str, arguments: Value, limit: Duration) -> Result<Value> {
-        interrupt::within(limit, || self.call(tool, arguments))
+        self.begin_call(tool, arguments, limit).wait()
+    }
+
+    /// As [`Workspace::call_within`], in the form that [`Calls`](crate::Calls) runs.
+    pub fn begin_call(&self, tool: &str, arguments: Value, limit: Duration) -> Pending<Value> {
+        let parse =
+            |json: String| serde_json::from_str(&json).map_err(|e| Error::io("read the result", e));
+        interrupt::within(limit, || tools::begin(Arc::clone(&self.context), tool, arguments))
+            .map(parse)
     }
 
     /// Checks the kernel, the keeper, the settings, the store, the shells and the backends.

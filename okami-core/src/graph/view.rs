@@ -7,7 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::Actor;
+use crate::model::{Actor, from_optional_name};
 use crate::schedule::ScheduleInfo;
 use crate::{Error, Result};
 
@@ -91,6 +91,7 @@ pub struct Connection {
     /// Between a terminal and a file or a specification: the variable that holds its path.
     pub env: Option<String>,
     /// Between an agent and a terminal: what that agent cannot do there.
+    #[serde(default, deserialize_with = "from_optional_name")]
     pub guardrail: Option<Guardrail>,
 }
 

@@ -30,8 +30,16 @@ impl Seconds {
 }
 
 /// Reads a `T` as it parses from text, so in any letter case and with its own error.
-pub(crate) fn from_name<'de, D: Deserializer<'de>, T: FromStr<Err = Error>, Field: From<T>>(
+pub(crate) fn from_name<'de, D: Deserializer<'de>, T: FromStr<Err = Error>>(
     from: D,
-) -> Result<Field, D::Error> {
-    String::deserialize(from)?.parse::<T>().map(Field::from).map_err(D::Error::custom)
+) -> Result<T, D::Error> {
+    String::deserialize(from)?.parse().map_err(D::Error::custom)
+}
+
+/// The same for an `Option`.
+pub(crate) fn from_optional_name<'de, D: Deserializer<'de>, T: FromStr<Err = Error>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let name = Option::<String>::deserialize(from)?;
+    name.map(|name| name.parse()).transpose().map_err(D::Error::custom)
 }

@@ -16,7 +16,7 @@ pub use command::{CommandId, CommandState, InputState};
 pub use event::{Event, EventCursor, EventKind};
 pub use id::ProcessId;
 pub(crate) use id::random_token;
-pub(crate) use json::{DateTime, Seconds, from_name};
+pub(crate) use json::{DateTime, Seconds, from_name, from_optional_name};
 pub use signal::Signal;
 pub use state::{Exit, KilledBy, Kind, Phase, State};
 pub(crate) use status::Status;

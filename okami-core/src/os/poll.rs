@@ -19,6 +19,19 @@ pub(crate) fn readable(fds: &[BorrowedFd], until: Option<Instant>) -> io::Result
     Ok(polled.iter().position(|fd| fd.any().unwrap_or(true)))
 }
 
+/// As [`readable`], but also `None` once this thread has handled a signal.
+pub(crate) fn readable_or_signalled(
+    fds: &[BorrowedFd],
+    until: Option<Instant>,
+) -> io::Result<Option<usize>> {
+    let mut polled = Vec::from_iter(fds.iter().map(|&fd| PollFd::new(fd, PollFlags::POLLIN)));
+    match poll(&mut polled, until.map(|until| until.saturating_duration_since(Instant::now()))) {
+        Ok(0) | Err(Errno::EINTR) => Ok(None),
+        Ok(_) => Ok(polled.iter().position(|fd| fd.any().unwrap_or(true))),
+        Err(errno) => Err(errno.into()),
+    }
+}
+
 /// Whether `fd` had room before the deadline.
 pub(crate) fn writable(fd: BorrowedFd, until: Instant) -> io::Result<bool> {
     wait(&mut [PollFd::new(fd, PollFlags::POLLOUT)], Some(until))

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -11,6 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use super::poller::{Parked, Poller};
 use super::steps::{Pending, Step};
 use crate::os::signal::spawn_deaf;
+use crate::panic::catching;
 use crate::{Error, Result, interrupt};
 
 /// Steps are short, but some read the disk or start a program.
@@ -161,10 +161,8 @@ impl<T: Send + 'static> Shared<T> {
 
     fn take_step(self: &Arc<Self>, id: u64, cancelled: &Arc<AtomicBool>, work: Work<T>) {
         let flag = Arc::clone(cancelled);
-        let step = || interrupt::interruptible(move || flag.load(Ordering::SeqCst), work).0;
-        let step = catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| {
-            Step::Done(Err(Error::io("finish the call", "Okami panicked; please report this")))
-        });
+        let step = || Ok(interrupt::interruptible(move || flag.load(Ordering::SeqCst), work).0);
+        let step = catching(step).unwrap_or_else(|error| Step::Done(Err(error)));
         match step {
             Step::Done(result) => {
                 let is_wanted = self.queue.lock().calls.remove(&id).is_some();

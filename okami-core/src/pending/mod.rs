@@ -7,8 +7,10 @@ mod blocker;
 mod calls;
 mod poller;
 mod steps;
+mod thread;
 
 pub(crate) use blocker::Source;
 pub use calls::{CallId, Calls};
 pub(crate) use poller::shared;
 pub use steps::Pending;
+pub(crate) use thread::{blocking, on_thread};

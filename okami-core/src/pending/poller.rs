@@ -89,6 +89,11 @@ impl Poller {
     }
 }
 
+/// Whether this thread is one of the few that all the calls of a [`Calls`](crate::Calls) share.
+pub(super) fn is_worker() -> bool {
+    CURRENT.try_with(|current| current.borrow().is_some()).unwrap_or(false)
+}
+
 /// Blocks this thread. A worker leaves the polling to its poller, since the source may be shared.
 pub(super) fn block_on(blocker: Blocker) -> Result<()> {
     let Some(poller) = CURRENT.try_with(|current| current.borrow().clone()).ok().flatten() else {

@@ -29,11 +29,11 @@ use crate::{Error, Result, limits};
 #[must_use]
 pub struct SandboxPolicy {
     /// Which commands it lets through.
-    #[serde(deserialize_with = "from_name::<_, SandboxMode, _>")]
+    #[serde(deserialize_with = "from_name")]
     pub(crate) mode: SandboxMode,
     /// Where they run.
     #[serde(skip_serializing_if = "Backend::is_local")]
-    #[serde(deserialize_with = "from_name::<_, Backend, _>")]
+    #[serde(deserialize_with = "from_name")]
     pub(crate) backend: Backend,
     /// The image for `docker`.
     #[serde(skip_serializing_if = "Option::is_none")]

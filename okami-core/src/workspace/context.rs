@@ -86,11 +86,15 @@ impl Context {
 
     /// Runs `act`, whose error may repeat what the caller gave.
     pub(crate) fn redacting<T>(&self, act: impl FnOnce() -> Result<T>) -> Result<T> {
-        act().map_err(|error| match error.code() {
+        act().map_err(|error| self.redact_error(error))
+    }
+
+    pub(crate) fn redact_error(&self, error: Error) -> Error {
+        match error.code() {
             // These repeat nothing, and an interruption must be quick.
             ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
             _ => self.redactor().error(error),
-        })
+        }
     }
 
     pub(super) fn store_error(&self, cause: std::io::Error) -> Error {

@@ -12,7 +12,7 @@ use super::gate::{Intent, check_reach};
 use super::info::ProcessInfo;
 use super::text::MAX_CHARS;
 use crate::keeper::Link;
-use crate::model::{Phase, ProcessId, from_name};
+use crate::model::{Phase, ProcessId, from_optional_name};
 use crate::os::tree::ProcessTable;
 use crate::store::LoadError;
 use crate::{ErrorCode, Result};
@@ -24,7 +24,7 @@ use crate::{ErrorCode, Result};
 #[must_use]
 pub struct List {
     /// Only those in this state: running, stopped, exited or lost.
-    #[serde(deserialize_with = "from_name::<_, Phase, _>")]
+    #[serde(deserialize_with = "from_optional_name")]
     state: Option<Phase>,
     /// The most to return; 20 by default.
     #[default(20)]

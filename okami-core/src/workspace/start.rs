@@ -41,12 +41,12 @@ pub struct Start {
     #[schemars(extend("required" = true))]
     #[setters(skip)]
     cmd: String,
-    /// Get an event from events_wait when it ends.
+    /// Get an event when it ends.
     notify: bool,
     /// Regular expressions. Each matching line of output gives an event.
     #[setters(skip)]
     watch: Vec<String>,
-    /// Run it on a terminal, so that process_write can type at it.
+    /// Run it on a terminal, so that you can type at it.
     interactive: bool,
     /// A name to use in place of its id.
     ///

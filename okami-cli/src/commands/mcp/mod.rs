@@ -1,12 +1,14 @@
 //! `okami mcp`: the tools, over standard input and output. The only async runtime in Okami is here.
 
+mod calls;
 mod input;
 mod transport;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use okami_core::{ErrorCode, Tool, ToolFormat, Workspace, interruptible};
+use okami_core::{Error, ErrorCode, Tool, ToolFormat, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
@@ -15,22 +17,20 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
+use self::calls::ToolCalls;
 use self::transport::Stdio;
 use crate::failure::{Failure, Result};
 use crate::open;
 
 /// Many clients give a call more time whenever they hear of its progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
-/// Each call has a thread. Past this many, a call waits for another to end.
-const MOST_CALLS: usize = 1024;
 
 /// After its input has ended, calls get this long. Then no command may go in on the client's behalf.
 const LAST_GRACE: Duration = Duration::from_millis(500);
 
-static CLIENT_HAS_GONE: AtomicBool = AtomicBool::new(false);
-
 struct Server {
     agent: Workspace,
+    calls: Arc<ToolCalls>,
     /// No wait in a call goes on for longer.
     max_wait: Duration,
 }
@@ -41,18 +41,16 @@ pub(super) fn run(agent: Workspace, max_wait: Duration) -> Result<()> {
     };
     open::warn_of_settings(&agent);
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    let runtime = builder
-        .enable_time()
-        .max_blocking_threads(MOST_CALLS)
-        .build()
-        .map_err(|error| failed(&error))?;
-    let stdio = Stdio::open(|| {
+    let runtime = builder.enable_time().build().map_err(|error| failed(&error))?;
+    let calls = ToolCalls::new()?;
+    let to_close = Arc::clone(&calls);
+    let stdio = Stdio::open(move || {
         std::thread::sleep(LAST_GRACE);
-        CLIENT_HAS_GONE.store(true, Ordering::Relaxed);
+        to_close.close();
     });
     let stdio = stdio.map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        match (Server { agent, max_wait }).serve(stdio).await {
+        match (Server { agent, calls, max_wait }).serve(stdio).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -88,27 +86,24 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let is_known = Tool::all().iter().any(|tool| tool.name() == request.name);
-        let (agent, cancelled) = (self.agent.clone(), context.ct.clone());
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let (started, max_wait) = (Instant::now(), self.max_wait);
-        let mut call = tokio::task::spawn_blocking(move || {
-            let stop = move || cancelled.is_cancelled() || CLIENT_HAS_GONE.load(Ordering::Relaxed);
-            let limit = max_wait.saturating_sub(started.elapsed());
-            interruptible(stop, || agent.call_within(&request.name, arguments, limit))
-        });
+        let (agent, started, max_wait) = (self.agent.clone(), Instant::now(), self.max_wait);
+        let mut call = pin!(self.calls.run(move || {
+            agent.begin_call(&request.name, arguments, max_wait.saturating_sub(started.elapsed()))
+        }));
+        let token = context.meta.get_progress_token();
         let result = loop {
-            if let Ok(ended) = tokio::time::timeout(PROGRESS_INTERVAL, &mut call).await {
-                break ended.map_err(internal)?;
+            tokio::select! {
+                result = &mut call => break result,
+                () = context.ct.cancelled() => break Err(Error::interrupted()),
+                () = tokio::time::sleep(PROGRESS_INTERVAL), if token.is_some() => {}
             }
-            if let Some(token) =
-                context.meta.get_progress_token().filter(|_| !context.ct.is_cancelled())
-            {
-                let seconds = started.elapsed().as_secs();
-                let progress = ProgressNotificationParam::new(token, seconds as f64);
-                let _ = context
-                    .peer
-                    .notify_progress(progress.with_message(format!("waiting for {seconds} s")))
-                    .await;
+            let Some(token) = token.clone() else { continue };
+            let seconds = started.elapsed().as_secs();
+            let progress = ProgressNotificationParam::new(token, seconds as f64)
+                .with_message(format!("waiting for {seconds} s"));
+            if let Err(error) = context.peer.notify_progress(progress).await {
+                log::debug!("cannot tell the client of a call's progress: {error}");
             }
         };
         match result {

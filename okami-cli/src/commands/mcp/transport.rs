@@ -20,16 +20,21 @@ impl Stdio {
     pub(super) fn open(at_end: impl FnOnce() + Send + 'static) -> io::Result<Stdio> {
         let (to_server, incoming) = mpsc::channel(1);
         std::thread::Builder::new().spawn(move || {
-            let _ = input::read(io::stdin().lock(), move |incoming| match incoming {
+            let read = input::read(io::stdin().lock(), move |incoming| match incoming {
                 Ok(message) => to_server.blocking_send(message).is_ok(),
                 Err(error) => write_line(&error.to_string()).is_ok(),
             });
+            if let Err(error) = read {
+                log::warn!("cannot read stdin: {error}");
+            }
             at_end();
         })?;
         let (outgoing, lines) = std::sync::mpsc::channel::<(String, oneshot::Sender<_>)>();
         std::thread::Builder::new().spawn(move || {
             for (line, written) in lines {
-                let _ = written.send(write_line(&line));
+                if let Err(Err(error)) = written.send(write_line(&line)) {
+                    log::warn!("cannot write to stdout: {error}");
+                }
             }
         })?;
         Ok(Stdio { incoming, outgoing })

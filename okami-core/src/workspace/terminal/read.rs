@@ -22,7 +22,7 @@ use crate::{Error, Result, redact};
 #[must_use]
 pub struct View {
     /// screen (the default), tail or buffer. Only buffer takes offset, limit, grep and column.
-    #[serde(deserialize_with = "from_name::<_, ViewKind, _>")]
+    #[serde(deserialize_with = "from_name")]
     view: ViewKind,
     /// For tail: how many lines; 50 by default.
     #[default(50)]

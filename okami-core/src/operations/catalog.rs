@@ -1,0 +1,120 @@
+//! All the operations, with those that need no object or that run the tools.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use parking_lot::Mutex;
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+use super::handle::{Handle, Library, New, Reply};
+use super::operation::{Operation, operations};
+use super::tools::{self, Tool};
+use super::{graph, process, screen, session, stream, terminal, workspace};
+use crate::policy::SandboxPolicy;
+use crate::session::{DEFAULT_SIZE, Session};
+use crate::workspace::context::Context;
+use crate::workspace::locate;
+use crate::{Error, ErrorCode, Result, Screen};
+
+/// Every operation.
+pub fn all() -> impl Iterator<Item = &'static Operation> {
+    let on_workspaces = [workspace::OPERATIONS, graph::OPERATIONS, TOOL_CALLS];
+    let on_jobs = [terminal::OPERATIONS, process::OPERATIONS, stream::OPERATIONS];
+    let in_the_host = [screen::OPERATIONS, session::VIEWER, session::SESSION, LIBRARY];
+    on_jobs.into_iter().chain(in_the_host).chain(on_workspaces).flatten()
+}
+
+/// The operation `name` of a handle.
+///
+/// # Errors
+///
+/// `not_found` if its kind has none.
+pub fn find(on: &Handle, name: &str) -> Result<&'static Operation> {
+    all().find(|one| one.name == name && one.on == on.kind()).ok_or_else(|| {
+        Error::new(ErrorCode::NotFound, format!("a {} has no operation {name:?}", on.kind()))
+    })
+}
+
+/// The `operations`, and the JSON Schemas of the `types` of their results, to generate code from.
+pub fn describe() -> Value {
+    let mut types = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let operations = Vec::from_iter(all().map(|one| {
+        json!({
+            "on": one.on,
+            "name": one.name,
+            "description": one.description(),
+            "effect": one.effect,
+            "parameters": one.parameters(),
+            "bytes": one.bytes,
+            "result": (one.result)(&mut types),
+        })
+    }));
+    json!({"operations": operations, "types": types.definitions()})
+}
+
+operations! {
+    TOOL_CALLS on context: Context;
+
+    /// Run one of the JSON tools as this actor, with arguments as models send them.
+    Runs fn call(tool: String, arguments: Value) -> Reply {
+        tools::begin(context, &tool, arguments).map(|result| Ok(Reply::Json(result)))
+    }
+}
+
+operations! {
+    LIBRARY on library: Library;
+
+    /// Open the workspace in a folder, as the human.
+    Reads fn open(folder: PathBuf = PathBuf::from("."), keeper: Option<PathBuf>) -> New<Context> {
+        Ok(New(Context { keeper, ..Context::open(&folder)? }))
+    }
+
+    /// Open the workspace that the okami command would.
+    ///
+    /// Inside an agent's process it acts as that agent, under a policy that is no looser.
+    Reads fn discover(folder: Option<PathBuf>, keeper: Option<PathBuf>) -> New<Context> {
+        Ok(New(Context { keeper, ..locate::discover(folder.as_deref())? }))
+    }
+
+    /// Start a command as a child of this host, with no files, keeper, policy or redaction.
+    Runs fn session(
+        cmd: String,
+        /// The folder to run in; the current one by default.
+        cwd: Option<PathBuf>,
+        /// Variables to add to its environment.
+        env: Option<BTreeMap<String, String>>,
+        cols: u16 = DEFAULT_SIZE.0,
+        rows: u16 = DEFAULT_SIZE.1,
+        /// Run it with no terminal. Its input is then empty.
+        pipes: bool = false,
+    ) -> New<Session> {
+        let builder = Session::builder(cmd).cwd(cwd.unwrap_or(".".into())).size(cols, rows);
+        let builder = env.into_iter().flatten().fold(builder, |all, (name, value)| all.env(name, value));
+        if pipes { builder.pipes() } else { builder }.spawn().map(New)
+    }
+
+    /// Make a blank screen.
+    Computes fn screen(
+        cols: u16 = DEFAULT_SIZE.0,
+        rows: u16 = DEFAULT_SIZE.1,
+        /// How many lines it keeps above what shows.
+        history: usize = 10_000,
+    ) -> New<Mutex<Screen>> {
+        Screen::with_history(cols, rows, history).map(|screen| New(Mutex::new(screen)))
+    }
+
+    /// Judge a command in cwd by a policy, and run nothing.
+    Reads fn check(cmd: String, cwd: PathBuf = PathBuf::from(".")) with(policy: SandboxPolicy) -> () {
+        policy.check(&cmd, cwd)
+    }
+
+    /// Get the definition of each tool, in the form that a model's API takes.
+    Computes fn tools(
+        /// "mcp", "openai", "openai-responses" or "anthropic".
+        format: String,
+    ) -> Vec<Value> {
+        let format = format.parse()?;
+        Ok(Tool::all().iter().map(|tool| tool.definition(format)).collect())
+    }
+}

@@ -1,0 +1,144 @@
+//! The operations of a process.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, SendError};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::handle::{New, Object};
+use super::operation::operations;
+use super::session::{Attached, Attaching, Typing};
+use super::stream::StreamOf;
+use crate::model::ProcessId;
+use crate::os::signal::spawn_deaf;
+use crate::pending::blocking;
+use crate::workspace::context::Context;
+use crate::workspace::excerpt::{self, Output, Poll};
+use crate::workspace::follow::{self, Followed};
+use crate::workspace::info::ProcessInfo;
+use crate::workspace::page::{self, Log, LogPage};
+use crate::workspace::process::{self, GRACE, Written};
+use crate::workspace::wait::{self, Reason, Wait, Waited};
+use crate::{Error, Result, interrupt};
+
+pub(super) struct ProcessRef {
+    pub context: Arc<Context>,
+    pub id: ProcessId,
+}
+
+impl Object for ProcessRef {
+    const KIND: &str = "process";
+}
+
+operations! {
+    OPERATIONS on it: ProcessRef;
+
+    /// Its id, of eight hex digits.
+    Computes fn id() -> ProcessId { Ok(it.id.clone()) }
+
+    /// Get the process as it is now.
+    Reads fn info() -> ProcessInfo { blocking(move || process::info(&it.context, &it.id)) }
+
+    /// Get a process's state and its last 20 lines, without waiting.
+    Reads fn poll() with(poll: Poll) -> Output {
+        blocking(move || excerpt::poll(&it.context, &it.id, poll))
+    }
+
+    /// Wait until a process ends, prints a line that matches pattern, or waits for input; reason
+    /// says which. Only exit_code tells of success: a timeout or silence does not, and leaves it
+    /// running.
+    Reads fn wait() with(wait: Wait) -> Waited {
+        blocking(move || wait::wait(&it.context, &it.id, wait))
+    }
+
+    /// Read or search a process's whole output, a page at a time. Go on from next_offset.
+    Reads fn log() with(log: Log) -> LogPage { blocking(move || page::log(&it.context, &it.id, log)) }
+
+    /// Follow its output, whole and with no cap on text, until it ends.
+    Reads fn follow(
+        /// How many of its last lines to start with.
+        lines: u64 = 20,
+        /// End at what it has written so far.
+        so_far: bool = false,
+    ) -> StreamOf<Followed> {
+        let follow = follow::follow(&it.context, &it.id, lines)?;
+        let follow = Arc::new(Mutex::new(if so_far { follow.so_far() } else { follow }));
+        Ok(StreamOf::new(move |queue, _| {
+            let follow = Arc::clone(&follow);
+            blocking(move || {
+                let mut follow = follow.lock();
+                if queue.lock().is_ready() {
+                    return Ok(());
+                }
+                let next = follow.next().transpose()?;
+                queue.lock().push(next)
+            })
+        }))
+    }
+
+    /// Type at an interactive process that you started: data, Enter, keys and end of file, in that
+    /// order.
+    Runs fn write() with(typing: Typing) -> Written {
+        blocking(move || process::write(&it.context, &it.id, typing.input()?))
+    }
+
+    /// Attach a viewer, the person's side of an interactive process.
+    Changes fn attach() with(attaching: Attaching) -> New<Attached> {
+        attaching.by(|attach| process::attach(&it.context, &it.id, attach))
+    }
+
+    /// Send a signal to a process that you started.
+    ///
+    /// It goes to its process group or, on a terminal, to the foreground group.
+    Ends fn signal(
+        /// TERM (the default), INT, HUP, KILL, USR1, USR2, CONT, STOP or QUIT.
+        signal: String = "TERM".to_owned(),
+    ) -> ProcessInfo {
+        blocking(move || process::signal(&it.context, &it.id, signal.parse()?))
+    }
+
+    /// End a process that you started and all its descendants, survivors included. It returns once
+    /// every one is gone.
+    Ends fn kill(
+        /// The seconds between TERM and KILL; 5 by default.
+        grace: Duration = GRACE,
+    ) -> Killed {
+        blocking(move || kill(it, grace))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(inline, with = "ProcessInfo")]
+struct Killed {
+    /// Set if the kill goes on, as it can only under a host's limit on waits.
+    #[serde(flatten)]
+    reason: Option<Reason>,
+    #[serde(flatten)]
+    process: ProcessInfo,
+}
+
+fn kill(it: Arc<ProcessRef>, grace: Duration) -> Result<Killed> {
+    let timeout = interrupt::capped(grace);
+    if timeout == grace {
+        return Ok(Killed { reason: None, process: process::kill(&it.context, &it.id, grace)? });
+    }
+    // The caller cannot wait that long, and the process is still owed all of its grace.
+    let (killed, (done, result)) = (Arc::clone(&it), mpsc::channel());
+    let work = move || {
+        if let Err(SendError(Err(error))) =
+            done.send(process::kill(&killed.context, &killed.id, grace))
+        {
+            log::warn!("cannot kill process {}: {error}", killed.id);
+        }
+    };
+    spawn_deaf("okami-kill", work).map_err(|error| Error::io("start a thread", error))?;
+    Ok(match result.recv_timeout(timeout) {
+        Ok(killed) => Killed { reason: None, process: killed? },
+        Err(_) => {
+            Killed { reason: Some(Reason::Timeout), process: process::info(&it.context, &it.id)? }
+        }
+    })
+}

@@ -1,0 +1,198 @@
+//! The operations of a session and of a viewer, and the requests that other handles share with them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smart_default::SmartDefault;
+
+use super::handle::{Bytes, New, Object, Optional, Reply};
+use super::operation::operations;
+use super::stream::{Stream, StreamOf};
+use crate::pending::{blocking, on_thread};
+use crate::session::{Attach, DEFAULT_SIZE, Input, Session, Viewer};
+use crate::workspace::process::GRACE;
+use crate::{Error, Modes, Result, Screen, State, interrupt};
+
+#[derive(SmartDefault, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct Typing {
+    /// The text to type.
+    data: Option<String>,
+    /// Press Enter after data; true by default.
+    #[default(true)]
+    submit: bool,
+    /// Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+    keys: Vec<String>,
+    /// Send end of file last.
+    eof: bool,
+}
+
+impl Typing {
+    pub(super) fn input(self) -> Result<Input> {
+        let input = match self.data {
+            Some(data) if self.submit => Input::line(data).then_keys(self.keys),
+            Some(data) => Input::text(data).then_keys(self.keys),
+            None if self.keys.is_empty() && !self.eof => {
+                return Err(Error::invalid("there is nothing to write; give data or keys"));
+            }
+            None => Input::keys(self.keys),
+        };
+        Ok(if self.eof { input.then_eof() } else { input })
+    }
+}
+
+#[derive(SmartDefault, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct Attaching {
+    /// The viewer's width.
+    #[default(DEFAULT_SIZE.0)]
+    cols: u16,
+    /// The viewer's height.
+    #[default(DEFAULT_SIZE.1)]
+    rows: u16,
+    /// Send no keys and change no size. An agent must set it.
+    read_only: bool,
+}
+
+impl Attaching {
+    pub(super) fn by(self, attach: impl FnOnce(Attach) -> Result<Viewer>) -> Result<New<Attached>> {
+        let viewer = Arc::new(attach(Attach::new(self.cols, self.rows).read_only(self.read_only))?);
+        let reader = Arc::new((Arc::clone(&viewer), Mutex::new(())));
+        let output = StreamOf::<Bytes>::new(move |queue, timeout| {
+            let reader = Arc::clone(&reader);
+            blocking(move || {
+                in_slices(timeout, |slice| {
+                    let _turn = reader.1.lock();
+                    if !queue.lock().is_ready() {
+                        let read = reader.0.read_timeout(slice);
+                        if read.as_ref().is_none_or(|bytes| !bytes.is_empty()) {
+                            queue.lock().push(read.map(Bytes))?;
+                        }
+                    }
+                    Ok(queue.lock().is_ready())
+                })
+            })
+        });
+        Ok(New(Attached { viewer, output: output.0 }))
+    }
+}
+
+/// For a wait that asks no scope whether to end: repeats a short one until it gives `true`.
+fn in_slices(timeout: Duration, mut wait: impl FnMut(Duration) -> Result<bool>) -> Result<()> {
+    let until = crate::os::poll::deadline(timeout);
+    loop {
+        let wake = interrupt::check()?.map_or(until, |ask_again| ask_again.min(until));
+        if wait(wake.saturating_duration_since(Instant::now()))? || wake == until {
+            return Ok(());
+        }
+    }
+}
+
+pub(super) struct Attached {
+    viewer: Arc<Viewer>,
+    output: Arc<Stream>,
+}
+
+impl Object for Attached {
+    const KIND: &str = "viewer";
+}
+
+impl Object for Session {
+    const KIND: &str = "session";
+}
+
+operations! {
+    VIEWER on attached: Attached;
+
+    /// Wait for bytes to draw. They are empty at the timeout, and there are none once the process
+    /// has ended or the viewer has detached.
+    ///
+    /// The first bytes repaint the whole screen, and so do the next after falling far behind.
+    Reads fn read(timeout: Duration = Duration::MAX) -> Optional<Bytes> {
+        Arc::clone(&attached.output).next(timeout).map(move |item| {
+            Ok(Optional(match item {
+                Some(Reply::Bytes(bytes)) => Some(Bytes(bytes)),
+                _ => (!attached.output.has_ended()).then_some(Bytes(Vec::new())),
+            }))
+        })
+    }
+
+    /// Get the same bytes as a stream.
+    Computes fn output() -> StreamOf<Bytes> { Ok(StreamOf::of(Arc::clone(&attached.output))) }
+
+    /// Send what the person's terminal sent: keys, mouse and paste.
+    Runs fn send_keys() bytes(keys) -> () {
+        let keys = keys.to_vec();
+        blocking(move || attached.viewer.send_keys(&keys))
+    }
+
+    /// Say that the person's terminal has this size now. A repaint follows.
+    Changes fn resize(cols: u16, rows: u16) -> () { attached.viewer.resize(cols, rows) }
+
+    /// Get the modes that the output read so far has set.
+    Computes fn modes() -> Modes { Ok(attached.viewer.modes()) }
+
+    /// Get bytes that undo those modes, and put the cursor on a fresh line.
+    Computes fn restore() -> Bytes { Ok(Bytes(attached.viewer.restore())) }
+
+    /// Detach, which ends a read under way. The process goes on.
+    Changes fn detach() -> () {
+        attached.viewer.detach();
+        Ok(())
+    }
+}
+
+operations! {
+    SESSION on session: Session;
+
+    /// The child's pid, which is also that of its process group.
+    Reads fn pid() -> u32 { Ok(session.pid()) }
+
+    /// Get its state now.
+    Reads fn state() -> State { Ok(session.state()) }
+
+    /// Get whether it is blocked on its terminal, if the kernel gives evidence either way.
+    Reads fn waiting_for_input() -> Option<bool> { Ok(session.waiting_for_input()) }
+
+    /// Wait for its end, and get its state then or at the timeout.
+    Reads fn wait(timeout: Duration = Duration::from_secs(30)) -> State {
+        blocking(move || {
+            in_slices(timeout, |slice| Ok(session.wait(slice).has_ended()))?;
+            Ok(session.state())
+        })
+    }
+
+    /// Wait for a line that matches pattern, after the last write. There is none if the child ends
+    /// or the time runs out first.
+    Reads fn wait_for(pattern: String, timeout: Duration = Duration::from_secs(30)) -> Option<String> {
+        blocking(move || session.wait_for(&pattern, timeout))
+    }
+
+    /// Get its last lines of output, as plain text.
+    Reads fn tail(lines: usize = 50) -> String { Ok(session.tail(lines)) }
+
+    /// Get a copy of its screen, less the history. On pipes there is none.
+    Reads fn screen() -> Optional<New<Mutex<Screen>>> {
+        Ok(Optional(session.screen().map(|copy| New(Mutex::new(copy)))))
+    }
+
+    /// Type at it: data, Enter, keys and end of file, in that order.
+    Runs fn write() with(typing: Typing) -> () { on_thread(move || session.write(typing.input()?)) }
+
+    /// Attach a viewer, the person's side of its terminal.
+    Changes fn attach() with(attaching: Attaching) -> New<Attached> {
+        attaching.by(|attach| session.attach(attach))
+    }
+
+    /// Change the size of its terminal.
+    Changes fn resize(cols: u16, rows: u16) -> () { session.resize(cols, rows) }
+
+    /// Signal its process group or, on a terminal, the foreground group.
+    Ends fn signal(signal: String = "TERM".to_owned()) -> () { session.signal(signal.parse()?) }
+
+    /// Send it and its descendants TERM, then KILL after grace, and return once all have gone.
+    Ends fn kill(grace: Duration = GRACE) -> State { on_thread(move || session.kill(grace)) }
+}

@@ -1,0 +1,76 @@
+//! The operations of a terminal.
+
+use super::handle::{New, Object};
+use super::operation::operations;
+use super::session::{Attached, Attaching, Typing};
+use crate::model::CommandId;
+use crate::pending::blocking;
+use crate::workspace::terminal::command::{self, CommandInfo, CommandWaited, Run};
+use crate::workspace::terminal::info::TerminalInfo;
+use crate::workspace::terminal::read::{self, TerminalText, View};
+use crate::workspace::terminal::reference::TerminalRef;
+use crate::workspace::terminal::{control, open};
+use crate::workspace::wait::Wait;
+
+impl Object for TerminalRef {
+    const KIND: &str = "terminal";
+}
+
+operations! {
+    OPERATIONS on terminal: TerminalRef;
+
+    /// Its name.
+    Computes fn name() -> String { Ok(terminal.name.clone()) }
+
+    /// Get the terminal as it is now.
+    Reads fn info() -> TerminalInfo { blocking(move || control::info(&terminal)) }
+
+    /// Read a terminal. Use screen for what the person sees now, tail for recent output, and buffer
+    /// to page through all of it.
+    Reads fn read() with(view: View) -> TerminalText { blocking(move || read::read(&terminal, view)) }
+
+    /// Run a command in a terminal and get its output and exit_code. The person comes first: on
+    /// human_typing or busy nothing ran, so retry with wait_for_prompt or open another terminal.
+    /// While state is running it has not ended, whatever it printed. Past the timeout it goes on.
+    Runs fn run() with(run: Run) without(since) -> CommandWaited {
+        blocking(move || command::run(&terminal, run))
+    }
+
+    /// Wait until a terminal's command ends, prints a line that matches pattern, or waits for input.
+    Reads fn wait(
+        /// The command's id, such as "c7".
+        command: CommandId,
+    ) with(wait: Wait) -> CommandWaited {
+        blocking(move || command::wait(&terminal, command, wait))
+    }
+
+    /// Interrupt a command of yours, and return once it has ended. The shell lives on.
+    ///
+    /// It is killed if the interrupt does not end it.
+    Ends fn cancel(
+        /// The command's id, such as "c7".
+        command: CommandId,
+    ) -> CommandInfo {
+        blocking(move || command::cancel(&terminal, command))
+    }
+
+    /// Type at your own running command: data, Enter and keys, in that order.
+    Runs fn write() with(typing: Typing) without(eof) -> TerminalInfo {
+        blocking(move || control::write(&terminal, typing.input()?))
+    }
+
+    /// Attach a viewer, the person's side of the terminal.
+    Changes fn attach() with(attaching: Attaching) -> New<Attached> {
+        attaching.by(|attach| control::attach(&terminal, attach))
+    }
+
+    /// As the person, let agents run commands in the shell that is open inside it, such as one
+    /// over ssh.
+    Runs fn share() -> TerminalInfo { blocking(move || control::share(&terminal)) }
+
+    /// Start its shell anew. The history goes on, and viewers must attach again.
+    Runs fn restart() -> TerminalInfo { blocking(move || open::restart(&terminal)) }
+
+    /// Close a terminal that you opened, unless the person is using it. Its history stays readable.
+    Ends fn close() -> TerminalInfo { blocking(move || control::close(&terminal)) }
+}
