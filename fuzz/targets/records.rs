@@ -1,7 +1,7 @@
 //! All that is read from a workspace's files. An input is files, each as `@NAME CONTENT`.
 //!
 //! A fuzzed record holds any pid and any path. So this target only lists and reads: it must never
-//! signal, kill, clean or start.
+//! signal, kill, clean or start. Its root has no `/proc`, so no record is taken for one of this boot.
 
 #![no_main]
 
@@ -21,13 +21,15 @@ const IN_PROCESS: [&str; 6] = [
     "exit-event.json",
     "commands.jsonl",
 ];
-const IN_STORE: [&str; 3] = ["graph.json", "sequence", "schedules/1.json"];
+const JOBS: &str = "/w/.okami/processes/..";
 
 /// Where a file of this name goes. There is no `lock`, so no record seems to have a keeper.
 fn place(name: &str) -> Option<String> {
     Some(match name.split_once('.') {
         _ if name == "okami.yaml" || name == "okami.local.yaml" => format!("/w/{name}"),
-        _ if IN_STORE.contains(&name) => format!("/w/.okami/{name}"),
+        _ if name == "graph.json" => format!("{JOBS}/../{name}"),
+        _ if name == "journal" || name == "catalog" => format!("{JOBS}/index/{name}"),
+        _ if name == "schedules/1.json" => format!("{JOBS}/{name}"),
         _ if IN_PROCESS.contains(&name) => format!("/w/.okami/processes/{ID}/{name}"),
         Some((first, kind @ ("txt" | "idx"))) => {
             format!("/w/.okami/processes/{ID}/log/{:016}.{kind}", first.parse::<u64>().ok()?)
@@ -38,16 +40,20 @@ fn place(name: &str) -> Option<String> {
 
 fn furnish() {
     okami_fuzz::confine();
+    fs::create_dir("/w").unwrap();
+    okami_core::fuzzing::fingerprint("/w".as_ref());
     for folder in [&format!("processes/{ID}/log"), "schedules"] {
-        fs::create_dir_all(format!("/w/.okami/{folder}")).unwrap();
+        fs::create_dir_all(format!("{JOBS}/{folder}")).unwrap();
     }
 }
 
 fuzz_target!(init: furnish(), |input: &[u8]| {
-    // Reading events makes these two.
-    let mut written = Vec::from_iter(["sequence", "exit-event.json"].into_iter().filter_map(place));
+    // Reading events can make this.
+    let mut written = Vec::from_iter(place("exit-event.json"));
     // A schedule counts as resumed only in the store that it names.
     let store = okami_core::fuzzing::fingerprint("/w".as_ref());
+    fs::remove_dir_all(format!("{JOBS}/index")).unwrap();
+    fs::create_dir(format!("{JOBS}/index")).unwrap();
     for file in input.split(|&byte| byte == b'@').take(16) {
         let mut parts = file.splitn(2, |&byte| byte == b' ');
         if let Some(path) = parts.next().and_then(|name| place(str::from_utf8(name).ok()?)) {

@@ -92,5 +92,6 @@ pub fn is_unfinished(cmd: &str) -> bool {
 
 /// What a schedule that was resumed in this workspace knows it by.
 pub fn fingerprint(workspace: &std::path::Path) -> String {
-    crate::store::Store::of(workspace).fingerprint()
+    let store = crate::store::Store::open(workspace);
+    store.and_then(|store| store.prepare().map(|()| store.fingerprint())).unwrap_or_default()
 }

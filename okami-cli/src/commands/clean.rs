@@ -20,6 +20,7 @@ pub(super) fn run(workspace: &Workspace, what: Clean, json: bool) -> Result<()> 
         RemovalKind::Process => "finished process",
         RemovalKind::DeadSocket => "dead socket",
         RemovalKind::HalfMadeRecord => "half-made record",
+        RemovalKind::AbandonedStore => "abandoned store",
         _ => "leftover",
     };
     table::print(vec![

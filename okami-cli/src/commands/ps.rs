@@ -10,7 +10,9 @@ use crate::{describe, output, short};
 const NEWEST_FINISHED: usize = 10;
 
 pub(super) fn run(workspace: &Workspace, all: bool, json: bool) -> Result<()> {
-    let listing = workspace.list(List::new().limit(usize::MAX).max_chars(usize::MAX))?;
+    let list = List::new().limit(usize::MAX).max_chars(usize::MAX);
+    let listing =
+        workspace.list(if all || json { list } else { list.finished(NEWEST_FINISHED) })?;
     listing.unreadable.iter().for_each(|one| output::warn(&one.message));
     if json {
         return output::print_json(&listing);
@@ -20,8 +22,6 @@ pub(super) fn run(workspace: &Workspace, all: bool, json: bool) -> Result<()> {
     }
     let (mut shown, mut finished): (Vec<_>, Vec<_>) =
         listing.processes.iter().partition(|one| describe::is_live(one));
-    let older =
-        finished.split_off(if all { finished.len() } else { finished.len().min(NEWEST_FINISHED) });
     shown.append(&mut finished);
 
     let rows = || shown.iter();
@@ -34,8 +34,8 @@ pub(super) fn run(workspace: &Workspace, all: bool, json: bool) -> Result<()> {
         Column::plain("AGE", rows().map(|one| short::age(one.started_at))),
         Column::plain("COMMAND", rows().map(|one| &one.cmd)),
     ])?;
-    if older.is_empty() {
+    if listing.omitted == 0 {
         return Ok(());
     }
-    output::print_lines(&format!("And {} more that finished; --all lists them.", older.len()))
+    output::print_lines(&format!("And {} more that finished; --all lists them.", listing.omitted))
 }

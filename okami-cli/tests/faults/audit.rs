@@ -207,8 +207,9 @@ impl Audit {
         };
         for workspace in site.workspaces() {
             workspace.clean(Clean::leftovers()).unwrap();
+            let records = workspace.root().join(".okami/processes/");
             let sought = ["-type", "s", "-o", "-name", ".new-*"];
-            let left = printed(Command::new("find").arg(workspace.root()).args(sought));
+            let left = printed(Command::new("find").arg(records).args(sought));
             self.check("no socket or half-made record is left", left.is_empty(), &left);
         }
         if let Some(contained) = &site.contained {

@@ -40,6 +40,7 @@ fn nothing_is_lost_wrong_or_left_after_faults() {
                 .args(THIS_TEST)
                 .env(ROLE, "conductor")
                 .env(FOLDER, folder.path())
+                .env("XDG_STATE_HOME", folder.path().join("small/.state"))
                 .status();
             assert!(status.unwrap().success());
         }

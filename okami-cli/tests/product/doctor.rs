@@ -150,27 +150,27 @@ fn damaged_records_lost_jobs_and_silent_keepers_are_named() {
     signal(keeper, Signal::SIGSTOP);
     std::fs::remove_file(s.folder_of(&cut_off).join("keeper.sock")).unwrap();
     s.write(&format!(".okami/processes/{damaged}/record.json"), "{");
-    s.write(".okami/graph.json", "{");
+    std::fs::write(s.store().join("graph.json"), "{").unwrap();
+    s.write(&format!(".okami/processes/{lost}/keeper.log"), "it had trouble\n");
     p.examine("doctor")
         .has("broken", "records", &format!("{damaged} cannot be read"))
         .has("broken", "records", &format!("kill -CONT {keeper}"))
         .has("broken", "records", "does not answer")
+        .has("ok", "records", &format!("{lost}/keeper.log"))
         .has("broken", "store", "graph.json");
 }
 
 #[test]
-fn a_store_that_is_full_locked_open_or_no_folder_is_found_out() {
+fn a_store_that_is_full_locked_or_open_is_found_out() {
     let p = Patient::new();
-    let full = "mount -t tmpfs -o size=1m,mode=700 none .okami; cat /dev/zero >.okami/fill; doctor";
-    p.examine(&format!("mkdir -m 700 .okami; unshare -rm bash -c '{full}'")).has(
-        "broken",
-        "store",
-        "full disk",
-    );
-    p.examine("chmod 505 .okami; doctor unshare --map-user=1000 --map-group=1000")
+    let full =
+        "mount -t tmpfs -o size=1m,mode=700 none ~/.local; cat /dev/zero >~/.local/fill; doctor";
+    p.examine(&format!("unshare -rm bash -c '{full}'")).has("broken", "store", "full disk");
+    let lock = "$OKAMI graph add agent a >/dev/null; chmod 505 .okami/processes/{,../..}";
+    p.examine(&format!("{lock}; doctor unshare --map-user=1000 --map-group=1000"))
         .has("broken", "store", "chmod u+rwx")
         .has("warning", "store", "chmod 700");
-    p.examine("rmdir .okami; touch .okami; doctor").has("broken", "store", "is no folder");
+    p.run("chmod 700 .okami/processes/{,../..}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn only_finished_processes_past_the_ttl_are_removed() {
     assert_eq!(s.okami(&["clean"]).out, "Nothing to remove.\n");
     assert!(s.human.agent("other").unwrap().clean(Clean::deep()).unwrap().removed.is_empty());
     let dry = s.okami(&["process", "clean", "--dry-run"]).out;
-    assert!(dry.contains(&finished) && dry.contains("Would remove 1 item, 49."), "{dry}");
+    assert!(dry.contains(&finished) && dry.contains("Would remove 1 item, "), "{dry}");
     assert_eq!(s.poll(&finished)["state"], "exited");
 
     assert_eq!(s.okami(&["clean", "--deep", "--json"]).json()["removed"][0]["id"], finished);

@@ -32,7 +32,8 @@ impl SmallDisk {
     fn okami(&self, args: &[&str]) -> Ran {
         let (pid, small) = (self.holder.0.id().to_string(), self.s.root().join("small"));
         let enter = ["-t", &pid, "-U", "-m", "--preserve-credentials", OKAMI, "-w"];
-        run(self.s.command("nsenter").args(enter).arg(small).args(args))
+        let mut okami = self.s.command("nsenter");
+        run(okami.env("XDG_STATE_HOME", small.join("state")).args(enter).arg(small).args(args))
     }
 
     fn call(&self, tool: &str, arguments: Value) -> Value {
@@ -94,7 +95,9 @@ fn what_a_screen_shows_outlasts_a_full_disk_and_then_its_keeper() {
     disk.fill();
     disk.call("process_write", json!({"id": job["id"], "data": ""}));
     wait_for("^100$");
-    until("it is saved", || disk.bash(r#"grep -q '"100"' .okami/processes/*/tail.json"#).code == 0);
+    until("it is saved", || {
+        disk.bash(r#"grep -q '"100"' state/okami/*/jobs/processes/*/tail.json"#).code == 0
+    });
     signal(number(&job["keeper_pid"]), SIGKILL);
     until("the keeper has gone", || !is_alive(number(&job["keeper_pid"])));
     let page = disk.call("process_log", json!({"id": job["id"]}));
@@ -150,8 +153,12 @@ fn a_job_whose_keeper_is_killed_before_its_record_shows_is_lost_and_can_be_kille
     let job = s.call("process_start", json!({"cmd": "sleep 300"}));
     let id = text(&job["id"]);
     s.kill_keeper(id);
-    // As it is just before the keeper's last step of a start.
-    std::fs::rename(s.folder_of(id), s.folder_of(&format!(".new-{id}"))).unwrap();
+    // As it is just before the keeper's last step of a start, when the keeper stands for the job.
+    let read = |name| std::fs::read(s.folder_of(id).join(name)).unwrap();
+    let [record, mut status] = ["record.json", "status.json"]
+        .map(|name| serde_json::from_slice::<Value>(&read(name)).unwrap());
+    status["leader"] = record["keeper"].clone();
+    std::fs::write(s.folder_of(id).join("status.json"), status.to_string()).unwrap();
     assert_eq!(s.okami(&["clean"]).code, 0);
     assert_eq!(fields(&s.poll(id), "state survivors"), json!(["lost", 1]));
     s.call("process_kill", json!({"id": id}));

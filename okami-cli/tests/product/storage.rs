@@ -71,9 +71,15 @@ fn the_store_is_private_ignored_by_git_and_free_of_the_environment() {
     assert!(!s.root().join(".okami").exists());
     let value = format!("made-up-{}", std::process::id());
     s.call("run_shell", json!({"cmd": "true", "env": {"SOME_VALUE": value}}));
-    assert_eq!(s.root().join(".okami").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    for folder in [s.root().join(".okami"), s.store()] {
+        assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    }
     assert_eq!(
-        s.bash(&format!("git init -q && git status --porcelain && grep -rl {value} .okami")).out,
+        s.bash(&format!(
+            "git init -q && git status --porcelain && grep -rl {value} .okami {:?}",
+            s.store()
+        ))
+        .out,
         ""
     );
 }

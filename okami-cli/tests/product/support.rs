@@ -63,6 +63,11 @@ impl Scratch {
         self.root().join(".okami/processes").join(id)
     }
 
+    /// The store's folder, once there is one.
+    pub(crate) fn store(&self) -> PathBuf {
+        store_of(self.root()).unwrap()
+    }
+
     /// A program to run in the workspace, knowing nothing of any Okami that the tests run under.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
@@ -158,7 +163,13 @@ impl Drop for Scratch {
         {
             let _ = self.human.process(&one.id).and_then(|process| process.kill(Duration::ZERO));
         }
+        let _ = store_of(self.root()).map(std::fs::remove_dir_all);
     }
+}
+
+pub(crate) fn store_of(workspace: &Path) -> Option<PathBuf> {
+    let processes = std::fs::read_link(workspace.join(".okami/processes")).ok()?;
+    processes.ancestors().nth(2).map(Path::to_owned)
 }
 
 #[track_caller]

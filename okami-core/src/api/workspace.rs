@@ -108,7 +108,7 @@ impl Workspace {
 
     /// The workspace's folder, with links resolved.
     pub fn root(&self) -> &Path {
-        &self.context.root
+        self.context.root()
     }
 
     /// Who this handle acts as.
@@ -219,7 +219,7 @@ impl Workspace {
     ///
     /// `invalid_argument` for a limit of 0, and `io` if the store cannot be used.
     pub fn events(&self, events: Events) -> Result<EventPage> {
-        events::events(&self.context, events)
+        events::events(&self.context, events).wait()
     }
 
     /// Sends this actor's events after `cursor` to a channel, from a thread of its own.

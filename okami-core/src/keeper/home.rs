@@ -12,31 +12,28 @@ use crate::store::{Folder, Record, Store};
 #[derive(Debug)]
 pub(super) struct Home {
     pub record: Record,
-    first_workspace: PathBuf,
+    store: Store,
 }
 
 impl Home {
-    pub(super) fn new(record: Record, workspace: PathBuf) -> Home {
-        Home { record, first_workspace: workspace }
+    pub(super) fn new(record: Record, store: Store) -> Home {
+        Home { record, store }
     }
 
     pub(super) fn name(&self) -> &str {
         self.record.name.as_deref().unwrap_or_default()
     }
 
-    /// A keeper runs inside its folder, and so moves with it.
     pub(super) fn folder(&self) -> Folder {
-        Folder::at(".".into())
+        self.store.folder(&self.record.id)
     }
 
     pub(super) fn workspace(&self) -> PathBuf {
-        let has_moved = !Store::of(&self.first_workspace).folder(&self.record.id).has_record();
-        let moved_to = has_moved.then(|| std::fs::canonicalize("../../..").ok()).flatten();
-        moved_to.unwrap_or_else(|| self.first_workspace.clone())
+        self.store.workspace().to_owned()
     }
 
-    pub(super) fn store(&self) -> Store {
-        Store::of(&self.workspace())
+    pub(super) fn store(&self) -> &Store {
+        &self.store
     }
 
     /// The policy that holds now for a caller with these `pins`, unless it lets no command in here.

@@ -8,7 +8,7 @@ use crate::model::{Command, EventKind, Status};
 use crate::os::poll;
 use crate::redact::{Look, SecretFiles};
 use crate::session::{Engine, Sink};
-use crate::store::Scribe;
+use crate::store::RecordWriter;
 use crate::transcript::{QUIET, Tail, Watches};
 
 /// While output flows, live lines are matched against the watches this often.
@@ -22,7 +22,7 @@ const FLOOD_BYTES: usize = 2048;
 #[derive(Debug)]
 pub(super) struct Recorder {
     name: String,
-    scribe: Scribe,
+    writer: RecordWriter,
     watches: Watches,
     files: SecretFiles,
     /// When the next thorough look at those is due. Until the first output, nothing needs one.
@@ -36,13 +36,13 @@ pub(super) struct Recorder {
 impl Recorder {
     pub(super) fn new(
         name: String,
-        scribe: Scribe,
+        writer: RecordWriter,
         watches: Watches,
         files: SecretFiles,
     ) -> Recorder {
         Recorder {
             name,
-            scribe,
+            writer,
             watches,
             files,
             next_look: None,
@@ -53,7 +53,7 @@ impl Recorder {
 
     fn store(&mut self, events: Vec<EventKind>) {
         for kind in events {
-            let _ = self.scribe.event(kind);
+            let _ = self.writer.event(kind);
         }
     }
 
@@ -63,7 +63,7 @@ impl Recorder {
     }
 
     fn save_tail(&mut self, version: u64, tail: &Tail) {
-        let _ = self.scribe.tail(tail);
+        let _ = self.writer.tail(tail);
         (self.saved_version, self.shown_unsaved_at) = (version, None);
     }
 }
@@ -71,7 +71,7 @@ impl Recorder {
 impl Sink for Recorder {
     fn lines(&mut self, first: u64, text: &str) {
         // The log first, so that whoever gets an event can read its line.
-        self.scribe.lines(first, text);
+        self.writer.lines(first, text);
         let now = Instant::now();
         self.watches.see_final(first, text, now);
         self.store_due(now);
@@ -92,7 +92,7 @@ impl Sink for Recorder {
     }
 
     fn command(&mut self, command: &Command, notify: bool) {
-        let _ = self.scribe.command(command);
+        let _ = self.writer.command(command);
         if notify {
             let (terminal, owner) = (self.name.clone(), command.owner.clone());
             let Command { id, state, exit_code, .. } = *command;
@@ -111,14 +111,14 @@ impl Sink for Recorder {
     }
 
     fn status(&mut self, status: &Status, tail: &Tail) {
-        let _ = self.scribe.tail(tail);
+        let _ = self.writer.tail(tail);
         if status.state.has_ended() {
             let now = Instant::now();
             self.watches.see_live(&tail.live, true, now);
             let events = self.watches.take_all(now);
             self.store(events);
         }
-        let _ = self.scribe.status(status, tail);
+        let _ = self.writer.status(status, tail);
     }
 }
 

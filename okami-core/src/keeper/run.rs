@@ -1,6 +1,6 @@
 //! A keeper's life: take the order, start the job, stay until all of it has gone.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -21,14 +21,12 @@ use crate::os::tree::Tree;
 use crate::os::{self, Identity, ProcessHandle, poll};
 use crate::redact::{Look, Redactor, SecretFiles};
 use crate::session::{Engine, Shell};
-use crate::store::{Draft, FORMAT, Folder, LogLimits, LogWriter, Record, SOCKET, Scribe, Store};
+use crate::store::{DeletionWatch, Draft, FORMAT, LogLimits, Record, SOCKET, Store};
 use crate::transcript::{Transcript, Watches};
 use crate::{Error, Result};
 
 /// The time between TERM and KILL when a keeper ends a job of its own accord.
 const GRACE: Duration = Duration::from_secs(1);
-/// A job may be deleting its own workspace as its last step.
-const TIME_AFTER_DELETION: Duration = Duration::from_secs(3);
 
 struct Keeper {
     home: Arc<Home>,
@@ -36,8 +34,6 @@ struct Keeper {
     listener: Arc<UnixListener>,
     /// The host, if the job is to end with it and it has not gone already.
     host: Option<ProcessHandle>,
-    /// Held open for what they do: the lock, and the folder whose deletions we hear of.
-    _held: [File; 2],
 }
 
 pub(super) fn keep() -> io::Result<()> {
@@ -46,9 +42,8 @@ pub(super) fn keep() -> io::Result<()> {
     let host = Arc::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
     let order = protocol::receive::<Order>(&mut BufReader::new(&*host))?;
     let started = order.and_then(|order| {
-        let store = Store::of(Path::new(&order.workspace));
-        let mut keeper =
-            store.with_draft(order.name.as_deref(), |draft| start(&store, draft, &order))?;
+        let store = Store::for_keeper(Path::new(&order.workspace))?;
+        let mut keeper = start(&store, store.draft(order.name.as_deref())?, &order)?;
         let supervised = supervise(&mut keeper, &order, signals, &host);
         supervised.map(|server| (keeper, server))
     });
@@ -56,16 +51,15 @@ pub(super) fn keep() -> io::Result<()> {
     let _ = protocol::send(&*host, &started.as_ref().map(|(keeper, _)| &keeper.home.record.id));
     let (keeper, server) = started.map_err(io::Error::other)?;
     recorder::keep_up(&keeper.engine);
-    let _ = fs::remove_file(SOCKET);
+    let _ = fs::remove_file(keeper.home.folder().path().join(SOCKET));
     server.finish();
     // Released any earlier, the lock would tell of a death while the socket still answered.
     std::mem::forget(keeper);
     Ok(())
 }
 
-fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
-    let failed =
-        |error| Error::io(format_args!("make a record in {}", store.processes().display()), error);
+fn start(store: &Store, draft: Draft, order: &Order) -> Result<Keeper> {
+    let failed = |error| store.error(error);
     let mut job = order.job.clone();
     let earlier = order.earlier.as_ref().map(|id| store.try_load(id)).transpose();
     let earlier = earlier.map_err(failed)?.and_then(|loaded| loaded.ok());
@@ -101,19 +95,13 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         }),
         warnings: order.warnings.iter().map(|warning| redact(warning)).collect(),
         no_rc: order.no_rc,
+        max_runtime: order.max_runtime,
+        host: order.host.clone(),
     };
-    let lock = draft.write(&record).map_err(failed)?;
-    // From inside its folder, a keeper is not troubled when that is published or the workspace moves.
-    std::env::set_current_dir(draft.folder.path()).map_err(failed)?;
-    let folder = Folder::at(".".into());
-    let watched = File::open(folder.path()).map_err(failed)?;
-    // A kernel built without this only leaves the job running after its record is deleted.
-    let _ = os::signal_on_deletion(&watched);
-    let listener = os::socket::listen(folder.path(), SOCKET).map_err(failed)?;
     let limits = LogLimits::for_cap(order.max_log_bytes);
-    let mut log = LogWriter::create(&folder, limits).map_err(failed)?;
-    let (first_line, first_command) =
-        earlier.map_or(Ok((0, 1)), |earlier| folder.inherit(&earlier, &mut log)).map_err(failed)?;
+    let mut writer = draft.create(&record, limits, earlier.as_ref())?;
+    let listener = os::socket::listen(writer.folder().path(), SOCKET).map_err(failed)?;
+    let (first_line, first_command) = (writer.first_line, writer.first_command);
     let transcript = Transcript::new(job.screen(0)?, limits.line_bytes)
         .starting_at(first_line)
         .redacting(redactor);
@@ -121,11 +109,7 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
         .then(|| Shell::prepare(&mut job, order.owner.clone(), !order.no_rc, first_command))
         .transpose()?;
     let watches = Watches::new(&order.watch, Instant::now())?.shown_as(&record.watch);
-    let journal = store.journal().map_err(failed)?;
-    let scribe = Scribe::new(&record, folder, (log, first_line), journal).map_err(failed)?;
-    let recorder = Recorder::new(order.name.clone().unwrap_or_default(), scribe, watches, files);
 
-    draft.begin(&record.keeper).map_err(failed)?;
     let child = job.spawn(shell)?;
     let tree = match &child.contained {
         // The docker commands that we run are our children too, and no part of the job.
@@ -134,16 +118,17 @@ fn start(store: &Store, draft: &Draft, order: &Order) -> Result<Keeper> {
     };
     if let Some(contained) = child.contained.as_ref().filter(|_| child.shell.is_some()) {
         record.cmd.clone_from(&contained.shell);
-        let _ = draft.describe(&record);
+        let _ = writer.describe(&record);
     }
-    draft.publish(&child.leader).map_err(|error| {
+    writer.started(&record, &child.leader).map_err(|error| {
         let _ = tree.end(Duration::ZERO);
         let _ = record.container.as_ref().map(|container| container.end(Duration::ZERO));
         failed(error)
     })?;
+    let recorder = Recorder::new(order.name.clone().unwrap_or_default(), writer, watches, files);
     let engine = Engine::run(child, tree, transcript, recorder)?;
-    let home = Arc::new(Home::new(record, order.workspace.clone().into()));
-    Ok(Keeper { home, engine, listener: Arc::new(listener), host, _held: [lock, watched] })
+    let home = Arc::new(Home::new(record, store.clone()));
+    Ok(Keeper { home, engine, listener: Arc::new(listener), host })
 }
 
 /// Starts the threads that serve the socket and watch for reasons to end the job.
@@ -155,7 +140,8 @@ fn supervise(
 ) -> Result<Server> {
     let (host, engine) = (keeper.host.take(), &keeper.engine);
     let start_threads = || {
-        engine.spawn_thread("okami-signals", move |engine| obey(engine, &signals))?;
+        let watch = DeletionWatch::new(keeper.home.store(), &keeper.home.folder());
+        engine.spawn_thread("okami-signals", move |engine| obey(engine, &signals, watch))?;
         if let Some(limit) = order.max_runtime {
             let until = poll::deadline(limit);
             engine.spawn_thread("okami-runtime", move |engine| {
@@ -195,11 +181,13 @@ fn end_at(engine: &Engine<Recorder>, until: Instant, by: KilledBy) {
     }
 }
 
-fn obey(engine: &Engine<Recorder>, signals: &Inbox) {
-    // Without its record nobody could ever find the job, let alone end it.
-    let is_deleted = || !Folder::at(".".into()).has_record();
-    let stays_deleted =
-        || is_deleted() && !engine.wait_over(Instant::now() + TIME_AFTER_DELETION) && is_deleted();
+fn obey(engine: &Engine<Recorder>, signals: &Inbox, mut watch: DeletionWatch) {
+    // Without its record or its workspace nobody could ever find the job, let alone end it.
+    let mut stays_deleted = || {
+        watch.is_deleted()
+            && !engine.wait_over(Instant::now() + DeletionWatch::GRACE)
+            && watch.is_deleted()
+    };
     while let Ok(signal) = signals.next() {
         if signal != OsSignal::SIGIO || stays_deleted() {
             end_at(engine, Instant::now(), KilledBy::Shutdown);

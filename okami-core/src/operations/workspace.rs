@@ -35,7 +35,7 @@ operations! {
     OPERATIONS on context: Context;
 
     /// Its folder, with links resolved.
-    Computes fn root() -> String { Ok(context.root.to_string_lossy().into_owned()) }
+    Computes fn root() -> String { Ok(context.root().to_string_lossy().into_owned()) }
 
     /// The agent's name, or "human".
     Computes fn actor() -> Actor { Ok(context.actor.clone()) }
@@ -116,9 +116,7 @@ operations! {
 
     /// Get the events of your processes, from notify and watch, waiting if there is none yet. Pass
     /// the cursor that it returns to the next call.
-    Reads fn wait_events() with(asked: Events) -> EventPage {
-        blocking(move || events::events(&context, asked))
-    }
+    Reads fn wait_events() with(asked: Events) -> EventPage { events::events(&context, asked) }
 
     /// Get this actor's events as they come.
     Reads fn events(
@@ -157,14 +155,15 @@ fn event_stream(
 ) -> Result<StreamOf<Event>> {
     // Asked at once, so that "now" is the time of this call and not of the first step.
     if cursor == EventCursor::NOW {
-        cursor =
-            events::events(&context, Events::new().cursor(cursor).timeout(Duration::ZERO))?.cursor;
+        cursor = events::events(&context, Events::new().cursor(cursor).timeout(Duration::ZERO))
+            .wait()?
+            .cursor;
     }
     let cursor = Arc::new(Mutex::new(cursor));
     Ok(StreamOf::new(move |queue, _| {
         let (context, cursor, from) = (Arc::clone(&context), Arc::clone(&cursor), *cursor.lock());
         let asked = Events::new().cursor(from).timeout(timeout);
-        blocking(move || events::events(&context, asked)).map(move |page| {
+        events::events(&context, asked).map(move |page| {
             let (mut cursor, mut queue) = (cursor.lock(), queue.lock());
             // Else another reader has queued them meanwhile.
             if *cursor == from {

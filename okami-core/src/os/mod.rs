@@ -46,9 +46,9 @@ pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
 pub(crate) use native::table::working_folder;
-pub(crate) use native::{UTF8_LOCALE, become_keeper, file_in_memory, own_executable};
+pub(crate) use native::{UTF8_LOCALE, become_keeper, file_in_memory, own_executable, path_of};
 pub(crate) use private::{PrivateFile, PrivatePipe};
-pub(crate) use process::{Identity, environment};
+pub(crate) use process::{Identity, boot as boot_id, environment};
 
 /// The name that a keeper has in the kernel's process table.
 pub(crate) const KEEPER_NAME: &str = "okami-keeper";

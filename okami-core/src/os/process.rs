@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::native::table;
 
 /// The id of this boot. A failure to read it is not remembered, as it may be a passing shortage.
-fn boot() -> io::Result<&'static str> {
+pub(crate) fn boot() -> io::Result<&'static str> {
     static BOOT: OnceLock<String> = OnceLock::new();
     if let Some(known) = BOOT.get() {
         return Ok(known);

@@ -1,118 +1,290 @@
-//! Events, kept with their process and ordered across the workspace.
-//!
-//! A writer takes the lock on the workspace's counter, raises it, and stores its event under the
-//! new value. A reader takes the lock only to read the counter: every event up to that value is
-//! then in place.
+//! Events, each kept in the record of its process and put in order by the journal.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::ops::Range;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::rolling::Rolling;
-use super::{Folder, Store, files};
-use crate::model::{Event, EventCursor, EventKind, ProcessId, State};
+use super::files;
+use super::folder::{EVENTS, EXIT_EVENT, Folder, Record, Stored};
+use super::journal::{self, Entry, Journal, Topic};
+use super::layout::Layout;
+use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::lock::{self, LockMode};
 
-pub(super) const EXIT_EVENT: &str = "exit-event.json";
-pub(super) const EVENTS: Rolling =
-    Rolling { name: "events.jsonl", older: "events.old.jsonl", bytes: 256 << 10 };
-/// A holder that keeps the lock for longer has been stopped, and must not stop everyone else.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const JOURNAL: &str = "journal";
+/// Writers share it, and whoever replaces the journal excludes them.
+const LOCK: &str = "journal.lock";
+/// A holder that keeps the lock for longer has been stopped, and is not waited for.
+const TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The workspace's counter of events.
+pub(super) fn can_have_events(record: &Record) -> bool {
+    record.notify || !record.watch.is_empty() || record.kind == Kind::Terminal
+}
+
+fn entry_for(event: &Event, record: &Record) -> Entry {
+    let (to, topic) = match &event.kind {
+        EventKind::Command { owner, .. } => (owner, Topic::Other),
+        EventKind::Watch { .. } => (&record.owner, Topic::Other),
+        EventKind::Exit { .. } => (&record.owner, Topic::Exit),
+    };
+    Entry::new(event.cursor.0, &record.id, to, topic)
+}
+
+fn exit_event(stored: &Stored, key: u64) -> Event {
+    let noticed = || Timestamp::from_microsecond(key.cast_signed()).unwrap_or_default();
+    Event {
+        kind: EventKind::Exit { state: stored.status.state.clone() },
+        id: stored.record.id.clone(),
+        at: stored.status.ended_at.unwrap_or_else(noticed),
+        cursor: EventCursor(key),
+    }
+}
+
+/// The events in a record, by their keys. Only those that are asked for are parsed.
+#[derive(Debug, Default)]
+struct Saved {
+    bytes: Vec<u8>,
+    lines: BTreeMap<u64, Range<usize>>,
+}
+
+impl Saved {
+    fn read(folder: &Folder) -> io::Result<Saved> {
+        let mut saved = Saved::default();
+        // In this order, a file that is renamed meanwhile is read twice and not missed.
+        for name in [EVENTS.name, EVENTS.older, EXIT_EVENT] {
+            match files::read(&folder.join(name)) {
+                Err(error) if crate::os::is_shortage(&error) => return Err(error),
+                read => saved.bytes.extend(read.unwrap_or_default()),
+            }
+            saved.bytes.push(b'\n');
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', &saved.bytes) {
+            // The cursor is an event's last field.
+            let key = saved.bytes[start..end].rsplit(|&byte| byte == b'"').nth(1);
+            let key = key.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok());
+            saved.lines.extend(key.map(|key| (key, start..end)));
+            start = end + 1;
+        }
+        Ok(saved)
+    }
+
+    fn get(&self, key: u64) -> Option<Event> {
+        serde_json::from_slice(&self.bytes[self.lines.get(&key)?.clone()]).ok()
+    }
+
+    fn entries(&self, after: u64, record: &Record) -> Vec<Entry> {
+        let keys = self.lines.keys().filter(|&&key| key > after);
+        keys.filter_map(|&key| self.get(key)).map(|event| entry_for(&event, record)).collect()
+    }
+}
+
+fn is_damage(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::InvalidData
+}
+
+/// Runs `act` on the journal. If that is damaged or missing, it is made anew from the records first.
+fn with_journal<T>(
+    layout: &Layout,
+    mut act: impl FnMut(Journal) -> io::Result<T>,
+) -> io::Result<T> {
+    let path = layout.index(JOURNAL);
+    match Journal::open(&path).and_then(&mut act) {
+        Err(error) if is_damage(&error) => {}
+        done => return done,
+    }
+    let file = files::open_or_create(&layout.jobs(LOCK))?;
+    let lock = lock::lock(&file, LockMode::Exclusive, TIMEOUT)?;
+    // Someone else may have been first.
+    if Journal::open(&path).and_then(|journal| journal.about(&[])).is_err() {
+        log::debug!("making the journal of {} from its records", layout.root().display());
+        let mut entries = Vec::new();
+        for id in layout.ids()? {
+            if let Some(record) = layout.try_record(&id)?.filter(can_have_events) {
+                entries.extend(Saved::read(&layout.folder(&id))?.entries(0, &record));
+            }
+        }
+        entries.sort_by_key(|entry| entry.key);
+        files::ensure_folder(&layout.index(""))?;
+        Journal::write(&path, entries)?;
+    }
+    drop(lock);
+    act(Journal::open(&path)?)
+}
+
+pub(super) fn ensure_journal(layout: &Layout) -> io::Result<()> {
+    with_journal(layout, |_| Ok(()))
+}
+
+/// Drops the entries of records that have gone, unless a keeper is adding one just now.
+pub(super) fn compact(layout: &Layout) -> io::Result<()> {
+    let (path, file) = (layout.index(JOURNAL), files::open_or_create(&layout.jobs(LOCK))?);
+    let Some(_lock) = lock::lock(&file, LockMode::Exclusive, Duration::ZERO)? else {
+        return Ok(());
+    };
+    let ids = layout.ids()?;
+    match Journal::open(&path).and_then(|journal| journal.about(&ids)) {
+        Err(error) if is_damage(&error) => Ok(()),
+        kept => Journal::write(&path, kept?),
+    }
+}
+
+/// Adds what the keeper of `stored` did not: events that only its record has and, if it has gone,
+/// the exit event that it owed. Any number may do so at once.
+pub(super) fn catch_up(layout: &Layout, stored: &Stored) -> io::Result<()> {
+    let (record, file) = (&stored.record, files::open_or_create(&layout.jobs(LOCK))?);
+    let saved = Saved::read(&stored.folder)?;
+    with_journal(layout, |mut journal| {
+        let _lock = lock::lock(&file, LockMode::Shared, TIMEOUT)?;
+        journal.measure()?;
+        'anew: loop {
+            let known = journal.about(std::slice::from_ref(&record.id))?;
+            let missing = saved.entries(known.iter().map(|one| one.key).max().unwrap_or(0), record);
+            let has_exit = known.iter().chain(&missing).any(|entry| entry.topic == Topic::Exit);
+            for entry in missing {
+                if !journal.try_append(entry)? {
+                    continue 'anew;
+                }
+            }
+            if has_exit || stored.kept || !record.notify {
+                return Ok(());
+            }
+            let exit = exit_event(stored, journal.next_cursor());
+            if journal.try_append(entry_for(&exit, record))? {
+                let path = stored.folder.join(EXIT_EVENT);
+                files::or_warn(files::replace(&path, &serde_json::to_vec(&exit)?), "save an exit");
+                return Ok(());
+            }
+        }
+    })
+}
+
+/// A keeper's way to add its events. It needs no new file descriptor while the journal stays.
 #[derive(Debug)]
-pub(crate) struct Journal {
-    counter: File,
+pub(super) struct EventWriter {
+    layout: Layout,
+    record: Record,
+    lock: File,
+    journal: Journal,
+    /// An event is in the record and not in the journal. Then so are all after it, to keep order.
+    pub is_behind: bool,
 }
 
-impl Store {
-    /// The file that changes with every event.
-    pub(crate) fn counter_path(&self) -> PathBuf {
-        self.root.join("sequence")
+impl EventWriter {
+    pub(super) fn open(layout: &Layout, record: &Record) -> io::Result<EventWriter> {
+        let journal = with_journal(layout, Ok)?;
+        journal.keep_room();
+        let lock = files::open_or_create(&layout.jobs(LOCK))?;
+        Ok(EventWriter {
+            layout: layout.clone(),
+            record: record.clone(),
+            lock,
+            journal,
+            is_behind: false,
+        })
     }
 
-    pub(crate) fn journal(&self) -> io::Result<Journal> {
-        self.prepare()?;
-        let journal = Journal { counter: files::open_or_create(&self.counter_path())? };
-        if journal.counter.metadata()?.len() == 0 {
-            // Written now, so that a full disk cannot refuse it later.
-            let _locked = lock::lock(&journal.counter, LockMode::Exclusive, PATIENCE)?;
-            journal.counter.write_all_at(&journal.read()?.to_le_bytes(), 0)?;
-        }
-        Ok(journal)
-    }
-}
-
-impl Journal {
-    fn read(&self) -> io::Result<u64> {
-        let mut bytes = [0; 8];
-        self.counter.read_at(&mut bytes, 0)?;
-        Ok(u64::from_le_bytes(bytes))
-    }
-
-    /// The place after the newest event.
-    pub(crate) fn newest(&self) -> io::Result<EventCursor> {
-        let _locked = lock::lock(&self.counter, LockMode::Shared, PATIENCE)?;
-        self.read().map(EventCursor)
-    }
-
-    /// Has `store` write an event down, as the newest.
+    /// Has `save` write an event into the record, and makes it the newest.
     pub(super) fn add(
-        &self,
-        id: &ProcessId,
+        &mut self,
         kind: EventKind,
-        store: impl FnOnce(&[u8]) -> io::Result<()>,
+        save: impl FnOnce(Vec<u8>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let _locked = lock::lock(&self.counter, LockMode::Exclusive, PATIENCE)?;
-        store(&self.next(id, kind)?)
-    }
-
-    /// Stores the exit event that a dead keeper owed. `false` if someone else was first.
-    pub(crate) fn add_exit(
-        &self,
-        folder: &Folder,
-        id: &ProcessId,
-        state: State,
-    ) -> io::Result<bool> {
-        let _locked = lock::lock(&self.counter, LockMode::Exclusive, PATIENCE)?;
-        if folder.exit_event()?.is_some() {
-            return Ok(false);
+        let mut lock = lock::lock(&self.lock, LockMode::Shared, TIMEOUT)?;
+        let mut ready = self.journal.measure();
+        if self.is_behind || ready.is_err() {
+            drop(lock);
+            let stored = self.layout.load(&self.record.id).map_err(io::Error::other);
+            let caught_up = stored.and_then(|stored| catch_up(&self.layout, &stored));
+            lock = lock::lock(&self.lock, LockMode::Shared, TIMEOUT)?;
+            let opened = caught_up.and_then(|()| Journal::open(&self.layout.index(JOURNAL)));
+            ready = opened.map(|journal| self.journal = journal);
         }
-        let json = self.next(id, EventKind::Exit { state })?;
-        let file = files::open_or_create(&folder.join(EXIT_EVENT))?;
-        file.write_all_at(&json, 0)?;
-        // What is left of a damaged one would spoil this too, and it would be owed for ever.
-        file.set_len(json.len() as u64).map(|()| true)
-    }
-
-    /// Raises the counter, and returns the event that has its new value.
-    fn next(&self, id: &ProcessId, kind: EventKind) -> io::Result<Vec<u8>> {
-        let at = Timestamp::now();
-        // Never below the clock, so that old cursors stay in the past if the store is made anew.
-        let next = self.read()?.saturating_add(1).max(at.as_microsecond().try_into().unwrap_or(0));
-        self.counter.write_all_at(&next.to_le_bytes(), 0)?;
-        Ok(serde_json::to_vec(&Event { kind, id: id.clone(), at, cursor: EventCursor(next) })?)
+        let cursor = EventCursor(self.journal.next_cursor());
+        let event = Event { kind, id: self.record.id.clone(), at: Timestamp::now(), cursor };
+        self.is_behind = true;
+        save(serde_json::to_vec(&event)?).and(ready)?;
+        while !self.journal.try_append(entry_for(&event, &self.record))? {}
+        self.is_behind = false;
+        drop(lock);
+        Ok(())
     }
 }
 
-impl Folder {
-    pub(crate) fn exit_event(&self) -> io::Result<Option<Event>> {
-        let bytes = files::optional(files::read(&self.join(EXIT_EVENT)))?;
-        Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+/// One actor's events after a cursor, up to the newest that there was when it was opened.
+#[derive(Debug)]
+pub(crate) struct EventReader {
+    layout: Layout,
+    actor: Actor,
+    /// Every event of the actor's up to here has been given.
+    cursor: u64,
+}
+
+impl EventReader {
+    pub(super) fn new(layout: Layout, actor: Actor, cursor: EventCursor) -> EventReader {
+        EventReader { layout, actor, cursor: cursor.0 }
     }
 
-    /// This process's events after `cursor`, in no order. One may come twice.
-    pub(crate) fn events_after(&self, cursor: EventCursor) -> io::Result<Vec<Event>> {
-        let mut found = Vec::from_iter(self.exit_event()?.filter(|event| event.cursor > cursor));
-        EVENTS.read_back(self.path(), |event: Event| {
-            let is_new = event.cursor > cursor;
-            found.extend(is_new.then_some(event));
-            is_new
-        })?;
-        Ok(found)
+    /// Takes one event, and more for as long as `take` accepts them. Returns them, and where to go on.
+    pub(crate) fn read(
+        self,
+        mut take: impl FnMut(&Event) -> bool,
+    ) -> io::Result<(Vec<Event>, EventCursor)> {
+        let is_now = self.cursor == EventCursor::NOW.0;
+        if self.layout.is_absent() {
+            return Ok((Vec::new(), EventCursor(if is_now { 0 } else { self.cursor })));
+        }
+        let audience = journal::audience(&self.actor);
+        with_journal(&self.layout, |journal| {
+            let (mut found, mut records) = (Vec::<Event>::new(), HashMap::new());
+            let mut position = journal.seek(self.cursor)?;
+            while let Some(entries) = journal.read(&mut position)? {
+                for entry in entries.iter().filter(|entry| entry.is_for(audience)) {
+                    let Some(event) = self.event(entry, &mut records)? else { continue };
+                    match (take(&event), found.last().map(|last| last.cursor)) {
+                        (false, Some(cursor)) => return Ok((found, cursor)),
+                        _ => found.push(event),
+                    }
+                }
+            }
+            let end = if is_now { journal.newest } else { journal.newest.max(self.cursor) };
+            Ok((found, EventCursor(end)))
+        })
+    }
+
+    /// `None` if it has been cleaned away, or its record has dropped it for newer ones.
+    fn event(
+        &self,
+        entry: &Entry,
+        records: &mut HashMap<ProcessId, Option<(Record, Saved)>>,
+    ) -> io::Result<Option<Event>> {
+        let Some(id) = entry.id() else { return Ok(None) };
+        if !records.contains_key(&id) {
+            let folder = self.layout.folder(&id);
+            let record = self.layout.try_record(&id)?;
+            let saved = record.map(|record| Saved::read(&folder).map(|saved| (record, saved)));
+            records.insert(id.clone(), saved.transpose()?);
+        }
+        let Some((record, saved)) = &records[&id] else { return Ok(None) };
+        let event = match saved.get(entry.key) {
+            None if entry.topic == Topic::Exit => {
+                self.layout.try_load(&id)?.ok().map(|stored| exit_event(&stored, entry.key))
+            }
+            event => event,
+        };
+        // Two names can have one hash.
+        let is_ours = |event: &Event| match &event.kind {
+            EventKind::Command { owner, .. } => *owner == self.actor,
+            _ => record.owner == self.actor,
+        };
+        Ok(event.filter(is_ours).map(|event| Event {
+            id,
+            cursor: EventCursor(entry.cursor),
+            ..event
+        }))
     }
 }

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::fs::TryLockError;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files;
+use super::rolling::Rolling;
 use crate::isolation::Container;
-use crate::model::{Actor, Kind, ProcessId, State, Status};
+use crate::model::{Actor, Command, CommandId, Kind, ProcessId, State, Status};
 use crate::os::tree::{ProcessTable, Tree};
 use crate::os::{self, Identity};
 use crate::policy::Backend;
@@ -19,13 +21,19 @@ use crate::transcript::{Bookmark, Live, Tail};
 use crate::{Error, ErrorCode};
 
 /// The version of everything in a process's folder.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
 pub(crate) const SOCKET: &str = "keeper.sock";
 pub(super) const LOCK: &str = "lock";
 pub(super) const RECORD: &str = "record.json";
 pub(super) const STATUS: &str = "status.json";
 pub(super) const TAIL: &str = "tail.json";
+pub(super) const EXIT_EVENT: &str = "exit-event.json";
+pub(super) const EVENTS: Rolling =
+    Rolling { name: "events.jsonl", older: "events.old.jsonl", bytes: 256 << 10 };
+/// A line when a command starts and another when it ends.
+pub(super) const COMMANDS: Rolling =
+    Rolling { name: "commands.jsonl", older: "commands.old.jsonl", bytes: 1 << 20 };
 
 /// What is fixed when a process starts.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -50,7 +58,7 @@ pub(crate) struct Record {
     pub backend: Backend,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub container: Option<Container>,
-    /// A terminal's path variables. `None` also if its keeper is from before there was a graph.
+    /// A terminal's path variables.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variables: Option<BTreeMap<String, String>>,
     /// Why a terminal lacks a variable.
@@ -59,6 +67,40 @@ pub(crate) struct Record {
     /// A terminal's shell reads none of the user's rc files.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub no_rc: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_runtime: Option<Duration>,
+    /// The host that an ephemeral job ends with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Identity>,
+}
+
+/// How to find a job's processes with no keeper. The lock file has it, as a second copy of what
+/// the record and the status say.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Remains {
+    pub(super) leader: Identity,
+    pub(super) marker: String,
+    pub(super) container: Option<Container>,
+}
+
+impl Remains {
+    fn tree(&self) -> Tree {
+        Tree::Marked { leader: self.leader.clone(), marker: self.marker.clone() }
+    }
+
+    pub(crate) fn any_alive(&self) -> io::Result<bool> {
+        Ok(self.tree().count()? > 0)
+    }
+
+    /// Returns once the container and every process have gone.
+    pub(crate) fn end(&self, grace: Duration) -> io::Result<()> {
+        let container = self.container.as_ref();
+        let container = if self.leader.is_from_this_boot()? { container } else { None };
+        container.map_or(Ok(()), |container| container.end(grace))?;
+        self.tree().end(grace)?;
+        // Until now, docker's client may have been making the container.
+        container.map_or(Ok(()), |container| container.end(Duration::ZERO))
+    }
 }
 
 /// The status, with as much of the tail as must survive a full disk.
@@ -78,13 +120,14 @@ pub(crate) struct Stored {
     pub status: Status,
     /// Its keeper is alive.
     pub kept: bool,
-    final_lines: u64,
-    last_write: Option<Bookmark>,
+    pub(super) final_lines: u64,
+    pub(super) last_write: Option<Bookmark>,
 }
 
 /// Why a record cannot be had.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum LoadError {
+    /// Or its job has yet to start.
     #[error("it has been removed")]
     Gone,
     #[error("{0}")]
@@ -133,37 +176,76 @@ impl Folder {
 
     /// Whether a keeper holds this folder's lock, which the kernel frees however it dies.
     pub(crate) fn is_kept(&self) -> io::Result<bool> {
-        let Some(lock) = files::optional(files::open(&self.join(LOCK)))? else { return Ok(false) };
-        match lock.try_lock_shared() {
-            Ok(()) => Ok(false),
-            Err(TryLockError::WouldBlock) => Ok(true),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        is_locked(&self.join(LOCK))
     }
 
     pub(crate) fn has_record(&self) -> bool {
         !matches!(self.join(RECORD).try_exists(), Ok(false))
     }
 
-    pub(super) fn has_status(&self) -> bool {
-        self.read(STATUS).and_then(|bytes| parse::<StatusFile>(STATUS, &bytes)).is_ok()
+    /// Where its keeper writes what it has to say about itself.
+    pub(crate) fn keeper_log(&self) -> PathBuf {
+        self.join("keeper.log")
     }
 
-    pub(super) fn load(&self) -> Result<Stored, LoadError> {
+    /// `None` for a job that is over or has not started.
+    pub(crate) fn remains(&self) -> Option<Remains> {
+        serde_json::from_slice(&files::read(&self.join(LOCK)).ok()?).ok()
+    }
+
+    /// The last that was saved of this command or, for `None`, of any.
+    pub(crate) fn command(&self, id: Option<CommandId>) -> io::Result<Option<Command>> {
+        let mut found = None;
+        COMMANDS.read_back(self.path(), |command: Command| {
+            found = id.is_none_or(|id| id == command.id).then_some(command);
+            found.is_none()
+        })?;
+        Ok(found)
+    }
+
+    pub(super) fn record(&self) -> Result<Record, LoadError> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
         }
+        let bytes = self.read(RECORD)?;
+        match parse::<Record>(RECORD, &bytes) {
+            Ok(record) if record.format <= FORMAT => Ok(record),
+            unusable => match parse::<Version>(RECORD, &bytes)?.format {
+                ..=FORMAT => unusable,
+                newer => Err(LoadError::Newer(newer)),
+            },
+        }
+    }
+
+    /// A keeper writes it in place, so while one lives it counts only if two readings agree.
+    pub(super) fn status(&self, kept: bool) -> Result<StatusFile, LoadError> {
+        let mut bytes = self.read(STATUS)?;
+        for attempt in 0..if kept { 20 } else { 0 } {
+            let earlier = std::mem::replace(&mut bytes, self.read(STATUS)?);
+            if let (true, Ok(status)) = (earlier == bytes, parse(STATUS, &bytes)) {
+                return Ok(status);
+            }
+            std::thread::sleep(Duration::from_micros(100) * attempt);
+        }
+        parse(STATUS, &bytes)
+    }
+
+    pub(super) fn load(&self) -> Result<Stored, LoadError> {
         // The lock first: if it is free now, the status read afterwards is the last there will be.
         let kept = self.is_kept()?;
-        let bytes = self.read(RECORD)?;
-        let Version { format } = parse(RECORD, &bytes)?;
-        if format > FORMAT {
-            return Err(LoadError::Newer(format));
+        let record = self.record()?;
+        let StatusFile { mut status, final_lines, last_write } = match self.status(kept) {
+            Err(LoadError::Damaged(cause)) if !kept => {
+                log::warn!("process {} counts as lost: {cause}", record.id);
+                let leader = self.remains().map_or(record.keeper.clone(), |left| left.leader);
+                StatusFile { status: Status::running(leader), final_lines: 0, last_write: None }
+            }
+            status => status?,
+        };
+        if kept && status.leader == record.keeper {
+            return Err(LoadError::Gone);
         }
-        let record = parse(RECORD, &bytes)?;
-        let StatusFile { mut status, final_lines, last_write } =
-            parse(STATUS, &self.read(STATUS)?)?;
         if !kept && !status.state.has_ended() {
             // Any of its processes may be left; only a look at the machine can tell.
             (status.state, status.survivors) = (State::Lost, 1);
@@ -177,6 +259,16 @@ impl Folder {
             None if self.path.exists() => Err(LoadError::Damaged(format!("{name} is missing"))),
             None => Err(LoadError::Gone),
         }
+    }
+}
+
+/// Whether someone holds the exclusive lock on the file at `path`.
+pub(super) fn is_locked(path: &Path) -> io::Result<bool> {
+    let Some(lock) = files::optional(files::open(path))? else { return Ok(false) };
+    match lock.try_lock_shared() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
@@ -214,7 +306,8 @@ impl Stored {
     /// The container, if no keeper has seen to its end. A record from before this boot, as one in a
     /// cloned repository is, does not get to name an engine.
     pub(crate) fn container(&self) -> io::Result<Option<&Container>> {
-        let may_be_left = !self.status.state.has_ended() || self.status.state == State::Lost;
+        let is_lost = self.status.state == State::Lost && self.status.survivors > 0;
+        let may_be_left = !self.status.state.has_ended() || is_lost;
         match self.record.container.as_ref().filter(|_| may_be_left) {
             Some(container) => Ok(self.record.keeper.is_from_this_boot()?.then_some(container)),
             None => Ok(None),

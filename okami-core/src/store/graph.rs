@@ -3,19 +3,21 @@
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::sync::Arc;
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, files};
-use crate::graph::{self, Document, FORMAT, NodeData};
-use crate::model::Actor;
+use super::layout::Layout;
+use super::{files, links, locate};
+use crate::graph::{Document, FORMAT, NodeData};
 use crate::os::lock::{self, LockMode};
 use crate::schedule::{Ledger, Schedule};
 use crate::{Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -43,7 +45,9 @@ fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
             (Ok(Versioned { format: ..=FORMAT, .. }), Err(error)) | (Err(error), _) => {
                 Err(damaged(error))
             }
-            (Ok(Versioned { format, .. }), _) => Err(failed(&super::LoadError::Newer(format))),
+            (Ok(Versioned { format, .. }), _) => Err(failed(&format_args!(
+                "it has format {format} and this Okami reads up to {FORMAT}; upgrade Okami"
+            ))),
         },
     }
 }
@@ -52,103 +56,107 @@ fn json(body: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(serde_json::to_vec_pretty(&Versioned { format: FORMAT, body })?)
 }
 
-impl Store {
-    fn graph_path(&self) -> PathBuf {
-        self.root.join("graph.json")
-    }
+/// What changes with a file's contents: its inode, its size and when the inode last changed.
+type Stamp = (u64, u64, i64, i64);
 
-    fn ledger_path(&self, schedule: &Schedule) -> PathBuf {
-        let id = schedule.id.replace(|c: char| !c.is_ascii_hexdigit(), "_");
-        self.root.join("schedules").join(id + ".json")
-    }
+/// The graph as it was last read.
+#[derive(Debug, Default)]
+pub(super) struct Cache(Mutex<Option<(Stamp, Arc<Document>)>>);
 
-    /// Something that this store keeps when it is moved, and that no copy of it has.
-    pub(crate) fn fingerprint(&self) -> String {
-        let Ok(folder) = self.root.metadata() else { return String::new() };
-        let born = folder.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        born.map_or(folder.ino().into(), |born| born.as_nanos()).to_string()
-    }
-
-    pub(crate) fn graph(&self) -> Result<Document> {
-        let mut document: Document = load(&self.graph_path())?;
-        let mut own = None;
-        for node in &mut document.nodes {
-            if let NodeData::Schedule(schedule) = &mut node.data {
-                schedule.resumed.take_if(|resumed| {
-                    resumed.store != *own.get_or_insert_with(|| self.fingerprint())
-                });
-            }
+impl Cache {
+    /// Reads the file only if it has changed.
+    pub(super) fn read(&self, layout: &Layout) -> Result<Arc<Document>> {
+        let file = match layout.graph().symlink_metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Arc::default()),
+            file => file.ok(),
+        };
+        let stamp = file.as_ref().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
+        if let Some((_, known)) = self.0.lock().as_ref().filter(|known| Some(known.0) == stamp) {
+            return Ok(Arc::clone(known));
         }
+        // A file this new can change again and keep its stamp.
+        let age = file.and_then(|file| file.modified().ok()?.elapsed().ok());
+        let stamp = stamp.filter(|_| age > Some(2 * locate::CLOCK_STEP));
+        let document = Arc::new(read(layout)?);
+        *self.0.lock() = stamp.map(|stamp| (stamp, Arc::clone(&document)));
         Ok(document)
     }
+}
 
-    /// Refuses what the graph does not let `actor` do in a terminal. The person needs no graph, so
-    /// one that is damaged locks out only agents.
-    pub(crate) fn admit(
-        &self,
-        actor: &Actor,
-        terminal: &str,
-        owner: &Actor,
-        access: graph::Access,
-    ) -> Result<()> {
-        if *actor == Actor::Human {
-            return Ok(());
+pub(super) fn fingerprint(layout: &Layout) -> String {
+    locate::describe(layout).ok().flatten().map(|store| store.fingerprint).unwrap_or_default()
+}
+
+fn read(layout: &Layout) -> Result<Document> {
+    let mut document: Document = load(&layout.graph())?;
+    let mut own = None;
+    for node in &mut document.nodes {
+        if let NodeData::Schedule(schedule) = &mut node.data {
+            let own = own.get_or_insert_with(|| fingerprint(layout));
+            schedule.resumed.take_if(|resumed| resumed.store != *own);
         }
-        self.graph()?.reach(actor).admit(terminal, owner, access)
     }
+    Ok(document)
+}
 
-    fn locked<T>(&self, name: &str, act: impl FnOnce() -> Result<T>) -> Result<T> {
-        let path = self.root.join(name);
-        let failed = |error| Error::io(format_args!("lock {}", path.display()), error);
-        let file = self.prepare().and_then(|()| files::open_or_create(&path)).map_err(failed)?;
-        let locked = lock::lock(&file, LockMode::Exclusive, PATIENCE).map_err(failed)?;
-        let _locked = locked.ok_or_else(|| failed(io::Error::other("another process holds it")))?;
-        act()
-    }
+fn locked<T>(path: &Path, act: impl FnOnce() -> Result<T>) -> Result<T> {
+    let failed = |error| Error::io(format_args!("lock {}", path.display()), error);
+    let file = files::open_or_create(path).map_err(failed)?;
+    let locked = lock::lock(&file, LockMode::Exclusive, TIMEOUT).map_err(failed)?;
+    let _locked = locked.ok_or_else(|| failed(io::Error::other("another process holds it")))?;
+    act()
+}
 
-    /// Nothing is stored if `edit` fails.
-    pub(crate) fn edit_graph<T>(&self, edit: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {
-        self.locked("graph.lock", || {
-            let mut document = self.graph()?;
-            let result = edit(&mut document)?;
-            document.nodes.retain(|node| !node.implied);
-            let path = self.graph_path();
-            let failed = |error| Error::io(format_args!("write {}", path.display()), error);
-            let bytes = json(&document).map_err(failed)?;
-            crate::limits::check("the graph", bytes.len(), files::LARGEST_FILE as usize, "bytes")?;
-            // Were it empty after a power failure, no agent could use any terminal.
-            files::replace_durably(&path, &bytes).map_err(failed)?;
-            Ok(result)
-        })
-    }
+/// Nothing is stored if `edit` fails.
+pub(super) fn edit<T>(
+    layout: &Layout,
+    workspace: &Path,
+    edit: impl FnOnce(&mut Document) -> Result<T>,
+) -> Result<T> {
+    locked(&layout.root().join("graph.lock"), || {
+        let mut document = read(layout)?;
+        let result = edit(&mut document)?;
+        document.nodes.retain(|node| !node.implied);
+        let path = layout.graph();
+        let failed = |error| Error::io(format_args!("write {}", path.display()), error);
+        let bytes = json(&document).map_err(failed)?;
+        crate::limits::check("the graph", bytes.len(), files::LARGEST_FILE as usize, "bytes")?;
+        // Were it empty after a power failure, no agent could use any terminal.
+        files::replace_durably(&path, &bytes).map_err(failed)?;
+        if let Some(own) = links::folder(workspace) {
+            files::or_warn(links::copy_graph(&own, layout), "copy the graph to .okami");
+        }
+        Ok(result)
+    })
+}
 
-    pub(crate) fn ledger(&self, schedule: &Schedule) -> Result<Ledger> {
-        load(&self.ledger_path(schedule))
-    }
+pub(super) fn ledger_path(layout: &Layout, schedule: &Schedule) -> PathBuf {
+    let id = schedule.id.replace(|c: char| !c.is_ascii_hexdigit(), "_");
+    layout.jobs("schedules").join(id + ".json")
+}
 
-    pub(crate) fn edit_ledger<T>(
-        &self,
-        schedule: &Schedule,
-        edit: impl FnOnce(&mut Ledger) -> T,
-    ) -> Result<T> {
-        self.locked("schedules.lock", || {
-            // A history that is damaged must not end its schedule, so it starts anew.
-            let before = self.ledger(schedule).unwrap_or_default();
-            let (mut ledger, path) = (before.clone(), self.ledger_path(schedule));
-            let result = edit(&mut ledger);
-            let save = || {
-                files::ensure_folder(&self.root.join("schedules"))?;
-                files::replace(&path, &json(&ledger)?)
-            };
-            if ledger != before {
-                save()
-                    .map_err(|error| Error::io(format_args!("write {}", path.display()), error))?;
-            }
-            Ok(result)
-        })
-    }
+pub(super) fn ledger(layout: &Layout, schedule: &Schedule) -> Result<Ledger> {
+    load(&ledger_path(layout, schedule))
+}
 
-    pub(crate) fn remove_ledger(&self, schedule: &Schedule) {
-        let _ = std::fs::remove_file(self.ledger_path(schedule));
-    }
+pub(super) fn edit_ledger<T>(
+    layout: &Layout,
+    schedule: &Schedule,
+    edit: impl FnOnce(&mut Ledger) -> T,
+) -> Result<T> {
+    locked(&layout.jobs("schedules.lock"), || {
+        // A history that is damaged must not end its schedule, so it starts anew.
+        let before = ledger(layout, schedule).inspect_err(|error| log::warn!("{error}"));
+        let before = before.unwrap_or_default();
+        let (mut ledger, path) = (before.clone(), ledger_path(layout, schedule));
+        let result = edit(&mut ledger);
+        let save = || {
+            files::ensure_folder(&layout.jobs("schedules"))?;
+            files::replace(&path, &json(&ledger)?)
+        };
+        if ledger != before {
+            save().map_err(|error| Error::io(format_args!("write {}", path.display()), error))?;
+        }
+        Ok(result)
+    })
 }

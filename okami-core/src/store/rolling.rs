@@ -55,12 +55,12 @@ impl Rolling {
 }
 
 impl Appender {
-    pub(super) fn append(&mut self, json: &[u8]) -> io::Result<()> {
+    pub(super) fn append(&mut self, mut line: Vec<u8>) -> io::Result<()> {
         if self.end >= self.rolling.bytes {
             // Until a new file can be had, the entries go on in this one, under either name.
-            let _ = self.roll();
+            files::or_warn(self.roll(), format_args!("start a new {}", self.rolling.name));
         }
-        let line = [json, b"\n"].concat();
+        line.push(b'\n');
         if let Err(error) = self.file.write_all_at(&line, self.end) {
             self.room.give_back(&self.file, self.end);
             return Err(error);

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::files;
 use crate::os;
@@ -26,7 +26,7 @@ impl Room {
 
     /// Cuts `file` off at `end`.
     pub(super) fn give_back(&mut self, file: &File, end: u64) {
-        let _ = file.set_len(end);
+        files::or_warn(file.set_len(end), "give back the room of a file");
         self.0 = 0;
     }
 }
@@ -61,8 +61,11 @@ impl Spares {
         self.spares.reverse();
         Ok(())
     }
+}
 
-    pub(super) fn give_back(&self) {
-        self.spares.iter().for_each(|(spare, _)| drop(fs::remove_file(spare)));
+/// Removes the spares of the file at `path`.
+pub(super) fn remove_spares(path: &Path) {
+    for extension in ["spare", "spare2"] {
+        files::or_warn(files::remove(&path.with_extension(extension)), "remove a spare file");
     }
 }

@@ -2,15 +2,14 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use super::draft::DRAFT_PREFIX;
-use super::{Folder, SOCKET, Store, files};
+use super::folder::SOCKET;
+use super::layout::{Layout, NEW, OLD};
+use super::{files, index, log, migrate};
 use crate::model::ProcessId;
-use crate::os::lock::{self, LockMode};
-
-const DISCARDED_PREFIX: &str = ".old-";
+use crate::os::lock::LockMode;
 
 /// Something in the store that nothing will use again.
 #[derive(Debug)]
@@ -21,76 +20,53 @@ pub(crate) enum Leftover {
 
 impl Leftover {
     pub(crate) fn remove(&self) -> io::Result<()> {
-        let removed = match self {
-            Leftover::DeadSocket(path) => fs::remove_file(path),
-            Leftover::HalfMade(path) => fs::remove_dir_all(path),
-        };
-        files::optional(removed).map(drop)
+        let (Leftover::DeadSocket(path) | Leftover::HalfMade(path)) = self;
+        files::remove(path)
     }
 }
 
-impl Store {
-    /// Removes a process in one step, as readers see it. `false` if someone else was first.
-    pub(crate) fn remove(&self, id: &ProcessId) -> io::Result<bool> {
-        let discarded = self.processes().join(format!("{DISCARDED_PREFIX}{id}"));
-        if files::optional(fs::rename(self.folder(id).path(), &discarded))?.is_none() {
-            return Ok(false);
-        }
-        Leftover::HalfMade(discarded).remove().map(|()| true)
+/// Removes a process in one step, as readers see it. `false` if someone else was first.
+pub(super) fn remove(layout: &Layout, id: &ProcessId) -> io::Result<bool> {
+    // It may still wait in the workspace, from where it would be brought in again.
+    let waiting = migrate::waiting_record(layout, id);
+    let discarded = layout.folder(&format!("{OLD}{id}"));
+    if files::optional(fs::rename(layout.folder(id).path(), discarded.path()))?.is_none() {
+        return Ok(false);
     }
+    files::remove(discarded.path())?;
+    files::or_warn(
+        waiting.map_or(Ok(()), |path| files::remove(&path)),
+        "remove a record in .okami",
+    );
+    Ok(true)
+}
 
-    pub(crate) fn leftovers(&self) -> io::Result<Vec<Leftover>> {
-        let mut found = Vec::new();
-        let mut drafts = Vec::new();
-        for name in self.names()? {
-            let folder = Folder::at(self.processes().join(&name));
-            let path = folder.path().to_owned();
-            if !path.is_dir() {
-                continue;
-            } else if name.starts_with(DRAFT_PREFIX) {
-                drafts.push(path);
-            } else if name.starts_with(DISCARDED_PREFIX) {
+pub(super) fn leftovers(layout: &Layout) -> io::Result<Vec<Leftover>> {
+    let (mut found, mut drafts) = (Vec::new(), Vec::new());
+    for name in files::optional(files::names(&layout.processes()))?.unwrap_or_default() {
+        let folder = layout.folder(&name);
+        let path = folder.path().to_owned();
+        if !path.is_dir() {
+            continue;
+        } else if name.starts_with(NEW) {
+            drafts.push(path);
+        } else if name.starts_with(OLD) {
+            found.push(Leftover::HalfMade(path));
+        } else if ProcessId::parse(&name).is_some() && matches!(folder.is_kept(), Ok(false)) {
+            if folder.join(SOCKET).exists() {
+                found.push(Leftover::DeadSocket(folder.join(SOCKET)));
+            }
+            if !folder.has_record() && log::last_segment(&folder)?.is_none() {
                 found.push(Leftover::HalfMade(path));
-            } else if ProcessId::parse(&name).is_some() && matches!(folder.is_kept(), Ok(false)) {
-                if folder.join(SOCKET).exists() {
-                    found.push(Leftover::DeadSocket(folder.join(SOCKET)));
-                }
-                if !folder.has_record() && !folder.has_log() {
-                    found.push(Leftover::HalfMade(path));
-                }
             }
         }
+    }
+    if !drafts.is_empty() {
         // A draft that is still there while nobody is making one has been abandoned.
-        if !drafts.is_empty()
-            && let Some(_locked) =
-                lock::lock(&self.creation_lock()?, LockMode::Exclusive, Duration::from_secs(1))?
-        {
-            // One whose job may have started becomes a record instead.
-            self.ids()?;
-            let is_left = |path: &PathBuf| path.exists() && !Folder::at(path.clone()).has_status();
-            found.extend(drafts.into_iter().filter(is_left).map(Leftover::HalfMade));
-        }
-        Ok(found)
+        index::locked(layout, (LockMode::Exclusive, Duration::from_secs(1)), |is_locked| {
+            drafts.retain(|path| is_locked && path.exists());
+            Ok(())
+        })?;
     }
-}
-
-/// The bytes in the files at or under `path`, and when the newest of them was written.
-pub(crate) fn disk_usage(path: &Path) -> (u64, SystemTime) {
-    let mut usage = (0, SystemTime::UNIX_EPOCH);
-    let mut pending = vec![path.to_owned()];
-    while let Some(path) = pending.pop() {
-        match fs::symlink_metadata(&path) {
-            Ok(entry) if entry.is_dir() => {
-                pending.extend(
-                    fs::read_dir(&path).into_iter().flatten().flatten().map(|one| one.path()),
-                );
-            }
-            Ok(entry) => {
-                usage =
-                    (usage.0 + entry.len(), entry.modified().map_or(usage.1, |at| at.max(usage.1)))
-            }
-            Err(_) => {}
-        }
-    }
-    usage
+    Ok(found.into_iter().chain(drafts.into_iter().map(Leftover::HalfMade)).collect())
 }

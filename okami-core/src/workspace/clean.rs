@@ -1,7 +1,7 @@
 //! Retention: removing old processes and leftovers.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use derive_setters::Setters;
@@ -41,7 +41,7 @@ impl Clean {
         Clean::default()
     }
 
-    /// Dead sockets and half-made records.
+    /// Dead sockets, half-made records and, for the person, stores that have long had no workspace.
     pub fn leftovers() -> Clean {
         Clean { leftovers: true, finished: false, ..Clean::default() }
     }
@@ -72,9 +72,9 @@ pub struct Removal {
     pub kind: RemovalKind,
     /// The id, if it is a process.
     pub id: Option<ProcessId>,
-    /// Its path within the workspace.
+    /// Its path, within the workspace unless it is a store.
     pub path: PathBuf,
-    /// Its size.
+    /// The disk space that it takes.
     pub bytes: u64,
 }
 
@@ -89,6 +89,8 @@ pub enum RemovalKind {
     DeadSocket,
     /// A record whose making or removal was cut short.
     HalfMadeRecord,
+    /// The store of another workspace, which has been gone for long.
+    AbandonedStore,
 }
 
 pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
@@ -99,7 +101,7 @@ pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
         None if clean.finished => Some(context.settings()?.ttl),
         given => given.filter(|_| clean.finished),
     };
-    let removed = sweep(context, clean, ttl).map_err(|error| context.store_error(error))?;
+    let removed = sweep(context, clean, ttl).map_err(|error| context.store.error(error))?;
     Ok(Cleaned {
         bytes: removed.iter().map(|one| one.bytes).sum(),
         removed,
@@ -109,31 +111,44 @@ pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
 
 fn sweep(context: &Context, clean: Clean, ttl: Option<Duration>) -> io::Result<Vec<Removal>> {
     let mut removed: Vec<Removal> = Vec::new();
-    let relative =
-        |path: &std::path::Path| path.strip_prefix(&context.root).unwrap_or(path).to_owned();
+    let relative = |path: &Path, depth: usize| {
+        let names = path.iter().skip(path.iter().count() - depth);
+        Path::new(".okami/processes").join(names.collect::<PathBuf>())
+    };
     if let Some(ttl) = ttl {
         let mut ids = context.store.ids()?;
         ids.sort();
         for id in ids {
             let Some(bytes) = size_if_expired(context, &id, ttl)? else { continue };
-            let path = relative(context.store.folder(&id).path());
+            let path = relative(context.store.folder(&id).path(), 1);
             if clean.dry_run || context.store.remove(&id)? {
                 removed.push(Removal { kind: RemovalKind::Process, id: Some(id), path, bytes });
             }
         }
     }
     for leftover in if clean.leftovers { context.store.leftovers()? } else { Vec::new() } {
-        let (kind, full) = match &leftover {
-            Leftover::DeadSocket(path) => (RemovalKind::DeadSocket, path),
-            Leftover::HalfMade(path) => (RemovalKind::HalfMadeRecord, path),
+        let (kind, full, depth) = match &leftover {
+            Leftover::DeadSocket(path) => (RemovalKind::DeadSocket, path, 2),
+            Leftover::HalfMade(path) => (RemovalKind::HalfMadeRecord, path, 1),
         };
-        let path = relative(full);
+        let path = relative(full, depth);
         // In a dry run, what would have gone with its process is still here.
         if !removed.iter().any(|one| path.starts_with(&one.path)) {
             removed.push(Removal { kind, id: None, path, bytes: disk_usage(full).0 });
             if !clean.dry_run {
                 leftover.remove()?;
             }
+        }
+    }
+    if !clean.dry_run && !removed.is_empty() {
+        context.store.forget_removed()?;
+    }
+    let takes_stores = clean.leftovers && context.actor == Actor::Human;
+    for store in if takes_stores { context.store.abandoned(true)? } else { Vec::new() } {
+        let (path, bytes) = (store.path.clone(), disk_usage(&store.path).0);
+        removed.push(Removal { kind: RemovalKind::AbandonedStore, id: None, path, bytes });
+        if !clean.dry_run {
+            store.remove()?;
         }
     }
     Ok(removed)
@@ -154,7 +169,12 @@ fn size_if_expired(context: &Context, id: &ProcessId, ttl: Duration) -> io::Resu
             }
             stored.status.ended_at.and_then(|at| SystemTime::try_from(at).ok())
         }
-        Err(LoadError::Damaged(_)) if context.actor == Actor::Human && !folder.is_kept()? => None,
+        Err(LoadError::Damaged(_)) if context.actor == Actor::Human && !folder.is_kept()? => {
+            if folder.remains().map_or(Ok(false), |remains| remains.any_alive())? {
+                return Ok(None);
+            }
+            None
+        }
         _ => return Ok(None),
     };
     // Where nobody saw the end, the last write to its folder stands for it.

@@ -1,6 +1,5 @@
 //! Where a request is made, by whom, and under which policy and secrets.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::secrets::Secrets;
 use crate::keeper::Tie;
-use crate::model::{Actor, ProcessId};
+use crate::model::Actor;
 use crate::policy::{Pins, SandboxPolicy};
 use crate::redact::Redactor;
 use crate::settings::Settings;
@@ -18,7 +17,6 @@ use crate::{Error, ErrorCode, Result};
 /// The state behind a [`Workspace`](crate::Workspace) and the handles made from it.
 #[derive(Debug, Clone)]
 pub(crate) struct Context {
-    pub root: PathBuf,
     pub store: Store,
     pub actor: Actor,
     pub keeper: Option<PathBuf>,
@@ -28,8 +26,6 @@ pub(crate) struct Context {
     /// In the doctor's trial, these stand in for the files.
     pub settings: Option<Arc<Settings>>,
     pub secrets: Secrets,
-    /// The shell that each terminal's name last led to. While that runs no other can have the name.
-    pub found: Arc<Mutex<HashMap<String, ProcessId>>>,
 }
 
 impl Context {
@@ -45,15 +41,14 @@ impl Context {
             return Err(missing(&"it is a file"));
         }
         Ok(Context {
-            store: Store::of(&root),
-            root,
+            store: Store::open(&root)
+                .map_err(|error| Error::io(format_args!("open {root:?}"), error))?,
             actor: Actor::Human,
             keeper: None,
             leases: Some(Arc::default()),
             pins: Pins::default(),
             settings: None,
             secrets: Default::default(),
-            found: Default::default(),
         })
     }
 
@@ -68,12 +63,17 @@ impl Context {
         Ok(Context { actor, ..self.clone() })
     }
 
+    /// Where the workspace is now.
+    pub(crate) fn root(&self) -> &Path {
+        self.store.workspace()
+    }
+
     pub(crate) fn end_ephemeral(&self) {
         self.leases.iter().for_each(|leases| leases.lock().clear());
     }
 
     pub(crate) fn settings(&self) -> Result<Settings> {
-        self.settings.as_deref().cloned().map_or_else(|| Settings::load(&self.root), Ok)
+        self.settings.as_deref().cloned().map_or_else(|| Settings::load(self.root()), Ok)
     }
 
     pub(crate) fn policy(&self) -> Result<SandboxPolicy> {
@@ -81,7 +81,7 @@ impl Context {
     }
 
     pub(crate) fn redactor(&self) -> Redactor {
-        self.secrets.redactor(&self.root)
+        self.secrets.redactor(self.root())
     }
 
     /// Runs `act`, whose error may repeat what the caller gave.
@@ -95,9 +95,5 @@ impl Context {
             ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
             _ => self.redactor().error(error),
         }
-    }
-
-    pub(super) fn store_error(&self, cause: std::io::Error) -> Error {
-        Error::io(format_args!("use {}", self.store.processes().display()), cause)
     }
 }

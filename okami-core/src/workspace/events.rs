@@ -1,9 +1,8 @@
 //! Giving an owner its events, by waiting or through a channel.
 
-use std::collections::HashSet;
 use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::{AsFd, BorrowedFd};
-
+use std::os::fd::AsFd;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, select};
@@ -14,12 +13,13 @@ use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::text::MAX_CHARS;
-use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
-use crate::os::{self, FileWatch, ProcessHandle, poll, signal};
-use crate::store::{Journal, Store};
+use crate::model::{Actor, Event, EventCursor, EventKind};
+use crate::os::{poll, signal};
+use crate::pending::{Pending, Source};
+use crate::store::{EventWatch, Store};
 use crate::{Error, Result, interrupt, redact};
 
-/// How often to look when the kernel has no file watch left to give this user.
+/// How often to look when there is no watch, or it does not hear of everything.
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
 
 /// Which events [`Workspace::events`](crate::Workspace::events) returns: by default the oldest 100, waiting up to 30 s.
@@ -78,174 +78,126 @@ impl Subscription {
     }
 }
 
-pub(crate) fn events(context: &Context, events: Events) -> Result<EventPage> {
+pub(crate) fn events(context: &Context, events: Events) -> Pending<EventPage> {
     if events.limit == 0 {
-        return Err(Error::invalid("limit is 0, so no page could hold an event"));
+        return Pending::ready(Err(Error::invalid("limit is 0, so no page could hold an event")));
     }
-    let until = poll::deadline(crate::interrupt::capped(events.timeout));
-    let found = Feed::open(context, events.cursor)
-        .and_then(|mut feed| Ok((feed.next(until, None)?, feed.cursor)));
-    let (mut found, newest) = found.map_err(|error| context.store_error(error))?;
-    if found.is_empty() {
-        interrupt::check()?;
-    }
-    let mut size = 0;
-    let fits = |event: &&Event| {
-        if let EventKind::Watch { line, .. } = &event.kind {
-            size += line.chars().count();
+    let until = poll::deadline(interrupt::capped(events.timeout));
+    wait(Feed::new(context, events), until)
+}
+
+fn wait(mut feed: Feed, until: Instant) -> Pending<EventPage> {
+    Pending::begin(|| {
+        let page = feed.read(Instant::now() < until).map_err(|error| feed.store.error(error))?;
+        if !page.events.is_empty() || Instant::now() >= until {
+            return Ok(Pending::ready(Ok(page)));
         }
-        size <= events.max_chars
-    };
-    let count = found.iter().take(events.limit).take_while(fits).count().max(1);
-    let cursor = if count < found.len() { found[count - 1].cursor } else { newest };
-    found.truncate(count);
-    let hidden = |event: &Event| match &event.kind {
-        EventKind::Watch { line, .. } => redact::count(line),
-        _ => 0,
-    };
-    Ok(EventPage { redactions: found.iter().map(hidden).sum(), events: found, cursor })
+        let (watch, seen) = (feed.watch.clone(), feed.seen);
+        let source = watch.clone().map(|watch| watch as Arc<dyn Source>);
+        let has_news = move || watch.as_ref().is_some_and(|watch| watch.changes() != seen);
+        let woken = Pending::blocked(source, feed.next_look().min(until), has_news);
+        Ok(woken.then(move |()| Ok(wait(feed, until))))
+    })
 }
 
 pub(crate) fn subscribe(context: &Context, cursor: EventCursor) -> Result<Subscription> {
     let subscribe = || {
-        let feed = Feed::open(context, cursor)?;
+        let mut feed = Feed::new(context, Events::new().cursor(cursor));
+        let first = feed.read(true)?;
         let (sender, receiver) = crossbeam_channel::bounded(64);
         let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
-        signal::spawn_deaf("okami-events", move || forward(feed, &sender, &closed, &dropped))?;
+        signal::spawn_deaf("okami-events", move || {
+            let send = |item| {
+                select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false }
+            };
+            if let Err(error) = forward(&mut feed, first, &send, &closed) {
+                send(Err(feed.store.error(error)));
+            }
+        })?;
         Ok(Subscription { receiver, _alive: (open, alive) })
     };
-    subscribe().map_err(|error| context.store_error(error))
+    subscribe().map_err(|error| context.store.error(error))
 }
 
+/// Sends `page` and all that follows, until that fails or `closed` is readable.
 fn forward(
-    mut feed: Feed,
-    sender: &Sender<Result<Event>>,
+    feed: &mut Feed,
+    mut page: EventPage,
+    send: &dyn Fn(Result<Event>) -> bool,
     closed: &PipeReader,
-    dropped: &Receiver<()>,
-) {
-    let send =
-        |item| select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false };
+) -> io::Result<()> {
     loop {
-        let goes_on = match feed.next(poll::deadline(Duration::MAX), Some(closed.as_fd())) {
-            Ok(events) => !events.is_empty() && events.into_iter().map(Ok).all(send),
-            Err(error) => {
-                send(Err(Error::io("read events", error)));
-                false
+        if page.events.is_empty() {
+            let watch = feed.watch.iter().map(|watch| watch.as_fd());
+            let fds: Vec<_> = [closed.as_fd()].into_iter().chain(watch).collect();
+            if poll::readable(&fds, Some(feed.next_look()))? == Some(0) {
+                return Ok(());
             }
-        };
-        if !goes_on {
-            return;
+            feed.watch.iter().for_each(|watch| watch.take_in());
+        } else if !page.events.into_iter().map(Ok).all(send) {
+            return Ok(());
         }
+        page = feed.read(true)?;
     }
 }
 
+/// One actor's events, a page at a time.
 struct Feed {
     store: Store,
-    journal: Journal,
-    owner: Actor,
-    cursor: EventCursor,
-    /// Processes that have no more events for us.
-    spent: HashSet<ProcessId>,
-    /// The keepers that owe an exit event. If one dies, it falls to us.
-    keepers: Vec<ProcessHandle>,
-    watch: Option<FileWatch>,
+    actor: Actor,
+    /// Its cursor moves on with each page.
+    events: Events,
+    watch: Option<Arc<EventWatch>>,
+    /// The watch's count of changes before the last page was read.
+    seen: u64,
+    /// The watch does not hear of everything.
+    must_poll: bool,
 }
 
 impl Feed {
-    fn open(context: &Context, cursor: EventCursor) -> io::Result<Feed> {
-        let (store, owner) = (context.store.clone(), context.actor.clone());
-        let journal = store.journal()?;
-        let cursor = if cursor == EventCursor::NOW { journal.newest()? } else { cursor };
-        Ok(Feed {
-            store,
-            journal,
-            owner,
-            cursor,
-            spent: HashSet::new(),
-            keepers: Vec::new(),
-            watch: None,
-        })
+    fn new(context: &Context, events: Events) -> Feed {
+        let (store, actor) = (context.store.clone(), context.actor.clone());
+        Feed { store, actor, events, watch: None, seen: 0, must_poll: false }
     }
 
-    /// All new events, once there are any. None at the deadline, when `stop` is readable, or on an
-    /// interruption.
-    fn next(&mut self, until: Instant, stop: Option<BorrowedFd>) -> io::Result<Vec<Event>> {
-        loop {
-            let events = self.collect()?;
-            if !events.is_empty() || Instant::now() >= until {
-                return Ok(events);
-            }
-            if self.watch.is_none() {
-                self.watch =
-                    FileWatch::new(&[&self.store.counter_path(), &self.store.processes()]).ok();
-                if self.watch.is_some() {
-                    continue;
-                }
-            }
-            let wake = if self.watch.is_some() {
-                until
-            } else {
-                until.min(Instant::now() + WITHOUT_WATCH)
-            };
-            let sources =
-                self.watch.iter().map(AsFd::as_fd).chain(self.keepers.iter().map(AsFd::as_fd));
-            let fds: Vec<BorrowedFd> = stop.into_iter().chain(sources).collect();
-            let Ok(ready) = interrupt::readable(&fds, Some(wake)) else { return Ok(Vec::new()) };
-            if ready? == Some(0) && stop.is_some() {
-                return Ok(Vec::new());
-            }
-            if self.watch.as_ref().is_some_and(|watch| !watch.rearm()) {
-                return Err(io::Error::new(
-                    io::ErrorKind::NotFound,
-                    "it was deleted during the wait",
-                ));
+    /// The next page. If that is empty and the caller `will_wait`, the watch hears of the next event.
+    fn read(&mut self, will_wait: bool) -> io::Result<EventPage> {
+        // Closing a watch takes the kernel milliseconds, so none is made while there are events.
+        if self.watch.is_none() || !will_wait {
+            let page = self.page(will_wait)?;
+            if !page.events.is_empty() || !will_wait {
+                return Ok(page);
             }
         }
+        self.watch = self.store.watch(self.watch.take())?;
+        self.seen = self.watch.as_ref().map_or(0, |watch| watch.changes());
+        let has_died = self.watch.as_ref().is_none_or(|watch| watch.take_deaths());
+        self.page(!has_died)
     }
 
-    fn collect(&mut self) -> io::Result<Vec<Event>> {
-        // Read first: what is stored while we look is left for the next time, and so is not skipped.
-        let newest = self.journal.newest()?;
-        let (mut found, mut added) = (Vec::new(), false);
-        self.keepers.clear();
-        for id in self.store.ids()? {
-            if self.spent.contains(&id) {
-                continue;
-            }
-            let Ok(mut stored) = self.store.try_load(&id)? else { continue };
-            let record = &stored.record;
-            let is_ours = record.owner == self.owner && (record.notify || !record.watch.is_empty());
-            // Anyone can have run a command in a terminal.
-            if !is_ours && record.kind != Kind::Terminal {
-                self.spent.insert(id);
-                continue;
-            }
-            if record.notify && !stored.status.state.has_ended() {
-                match ProcessHandle::open(&record.keeper)? {
-                    Some(keeper) => self.keepers.push(keeper),
-                    None => stored = self.store.try_load(&id)?.unwrap_or(stored),
-                }
-            }
-            let folder = &stored.folder;
-            if stored.record.notify && !stored.kept && folder.exit_event()?.is_none() {
-                added |= match self.journal.add_exit(folder, &id, stored.status.state.clone()) {
-                    Err(error) if os::is_shortage(&error) => return Err(error),
-                    added => added.unwrap_or(false),
-                };
-            }
-            let mut events = folder.events_after(self.cursor)?;
-            events.retain(|event| !matches!(&event.kind, EventKind::Command { owner, .. } if *owner != self.owner));
-            if !stored.kept && events.is_empty() {
-                self.spent.insert(id);
-            }
-            found.extend(events.into_iter().filter(|event| event.cursor <= newest));
-        }
-        if added {
-            return self.collect();
-        }
-        found.sort_by_key(|event| event.cursor);
-        found.dedup();
-        self.cursor = self.cursor.max(newest);
-        Ok(found)
+    /// Dead keepers are looked for first, unless the caller `hears_of_deaths`.
+    fn page(&mut self, hears_of_deaths: bool) -> io::Result<EventPage> {
+        let Events { cursor, limit, max_chars, .. } = self.events;
+        let (reader, must_poll) = self.store.events(&self.actor, cursor, !hears_of_deaths)?;
+        let (mut count, mut size) = (0, 0);
+        let (events, cursor) = reader.read(|event| {
+            (count, size) = (count + 1, size + line_of(event).chars().count());
+            count <= limit && size <= max_chars
+        })?;
+        (self.events.cursor, self.must_poll) = (cursor, must_poll);
+        let redactions = events.iter().map(|event| redact::count(line_of(event))).sum();
+        Ok(EventPage { events, cursor, redactions })
+    }
+
+    fn next_look(&self) -> Instant {
+        let is_deaf = self.must_poll || self.watch.is_none();
+        poll::deadline(if is_deaf { WITHOUT_WATCH } else { Duration::MAX })
+    }
+}
+
+fn line_of(event: &Event) -> &str {
+    match &event.kind {
+        EventKind::Watch { line, .. } => line,
+        _ => "",
     }
 }

@@ -23,6 +23,7 @@ pub(super) enum Intent {
 
 /// The only way to a process's record or keeper.
 pub(super) fn admit(context: &Context, id: &ProcessId, intent: Intent) -> Result<Link> {
+    context.store.refresh().map_err(|error| context.store.error(error))?;
     let stored = context.store.load(id).map_err(|error| error.about(id))?;
     let reader = check_reach(context, &stored.record, intent)?;
     let (owner, verb) = match intent {

@@ -52,8 +52,8 @@ impl OutputLines {
     }
 
     /// How many lines the cap or a full disk has cost.
-    pub(super) fn dropped(&self) -> u64 {
-        self.tail.live.first.saturating_sub(self.log.kept())
+    pub(super) fn dropped(&self) -> Result<u64> {
+        Ok(self.tail.live.first.saturating_sub(self.log.kept().map_err(unreadable)?))
     }
 
     /// Shows `visit` each line that is kept, from number `from` on, until it breaks.

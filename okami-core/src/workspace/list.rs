@@ -1,6 +1,8 @@
 //! Listing a workspace's processes.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::io;
 
 use derive_setters::Setters;
 use schemars::JsonSchema;
@@ -14,7 +16,7 @@ use super::text::MAX_CHARS;
 use crate::keeper::Link;
 use crate::model::{Phase, ProcessId, from_optional_name};
 use crate::os::tree::ProcessTable;
-use crate::store::LoadError;
+use crate::store::{Index, LoadError, Stored};
 use crate::{ErrorCode, Result};
 
 /// Which processes [`Workspace::list`](crate::Workspace::list) returns: by default the first 20 in any state.
@@ -35,6 +37,9 @@ pub struct List {
     #[default(MAX_CHARS)]
     #[schemars(range(min = 1))]
     max_chars: usize,
+    /// The most to return of those that have ended and left nothing running; no limit by default.
+    #[schemars(skip)]
+    finished: Option<usize>,
 }
 
 impl List {
@@ -67,24 +72,86 @@ pub struct Unreadable {
     pub message: String,
 }
 
-pub(crate) fn list(context: &Context, list: List) -> Result<Listing> {
-    let (mut all, mut unreadable) = (Vec::new(), Vec::new());
-    for id in context.store.ids().map_err(|error| context.store_error(error))? {
-        match context.store.try_load(&id).map_err(|error| context.store_error(error))? {
-            Ok(stored) if check_reach(context, &stored.record, Intent::Read).is_err() => {}
-            Ok(stored) => all.push(stored),
-            Err(LoadError::Gone) => {}
-            Err(error) => unreadable.push(Unreadable { message: error.about(&id).to_string(), id }),
+/// The records that a listing may show.
+#[derive(Default)]
+struct Candidates {
+    records: Vec<Stored>,
+    /// How many more there are, each older than enough of those.
+    unread: usize,
+    unreadable: Vec<Unreadable>,
+}
+
+impl Candidates {
+    fn find(context: &Context, list: List) -> io::Result<Candidates> {
+        let (mut found, mut index) = (Candidates::default(), context.store.index()?);
+        let mut seen = index.unfinished()?;
+        seen.retain(|id| context.store.folder(id).path().exists());
+        for id in &seen {
+            found.read(context, list, id)?;
         }
+        if list.state.is_some_and(|state| state != Phase::Exited) {
+            return Ok(found);
+        }
+        seen.extend(out_of_reach(context, &mut index)?);
+        let wanted = list.limit.min(list.finished.unwrap_or(usize::MAX));
+        let (enough, mut skipped) = (found.records.len().saturating_add(wanted), 0);
+        while found.records.len() < enough {
+            let ids = index.newest(skipped, enough - found.records.len())?;
+            if ids.is_empty() {
+                return Ok(found);
+            }
+            skipped += ids.len();
+            for id in ids.iter().filter(|&id| seen.insert(id.clone())) {
+                found.read(context, list, id)?;
+            }
+        }
+        Ok(Candidates { unread: index.count().saturating_sub(seen.len()), ..found })
     }
-    all.retain(|one| list.state.is_none_or(|state| one.status.state.phase() == state));
+
+    fn read(&mut self, context: &Context, list: List, id: &ProcessId) -> io::Result<()> {
+        match context.store.try_load(id)? {
+            Ok(stored) if list.state.is_some_and(|state| stored.status.state.phase() != state) => {}
+            Ok(stored) if check_reach(context, &stored.record, Intent::Read).is_err() => {}
+            Ok(stored) => self.records.push(stored),
+            Err(LoadError::Gone) => {}
+            Err(error) => {
+                let message = error.about(id).to_string();
+                self.unreadable.push(Unreadable { id: id.clone(), message });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The shells of the terminals that the actor may not read.
+fn out_of_reach(context: &Context, index: &mut Index) -> io::Result<HashSet<ProcessId>> {
+    if context.actor == crate::Actor::Human {
+        return Ok(HashSet::new());
+    }
+    let mut terminals = index.terminals()?;
+    terminals.retain(|shell| check_reach(context, &shell.record, Intent::Read).is_err());
+    let names: Vec<String> = terminals.into_iter().filter_map(|shell| shell.record.name).collect();
+    if names.is_empty() { Ok(HashSet::new()) } else { index.shells_of(&names) }
+}
+
+pub(crate) fn list(context: &Context, list: List) -> Result<Listing> {
+    let failed = |error| context.store.error(error);
+    let Candidates { records: mut all, unread, mut unreadable } =
+        Candidates::find(context, list).map_err(failed)?;
     all.sort_by_key(|one| (one.status.state.has_ended(), Reverse(one.record.started_at)));
-    let omitted = all.len().saturating_sub(list.limit);
+    let (total, table) = (all.len() + unread, ProcessTable::default());
+    if let Some(most) = list.finished {
+        let mut unkept = all.iter_mut().filter(|one| !one.kept);
+        unkept.try_for_each(|one| one.count_survivors(&table)).map_err(failed)?;
+        let mut room = 0..most;
+        all.retain(|one| !one.status.is_over() || room.next().is_some());
+    }
     all.truncate(list.limit);
+    let omitted = total - all.len();
 
     let share =
         share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
-    let (mut processes, table) = (Vec::new(), ProcessTable::default());
+    let mut processes = Vec::new();
     for stored in all {
         let mut link = Link::new(&context.store, stored);
         match link.look_among(&table) {

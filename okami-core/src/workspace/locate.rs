@@ -37,7 +37,9 @@ fn nearest(here: &Path) -> PathBuf {
     }
     // Outside a repository there is no telling where the project ends, so the search stays here.
     let levels = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    let found =
-        here.ancestors().take(levels + 1).find(|folder| Store::of(folder).processes().is_dir());
+    if levels == 0 {
+        return here.to_owned();
+    }
+    let found = here.ancestors().take(levels + 1).find(|folder| Store::is_in_use(folder));
     found.unwrap_or(here).to_owned()
 }

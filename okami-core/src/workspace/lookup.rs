@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::context::Context;
 use super::text::clip;
-use crate::model::{Kind, ProcessId};
+use crate::model::ProcessId;
 use crate::store::Stored;
 use crate::{Error, ErrorCode, Result};
 
@@ -12,27 +12,28 @@ use crate::{Error, ErrorCode, Result};
 pub(super) type Terminals = BTreeMap<String, Stored>;
 
 pub(crate) fn process(context: &Context, reference: &str) -> Result<ProcessId> {
-    let lower = reference.to_ascii_lowercase();
-    let exact = ProcessId::parse(&lower).filter(|id| context.store.folder(id).path().exists());
-    exact.map_or_else(|| search(context, reference, &lower), Ok)
-}
-
-fn search(context: &Context, name: &str, prefix: &str) -> Result<ProcessId> {
-    let records = context.store.readable().map_err(|error| context.store_error(error))?;
-    let named = records.filter(|one| one.record.name.as_deref() == Some(name));
-    // One that runs is the newest, whatever has been done to the clock.
-    if let Some(newest) =
-        named.max_by_key(|one| (!one.status.state.has_ended(), one.record.started_at))
+    let (store, prefix) = (&context.store, reference.to_ascii_lowercase());
+    let failed = |error| store.error(error);
+    if let Some(id) = ProcessId::parse(&prefix)
+        && store.refresh().map(|()| store.folder(&id).path().exists()).map_err(failed)?
     {
+        return Ok(id);
+    }
+    let mut index = store.index().map_err(failed)?;
+    let named = match index.named(reference).map_err(failed)? {
+        None => index.search_named(reference).map_err(failed)?,
+        named => named,
+    };
+    if let Some(newest) = named {
         return Ok(newest.record.id);
     }
-    let mut ids = context.store.ids().map_err(|error| context.store_error(error))?;
-    ids.retain(|id| !prefix.is_empty() && id.starts_with(prefix));
+    let mut ids = index.newest(0, usize::MAX).map_err(failed)?;
+    ids.retain(|id| !prefix.is_empty() && id.starts_with(&prefix));
     match ids.as_slice() {
         [only] => Ok(only.clone()),
         [] => {
-            let name = context.redactor().redact(name);
-            let (name, root) = (clip(&name, 80).0, context.root.display());
+            let name = context.redactor().redact(reference);
+            let (name, root) = (clip(&name, 80).0, context.root().display());
             let message = format!(
                 "there is no process {name:?} in {root}; list the processes to see their ids and names"
             );
@@ -47,35 +48,16 @@ fn search(context: &Context, name: &str, prefix: &str) -> Result<ProcessId> {
 
 /// The newest record of each terminal, by name.
 pub(super) fn newest_terminals(context: &Context) -> Result<Vec<Stored>> {
-    let records = context.store.readable().map_err(|error| context.store_error(error))?;
-    let mut all: Vec<Stored> = records.filter(|one| one.record.kind == Kind::Terminal).collect();
-    all.sort_by_key(|one| {
-        (
-            one.record.name.clone(),
-            one.status.state.has_ended(),
-            std::cmp::Reverse(one.record.started_at),
-        )
-    });
-    all.dedup_by_key(|one| one.record.name.clone());
-    Ok(all)
+    Ok(terminals_by_name(context)?.into_values().collect())
 }
 
 pub(super) fn newest_terminal(context: &Context, name: &str) -> Result<Option<Stored>> {
-    let has_name = |one: &Stored| {
-        one.record.kind == Kind::Terminal && one.record.name.as_deref() == Some(name)
-    };
-    let last = context.found.lock().get(name).cloned();
-    let last = last.and_then(|id| context.store.load(&id).ok());
-    if let Some(open) = last.filter(|one| has_name(one) && !one.status.state.has_ended()) {
-        return Ok(Some(open));
-    }
-    let all = newest_terminals(context)?;
-    let entry = |one: &Stored| Some((one.record.name.clone()?, one.record.id.clone()));
-    *context.found.lock() = all.iter().filter_map(entry).collect();
-    Ok(all.into_iter().find(has_name))
+    let found = context.store.index().and_then(|mut index| index.terminal(name));
+    found.map_err(|error| context.store.error(error))
 }
 
 pub(super) fn terminals_by_name(context: &Context) -> Result<Terminals> {
+    let all = context.store.index().and_then(|mut index| index.terminals());
     let named = |stored: Stored| (stored.record.name.clone().unwrap_or_default(), stored);
-    Ok(newest_terminals(context)?.into_iter().map(named).collect())
+    Ok(all.map_err(|error| context.store.error(error))?.into_iter().map(named).collect())
 }

@@ -85,7 +85,7 @@ pub(super) fn page(lines: &OutputLines, log: &Log) -> Result<LogPage> {
     let from = u64::try_from(log.offset)
         .unwrap_or_else(|_| total_lines.saturating_add_signed(log.offset))
         .min(total_lines);
-    let mut page = LogPage { total_lines, dropped_lines: lines.dropped(), ..LogPage::default() };
+    let mut page = LogPage { total_lines, dropped_lines: lines.dropped()?, ..LogPage::default() };
     let mut numbers: Vec<u64> = Vec::new();
     let (mut size, mut next) = (0, total_lines);
     lines.scan(from, |number, line| {

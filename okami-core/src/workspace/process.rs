@@ -83,14 +83,22 @@ pub(crate) fn signal(context: &Context, id: &ProcessId, signal: Signal) -> Resul
 }
 
 pub(crate) fn kill(context: &Context, id: &ProcessId, grace: Duration) -> Result<ProcessInfo> {
-    if admits_blind_kill(context, id)
-        && let Ok(answer) = kill_unrecorded(&context.store.folder(id), grace)
-    {
-        let state = answer?.status.state;
-        return Err(Error::io(
-            format_args!("describe process {}", id),
-            format_args!("its record is damaged; it has been ended all the same ({state})"),
-        ));
+    if admits_blind_kill(context, id) {
+        let folder = context.store.folder(id);
+        let state = match (kill_unrecorded(&folder, grace), folder.remains()) {
+            (Ok(answer), _) => Some(answer?.status.state),
+            (Err(_), Some(remains)) => {
+                remains.end(grace).map_err(|error| Error::io("end the process", error))?;
+                Some(crate::State::Lost)
+            }
+            (Err(_), None) => None,
+        };
+        if let Some(state) = state {
+            return Err(Error::io(
+                format_args!("describe process {id}"),
+                format_args!("its record is damaged; it has been ended all the same ({state})"),
+            ));
+        }
     }
     describe(context, id, Intent::Kill, |link| link.kill(&context.actor, grace))
 }

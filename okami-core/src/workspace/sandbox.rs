@@ -29,7 +29,7 @@ pub(crate) fn pin(mut context: Context, policy: SandboxPolicy) -> Result<Context
 }
 
 pub(crate) fn check(context: &Context, cmd: &str, cwd: impl AsRef<Path>) -> Result<()> {
-    context.redacting(|| judge(context, &context.policy()?, cmd, &context.root.join(&cwd), &[]))
+    context.redacting(|| judge(context, &context.policy()?, cmd, &context.root().join(&cwd), &[]))
 }
 
 /// `env` is laid over this process's environment.
@@ -53,7 +53,7 @@ pub(super) fn judge(
     };
     policy.judge(
         cmd,
-        &Surroundings { cwd, workspace: &context.root, is_remote: false, variable: &variable },
+        &Surroundings { cwd, workspace: context.root(), is_remote: false, variable: &variable },
     )
 }
 
@@ -76,11 +76,14 @@ pub(super) fn isolate(
     // A job that is given another home can still name the real one.
     let homes = [job.variable("HOME").map(Into::into), std::env::var_os("HOME")];
     let places = Places {
-        workspace: &context.root,
+        workspace: context.root(),
         cwd: job.cwd.as_ref(),
         homes: &homes.into_iter().flatten().map(Into::into).collect::<Vec<_>>(),
         settings: &settings.files,
-        blank: &context.store.blank().map_err(|error| context.store_error(error))?,
+        blank: &context
+            .store
+            .blank(policy.backend == Backend::Docker)
+            .map_err(|error| context.store.error(error))?,
     };
     job.isolate(Isolation::plan(policy, &places)?, given);
     Ok(())
@@ -92,5 +95,5 @@ pub(super) fn terms_for(context: &Context, record: &Record) -> Result<Terms> {
     let name = record.name.as_deref().unwrap_or(&record.id);
     policy.check_may_use(&context.actor, name, record.backend)?;
     let (inherited, secrets) = (inherited_policy(context, &policy), context.secrets.values());
-    Ok(Terms { policy, workspace: context.root.clone().into(), secrets, inherited })
+    Ok(Terms { policy, workspace: context.root().into(), secrets, inherited })
 }

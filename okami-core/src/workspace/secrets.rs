@@ -10,7 +10,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::keeper::{Link, teach_unrecorded};
 use crate::redact::{LEAST_CHARS, Look, Redactor, SecretFiles, held_by, is_hidden_anywhere};
-use crate::store::Store;
+use crate::store::{LoadError, Store};
 use crate::{Error, ErrorCode, Result, interrupt, limits};
 
 /// While it waits for a start, a host is asked this often whether to give up.
@@ -115,12 +115,12 @@ impl fmt::Debug for Secrets {
 }
 
 fn tell_keepers(store: &Store, secrets: &[String]) -> Result<()> {
-    let unreadable = |cause| Error::io(format_args!("use {}", store.processes().display()), cause);
+    let unreadable = |cause| store.error(cause);
     let mut failures = Vec::new();
-    for id in store.ids().map_err(unreadable)? {
+    for id in store.index().and_then(|mut index| index.running()).map_err(unreadable)? {
         let taught = match store.try_load(&id).map_err(unreadable)? {
             Ok(stored) if stored.kept => Link::new(store, stored).teach(secrets),
-            Ok(_) => Ok(()),
+            Ok(_) | Err(LoadError::Gone) => Ok(()),
             // A damaged record can have a keeper that goes on writing.
             Err(_) => teach_unrecorded(&store.folder(&id), secrets),
         };

@@ -153,7 +153,7 @@ pub(super) fn launch(
         ));
     }
     Watches::new(&watch, Instant::now())?;
-    let (settings, cwd) = (context.settings()?, context.root.join(cwd));
+    let (settings, cwd) = (context.settings()?, context.root().join(cwd));
     let policy = context.pins.over(&settings.sandbox);
     match kind {
         Kind::Process => judge(context, &policy, &cmd, &cwd, &env)?,
@@ -175,10 +175,11 @@ pub(super) fn launch(
     if !unisolated {
         isolate(context, &mut job, &policy, &settings, &env)?;
     }
+    context.store.prepare().map_err(|error| context.store.error(error))?;
     let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
     let starting = context.secrets.starting();
     let order = Order {
-        workspace: context.root.clone().into(),
+        workspace: context.root().into(),
         job,
         kind,
         earlier,

@@ -42,7 +42,7 @@ pub(super) struct Roster {
     rows: Vec<Row>,
     unreadable: usize,
     /// The last change that a reading of all records has seen, and when that reading was.
-    read: Option<(Option<SystemTime>, Instant)>,
+    read: Option<((Option<SystemTime>, usize), Instant)>,
     /// Each live process's CPU time at an earlier moment.
     spent: HashMap<ProcessId, (Duration, Instant)>,
 }
@@ -55,11 +55,12 @@ impl Roster {
 
     pub(super) fn call(&mut self) -> Result<Roll> {
         let (started, is_first) = (Instant::now(), self.rows.is_empty());
-        let stamp = self.last_change();
+        // A record is in its folder a moment before it is listed.
+        let stamp = (self.last_change(), self.workspace.list(List::new().limit(0))?.omitted);
         if self.read.is_some_and(|(known, at)| known == stamp && at.elapsed() < FULL_READ) {
             self.refresh_live();
         } else {
-            let is_fresh = stamp.is_some_and(|at| at.elapsed().is_ok_and(|age| age < CLOCK_STEP));
+            let is_fresh = stamp.0.is_some_and(|at| at.elapsed().is_ok_and(|age| age < CLOCK_STEP));
             self.read_all()?;
             self.read = (!is_fresh).then_some((stamp, started));
         }

@@ -89,8 +89,7 @@ fn a_container_shows_no_command_and_has_a_locale_and_a_guarded_editor() {
 #[test]
 fn a_container_has_no_network_or_capability_and_sees_no_protected_file() {
     let host = contained!("latest");
-    let paths =
-        [".env", "a/server.key", "a/.ssh/id", "../home/.netrc", "../beside", ".okami/sequence"];
+    let paths = [".env", "a/server.key", "a/.ssh/id", "../home/.netrc", "../beside", ".okami/lock"];
     paths[..5].iter().for_each(|path| host.s.write(path, "x"));
     assert_eq!(host.shell(&reading(&host, &paths)), json!([0, "end"]));
     host.s.write("look", "ls /sys/class/net; grep CapEff /proc/self/status; id -u; ls -A .okami; (echo >okami.yaml) 2>/dev/null || echo kept");

@@ -131,7 +131,8 @@ impl Host {
 
     #[track_caller]
     fn assert_not_stored(&self, secrets: &[&str]) {
-        for file in files_under(&self.s.root().join(".okami")) {
+        let stored = ["jobs", "graph.json"].map(|name| self.s.store().join(name));
+        for file in files_under(&stored[0]).into_iter().chain([stored[1].clone()]) {
             let bytes = std::fs::read(&file).unwrap_or_default();
             assert_clean(&file.to_string_lossy(), &String::from_utf8_lossy(&bytes), secrets);
         }

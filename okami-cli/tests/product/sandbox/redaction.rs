@@ -1,4 +1,4 @@
-//! No secret in any result, or in any file under `.okami/`.
+//! No secret in any result, or in any file of the store.
 
 use okami_core::{Attach, ErrorCode, Screen, Start};
 

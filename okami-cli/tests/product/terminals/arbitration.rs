@@ -292,7 +292,7 @@ fn the_persons_keys_reach_an_agents_command(shell: &'static str) {
     );
     assert_eq!(d.result("echo next"), json!([0, "next"]));
     d.s.human.terminal("t").unwrap().close().unwrap();
-    assert_eq!(d.s.bash(&format!("grep -rl {password} .okami")).out, "");
+    assert_eq!(d.s.bash(&format!("grep -rl {password} .okami {:?}", d.s.store())).out, "");
 }
 
 fn two_agents_take_turns_in_order(shell: &'static str) {

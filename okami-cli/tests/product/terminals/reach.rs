@@ -293,7 +293,7 @@ fn a_graph_that_cannot_be_read_locks_out_agents_and_not_the_person() {
         ("{\"format\": 1, \"nodes\": [{\"na", "damaged"),
         ("{\"format\": 2, \"nodes\": 7}", "upgrade"),
     ] {
-        d.s.write(".okami/graph.json", stored);
+        std::fs::write(d.s.store().join("graph.json"), stored).unwrap();
         assert_eq!(d.run_as("maintainer", "t"), Err(ErrorCode::Io));
         let refused = d.s.okami(&["graph", "add", "agent", "x"]);
         assert!(
@@ -301,7 +301,7 @@ fn a_graph_that_cannot_be_read_locks_out_agents_and_not_the_person() {
             "{}",
             refused.err
         );
-        assert_eq!(std::fs::read_to_string(d.s.root().join(".okami/graph.json")).unwrap(), stored);
+        assert_eq!(std::fs::read_to_string(d.s.store().join("graph.json")).unwrap(), stored);
         assert_eq!(d.s.okami(&["terminal", "run", "t", "--", "true"]).code, 0);
     }
     let opened = d.s.okami(&["terminal", "open", "new", "-d", "--shell", "dash"]);

@@ -36,6 +36,11 @@ pub(crate) fn own_executable() -> PathBuf {
     PathBuf::from("/proc/self/exe")
 }
 
+/// The path that an open file has now.
+pub(crate) fn path_of(file: &File) -> io::Result<PathBuf> {
+    std::fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)))
+}
+
 /// A file that is never on a disk, if the system has such. Its descriptor is above standard error.
 pub(crate) fn file_in_memory() -> Option<io::Result<File>> {
     Some(private::Backing::new().and_then(|backing| backing.open()))

@@ -8,28 +8,32 @@ use std::path::Path;
 use nix::errno::Errno;
 use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 
-/// Becomes readable when a watched file is written or something is renamed into a watched folder.
+/// Becomes readable when a file is written or replaced, or when a file in a folder is closed that
+/// was open for writing.
 #[derive(Debug)]
 pub(crate) struct FileWatch(Inotify);
 
 impl FileWatch {
-    pub(crate) fn new(paths: &[&Path]) -> io::Result<FileWatch> {
+    pub(crate) const HEARS_CLOSING: bool = true;
+
+    pub(crate) fn new(file: &Path, folder: &Path) -> io::Result<FileWatch> {
         let inotify = Inotify::init(InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK)?;
-        let changes =
-            AddWatchFlags::IN_MODIFY | AddWatchFlags::IN_MOVED_TO | AddWatchFlags::IN_DELETE_SELF;
-        for path in paths {
-            inotify.add_watch(*path, changes)?;
-        }
+        // Losing its name changes a file's attributes, and it is deleted only once nobody has it open.
+        inotify.add_watch(file, AddWatchFlags::IN_MODIFY | AddWatchFlags::IN_ATTRIB)?;
+        let while_named = AddWatchFlags::from_bits_retain(libc::IN_EXCL_UNLINK);
+        inotify.add_watch(folder, AddWatchFlags::IN_CLOSE_WRITE | while_named)?;
         Ok(FileWatch(inotify))
     }
 
-    /// Forgets the changes so far. `false` if something watched is gone, and the watch with it.
-    pub(crate) fn rearm(&self) -> bool {
-        let mut whole = true;
-        while let Ok(events) = self.0.read_events() {
-            whole &= !events.iter().any(|event| event.mask.contains(AddWatchFlags::IN_IGNORED));
-        }
-        whole
+    /// The names of the files that were closed since the last call. `None` if changes have been or
+    /// will be missed, so that a new watch is needed.
+    pub(crate) fn take(&self) -> Option<Vec<String>> {
+        let events: Vec<_> = std::iter::from_fn(|| self.0.read_events().ok()).flatten().collect();
+        let broken =
+            AddWatchFlags::IN_IGNORED | AddWatchFlags::IN_ATTRIB | AddWatchFlags::IN_Q_OVERFLOW;
+        let is_whole = !events.iter().any(|event| event.mask.intersects(broken));
+        let closed = events.into_iter().filter_map(|event| event.name?.into_string().ok());
+        is_whole.then(|| closed.collect())
     }
 }
 

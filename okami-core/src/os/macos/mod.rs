@@ -64,6 +64,12 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     Ok(())
 }
 
+/// The path that an open file has now.
+pub(crate) fn path_of(file: &std::fs::File) -> io::Result<PathBuf> {
+    use std::os::unix::ffi::OsStringExt;
+    Ok(std::ffi::OsString::from_vec(rustix::fs::getpath(file)?.into_bytes()).into())
+}
+
 /// A file that is never on a disk, if the system has such.
 pub(crate) fn file_in_memory() -> Option<io::Result<std::fs::File>> {
     None

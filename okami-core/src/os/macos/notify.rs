@@ -23,10 +23,12 @@ pub(crate) struct FileWatch {
 }
 
 impl FileWatch {
-    pub(crate) fn new(paths: &[&Path]) -> io::Result<FileWatch> {
+    pub(crate) const HEARS_CLOSING: bool = false;
+
+    pub(crate) fn new(file: &Path, _folder: &Path) -> io::Result<FileWatch> {
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(libc::O_EVTONLY | libc::O_NONBLOCK);
-        FileWatch::of(paths.iter().map(|path| options.open(path)).collect::<io::Result<_>>()?)
+        FileWatch::of(vec![options.open(file)?])
     }
 
     fn of(files: Vec<File>) -> io::Result<FileWatch> {
@@ -37,9 +39,10 @@ impl FileWatch {
         Ok(FileWatch { changes, _held: files })
     }
 
-    /// Forgets the changes so far. `false` if something watched is gone, and the watch with it.
-    pub(crate) fn rearm(&self) -> bool {
-        std::iter::from_fn(|| self.changes.take()).fold(0, |all, notes| all | notes) & GONE == 0
+    /// Forgets the changes so far. `None` if what is watched is gone, and the watch with it.
+    pub(crate) fn take(&self) -> Option<Vec<String>> {
+        let notes = std::iter::from_fn(|| self.changes.take()).fold(0, |all, notes| all | notes);
+        (notes & GONE == 0).then(Vec::new)
     }
 }
 
@@ -55,7 +58,7 @@ pub(crate) fn signal_on_deletion(folder: &File) -> io::Result<()> {
     signal::spawn_deaf("okami-folder", move || {
         let mut is_there = true;
         while is_there && poll::readable(&[watch.as_fd()], None).is_ok() {
-            is_there = watch.rearm();
+            is_there = watch.take().is_some();
             let _ = kill(nix::unistd::getpid(), OsSignal::SIGIO);
         }
     })

@@ -3,15 +3,25 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
 
-use super::{Folder, LOG, Waypoint, files, index_path, text_path};
+use super::segments::{LOG, Waypoint, index_path, segments, text_path};
 use crate::limits;
+use crate::store::files;
+use crate::store::folder::Folder;
 
-/// A log as it was when it was opened. Segments that the cap drops later stay readable.
+/// How many of the last entries of an index are read at first. Most reads are of a log's end.
+const RECENT: u64 = 16;
+
+/// A log as it was when it was opened. Only its last segment is open, and the others are opened
+/// when they are needed, so one that the cap drops meanwhile is a gap.
 #[derive(Debug, Default)]
 pub(crate) struct LogReader {
-    segments: Vec<Segment>,
+    log: PathBuf,
+    /// The number of the first line of each segment before the last.
+    earlier: Vec<u64>,
+    last: Option<Segment>,
 }
 
 #[derive(Debug)]
@@ -19,34 +29,40 @@ struct Segment {
     first: u64,
     count: u64,
     text: File,
-    index: Vec<Waypoint>,
+    size: u64,
+    index: Option<File>,
+    recent: Vec<Waypoint>,
 }
 
 impl LogReader {
     pub(crate) fn open(folder: &Folder) -> io::Result<LogReader> {
         let log = folder.join(LOG);
-        let firsts = super::segments(&log)?;
-        // Newest first: an older segment is closed by then, so none is seen short and taken for a gap.
-        let mut segments = Vec::new();
-        let mut limit = u64::MAX;
-        for first in firsts.into_iter().rev() {
-            segments.extend(
-                files::optional(Segment::open(&log, first, limit))?.filter(|one| one.count > 0),
-            );
+        let (mut earlier, mut last, mut limit) = (segments(&log)?, None, u64::MAX);
+        while last.is_none()
+            && let Some(first) = earlier.pop()
+        {
+            last = Segment::open(&log, first, limit)?;
             limit = first;
         }
-        segments.reverse();
-        Ok(LogReader { segments })
+        Ok(LogReader { log, earlier, last })
     }
 
     /// The number after the last line.
     pub(crate) fn end(&self) -> u64 {
-        self.segments.last().map_or(0, |last| last.first + last.count)
+        self.last.as_ref().map_or(0, |last| last.first + last.count)
+    }
+
+    /// The segments before the last that may have lines from number `from` on.
+    fn earlier(&self, from: u64) -> impl Iterator<Item = io::Result<Segment>> {
+        let limits = self.earlier.iter().skip(1).chain(self.last.iter().map(|last| &last.first));
+        let needed = self.earlier.iter().zip(limits).filter(move |&(_, &limit)| from < limit);
+        needed.filter_map(|(&first, &limit)| Segment::open(&self.log, first, limit).transpose())
     }
 
     /// How many lines there are to read.
-    pub(crate) fn kept(&self) -> u64 {
-        self.segments.iter().map(|segment| segment.count).sum()
+    pub(crate) fn kept(&self) -> io::Result<u64> {
+        let earlier: io::Result<u64> = self.earlier(0).map(|segment| Ok(segment?.count)).sum();
+        Ok(earlier? + self.last.as_ref().map_or(0, |last| last.count))
     }
 
     /// Shows `visit` each line from number `from` on, until it breaks.
@@ -55,24 +71,12 @@ impl LogReader {
         from: u64,
         visit: &mut dyn FnMut(u64, &str) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<()>> {
-        let mut line = Vec::new();
-        for segment in self.segments.iter().filter(|one| from < one.first + one.count) {
-            let skip = from.saturating_sub(segment.first);
-            let start = segment.waypoint_before(skip);
-            let mut reader = segment.reader_at(start)?;
-            skip_lines(&mut reader, skip - start.lines)?;
-            for number in skip..segment.count {
-                line.clear();
-                (&mut reader).take(limits::LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
-                if line.pop_if(|byte| *byte == b'\n').is_none() {
-                    reader.skip_until(b'\n')?;
-                }
-                if visit(segment.first + number, &String::from_utf8_lossy(&line)).is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
+        for segment in self.earlier(from) {
+            if segment?.scan(from, visit)?.is_break() {
+                return Ok(ControlFlow::Break(()));
             }
         }
-        Ok(ControlFlow::Continue(()))
+        self.last.as_ref().map_or(Ok(ControlFlow::Continue(())), |last| last.scan(from, visit))
     }
 }
 
@@ -90,23 +94,17 @@ fn skip_lines(reader: &mut impl BufRead, mut count: u64) -> io::Result<()> {
 }
 
 impl Segment {
-    /// Its lines are those that have their newline, and come before number `limit`.
-    fn open(log: &Path, first: u64, limit: u64) -> io::Result<Segment> {
-        let text = files::open(&text_path(log, first))?;
-        let entries = files::optional(files::read(&index_path(log, first)))?.unwrap_or_default();
+    /// Its lines are those that have their newline, and come before number `limit`. `None` if it
+    /// has none.
+    fn open(log: &Path, first: u64, limit: u64) -> io::Result<Option<Segment>> {
+        let Some(text) = files::optional(files::open(&text_path(log, first)))? else {
+            return Ok(None);
+        };
+        let index = files::optional(files::open(&index_path(log, first)))?;
         let size = text.metadata()?.len();
-        let mut index = Vec::with_capacity(1 + entries.len() / Waypoint::SIZE);
-        index.push(Waypoint::default());
-        for entry in entries.as_chunks().0.iter().map(Waypoint::decode) {
-            let follows = index
-                .last()
-                .is_some_and(|last| last.lines < entry.lines && last.bytes < entry.bytes);
-            if follows && entry.lines <= entry.bytes && entry.bytes <= size {
-                index.push(entry);
-            }
-        }
-        let mut segment = Segment { first, count: 0, text, index };
-        let last = segment.waypoint_before(u64::MAX);
+        let mut segment = Segment { first, count: 0, text, size, index, recent: Vec::new() };
+        segment.recent = segment.waypoints(RECENT)?;
+        let last = segment.recent.last().copied().unwrap_or_default();
         let mut count = last.lines;
         let mut rest = segment.reader_at(last)?.take(size - last.bytes);
         while let block @ [_, ..] = rest.fill_buf()? {
@@ -115,16 +113,60 @@ impl Segment {
             rest.consume(length);
         }
         segment.count = count.min(limit - first);
-        Ok(segment)
+        Ok(Some(segment).filter(|segment| segment.count > 0))
     }
 
-    fn waypoint_before(&self, line: u64) -> Waypoint {
-        // The first waypoint is the start of the segment.
-        self.index[self.index.partition_point(|entry| entry.lines <= line) - 1]
+    /// Up to `most` of the last entries of its index, less those that cannot be right.
+    fn waypoints(&self, most: u64) -> io::Result<Vec<Waypoint>> {
+        let Some(index) = &self.index else { return Ok(Vec::new()) };
+        let all = index.metadata()?.len().min(files::LARGEST_FILE) / Waypoint::SIZE as u64;
+        let mut bytes = vec![0; all.min(most) as usize * Waypoint::SIZE];
+        index.read_exact_at(&mut bytes, all.saturating_sub(most) * Waypoint::SIZE as u64)?;
+        let mut last = Waypoint::default();
+        let is_sound = |entry: &Waypoint| {
+            let follows = last.lines < entry.lines && last.bytes < entry.bytes;
+            let is_sound = follows && entry.lines <= entry.bytes && entry.bytes <= self.size;
+            last = if is_sound { *entry } else { last };
+            is_sound
+        };
+        Ok(bytes.as_chunks().0.iter().map(Waypoint::decode).filter(is_sound).collect())
+    }
+
+    fn waypoint_before(&self, line: u64) -> io::Result<Waypoint> {
+        let find = |all: &[Waypoint]| all.iter().rfind(|entry| entry.lines <= line).copied();
+        match find(&self.recent) {
+            None if line > 0 => Ok(find(&self.waypoints(u64::MAX)?).unwrap_or_default()),
+            found => Ok(found.unwrap_or_default()),
+        }
     }
 
     fn reader_at(&self, start: Waypoint) -> io::Result<BufReader<&File>> {
         (&self.text).seek(SeekFrom::Start(start.bytes))?;
         Ok(BufReader::with_capacity(16 << 10, &self.text))
+    }
+
+    fn scan(
+        &self,
+        from: u64,
+        visit: &mut dyn FnMut(u64, &str) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let (skip, mut line) = (from.saturating_sub(self.first), Vec::new());
+        if skip >= self.count {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let start = self.waypoint_before(skip)?;
+        let mut reader = self.reader_at(start)?;
+        skip_lines(&mut reader, skip - start.lines)?;
+        for number in skip..self.count {
+            line.clear();
+            (&mut reader).take(limits::LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+            if line.pop_if(|byte| *byte == b'\n').is_none() {
+                reader.skip_until(b'\n')?;
+            }
+            if visit(self.first + number, &String::from_utf8_lossy(&line)).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 }

@@ -1,7 +1,8 @@
 use std::ops::ControlFlow;
 
+use super::segments::{LOG, index_path, text_path};
 use super::*;
-use crate::store::disk_usage;
+use crate::store::folder::Folder;
 
 fn written(cap: u64, lines: u64) -> (tempfile::TempDir, Folder) {
     let dir = tempfile::tempdir().unwrap();
@@ -12,7 +13,8 @@ fn written(cap: u64, lines: u64) -> (tempfile::TempDir, Folder) {
             first,
             &(first..first + 1000).map(|n| format!("line {n}\n")).collect::<String>(),
         );
-        assert!(disk_usage(dir.path()).0 <= cap);
+        let files = folder.join(LOG).read_dir().unwrap().flatten();
+        assert!(files.map(|file| file.metadata().unwrap().len()).sum::<u64>() <= cap);
     }
     (dir, folder)
 }
@@ -45,7 +47,7 @@ fn past_the_cap_the_start_and_the_end_are_kept() {
     assert_eq!((all[0], all[all.len() - 1]), (0, 99_999));
     assert_eq!(all.windows(2).filter(|pair| pair[0] + 1 != pair[1]).count(), 1);
     let reader = LogReader::open(&folder).unwrap();
-    assert_eq!((reader.kept(), reader.end()), (all.len() as u64, 100_000));
+    assert_eq!((reader.kept().unwrap(), reader.end()), (all.len() as u64, 100_000));
 }
 
 #[test]

@@ -6,14 +6,19 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use super::{Folder, LOG, Waypoint, files, index_path, segments, text_path};
+use super::segments::{LOG, Waypoint, index_path, segments, text_path};
 use crate::limits;
+use crate::store::files;
+use crate::store::folder::Folder;
 use crate::store::room::Room;
 
 /// The index has an entry every one or two of these, which bounds the reading before any line.
 const STRIDE: usize = 64 << 10;
+/// Or as soon as this many bytes have come in small writes, whose lines are read at once.
+const SHORT_STRIDE: u64 = 8 << 10;
+const SMALL_WRITE: usize = 1 << 10;
 /// A disk that fills and empties again and again starts a segment each time.
-const MOST_SEGMENTS: usize = 64;
+const MOST_SEGMENTS: usize = 512;
 
 /// How a cap on a log's size is spent.
 #[derive(Debug, Clone, Copy)]
@@ -39,7 +44,7 @@ impl LogLimits {
 }
 
 #[derive(Debug)]
-pub(crate) struct LogWriter {
+pub(in crate::store) struct LogWriter {
     log: PathBuf,
     limits: LogLimits,
     /// The first line and the size of each closed segment.
@@ -51,7 +56,8 @@ pub(crate) struct LogWriter {
 struct Segment {
     first: u64,
     text: File,
-    index: File,
+    /// Its path, and the file once it has an entry.
+    index: (PathBuf, Option<File>),
     end: Waypoint,
     entries: u64,
     indexed_bytes: u64,
@@ -59,27 +65,48 @@ struct Segment {
 }
 
 impl LogWriter {
-    pub(crate) fn create(folder: &Folder, limits: LogLimits) -> io::Result<LogWriter> {
+    pub(in crate::store) fn create(folder: &Folder, limits: LogLimits) -> io::Result<LogWriter> {
         let log = folder.join(LOG);
         files::create_folder(&log)?;
         Ok(LogWriter { log, limits, closed: VecDeque::new(), open: None })
     }
 
-    /// Begins with the segments of an `earlier` log, which stays as it is.
-    pub(in crate::store) fn inherit(&mut self, earlier: &Folder) -> io::Result<()> {
+    /// Begins with the segments of an `earlier` log, which stays as it is and is followed by the
+    /// line numbered `next`.
+    pub(in crate::store) fn inherit(&mut self, earlier: &Folder, next: u64) -> io::Result<()> {
         let from = earlier.join(LOG);
-        for first in segments(&from)? {
-            files::optional(fs::hard_link(index_path(&from, first), index_path(&self.log, first)))?;
-            let text = text_path(&self.log, first);
-            if files::optional(fs::hard_link(text_path(&from, first), &text))?.is_some() {
-                self.closed.push_back((first, fs::metadata(text)?.len()));
+        let all = segments(&from)?;
+        for &first in all.iter().filter(|&&first| first < next) {
+            let source = text_path(&from, first);
+            let Some(size) = files::optional(fs::metadata(&source))?.map(|file| file.len()) else {
+                continue;
+            };
+            // A short last segment is copied and continued, or each restart would add a segment.
+            if Some(&first) == all.last() && size < self.limits.all_segments / MOST_SEGMENTS as u64
+            {
+                let text = files::read(&source)?;
+                let whole = memchr::memrchr(b'\n', &text).map_or(0, |at| at + 1);
+                if first + count(&text) == next {
+                    return self.segment(first)?.write(&text[..whole]).map(drop);
+                }
             }
+            files::optional(fs::hard_link(index_path(&from, first), index_path(&self.log, first)))?;
+            fs::hard_link(source, text_path(&self.log, first))?;
+            self.closed.push_back((first, size));
         }
         Ok(())
     }
 
+    /// Goes on in `folder`, to which its own has been renamed.
+    pub(in crate::store) fn move_to(&mut self, folder: &Folder) {
+        self.log = folder.join(LOG);
+        if let Some(open) = &mut self.open {
+            open.index.0 = index_path(&self.log, open.first);
+        }
+    }
+
     /// Adds whole lines, numbered from `first`. What the disk refuses becomes a gap.
-    pub(crate) fn append(&mut self, mut first: u64, text: &str) {
+    pub(in crate::store) fn append(&mut self, mut first: u64, text: &str) {
         let (mut rest, most) = (text.as_bytes(), self.limits.segment_bytes);
         while !rest.is_empty() {
             let used = self.open.as_ref().map_or(0, |open| open.end.bytes);
@@ -88,10 +115,12 @@ impl LogWriter {
                 self.close();
                 continue;
             }
-            first += self.segment(first).and_then(|open| open.write(lines)).unwrap_or_else(|_| {
-                self.close();
-                count(lines)
-            });
+            first +=
+                self.segment(first).and_then(|open| open.write(lines)).unwrap_or_else(|error| {
+                    log::debug!("lines are dropped from the log: {error}");
+                    self.close();
+                    count(lines)
+                });
             rest = &rest[lines.len()..];
         }
     }
@@ -108,7 +137,10 @@ impl LogWriter {
         let segment = match self.open.take() {
             Some(open) => open,
             None => {
-                self.closed.pop_back_if(|&mut (first, _)| first == next);
+                // A failed write may have left one that has no whole line.
+                if self.closed.pop_back_if(|&mut (first, _)| first == next).is_some() {
+                    self.remove(next);
+                }
                 self.make_room();
                 self.start_segment(next).inspect_err(|_| self.remove(next))?
             }
@@ -117,9 +149,7 @@ impl LogWriter {
     }
 
     fn start_segment(&self, first: u64) -> io::Result<Segment> {
-        // One that an earlier shell began and never wrote a line to is still that shell's file.
-        self.remove(first);
-        let index = files::create(&index_path(&self.log, first))?;
+        let index = (index_path(&self.log, first), None);
         let text = files::create(&text_path(&self.log, first))?;
         let (end, room) = Default::default();
         Ok(Segment { first, text, index, end, entries: 0, indexed_bytes: 0, room })
@@ -132,7 +162,9 @@ impl LogWriter {
             0 => self.remove(segment.first),
             size => {
                 segment.room.give_back(&segment.text, size);
-                segment.index_end();
+                if segment.index.1.is_some() {
+                    segment.index_end();
+                }
                 self.closed.push_back((segment.first, size));
             }
         }
@@ -150,8 +182,9 @@ impl LogWriter {
     }
 
     fn remove(&self, first: u64) {
-        let _ = fs::remove_file(text_path(&self.log, first));
-        let _ = fs::remove_file(index_path(&self.log, first));
+        for path in [text_path(&self.log, first), index_path(&self.log, first)] {
+            files::or_warn(files::optional(fs::remove_file(path)), "remove a segment of the log");
+        }
     }
 }
 
@@ -171,11 +204,12 @@ impl Segment {
     fn write(&mut self, mut lines: &[u8]) -> io::Result<u64> {
         self.text.write_all(lines)?;
         let before = self.end.lines;
+        let due = if lines.len() < SMALL_WRITE { SHORT_STRIDE } else { STRIDE as u64 };
         while !lines.is_empty() {
             let stride = whole_lines(lines, STRIDE);
             self.end.lines += count(stride);
             self.end.bytes += stride.len() as u64;
-            if self.end.bytes - self.indexed_bytes >= STRIDE as u64 {
+            if self.end.bytes - self.indexed_bytes >= due {
                 self.index_end();
             }
             lines = &lines[stride.len()..];
@@ -185,8 +219,12 @@ impl Segment {
 
     /// A missing entry only makes a reader start further back.
     fn index_end(&mut self) {
-        if self.index.write_all_at(&self.end.encode(), self.entries * Waypoint::SIZE as u64).is_ok()
-        {
+        let (path, file) = &mut self.index;
+        if file.is_none() {
+            *file = files::create(path).ok();
+        }
+        let (entry, at) = (self.end.encode(), self.entries * Waypoint::SIZE as u64);
+        if file.as_ref().is_some_and(|file| file.write_all_at(&entry, at).is_ok()) {
             self.entries += 1;
             self.indexed_bytes = self.end.bytes;
         }

@@ -10,7 +10,7 @@ use nix::unistd::{AccessFlags, access};
 use super::finding::{Finding, Health};
 use super::trial::Trial;
 use crate::workspace::context::Context;
-use crate::{keeper, os, shell_line};
+use crate::{Actor, keeper, os, shell_line};
 
 /// It has `close_range` with `CLOSE_RANGE_CLOEXEC`, which is the newest call that a start makes.
 const OLDEST_LINUX: (u32, u32) = (5, 11);
@@ -74,30 +74,45 @@ pub(super) fn settings(context: &Context) -> Vec<Finding> {
 }
 
 pub(super) fn store(context: &Context) -> Vec<Finding> {
-    let processes = context.store.processes();
-    let store = processes.parent().unwrap_or(&processes);
-    // The first start makes what is missing, in the deepest of these that is there.
-    let is_there = |path: &&Path| path.symlink_metadata().is_ok();
-    let mut folders: Vec<&Path> = [store, &processes].into_iter().filter(is_there).collect();
-    let privacy = folders.first().and_then(|store| privacy(store));
-    let is_made = !folders.is_empty();
-    if !is_made {
-        folders.push(&context.root);
+    let store = &context.store;
+    if let Err(error) = store.refresh() {
+        let obstacle = store.path().and_then(|path| obstacle(&path));
+        let remedy = "correct that; nothing starts until the store can be used";
+        return vec![
+            obstacle.unwrap_or(Health::Broken.of("store", store.error(error)).with_remedy(remedy)),
+        ];
     }
-    let name = format!("{}{}", store.display(), if is_made { "" } else { " (not made yet)" });
-    let usable = folders.iter().find_map(|folder| obstacle(folder));
-    let graph = context.store.graph().err().filter(|_| usable.is_none()).map(|error| {
-        let remedy = format!(
-            "mend {}, or remove it and declare the graph again",
-            store.join("graph.json").display()
-        );
+    let abandoned = abandoned(context);
+    let Some(path) = store.path() else {
+        // The first start makes it in the first of these whose nearest folder can be written.
+        let nearest = |state: &Path| state.ancestors().find(|up| up.exists()).map(Path::to_owned);
+        let mut places = store.state_folders().iter().filter_map(|it| Some((it, nearest(it)?)));
+        let finding = match places.find(|(_, folder)| obstacle(folder).is_none()) {
+            Some((state, folder)) => room(&format!("{} (not made yet)", state.display()), &folder),
+            None => Health::Broken
+                .of("store", "there is no folder to make it in")
+                .with_remedy("set XDG_STATE_HOME to a folder that you can write"),
+        };
+        return [finding].into_iter().chain(abandoned).collect();
+    };
+    let usable = obstacle(&path.join("jobs/processes"));
+    let graph = store.graph().err().map(|error| {
+        let file = path.join("graph.json");
+        let remedy = format!("mend {}, or remove it and declare the graph again", file.display());
         Health::Broken.of("store", error).with_remedy(remedy)
     });
-    [usable.unwrap_or_else(|| room(&name, folders[0]))]
-        .into_iter()
-        .chain(privacy)
-        .chain(graph)
-        .collect()
+    let usable = usable.unwrap_or_else(|| room(&path.to_string_lossy(), &path));
+    [usable].into_iter().chain(privacy(&path)).chain(graph).chain(abandoned).collect()
+}
+
+/// The stores of other workspaces, which have gone. They are the person's business.
+fn abandoned(context: &Context) -> Option<Finding> {
+    let all = context.store.abandoned(false).ok().filter(|_| context.actor == Actor::Human)?;
+    let (first, more) = all.split_first()?;
+    let more = if more.is_empty() { String::new() } else { format!(" (and {} more)", more.len()) };
+    let (path, workspace) = (first.path.display(), first.workspace.display());
+    let detail = format_args!("{path} is kept for a while, as {workspace} has moved or gone{more}");
+    Some(Health::Ok.of("store", detail))
 }
 
 /// What keeps this user from making records in `folder`.
@@ -115,7 +130,7 @@ fn obstacle(folder: &Path) -> Option<Finding> {
         _ => format!("run `chmod u+rwx {}`", word(folder)),
     };
     let finding = Health::Broken.of("store", format_args!("cannot use {shown}: {}", errno.desc()));
-    Some(finding.with_remedy(format_args!("{remedy}, or name another workspace")))
+    Some(finding.with_remedy(remedy))
 }
 
 fn privacy(store: &Path) -> Option<Finding> {

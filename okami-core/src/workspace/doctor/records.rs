@@ -26,11 +26,14 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
     let mut ids = match context.store.ids() {
         Ok(ids) => ids,
         // The check of the store says why.
-        Err(error) => return vec![Health::Skipped.of("records", context.store_error(error))],
+        Err(error) => return vec![Health::Skipped.of("records", context.store.error(error))],
     };
     ids.sort();
     let (mut troubles, mut all, mut running) = (Vec::new(), 0, 0);
+    let mut logs = Vec::new();
     for id in ids {
+        let log = context.store.folder(&id).keeper_log();
+        logs.extend(log.metadata().and_then(|file| file.modified()).ok().map(|at| (at, log)));
         match context.store.load(&id) {
             Err(LoadError::Gone) => {}
             Err(error) => {
@@ -53,15 +56,20 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
             }
         }
     }
+    logs.sort_by(|a, b| b.cmp(a));
+    let point = |(_, log): &(_, std::path::PathBuf)| {
+        Health::Ok.of("records", format_args!("a keeper has written to {}", log.display()))
+    };
+    let logs = abridge(&Vec::from_iter(logs.iter().map(|log| (Trouble::Keeper, point(log)))));
     if troubles.is_empty() {
         let detail = match all {
             0 => "none yet".to_owned(),
             _ => format!("{running} running and {} ended; every keeper answers", all - running),
         };
-        return vec![Health::Ok.of("records", detail)];
+        return [Health::Ok.of("records", detail)].into_iter().chain(logs).collect();
     }
     troubles.sort_by_key(|(kind, _)| *kind);
-    troubles.chunk_by(|a, b| a.0 == b.0).flat_map(abridge).collect()
+    troubles.chunk_by(|a, b| a.0 == b.0).flat_map(abridge).chain(logs).collect()
 }
 
 fn abridge(troubles: &[(Trouble, Finding)]) -> Vec<Finding> {

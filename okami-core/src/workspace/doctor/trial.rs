@@ -22,6 +22,10 @@ use crate::{Error, ErrorCode, Result};
 /// Any shell takes this. Its output is not its own text, which an echo could pass for.
 pub(super) const COMMAND: &str = "sh -c 'echo $((6 * 7)); exit 7'";
 
+/// In the scratch folder: where the stores go, and a workspace for any trial.
+const STATE: &str = ".state";
+const SHARED: &str = ".shared";
+
 /// Whether this is what [`COMMAND`] gives. A person's hooks may print around it.
 pub(super) fn is_its_result(exit_code: Option<i32>, output: &str) -> bool {
     exit_code == Some(7) && output.lines().any(|line| line.trim() == "42")
@@ -42,12 +46,15 @@ impl Scratch {
         let name = format!("okami-doctor-{}", ProcessId::random()?);
         let make = || {
             let folder = std::env::temp_dir().canonicalize()?.join(name);
-            DirBuilder::new().mode(0o700).create(&folder).map(|()| folder)
+            DirBuilder::new().mode(0o700).create(&folder)?;
+            fs::create_dir(folder.join(SHARED)).map(|()| folder)
         };
         let folder = make().map_err(|error| {
             Error::io(format_args!("make a scratch folder in {:?}", std::env::temp_dir()), error)
         })?;
+        let store = Store::open_in(&folder.join(SHARED), folder.join(STATE));
         let template = Context {
+            store: store.map_err(|error| Error::io("open the scratch folder", error))?,
             leases: Some(Arc::default()),
             pins: Pins { pinned: None, inherited: caller.pins.inherited.clone() },
             // No file above the scratch folder has a say.
@@ -59,9 +66,11 @@ impl Scratch {
 
     pub(super) fn trial(&self, name: &str) -> Trial {
         let root = self.folder.join(name);
-        // If this fails, so does the trial, with the cause.
-        let _ = fs::create_dir(&root);
-        Trial(Arc::new(Context { store: Store::of(&root), root, ..self.template.clone() }))
+        // Trials do without a folder of their own, if need be.
+        let store =
+            fs::create_dir(&root).and_then(|()| Store::open_in(&root, self.folder.join(STATE)));
+        let store = store.unwrap_or_else(|_| self.template.store.clone());
+        Trial(Arc::new(Context { store, ..self.template.clone() }))
     }
 }
 

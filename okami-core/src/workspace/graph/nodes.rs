@@ -19,7 +19,7 @@ pub(crate) fn graph(context: &Context) -> Result<Graph> {
     let (terminals, now) = (add_terminals_to(context, &mut document)?, Timestamp::now());
     let reach = document.reach(&context.actor);
     let locate = |path: &str| {
-        let path = context.root.join(path);
+        let path = context.root().join(path);
         path.canonicalize()
             .ok()
             .filter(|real| real.to_str().is_some())
@@ -81,7 +81,7 @@ fn add_path(
     path: &Path,
     data: fn(String) -> NodeData,
 ) -> Result<()> {
-    let whole = context.root.join(path);
+    let whole = context.root().join(path);
     edit(context, &[name, &path.to_string_lossy()], |document, _| {
         let real = whole.canonicalize().map_err(|error| {
             Error::new(
@@ -91,7 +91,7 @@ fn add_path(
         })?;
         // Links stay as they are, and are followed anew whenever a shell starts.
         let kept = whole
-            .strip_prefix(&context.root)
+            .strip_prefix(context.root())
             .unwrap_or(&whole)
             .to_str()
             .filter(|_| real.to_str().is_some());

@@ -48,9 +48,9 @@ pub(in crate::workspace) fn path_variables(
             found.warnings.push(error.to_string());
             continue;
         }
-        let path = context.root.join(path);
+        let path = context.root().join(path);
         let value = path.canonicalize().map_err(|error| error.to_string()).and_then(|real| {
-            if backend == Backend::Docker && !real.starts_with(&context.root) {
+            if backend == Backend::Docker && !real.starts_with(context.root()) {
                 return Err("a container sees only the workspace".to_owned());
             }
             real.into_os_string()

@@ -34,7 +34,7 @@ pub(crate) fn terminal(context: &Arc<Context>, reference: &str) -> Result<Termin
     }
     let stored = found.ok_or_else(|| {
         let reference = context.redactor().redact(reference);
-        let (name, root) = (clip(&reference, 80).0, context.root.display());
+        let (name, root) = (clip(&reference, 80).0, context.root().display());
         Error::new(
             ErrorCode::NotFound,
             format!("there is no terminal {name:?} in {root}; open it first"),

@@ -167,7 +167,7 @@ fn find_shell(context: &Context, asked: Option<PathBuf>, unisolated: bool) -> Re
     }
     let find = |shell: &PathBuf| match shell.to_str()? {
         name if !name.contains('/') => os::find_on_path(name),
-        path => Some(context.root.join(path)).filter(|path| os::is_executable(path)),
+        path => Some(context.root().join(path)).filter(|path| os::is_executable(path)),
     };
     let usual = || {
         std::env::var_os("SHELL").map(PathBuf::from).into_iter().chain(["bash".into(), "sh".into()])
@@ -184,7 +184,7 @@ fn find_shell(context: &Context, asked: Option<PathBuf>, unisolated: bool) -> Re
 pub(crate) fn restart(terminal: &TerminalRef) -> Result<TerminalInfo> {
     let TerminalInfo { process, cols, rows, .. } = info(terminal)?;
     let Record { cwd: stored, no_rc, .. } = terminal.link(Intent::Kill)?.stored.record;
-    let root = &terminal.context.root;
+    let root = terminal.context.root();
     // The workspace's own path may have had a part redacted.
     let stored_root = terminal.context.redactor().redact(&root.to_string_lossy()).into_owned();
     let first_folder =

@@ -116,7 +116,7 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
         offset: next_offset,
         next_offset,
         total_lines,
-        dropped_lines: lines.dropped(),
+        dropped_lines: lines.dropped()?,
         ..LogPage::default()
     };
     let count = match (view.view, &snapshot.desk) {
