@@ -88,7 +88,7 @@ impl Screen {
     /// As for [`Screen::new`]. The screen is then unchanged.
     pub fn resize(&mut self, cols: u16, rows: u16) -> Result<()> {
         check_size(cols, rows)?;
-        self.emulator.resize(cols.into(), rows.into());
+        emulator::resize(&mut self.emulator, cols.into(), rows.into());
         Ok(())
     }
 
@@ -190,7 +190,7 @@ impl Screen {
 
     /// Spools what is on an alternate screen that its program never left, and leaves it.
     pub fn abandon_alternate(&mut self) {
-        self.emulator.abandon_alternate();
+        emulator::abandon_alternate(&mut self.emulator);
     }
 
     /// Hands over the spool, which may be empty, and empties it.

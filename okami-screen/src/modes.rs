@@ -111,9 +111,9 @@ pub enum MouseTracking {
     Press = 9,
     /// Presses and releases.
     Click = 1000,
-    /// Those, and motion while a button is down.
+    /// Presses, releases, and motion while a button is down.
     Drag = 1002,
-    /// Those, and all motion.
+    /// Presses, releases, and all motion.
     Motion = 1003,
 }
 

@@ -1,176 +1,187 @@
 //! Maps each control character and sequence to what it does.
 
-use super::{Emulator, Params};
+use super::params::Params;
+use super::state::Emulator;
+use super::{cursor, erase, osc, print, reply, scroll, sgr, switch};
 use crate::modes::CursorStyle;
 use crate::style::Attribute;
 
-impl Emulator {
-    /// A control character. Those of C1 are ignored.
-    #[inline]
-    pub(crate) fn control(&mut self, byte: u8) {
-        self.last_printed = None;
-        match byte {
-            b'\r' => (self.cursor.x, self.addressed) = (0, false),
-            b'\n' | 0x0b | 0x0c => self.line_feed(),
-            b'\t' => self.tab_forward(1),
-            0x08 => self.move_left(1),
-            0x0e => self.charsets.shift(1),
-            0x0f => self.charsets.shift(0),
+/// DA1: a VT220 with selective erase and colour.
+const ATTRIBUTES: &str = "\x1b[?62;6;22c";
+/// DA2. Programs take the second number for xterm's patch level, and infer features from a high one.
+const MODEL: &str = "\x1b[>1;10;0c";
+/// XTVERSION.
+const VERSION: &str = concat!("\x1bP>|okami(", env!("CARGO_PKG_VERSION"), ")\x1b\\");
+
+/// A control character. Those of C1 are ignored.
+#[inline]
+pub(crate) fn control(vt: &mut Emulator, byte: u8) {
+    vt.last_printed = None;
+    match byte {
+        b'\r' => (vt.cursor.x, vt.addressed) = (0, false),
+        b'\n' | 0x0b | 0x0c => line_feed(vt),
+        b'\t' => cursor::tab_forward(vt, 1),
+        0x08 => cursor::move_left(vt, 1),
+        0x0e => vt.charsets.shift(1),
+        0x0f => vt.charsets.shift(0),
+        _ => {}
+    }
+}
+
+#[inline(never)]
+fn line_feed(vt: &mut Emulator) {
+    if vt.modes.newline {
+        vt.cursor.x = 0;
+    }
+    scroll::index(vt);
+}
+
+/// `ESC intermediates action`.
+pub(crate) fn escape(vt: &mut Emulator, intermediates: &[u8], action: u8) {
+    vt.last_printed = None;
+    match (intermediates, action) {
+        ([], b'7') => cursor::save_cursor(vt),
+        ([], b'8') => cursor::restore_cursor(vt),
+        ([], b'=' | b'>') => vt.modes.application_keypad = action == b'=',
+        ([], b'D') => scroll::index(vt),
+        ([], b'E') => scroll::next_line(vt),
+        ([], b'H') => vt.tabs.set(vt.column(), true),
+        ([], b'M') => scroll::reverse_index(vt),
+        ([], b'N' | b'O') => vt.charsets.shift_once(action - b'N' + 2),
+        ([], b'Z') => vt.replies.push(ATTRIBUTES),
+        ([], b'c') => switch::reset(vt),
+        ([], b'n' | b'o') => vt.charsets.shift(action - b'n' + 2),
+        ([b'#'], b'8') => erase::alignment_test(vt),
+        ([slot @ b'('..=b'+'], _) => vt.charsets.designate(slot - b'(', action),
+        _ => {}
+    }
+}
+
+/// `CSI params action`. As in `vte`, a private prefix is the first of `intermediates`.
+#[inline(always)]
+pub(crate) fn csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, action: u8) {
+    let last_printed = vt.last_printed.take();
+    match (intermediates, action) {
+        ([], b'm') => sgr::select_rendition(vt, params),
+        _ if params.has_subparameters() => {}
+        ([], b'K') => erase::erase_in_line(vt, params.get(0)),
+        ([], b'H' | b'f') => {
+            cursor::move_to(vt, params.count(1) - 1, params.count(0) - 1);
+            vt.addressed = true;
+        }
+        ([], b'b') => last_printed.into_iter().for_each(|c| print::repeat(vt, c, params.count(0))),
+        ([], _) => plain_csi(vt, params, action),
+        _ => marked_csi(vt, intermediates, params, action),
+    }
+}
+
+#[inline(never)]
+fn plain_csi(vt: &mut Emulator, params: &Params, action: u8) {
+    let (first, count) = (params.get(0), params.count(0));
+    let (x, y) = (vt.column(), vt.cursor.y);
+    match action {
+        b'@' => scroll::insert_columns(vt, y..y + 1, x, count),
+        b'A' => cursor::move_up(vt, count),
+        b'B' => cursor::move_down(vt, count),
+        b'C' | b'a' => cursor::move_to_column(vt, x + count),
+        b'D' => cursor::move_left(vt, count),
+        b'E' => {
+            cursor::move_down(vt, count);
+            vt.cursor.x = 0;
+        }
+        b'F' => {
+            cursor::move_up(vt, count);
+            vt.cursor.x = 0;
+        }
+        b'G' | b'`' => cursor::move_to_column(vt, count - 1),
+        b'I' => cursor::tab_forward(vt, count),
+        b'J' => erase::erase_in_display(vt, first),
+        b'L' => scroll::insert_lines(vt, count),
+        b'M' => scroll::delete_lines(vt, count),
+        b'P' => scroll::delete_columns(vt, y..y + 1, x, count),
+        b'S' => scroll::scroll_up(vt, vt.region.clone(), count),
+        // With more parameters it starts highlight mouse tracking.
+        b'T' | b'^' if params.values().len() == 1 => {
+            scroll::scroll_down(vt, vt.region.clone(), count);
+        }
+        b'X' => erase::erase_characters(vt, count),
+        b'Z' => cursor::tab_backward(vt, count),
+        b'c' if first == 0 => vt.replies.push(ATTRIBUTES),
+        b'd' => cursor::move_to(vt, x, count - 1),
+        b'e' => cursor::move_to(vt, x, cursor::relative_row(vt) + count),
+        b'g' if first == 0 => vt.tabs.set(x, false),
+        b'g' if first == 3 => vt.tabs.clear(),
+        b'h' | b'l' => {
+            params.values().iter().for_each(|&n| switch::set_mode(vt, n, action == b'h'))
+        }
+        b'n' => reply::report_status(vt, "", first),
+        b'r' => scroll::set_region(vt, count, params.get(1).into()),
+        b's' => cursor::save_cursor(vt),
+        b't' => match (first, params.get(1)) {
+            (18, _) => vt.replies.push(format_args!("\x1b[8;{};{}t", vt.rows, vt.cols)),
+            (22, 0 | 2) => osc::push_title(vt),
+            (23, 0 | 2) => osc::pop_title(vt),
             _ => {}
-        }
+        },
+        b'u' => cursor::restore_cursor(vt),
+        _ => {}
     }
+}
 
-    #[inline(never)]
-    fn line_feed(&mut self) {
-        if self.modes.newline {
-            self.cursor.x = 0;
+#[inline(never)]
+fn marked_csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, action: u8) {
+    let (first, count) = (params.get(0), params.count(0));
+    let (x, y) = (vt.column(), vt.cursor.y);
+    match (intermediates, action) {
+        (b"?", b'h' | b'l') => {
+            params.values().iter().for_each(|&n| switch::set_private_mode(vt, n, action == b'h'));
         }
-        self.index();
-    }
-
-    /// `ESC intermediates action`.
-    pub(crate) fn escape(&mut self, intermediates: &[u8], action: u8) {
-        self.last_printed = None;
-        match (intermediates, action) {
-            ([], b'7') => self.save_cursor(),
-            ([], b'8') => self.restore_cursor(),
-            ([], b'=' | b'>') => self.modes.application_keypad = action == b'=',
-            ([], b'D') => self.index(),
-            ([], b'E') => self.next_line(),
-            ([], b'H') => self.tabs.set(self.column(), true),
-            ([], b'M') => self.reverse_index(),
-            ([], b'N' | b'O') => self.charsets.shift_once(action - b'N' + 2),
-            ([], b'Z') => self.report_attributes(),
-            ([], b'c') => self.reset(),
-            ([], b'n' | b'o') => self.charsets.shift(action - b'n' + 2),
-            ([b'#'], b'8') => self.alignment_test(),
-            ([slot @ b'('..=b'+'], _) => self.charsets.designate(slot - b'(', action),
-            _ => {}
+        (b"?", b'J') => erase::erase_selectively(vt, 0..vt.rows, first),
+        (b"?", b'K') => erase::erase_selectively(vt, y..y + 1, first),
+        (b"?", b'm') if first == 4 => {
+            vt.replies.push(format_args!("\x1b[>4;{}m", vt.modes.modify_other_keys))
         }
-    }
-
-    /// `CSI params action`. As in `vte`, a private prefix is the first of `intermediates`.
-    #[inline(always)]
-    pub(crate) fn csi(&mut self, intermediates: &[u8], params: &Params, action: u8) {
-        let last_printed = self.last_printed.take();
-        match (intermediates, action) {
-            ([], b'm') => self.select_rendition(params),
-            _ if params.has_subparameters() => {}
-            ([], b'K') => self.erase_in_line(params.get(0)),
-            ([], b'H' | b'f') => {
-                self.move_to(params.count(1) - 1, params.count(0) - 1);
-                self.addressed = true;
-            }
-            ([], b'b') => last_printed.into_iter().for_each(|c| self.repeat(c, params.count(0))),
-            ([], _) => self.plain_csi(params, action),
-            _ => self.marked_csi(intermediates, params, action),
+        (b"?", b'n') => reply::report_status(vt, "?", first),
+        (b"?$", b'p') => reply::report_mode(vt, "?", first),
+        (b"$", b'p') => reply::report_mode(vt, "", first),
+        (b">", b'c') if first == 0 => vt.replies.push(MODEL),
+        (b">", b'm') if first == 4 || params.values() == [0] => {
+            vt.modes.modify_other_keys = params.get(1).min(3) as u8;
         }
-    }
-
-    #[inline(never)]
-    fn plain_csi(&mut self, params: &Params, action: u8) {
-        let (first, count) = (params.get(0), params.count(0));
-        let (x, y) = (self.column(), self.cursor.y);
-        match action {
-            b'@' => self.insert_columns(y..y + 1, x, count),
-            b'A' => self.move_up(count),
-            b'B' => self.move_down(count),
-            b'C' | b'a' => self.move_to_column(x + count),
-            b'D' => self.move_left(count),
-            b'E' => {
-                self.move_down(count);
-                self.cursor.x = 0;
-            }
-            b'F' => {
-                self.move_up(count);
-                self.cursor.x = 0;
-            }
-            b'G' | b'`' => self.move_to_column(count - 1),
-            b'I' => self.tab_forward(count),
-            b'J' => self.erase_in_display(first),
-            b'L' => self.insert_lines(count),
-            b'M' => self.delete_lines(count),
-            b'P' => self.delete_columns(y..y + 1, x, count),
-            b'S' => self.scroll_up(self.region.clone(), count),
-            // With more parameters it starts highlight mouse tracking.
-            b'T' | b'^' if params.values().len() == 1 => {
-                self.scroll_down(self.region.clone(), count);
-            }
-            b'X' => self.erase_characters(count),
-            b'Z' => self.tab_backward(count),
-            b'c' if first == 0 => self.report_attributes(),
-            b'd' => self.move_to(x, count - 1),
-            b'e' => self.move_to(x, self.relative_row() + count),
-            b'g' if first == 0 => self.tabs.set(x, false),
-            b'g' if first == 3 => self.tabs.clear(),
-            b'h' | b'l' => params.values().iter().for_each(|&n| self.set_mode(n, action == b'h')),
-            b'n' => self.report_status("", first),
-            b'r' => self.set_region(count, params.get(1).into()),
-            b's' => self.save_cursor(),
-            b't' => match (first, params.get(1)) {
-                (18, _) => self.report_size(),
-                (22, 0 | 2) => self.push_title(),
-                (23, 0 | 2) => self.pop_title(),
-                _ => {}
-            },
-            b'u' => self.restore_cursor(),
-            _ => {}
+        (b">", b'n') if first == 4 => vt.modes.modify_other_keys = 0,
+        (b">", b'q') if first == 0 => vt.replies.push(VERSION),
+        (b" ", b'@') => scroll::delete_columns(vt, vt.region.clone(), 0, count),
+        (b" ", b'A') => scroll::insert_columns(vt, vt.region.clone(), 0, count),
+        (b" ", b'q') => {
+            let style = CursorStyle::from_code(first);
+            vt.modes.cursor_style = style.unwrap_or(vt.modes.cursor_style);
         }
-    }
-
-    #[inline(never)]
-    fn marked_csi(&mut self, intermediates: &[u8], params: &Params, action: u8) {
-        let (first, count) = (params.get(0), params.count(0));
-        let (x, y) = (self.column(), self.cursor.y);
-        match (intermediates, action) {
-            (b"?", b'h' | b'l') => {
-                params.values().iter().for_each(|&n| self.set_private_mode(n, action == b'h'));
-            }
-            (b"?", b'J') => self.erase_selectively(0..self.rows, first),
-            (b"?", b'K') => self.erase_selectively(y..y + 1, first),
-            (b"?", b'm') if first == 4 => self.report_other_keys(),
-            (b"?", b'n') => self.report_status("?", first),
-            (b"?$", b'p') => self.report_mode("?", first),
-            (b"$", b'p') => self.report_mode("", first),
-            (b">", b'c') if first == 0 => self.report_model(),
-            (b">", b'm') if first == 4 || params.values() == [0] => {
-                self.modes.modify_other_keys = params.get(1).min(3) as u8;
-            }
-            (b">", b'n') if first == 4 => self.modes.modify_other_keys = 0,
-            (b">", b'q') if first == 0 => self.report_version(),
-            (b" ", b'@') => self.delete_columns(self.region.clone(), 0, count),
-            (b" ", b'A') => self.insert_columns(self.region.clone(), 0, count),
-            (b" ", b'q') => {
-                let style = CursorStyle::from_code(first);
-                self.modes.cursor_style = style.unwrap_or(self.modes.cursor_style);
-            }
-            (b"!", b'p') => self.soft_reset(),
-            (b"\"", b'q') => self.pen.set(Attribute::Protected, first == 1),
-            (b"'", b'}') => self.insert_columns(self.region.clone(), x, count),
-            (b"'", b'~') => self.delete_columns(self.region.clone(), x, count),
-            _ => {}
-        }
+        (b"!", b'p') => switch::soft_reset(vt),
+        (b"\"", b'q') => vt.pen.set(Attribute::Protected, first == 1),
+        (b"'", b'}') => scroll::insert_columns(vt, vt.region.clone(), x, count),
+        (b"'", b'~') => scroll::delete_columns(vt, vt.region.clone(), x, count),
+        _ => {}
     }
 }
 
 impl vte::Perform for Emulator {
     fn print(&mut self, c: char) {
-        Emulator::print(self, c);
+        print::print(self, c);
     }
 
     fn execute(&mut self, byte: u8) {
-        self.control(byte);
+        control(self, byte);
     }
 
     fn esc_dispatch(&mut self, intermediates: &[u8], overflowed: bool, action: u8) {
         if !overflowed {
-            self.escape(intermediates, action);
+            escape(self, intermediates, action);
         }
     }
 
     fn csi_dispatch(&mut self, params: &vte::Params, marks: &[u8], overflowed: bool, action: char) {
         if !overflowed {
-            self.csi(marks, &params.into(), action as u8);
+            csi(self, marks, &params.into(), action as u8);
         }
     }
 }

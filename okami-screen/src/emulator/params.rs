@@ -1,6 +1,6 @@
 //! The numbers of a control sequence.
 
-/// As many as `vte` keeps.
+/// The number of parameters that `vte` keeps.
 const CAPACITY: usize = 32;
 
 /// Parameters and their colon sub-parameters, in one flat list. A missing value is 0.

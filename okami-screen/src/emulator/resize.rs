@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Emulator, Page};
+use super::state::{Emulator, Page};
 use crate::storage::{Grid, Position, Row, Scrollback, reflow};
 
 /// A change of size.
@@ -13,22 +13,20 @@ struct Resize {
     rows: usize,
 }
 
-impl Emulator {
-    pub(crate) fn resize(&mut self, cols: usize, rows: usize) {
-        if (cols, rows) == (self.cols, self.rows) {
-            return;
-        }
-        let resize = Resize { old_cols: self.cols, cols, rows };
-        if self.modes.alternate_screen {
-            resize.rewrap(&mut self.hidden, &mut self.parked, &mut self.scrollback);
-            resize.crop(&mut self.shown, &mut self.cursor);
-        } else {
-            resize.rewrap(&mut self.shown, &mut self.cursor, &mut self.scrollback);
-            resize.crop(&mut self.hidden, &mut Position::default());
-        }
-        (self.cols, self.rows, self.region) = (cols, rows, 0..rows);
-        self.tabs.resize(cols);
+pub(crate) fn resize(vt: &mut Emulator, cols: usize, rows: usize) {
+    if (cols, rows) == (vt.cols, vt.rows) {
+        return;
     }
+    let resize = Resize { old_cols: vt.cols, cols, rows };
+    if vt.modes.alternate_screen {
+        resize.rewrap(&mut vt.hidden, &mut vt.parked, &mut vt.scrollback);
+        resize.crop(&mut vt.shown, &mut vt.cursor);
+    } else {
+        resize.rewrap(&mut vt.shown, &mut vt.cursor, &mut vt.scrollback);
+        resize.crop(&mut vt.hidden, &mut Position::default());
+    }
+    (vt.cols, vt.rows, vt.region) = (cols, rows, 0..rows);
+    vt.tabs.resize(cols);
 }
 
 impl Resize {

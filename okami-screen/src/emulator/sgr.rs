@@ -1,39 +1,38 @@
 //! SGR: sets the pen's colours and attributes.
 
-use super::{Emulator, Params};
+use super::params::Params;
+use super::state::Emulator;
 use crate::style::{Attribute, Color, Style, Underline};
 
-impl Emulator {
-    #[inline(always)]
-    pub(super) fn select_rendition(&mut self, params: &Params) {
-        let (values, mut pen) = (params.values(), self.pen);
-        let mut at = 0;
-        while let Some(&code) = values.get(at) {
-            let rest = &values[at + 1..];
-            let mut taken = if params.has_subparameters() { params.subparameters(at) } else { 0 };
-            match code {
-                0 => pen.reset(),
-                30..=37 => pen.set_foreground(Color::Indexed(code as u8 - 30)),
-                // 58 is the underline's colour, which is read past and not kept.
-                38 | 48 | 58 => {
-                    let color;
-                    (color, taken) = match taken {
-                        0 => extended_color(rest),
-                        _ => (colon_color(&rest[..taken]), taken),
-                    };
-                    match (code, color) {
-                        (38, Some(color)) => pen.set_foreground(color),
-                        (48, Some(color)) => pen.set_background(color),
-                        _ => {}
-                    }
+#[inline(always)]
+pub(super) fn select_rendition(vt: &mut Emulator, params: &Params) {
+    let (values, mut pen) = (params.values(), vt.pen);
+    let mut at = 0;
+    while let Some(&code) = values.get(at) {
+        let rest = &values[at + 1..];
+        let mut taken = if params.has_subparameters() { params.subparameters(at) } else { 0 };
+        match code {
+            0 => pen.reset(),
+            30..=37 => pen.set_foreground(Color::Indexed(code as u8 - 30)),
+            // 58 is the underline's colour, which is read past and not kept.
+            38 | 48 | 58 => {
+                let color;
+                (color, taken) = match taken {
+                    0 => extended_color(rest),
+                    _ => (colon_color(&rest[..taken]), taken),
+                };
+                match (code, color) {
+                    (38, Some(color)) => pen.set_foreground(color),
+                    (48, Some(color)) => pen.set_background(color),
+                    _ => {}
                 }
-                4 if taken > 0 => pen.set_underline(Underline::from_code(rest[0])),
-                _ => apply(&mut pen, code),
             }
-            at += 1 + taken;
+            4 if taken > 0 => pen.set_underline(Underline::from_code(rest[0])),
+            _ => apply(&mut pen, code),
         }
-        self.pen = pen;
+        at += 1 + taken;
     }
+    vt.pen = pen;
 }
 
 #[inline(always)]

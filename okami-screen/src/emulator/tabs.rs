@@ -1,6 +1,4 @@
-//! Tab stops, and moving between them.
-
-use super::Emulator;
+//! Tab stops.
 
 /// For each column, whether it is a stop.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,28 +25,11 @@ impl Tabs {
         self.0.fill(false);
     }
 
+    pub(super) fn is_stop(&self, x: usize) -> bool {
+        self.0[x]
+    }
+
     pub(crate) fn stops(&self) -> impl Iterator<Item = usize> {
-        (0..self.0.len()).filter(|&x| self.0[x])
-    }
-}
-
-impl Emulator {
-    /// HT and CHT. In the last column they do nothing, and a pending wrap stays.
-    pub(super) fn tab_forward(&mut self, count: usize) {
-        let last = self.cols - 1;
-        for _ in 0..count {
-            let from = self.cursor.x;
-            if from >= last {
-                break;
-            }
-            self.cursor.x = (from + 1..last).find(|&x| self.tabs.0[x]).unwrap_or(last);
-            self.shown.grid[self.cursor.y].tab(from..self.cursor.x);
-        }
-    }
-
-    /// CBT.
-    pub(super) fn tab_backward(&mut self, count: usize) {
-        let stop = (0..self.column()).rev().filter(|&x| self.tabs.0[x]).nth(count - 1);
-        self.cursor.x = stop.unwrap_or(0);
+        (0..self.0.len()).filter(|&x| self.is_stop(x))
     }
 }

@@ -6,13 +6,11 @@
 mod sequence;
 mod utf8;
 
-use sequence::Sequence;
+use sequence::{ESC, Sequence};
 use utf8::Utf8;
 
-use super::emulator::{Emulator, Params};
+use super::emulator::{self, Emulator, Params};
 use super::scan;
-
-const ESC: u8 = 0x1b;
 
 #[derive(Default)]
 pub(super) struct Parser {
@@ -43,16 +41,16 @@ impl Parser {
         while let Some(&byte) = rest.first() {
             if let 0x20..=0x7e = byte {
                 let len = scan::ascii_len(rest);
-                emulator.print_ascii(rest, len);
+                emulator::print_ascii(emulator, rest, len);
                 rest = &rest[len..];
             } else if byte == ESC {
                 let Some(len) = self.simple_sequence(emulator, rest) else { break };
                 rest = &rest[len..];
             } else if let Some(after) = rest.strip_prefix(b"\r\n") {
-                emulator.next_line();
+                emulator::next_line(emulator);
                 rest = after;
             } else if byte < 0x80 {
-                emulator.control(byte);
+                emulator::control(emulator, byte);
                 rest = &rest[1..];
             } else {
                 rest = &rest[self.utf8.print(emulator, bytes, bytes.len() - rest.len())..];
@@ -68,7 +66,7 @@ impl Parser {
             [_, b'[', first, ..] => first,
             // It is half of how terminfo turns attributes off.
             [_, b'(', set @ 0x30..=0x7e, ..] => {
-                emulator.escape(b"(", set);
+                emulator::escape(emulator, b"(", set);
                 return Some(3);
             }
             _ => return None,
@@ -76,7 +74,7 @@ impl Parser {
         let private = usize::from(first == b'?');
         let end = self.params.parse(bytes, 2 + private)?;
         let action @ 0x40..=0x7e = bytes[end] else { return None };
-        emulator.csi(&b"?"[..private], &self.params, action);
+        emulator::csi(emulator, &b"?"[..private], &self.params, action);
         Some(end + 1)
     }
 }

@@ -4,10 +4,10 @@
 //! string without bound. So the outline of its state is followed here, and it is given the start
 //! and the end of a string but not the contents.
 
-use super::ESC;
-use crate::emulator::Emulator;
+use crate::emulator::{self, Emulator};
 
 const BEL: u8 = 0x07;
+pub(super) const ESC: u8 = 0x1b;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
 
@@ -58,7 +58,7 @@ impl Sequence {
                 // In a log no sequence outlives its line, so a broken one cannot swallow the rest.
                 // The CR before this may have gone into a string.
                 self.step(emulator, CAN);
-                emulator.next_line();
+                emulator::next_line(emulator);
             } else {
                 self.step(emulator, byte);
             }
@@ -89,7 +89,7 @@ impl Sequence {
         if self.state == ParseState::Osc && matches!(byte, BEL | ESC) && self.bytes.len() < MAX_LEN
         {
             let terminator = if byte == BEL { "\x07" } else { "\x1b\\" };
-            emulator.operating_system_command(&self.bytes[OSC.len()..], terminator);
+            emulator::operating_system_command(emulator, &self.bytes[OSC.len()..], terminator);
         }
         if byte == ESC {
             self.bytes.clear();
@@ -97,16 +97,15 @@ impl Sequence {
         if byte == ESC || byte >= b' ' {
             self.keep(&[byte]);
         }
+        use ParseState::*;
         self.state = match (self.state, byte) {
-            (_, ESC) => ParseState::Escape,
-            (_, CAN | SUB) | (ParseState::Osc, BEL) | (ParseState::Csi, 0x40..=0x7e) => {
-                ParseState::Ground
-            }
-            (ParseState::Escape, b'[') => ParseState::Csi,
-            (ParseState::Escape, b']') => ParseState::Osc,
-            (ParseState::Escape, b'P' | b'X' | b'^' | b'_') => ParseState::IgnoredString,
-            (ParseState::Escape, 0x20..=0x2f) => ParseState::Intermediate,
-            (ParseState::Escape | ParseState::Intermediate, 0x30..=0x7e) => ParseState::Ground,
+            (_, ESC) => Escape,
+            (_, CAN | SUB) | (Osc, BEL) | (Csi, 0x40..=0x7e) => Ground,
+            (Escape, b'[') => Csi,
+            (Escape, b']') => Osc,
+            (Escape, b'P' | b'X' | b'^' | b'_') => IgnoredString,
+            (Escape, 0x20..=0x2f) => Intermediate,
+            (Escape | Intermediate, 0x30..=0x7e) => Ground,
             (state, _) => state,
         };
     }

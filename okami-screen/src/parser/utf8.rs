@@ -2,7 +2,7 @@
 //!
 //! `vte` is not given text, as it can drop the character after one that is split.
 
-use crate::emulator::Emulator;
+use crate::emulator::{self, Emulator};
 
 /// How far ahead to validate. A feed that stops at a mark wastes no more than this.
 const WINDOW: usize = 2048;
@@ -28,10 +28,10 @@ impl Utf8 {
             self.partial.push(bytes[used]);
             used += 1;
             match str::from_utf8(&self.partial) {
-                Ok(text) => text.chars().for_each(|c| emulator.print(c)),
+                Ok(text) => text.chars().for_each(|c| emulator::print(emulator, c)),
                 Err(error) if error.error_len().is_none() => continue,
                 Err(_) => {
-                    emulator.print(char::REPLACEMENT_CHARACTER);
+                    emulator::print(emulator, char::REPLACEMENT_CHARACTER);
                     used -= 1;
                 }
             }
@@ -52,7 +52,7 @@ impl Utf8 {
                     Err(error) => return self.reject(emulator, window, error.error_len()),
                 };
         }
-        emulator.print_utf8(&bytes[at..self.valid_until])
+        emulator::print_utf8(emulator, &bytes[at..self.valid_until])
     }
 
     /// Deals with `bytes` that start with `invalid` bad ones, or else with part of a character.
@@ -60,8 +60,8 @@ impl Utf8 {
     fn reject(&mut self, emulator: &mut Emulator, bytes: &[u8], invalid: Option<usize>) -> usize {
         match invalid {
             None => self.partial.extend_from_slice(bytes),
-            Some(_) if bytes[0] < 0xa0 => emulator.control(bytes[0]),
-            Some(_) => emulator.print(char::REPLACEMENT_CHARACTER),
+            Some(_) if bytes[0] < 0xa0 => emulator::control(emulator, bytes[0]),
+            Some(_) => emulator::print(emulator, char::REPLACEMENT_CHARACTER),
         }
         invalid.unwrap_or(bytes.len())
     }

@@ -81,7 +81,7 @@ pub(crate) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    /// The same without the blanks at its end.
+    /// The row without the blanks at its end.
     pub(crate) fn without_blanks(self) -> Text<'a> {
         Text { bytes: self.trimmed(), ..self }
     }

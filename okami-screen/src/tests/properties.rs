@@ -7,7 +7,7 @@ use vte::Perform;
 
 use super::Recorded;
 use super::input::{lines, size, stream};
-use crate::emulator::{Emulator, Page};
+use crate::emulator::{self, Emulator, Page};
 use crate::{Cell, Screen};
 
 const ALL: usize = usize::MAX;
@@ -38,7 +38,7 @@ struct Plain<'a> {
 
 impl Perform for Plain<'_> {
     fn print(&mut self, c: char) {
-        self.emulator.print(c);
+        emulator::print(&mut self.emulator, c);
     }
 
     fn execute(&mut self, byte: u8) {
@@ -57,7 +57,7 @@ impl Perform for Plain<'_> {
         // `vte` also reports a string that CAN or SUB cancelled.
         if bell || self.byte == 0x1b {
             let terminator = if bell { "\x07" } else { "\x1b\\" };
-            self.emulator.operating_system_command(&fields.join(&b';'), terminator);
+            emulator::operating_system_command(&mut self.emulator, &fields.join(&b';'), terminator);
         }
     }
 }
