@@ -54,6 +54,7 @@ impl Hooks {
                 r#"{files}
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)); then
 {rc}
+__okami_plain() {{ __okami_s=$?; return 1; }}
 {typed} {greet}
 return
 fi

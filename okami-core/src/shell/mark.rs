@@ -2,7 +2,7 @@
 
 use super::Dialect;
 
-/// What a shell says.
+/// An event that a shell's hooks report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
     /// A primary prompt is coming. `serial` grows each time, so that a replay can be told.
@@ -44,6 +44,16 @@ pub(crate) enum Mark {
         command: u64,
         status: i32,
     },
+    /// As `Start`, for a command that starts no program. It must be sent no input, since the shell
+    /// may be back at its prompt at any moment.
+    BriefStart {
+        command: u64,
+    },
+    /// Such a command has ended, and the shell does not wait. An interrupted one ends in `End`.
+    BriefEnd {
+        command: u64,
+        status: i32,
+    },
 }
 
 impl Mark {
@@ -73,6 +83,10 @@ impl Mark {
             ["s", command] => Mark::Start { command: command.parse().ok()? },
             ["e", command, status] => {
                 Mark::End { command: command.parse().ok()?, status: status.parse().ok()? }
+            }
+            ["b", command] => Mark::BriefStart { command: command.parse().ok()? },
+            ["z", command, status] => {
+                Mark::BriefEnd { command: command.parse().ok()?, status: status.parse().ok()? }
             }
             _ => return None,
         })

@@ -1,10 +1,11 @@
-//! What is said to each kind of shell, and what it says back. Text in, text out.
+//! Shell integration: each shell's hooks, the scripts that run commands, and their marks. No I/O.
 //!
 //! Hooks come in after the user's own files, and print marks: OSC 133 sequences that end in a
 //! nonce. A command is run by a script that Okami writes, between marks that carry its number.
 
 mod hooks;
 mod mark;
+mod plain;
 mod script;
 mod startup;
 mod subshell;

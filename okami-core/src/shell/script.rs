@@ -1,19 +1,22 @@
 //! The script that runs an agent's command, and the lines that are typed at a shell we did not start.
 
+use super::plain::PlainCommand;
 use super::subshell::needs_subshell;
 use super::{Dialect, hooks};
 
 /// The hooks' variables that change during a command, which `set -a` exports.
-const OWN: &str = "__okami_s __okami_at __okami_due __okami_trap __okami_exits";
+const HOOK_VARIABLES: &str = "__okami_s __okami_at __okami_due __okami_trap __okami_exits";
 
 /// The shell that a script is for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TargetShell {
     pub dialect: Dialect,
-    /// It has the private files.
+    /// Okami started this shell, so it has the private files.
     pub local: bool,
     /// The terminal's settings would garble output, so the script waits for the keeper to repair them.
     pub needs_repair: bool,
+    /// A command that starts no program may have the brief marks, with no wait at its end.
+    pub may_skip_wait: bool,
 }
 
 /// One command between its marks.
@@ -40,7 +43,7 @@ fn in_subshell(target: TargetShell, run: &str, variables: &[(&str, &str)]) -> (S
     }
     let names: String = variables.iter().map(|(name, _)| format!(" {name}")).collect();
     let list = format!(
-        r#"{{ set +eux; unset{names} {OWN}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null"#
+        r#"{{ set +eux; unset{names} {HOOK_VARIABLES}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null"#
     );
     // The command may replace this trap, so the list is made after it as well.
     let run = format!(
@@ -58,10 +61,11 @@ fn guards(target: TargetShell, cmd: &str, subshell: bool) -> String {
     // A sourced file that sets `-e` and fails ends the command, unless the person has a trap.
     let fail = "{ ((__okami_r = $?, 1)); [[ $- != *e* ]]; } 2>/dev/null || __okami_exit $__okami_r";
     let pipefail = "[[ -o pipefail ]] || __okami_o=$__okami_o!;";
+    let restore = "[[ ! ${__okami_saved-} ]] || __okami_restore;";
     let errors = match target.dialect {
-        Dialect::Bash if subshell => "__okami_restore;".to_owned(),
+        Dialect::Bash if subshell => restore.to_owned(),
         Dialect::Bash => format!(
-            r#"__okami_restore; {pipefail} trap -p ERR >|"$__okami"; [[ -s $__okami ]] || {{ \set -E; __okami_trap=E; trap '{fail}' ERR; }};"#
+            r#"{restore} {pipefail} trap -p ERR >|"$__okami"; [[ -s $__okami ]] || {{ \set -E; __okami_trap=E; trap '{fail}' ERR; }};"#
         ),
         Dialect::Zsh if !subshell => format!(
             r#"{pipefail} trap >|"$__okami"; [[ $(<"$__okami") == *ERR* ]] || {{ __okami_trap=-; trap '{fail}' ERR; }};"#
@@ -74,6 +78,19 @@ fn guards(target: TargetShell, cmd: &str, subshell: bool) -> String {
     }
 }
 
+/// A first line that runs a plain `cmd` with no guards and returns, if the shell is fit for that.
+/// The shell then never parses the rest of the script. Either way it notes the last status.
+fn shortcut(target: TargetShell, number: u64, assignments: &str, cmd: &str) -> Option<String> {
+    let TargetShell { dialect, local, needs_repair, may_skip_wait } = target;
+    let has_shortcut = local && !needs_repair && matches!(dialect, Dialect::Bash | Dialect::Zsh);
+    let plain = PlainCommand::parse(cmd).filter(|_| has_shortcut)?;
+    let mark = if plain.is_brief && may_skip_wait { "B" } else { "S" };
+    // In quotes, so that no global alias of zsh's applies.
+    let words = [mark, cmd].into_iter().chain(plain.names).map(|word| dialect.quote(word));
+    let words = words.collect::<Vec<_>>().join(" ");
+    Some(format!("{assignments}__okami_plain {number} {words} && return $__okami_s\n"))
+}
+
 impl Script {
     /// The command alone gets `variables`.
     pub(crate) fn new(
@@ -82,7 +99,7 @@ impl Script {
         variables: &[(&str, &str)],
         cmd: &str,
     ) -> Script {
-        let TargetShell { dialect, local, needs_repair } = target;
+        let TargetShell { dialect, local, needs_repair, .. } = target;
         let subshell = needs_subshell(cmd, dialect);
         let assignments: String = variables
             .iter()
@@ -101,8 +118,9 @@ impl Script {
                 true => ("set -l __okami_fish (status fish-path); ", "$__okami_fish -c"),
                 false => ("", "eval"),
             };
-            let text =
-                format!("{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}\n");
+            let text = format!(
+                "{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}; set -g __okami_whole\n"
+            );
             return Script { text, subshell, number };
         }
         // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
@@ -132,8 +150,9 @@ impl Script {
         let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
         let guards = guards(target, cmd, subshell);
         // The command sees the status of the one before it.
+        let first = shortcut(target, number, &assignments, cmd).unwrap_or("__okami_s=$? ".into());
         let text = format!(
-            "__okami_s=$? __okami_o=$- __okami_l={list}; {guards} {begin} && :; {body}; $__okami_after; {status}\n"
+            "{first}__okami_o=$- __okami_l={list}; {guards} {begin} && :; {body}; $__okami_after; {status}\n"
         );
         Script { text, subshell, number }
     }

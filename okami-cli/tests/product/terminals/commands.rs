@@ -18,6 +18,11 @@ on_shells!([bash, bash44, bash53, zsh, fish, fish4, dash]:
     the_person_sees_the_command_and_not_its_wrapper,
 );
 on_shells!([bash, bash44, bash53, zsh]: aliases_and_options_do_not_reach_the_hooks);
+on_shells!([bash, bash53, zsh]:
+    a_plain_name_that_changes_the_shell_still_gets_its_guards,
+    what_a_key_or_a_prompt_hook_exports_between_plain_commands_is_learned,
+    a_builtin_that_blocks_takes_no_input_and_can_be_cancelled,
+);
 on_shells!([bash, bash44, bash53, zsh, fish, fish4]: the_persons_history_has_only_their_own, a_busy_rc_file_changes_nothing);
 
 fn awkward_commands_run_as_one_with_their_own_output(shell: &'static str) {
@@ -383,4 +388,53 @@ fn a_busy_rc_file_changes_nothing(shell: &'static str) {
         }
     }
     assert_eq!(files(), before);
+}
+
+fn a_plain_name_that_changes_the_shell_still_gets_its_guards(shell: &'static str) {
+    let rc = "leave() { export MY_TOKEN=$(cat made-up); exit 3; }; alias quit='exit 4'";
+    let d = Desk::with_rc(shell, rc);
+    d.s.write("made-up", made_up());
+    let pid = d.info()["pid"].clone();
+    assert_eq!(d.result("true"), json!([0, ""]));
+    assert_eq!(d.result("true && leave"), json!([3, ""]));
+    assert_eq!(d.result("cat made-up"), json!([0, "[redacted]"]));
+    assert_eq!(d.result("quit"), json!([4, ""]));
+    assert_eq!(d.result("false"), json!([1, ""]));
+    assert_eq!(d.result("echo $?"), json!([0, "1"]));
+    assert_eq!(d.info()["pid"], pid);
+}
+
+fn what_a_key_or_a_prompt_hook_exports_between_plain_commands_is_learned(shell: &'static str) {
+    let (bind, hook) = match shell {
+        "bash" => (r#"bind -x '"\C-b": load'"#, "PROMPT_COMMAND=load"),
+        _ => ("zle -N load; bindkey '^B' load", "precmd_functions+=(load)"),
+    };
+    let load = "load() { export MY_TOKEN=$(cat made-up); : >loaded; }";
+    let d = Desk::with_rc(shell, &format!("{load}; {bind}"));
+    let person = d.person();
+    d.s.write("made-up", made_up());
+    d.result("true");
+    person.types("\x02");
+    d.until_file("loaded", "");
+    d.result("true");
+    assert_eq!(d.result("cat made-up"), json!([0, "[redacted]"]));
+
+    d.result(hook);
+    d.s.write("next", made_up());
+    d.result("mv next made-up");
+    assert_eq!(d.result("cat made-up"), json!([0, "[redacted]"]));
+}
+
+fn a_builtin_that_blocks_takes_no_input_and_can_be_cancelled(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.result("mkfifo pipe");
+    let id = d.call("run", json!({"cmd": "echo up; echo >pipe", "timeout": 0}))["command"].clone();
+    d.call("wait", json!({"command": id, "pattern": "^up", "timeout": 60}));
+    assert_eq!(d.refusal("write", json!({"data": "touch ran"})), ErrorCode::NotRunning);
+    assert_eq!(d.call("cancel", json!({"command": id}))["state"], "cancelled");
+    assert_eq!(d.result("ls pipe ran 2>/dev/null")[1], "pipe");
+}
+
+fn made_up() -> String {
+    std::iter::repeat_with(fastrand::alphanumeric).take(24).collect()
 }

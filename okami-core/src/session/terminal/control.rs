@@ -115,7 +115,9 @@ impl<S: Sink> Engine<S> {
             // The shell waits for the keeper before it goes on, so it cannot get what is sent now.
             inner.on_shell(|shell, _| {
                 let goes_on = match id {
-                    Some(id) => shell.running().is_some_and(|command| command.id == id),
+                    Some(id) => {
+                        !shell.is_brief && shell.running().is_some_and(|command| command.id == id)
+                    }
                     None => shell.is_starting() && shell.image.is_none() && shell.turn.is_none(),
                 };
                 if !goes_on {

@@ -86,11 +86,14 @@ impl Shell {
                 inner.arbiter.editor_answered(empty);
                 self.end_turn(inner, pty);
             }
-            Mark::Start { command } => match self
+            Mark::Start { command } | Mark::BriefStart { command } => match self
                 .turn
                 .take_if(|turn| matches!(turn, Turn::Command(ours, _) if ours.id.0 == command))
             {
-                Some(Turn::Command(command, _)) => self.start(inner, pty, command),
+                Some(Turn::Command(command, _)) => {
+                    self.is_brief = matches!(mark, Mark::BriefStart { .. });
+                    self.start(inner, pty, command)
+                }
                 _ => inner.arbiter.moved(ShellPhase::Command),
             },
             Mark::End { command, status }
@@ -98,6 +101,12 @@ impl Shell {
             {
                 inner.transcript.learn(self.listing.read(&self.launcher.exports, false));
                 self.pause(inner, pty, Some(status));
+            }
+            Mark::BriefEnd { command, status }
+                if self.running().is_some_and(|running| running.id.0 == command) =>
+            {
+                self.finish(inner, pty, CommandState::Finished, Some(status));
+                inner.arbiter.moved(ShellPhase::Arriving);
             }
             // A script that was withdrawn too late waits all the same.
             Mark::End { .. } if self.running().is_none() => self.launcher.answers.send("\n"),

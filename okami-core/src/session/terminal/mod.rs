@@ -130,6 +130,7 @@ pub(crate) struct Shell {
     next_command: u64,
     owners: HashSet<Actor>,
     cancelling: bool,
+    is_brief: bool,
     /// The command whose caller still waits for it, so that it needs no event.
     awaited: Option<CommandId>,
     /// The input queue may hold what an agent wrote. It then holds nothing of the person's.
@@ -215,6 +216,7 @@ impl Shell {
             next_command,
             owners: HashSet::new(),
             cancelling: false,
+            is_brief: false,
             awaited: None,
             agent_wrote: false,
             sent: Instant::now(),

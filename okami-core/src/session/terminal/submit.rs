@@ -200,7 +200,8 @@ impl<S: Sink> Engine<S> {
                 |now: Termios| if key_runs { !now.keeps_output() } else { !now.is_usable() };
             let needs_repair =
                 remote.is_none() && (shell.was_repaired || pty.settings().is_some_and(is_damaged));
-            let target = TargetShell { dialect, local: remote.is_none(), needs_repair };
+            let target =
+                TargetShell { dialect, local: remote.is_none(), needs_repair, may_skip_wait: true };
             let mut script = Script::new(target, id.0, &variables, cmd);
             if remote.is_some_and(|grant| !grant.has_functions) {
                 script.add_functions(nonce);
