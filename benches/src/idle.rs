@@ -1,4 +1,4 @@
-//! What a keeper costs while nothing happens, beside a tmux server.
+//! What a keeper costs while nothing happens, beside a tmux server. It fails if a keeper wakes up.
 
 use std::fs;
 use std::thread::sleep;
@@ -39,7 +39,7 @@ pub(crate) fn run() -> Result {
     }
     report::row("private memory, MB", &memory, &[]);
     report::row(&format!("wake-ups in {} s", WATCH.as_secs()), &wakeups, &[]);
-    Ok(())
+    if wakeups[..2] == [0.0; 2] { Ok(()) } else { Err("an idle keeper woke up".into()) }
 }
 
 /// How often the threads of `pid` have left a processor.

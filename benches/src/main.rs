@@ -10,6 +10,7 @@ mod report;
 mod scale;
 mod scratch;
 mod screen;
+mod slow_disk;
 mod terminal;
 
 use std::path::Path;
@@ -19,13 +20,14 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 type Benchmark = fn() -> Result;
 
-const BENCHMARKS: [(&str, Benchmark); 9] = [
+const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("screen", screen::generated),
     ("programs", screen::recorded),
     ("log", logging::run),
     ("redaction", redaction::run),
     ("terminal", terminal::run),
     ("echo", echo::run),
+    ("stall", echo::stalled),
     ("idle", idle::run),
     ("pages", scale::pages),
     ("ps", scale::records),

@@ -37,7 +37,7 @@ pub(crate) fn in_turns<const N: usize>(
 }
 
 pub(crate) fn percentile(sorted: &[f64], percent: usize) -> f64 {
-    sorted[sorted.len() * percent / 100]
+    sorted[(sorted.len() * percent / 100).min(sorted.len() - 1)]
 }
 
 /// The processor time that `work` takes on this thread, so that other load matters little.

@@ -22,8 +22,12 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub(crate) fn new() -> Result<Scratch> {
+        Scratch::with_keeper(okami()?)
+    }
+
+    pub(crate) fn with_keeper(keeper: PathBuf) -> Result<Scratch> {
         let folder = tempfile::tempdir()?;
-        Ok(Scratch { workspace: Workspace::open(&folder)?.with_keeper(okami()?), _folder: folder })
+        Ok(Scratch { workspace: Workspace::open(&folder)?.with_keeper(keeper), _folder: folder })
     }
 
     pub(crate) fn root(&self) -> &Path {
