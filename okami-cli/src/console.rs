@@ -34,7 +34,7 @@ impl Console {
         let cooked = Mutex::new(termios::tcgetattr(io::stdin())?);
         // macOS drops a signal that is ignored by default, even while it is blocked and waited for.
         signal_hook::flag::register(Signal::SIGWINCH as i32, Arc::default())?;
-        heeded().thread_block()?;
+        handled_signals().thread_block()?;
         Ok(Arc::new(Console { cooked, listener: Mutex::default(), ending: OnceLock::new() }))
     }
 
@@ -92,7 +92,7 @@ impl Console {
     }
 
     fn read_signals(&self) {
-        while let Ok(signal) = heeded().wait() {
+        while let Ok(signal) = handled_signals().wait() {
             match signal {
                 Signal::SIGWINCH | Signal::SIGCONT => self.tell(Input::Repaint),
                 Signal::SIGTSTP => self.tell(Input::Suspend),
@@ -102,7 +102,7 @@ impl Console {
     }
 }
 
-fn heeded() -> SigSet {
+fn handled_signals() -> SigSet {
     use Signal::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
     SigSet::from_iter([SIGWINCH, SIGCONT, SIGTSTP, SIGTERM, SIGHUP, SIGINT, SIGQUIT])
 }

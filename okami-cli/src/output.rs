@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 
-/// Writes `text` to standard output as it is.
+/// Writes `text` to stdout as it is.
 pub(crate) fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| match error.kind() {
@@ -44,7 +44,7 @@ pub(crate) fn warn(text: impl std::fmt::Display) {
     note(&format!("warning: {text}"));
 }
 
-/// Tells the person something on standard error.
+/// Tells the person something on stderr.
 pub(crate) fn note(text: &str) {
     let _ = writeln!(io::stderr(), "okami: {}", inert(text));
 }
@@ -80,12 +80,12 @@ pub(crate) fn takes_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// `text` in `style`, if standard output takes colour.
+/// `text` in `style`, if stdout takes colour.
 pub(crate) fn paint(text: &str, style: Style) -> String {
     if takes_colour() { format!("{style}{text}{style:#}") } else { text.to_owned() }
 }
 
-/// The width of the terminal on standard output, if it is one.
+/// The width of the terminal on stdout, if it is one.
 pub(crate) fn terminal_width() -> Option<usize> {
     let width =
         terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| width.0.into());

@@ -13,7 +13,7 @@ use clap_complete::Shell;
 use okami_core::{SandboxMode, ToolFormat};
 
 pub(crate) use graph::{GraphCommand, GraphFormat, NewNode};
-pub(crate) use process::{ProcessCommand, Start, Write};
+pub(crate) use process::{ProcessCommand, Ps, Start, Write};
 pub(crate) use schedule::ScheduleCommand;
 pub(crate) use terminal::{TerminalCommand, TerminalView};
 pub(crate) use values::{absolute, command_line};
@@ -246,13 +246,6 @@ Examples:
         #[arg(required = true, value_name = "CMD")]
         cmd: Vec<String>,
     },
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct Ps {
-    /// List every finished process, not only the newest
-    #[arg(long)]
-    pub all: bool,
 }
 
 #[derive(Debug, Args)]

@@ -5,8 +5,14 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
-use super::Ps;
 use super::values::{hours, seconds};
+
+#[derive(Debug, Args)]
+pub(crate) struct Ps {
+    /// List every finished process, not only the newest
+    #[arg(long)]
+    pub all: bool,
+}
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum ProcessCommand {

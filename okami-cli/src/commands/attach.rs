@@ -77,7 +77,7 @@ impl Attachment {
         let attachment = Arc::new(self);
         let listener = Arc::downgrade(&attachment);
         console
-            .listen(move |input| drop(listener.upgrade().inspect(|one| one.heed(input))))
+            .listen(move |input| drop(listener.upgrade().inspect(|one| one.handle(input))))
             .inspect_err(|_| console.restore())?;
         Ok(attachment)
     }
@@ -112,7 +112,7 @@ impl Attachment {
         Ok(())
     }
 
-    fn heed(&self, input: Input) {
+    fn handle(&self, input: Input) {
         match input {
             Input::Keys(keys) => {
                 self.remove_hint();

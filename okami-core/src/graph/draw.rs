@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Connection, Graph, Node, NodeKind};
 
 /// Deeper branches are indented no further, which keeps a long chain on the screen.
-const DEEPEST: usize = 12;
+const MAX_DEPTH: usize = 12;
 
 impl NodeKind {
     fn word(&self) -> &'static str {
@@ -37,11 +37,9 @@ impl NodeKind {
     }
 }
 
-impl Connection {
-    fn label(&self) -> Option<String> {
-        let variable = self.env.as_ref().map(|name| format!("${name}"));
-        variable.or(self.guardrail.map(|guardrail| guardrail.to_string()))
-    }
+fn label(connection: &Connection) -> Option<String> {
+    let variable = connection.env.as_ref().map(|name| format!("${name}"));
+    variable.or(connection.guardrail.map(|guardrail| guardrail.to_string()))
 }
 
 /// Text that stays on its line, and cannot act on a terminal or turn the text beside it around.
@@ -105,7 +103,7 @@ impl Graph {
         }
         for (a, b, connection) in self.edges() {
             let line = if connection.guardrail.is_some() { "-.-" } else { "---" };
-            let label = connection.label().map(|label| format!("|\"{}\"|", entities(&label)));
+            let label = label(connection).map(|label| format!("|\"{}\"|", entities(&label)));
             let _ = writeln!(text, "    n{a} {line}{} n{b}", label.unwrap_or_default());
         }
         text
@@ -153,7 +151,7 @@ impl Graph {
                 vec![(Branch { node, by: None, again: false }, String::new(), ["", ""])];
             while let Some((Branch { node, by, again }, indent, [corner, below])) = pending.pop() {
                 let Node { name, kind } = &self.nodes[node];
-                let label = by.and_then(Connection::label).map(|label| format!("  [{label}]"));
+                let label = by.and_then(label).map(|label| format!("  [{label}]"));
                 let detail =
                     kind.detail(folder).filter(|_| !again).map(|detail| format!("  ({detail})"));
                 let line =
@@ -167,7 +165,7 @@ impl Graph {
                 )?;
 
                 let indent =
-                    if indent.chars().count() < 4 * DEEPEST { indent + below } else { indent };
+                    if indent.chars().count() < 4 * MAX_DEPTH { indent + below } else { indent };
                 for (from_end, &branch) in
                     branches[node].iter().filter(|_| !again).rev().enumerate()
                 {

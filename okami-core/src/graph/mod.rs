@@ -2,13 +2,15 @@
 
 mod document;
 mod draw;
-mod edit;
 mod reach;
+mod stored_node;
 #[cfg(test)]
 mod tests;
+mod variable;
 mod view;
 
-pub(crate) use document::{Document, FORMAT, NodeData};
-pub(crate) use edit::check_variable;
+pub(crate) use document::{Document, FORMAT};
 pub(crate) use reach::Access;
+pub(crate) use stored_node::NodeData;
+pub(crate) use variable::check_variable;
 pub use view::{Connection, Graph, Guardrail, Node, NodeKind};

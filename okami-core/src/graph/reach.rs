@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Document, NodeData};
+use super::stored_node::{NodeData, StoredNode};
+use super::view::Connection;
 use crate::model::Actor;
 use crate::{Error, ErrorCode, Result};
 
@@ -15,44 +16,51 @@ pub(crate) enum Access {
 
 /// What one actor reaches.
 pub(crate) struct Reach<'a> {
-    document: &'a Document,
+    nodes: &'a [StoredNode],
+    connections: &'a [Connection],
     actor: &'a Actor,
     /// `None` for everything.
     component: Option<HashSet<&'a str>>,
 }
 
-impl Document {
-    pub(crate) fn reach<'a>(&'a self, actor: &'a Actor) -> Reach<'a> {
-        let is_limited =
-            *actor != Actor::Human && self.nodes.iter().any(|node| node.data == NodeData::Agent);
-        Reach { document: self, actor, component: is_limited.then(|| self.component(actor.name())) }
+/// The names that a path leads to from `start`.
+fn component<'a>(connections: &'a [Connection], start: &'a str) -> HashSet<&'a str> {
+    let mut neighbours: HashMap<&str, Vec<&str>> = HashMap::new();
+    for connection in connections {
+        neighbours.entry(&connection.a).or_default().push(&connection.b);
+        neighbours.entry(&connection.b).or_default().push(&connection.a);
     }
-
-    /// Empty unless an agent of this name is declared. A file's name gains nothing.
-    fn component<'a>(&'a self, agent: &'a str) -> HashSet<&'a str> {
-        let mut neighbours: HashMap<&str, Vec<&str>> = HashMap::new();
-        for connection in &self.connections {
-            neighbours.entry(&connection.a).or_default().push(&connection.b);
-            neighbours.entry(&connection.b).or_default().push(&connection.a);
-        }
-        let mut pending =
-            Vec::from_iter((self.get(agent) == Some(&NodeData::Agent)).then_some(agent));
-        let mut component = HashSet::new();
-        while let Some(name) = pending.pop() {
-            component.insert(name);
-            pending.extend(neighbours.remove(name).unwrap_or_default());
-        }
-        component
+    let (mut pending, mut component) = (vec![start], HashSet::new());
+    while let Some(name) = pending.pop() {
+        component.insert(name);
+        pending.extend(neighbours.remove(name).unwrap_or_default());
     }
+    component
 }
 
-impl Reach<'_> {
+impl<'a> Reach<'a> {
+    pub(super) fn new(
+        nodes: &'a [StoredNode],
+        connections: &'a [Connection],
+        actor: &'a Actor,
+    ) -> Reach<'a> {
+        let agents = || nodes.iter().filter(|node| node.data == NodeData::Agent);
+        // Only a declared agent reaches anything. A file's name gains nothing.
+        let own = || agents().find(|node| node.name == actor.name());
+        let component = (*actor != Actor::Human && agents().next().is_some())
+            .then(|| own().map(|node| component(connections, &node.name)).unwrap_or_default());
+        Reach { nodes, connections, actor, component }
+    }
+
+    fn data(&self, name: &str) -> Option<&NodeData> {
+        self.nodes.iter().find(|node| node.name == name).map(|node| &node.data)
+    }
+
     /// Whether it reaches the node `name`, which has an `owner` if it is a terminal.
     pub(crate) fn has(&self, name: &str, owner: Option<&Actor>) -> bool {
         // A terminal that was removed may have left its name to a node of another kind.
-        let is_that_node = || {
-            owner.is_none() || matches!(self.document.get(name), Some(NodeData::Terminal { .. }))
-        };
+        let is_that_node =
+            || owner.is_none() || matches!(self.data(name), Some(NodeData::Terminal { .. }));
         owner == Some(self.actor)
             || self
                 .component
@@ -64,7 +72,7 @@ impl Reach<'_> {
     pub(crate) fn admit(&self, terminal: &str, owner: &Actor, access: Access) -> Result<()> {
         let agent = self.actor.name();
         if !self.has(terminal, Some(owner)) {
-            let way_out = match self.document.get(agent) {
+            let way_out = match self.data(agent) {
                 Some(NodeData::Agent) => "connect them",
                 _ => "add this agent and connect them",
             };
@@ -73,7 +81,7 @@ impl Reach<'_> {
             );
             return Err(Error::new(ErrorCode::Unreachable, message));
         }
-        let mut guarded = self.document.connections.iter().filter(|one| one.guardrail.is_some());
+        let mut guarded = self.connections.iter().filter(|one| one.guardrail.is_some());
         if access == Access::Change
             && *self.actor != Actor::Human
             && guarded.any(|one| one.joins(agent, terminal))

@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::os;
-use crate::os::container::{LIST, Table};
+use crate::os::container::{ContainerProcesses, LIST};
 use crate::os::signal::{self, OsSignal};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// The variables that choose an engine.
 const ENGINE: [&str; 3] = ["DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST"];
 
@@ -23,7 +23,7 @@ pub(crate) struct Container {
 }
 
 impl Container {
-    /// That of the job with this marker, on the engine that this process would use.
+    /// The container of the job with this marker, on the engine that this process would use.
     pub(crate) fn of(marker: &str) -> Container {
         Container { marker: marker.to_owned(), engine: ENGINE.map(|name| std::env::var(name).ok()) }
     }
@@ -47,13 +47,13 @@ impl Container {
     }
 
     fn ask(&self, before: &[&str], after: &[&str]) -> io::Result<Vec<u8>> {
-        os::child::output(self.docker()?.args(before).arg(self.name()).args(after), PATIENCE)
+        os::child::output(self.docker()?.args(before).arg(self.name()).args(after), TIMEOUT)
     }
 
     pub(crate) fn exists(&self) -> io::Result<bool> {
         let filter = format!("--filter=name={}", self.name());
         let found =
-            os::child::output(self.docker()?.args(["ps", "--all", "--quiet", &filter]), PATIENCE)?;
+            os::child::output(self.docker()?.args(["ps", "--all", "--quiet", &filter]), TIMEOUT)?;
         Ok(!found.is_empty())
     }
 
@@ -69,12 +69,13 @@ impl Container {
     /// Sends TERM, then KILL after `grace`, and returns once it has been removed.
     pub(crate) fn end(&self, grace: Duration) -> io::Result<()> {
         if !grace.is_zero() && self.kill(OsSignal::SIGTERM).is_ok() {
+            // These fail if it was not paused, and if it outlasts the grace.
             let _ = self.pause(false);
             let _ = os::child::output(self.docker()?.args(["wait", &self.name()]), grace);
         }
         // These fail if the engine is removing it already.
         let _ = self.kill(OsSignal::SIGKILL);
-        let until = os::poll::deadline(PATIENCE);
+        let until = os::poll::deadline(TIMEOUT);
         while let removed = self.ask(&["rm", "--force"], &[])
             && self.exists()?
         {
@@ -86,9 +87,9 @@ impl Container {
     }
 
     /// Answers a `question` about its processes.
-    fn inspect<T>(&self, question: impl FnOnce(Table) -> T) -> io::Result<T> {
+    fn inspect<T>(&self, question: impl FnOnce(ContainerProcesses) -> T) -> io::Result<T> {
         let listed = self.ask(&["exec"], &["sh", "-c", LIST])?;
-        let answer = Table::parse(&String::from_utf8_lossy(&listed)).map(question);
+        let answer = ContainerProcesses::parse(&String::from_utf8_lossy(&listed)).map(question);
         answer.ok_or_else(|| io::Error::other("its container has no job"))
     }
 

@@ -9,15 +9,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Container, Places, unavailable};
+use super::{Container, JobPaths, unavailable};
 use crate::os::{self, Identity, MaskedPaths, ProcessHandle, poll};
 use crate::policy::{Backend, SandboxPolicy};
 use crate::{Error, Result};
 
 pub(crate) const DEFAULT_IMAGE: &str = "debian:stable-slim";
 const DEFAULT_MEMORY_MB: u64 = 4096;
-const MOST_PROCESSES: u32 = 2048;
-const START_PATIENCE: Duration = Duration::from_secs(60);
+const MAX_PROCESSES: u32 = 2048;
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// The container's first words are the path of its shell, between two of these.
 const READY: u8 = 0x1e;
 /// Docker cannot be told to have no keys that detach it. Nobody will press these.
@@ -68,8 +68,8 @@ fn mount(source: Option<&OsStr>, target: &OsStr, read_only: bool) -> Result<Stri
 }
 
 impl ContainerOptions {
-    pub(super) fn new(policy: &SandboxPolicy, places: &Places) -> Result<ContainerOptions> {
-        let (cwd, workspace) = (places.cwd, places.workspace);
+    pub(super) fn new(policy: &SandboxPolicy, paths: &JobPaths) -> Result<ContainerOptions> {
+        let (cwd, workspace) = (paths.cwd, paths.workspace);
         if !cwd.starts_with(workspace) {
             return Err(Error::invalid(format!(
                 "cwd {cwd:?} is outside the workspace {workspace:?}, which is all that a container sees"
@@ -99,7 +99,7 @@ impl ContainerOptions {
             format!("--name={}", container.name()),
             format!("--user={uid}:{gid}"),
             format!("--memory={}m", self.memory_mb),
-            format!("--pids-limit={MOST_PROCESSES}"),
+            format!("--pids-limit={MAX_PROCESSES}"),
             format!("--workdir={}", text(entry.cwd)?),
         ]);
         run.args((!self.network).then_some("--network=none"));
@@ -172,7 +172,7 @@ export {}; unset TINI_KILL_PROCESS_GROUP {}; exec "$@""#,
 /// Reads what `client` says up to its container's first words, and returns the shell that they name.
 /// Whatever comes before them is docker's own, and is the cause if they never come.
 pub(crate) fn await_start(mut output: &File, client: &Identity) -> Result<String> {
-    let (until, mut said) = (poll::deadline(START_PATIENCE), Vec::new());
+    let (until, mut said) = (poll::deadline(START_TIMEOUT), Vec::new());
     let mut listen = || -> io::Result<Option<String>> {
         let ended = ProcessHandle::open(client)?.ok_or(io::ErrorKind::NotFound)?;
         let mut client_lives = true;

@@ -5,46 +5,56 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::Places;
 use super::tracked::tracked;
 use crate::os::MaskedPaths;
 use crate::policy::Protection;
 
-/// Each cover is a mount, and a container's are all on one command line.
-const MOST_COVERS: usize = 2000;
+/// Each masked path is a mount, and a container's are all on one command line.
+const MAX_MASKS: usize = 2000;
 /// Deep enough for `~/.config/gcloud/credentials.db`.
 const SHALLOW: usize = 3;
-/// These hold other people's files by the hundred thousand.
-const PASSED_OVER: [&str; 7] =
+/// Folders that hold third-party files by the hundred thousand.
+const SKIPPED_FOLDERS: [&str; 7] =
     [".git", ".okami", "node_modules", "site-packages", "__pycache__", ".cache", ".npm"];
+
+/// The paths that decide what is masked for a job.
+pub(crate) struct JobPaths<'a> {
+    pub workspace: &'a Path,
+    pub cwd: &'a Path,
+    pub homes: &'a [PathBuf],
+    /// The settings files, which a job must not be able to loosen.
+    pub settings: &'a [PathBuf],
+    /// An empty file, to show in place of a protected one.
+    pub blank: &'a Path,
+}
 
 /// A `container` sees only the workspace, and is not to see `.okami/` either.
 pub(super) fn find(
     protection: &Protection,
-    places: &Places,
+    paths: &JobPaths,
     container: bool,
 ) -> Result<MaskedPaths, String> {
     let mut search = SecretSearch { protection, files: BTreeSet::new(), folders: BTreeSet::new() };
-    search.below(places.workspace, usize::MAX);
+    search.below(paths.workspace, usize::MAX);
     protection.anchors().iter().for_each(|anchor| search.at(anchor, anchor.is_dir(), usize::MAX));
     if !container {
-        if !places.cwd.starts_with(places.workspace) {
-            search.below(places.cwd, SHALLOW);
+        if !paths.cwd.starts_with(paths.workspace) {
+            search.below(paths.cwd, SHALLOW);
         }
-        let above = places.workspace.ancestors().chain(places.cwd.ancestors());
+        let above = paths.workspace.ancestors().chain(paths.cwd.ancestors());
         above.collect::<BTreeSet<_>>().into_iter().for_each(|folder| search.below(folder, 1));
         for (path, is_folder) in
-            BTreeSet::from_iter(places.homes).into_iter().flat_map(|home| entries(home))
+            BTreeSet::from_iter(paths.homes).into_iter().flat_map(|home| entries(home))
         {
             let is_hidden = path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"."));
             search.at(&path, is_folder, if is_hidden { SHALLOW - 1 } else { 0 });
         }
     }
     let SecretSearch { mut files, mut folders, .. } = search;
-    folders.extend(places.blank.parent().filter(|_| container).map(Path::to_owned));
+    folders.extend(paths.blank.parent().filter(|_| container).map(Path::to_owned));
     let all_folders = folders.clone();
     let shows = |path: &PathBuf| {
-        (!container || path.starts_with(places.workspace))
+        (!container || path.starts_with(paths.workspace))
             && !path.ancestors().skip(1).any(|above| all_folders.contains(above))
     };
     files.retain(shows);
@@ -52,17 +62,17 @@ pub(super) fn find(
     let tracked = tracked(&files);
     // Git would show such a file anyway. To be tracked is not enough: a job can add one that it sees empty.
     files.retain(|file| tracked.get(file) != Some(&true));
-    if files.len() + folders.len() > MOST_COVERS {
+    if files.len() + folders.len() > MAX_MASKS {
         return Err(format!(
-            "there are over {MOST_COVERS} protected files to hide; list those that are no secret under sandbox.allow"
+            "there are over {MAX_MASKS} protected files to hide; list those that are no secret under sandbox.allow"
         ));
     }
-    if let Some(folder) = folders.iter().find(|folder| places.cwd.starts_with(folder)) {
+    if let Some(folder) = folders.iter().find(|folder| paths.cwd.starts_with(folder)) {
         return Err(format!("the folder to run in is within {folder:?}, which it hides"));
     }
-    let settings = places.settings.iter().filter_map(|path| path.canonicalize().ok());
+    let settings = paths.settings.iter().filter_map(|path| path.canonicalize().ok());
     Ok(MaskedPaths {
-        blank: places.blank.into(),
+        blank: paths.blank.into(),
         read_only: settings
             .filter(|path| shows(path) && !files.contains(path))
             .map(Into::into)
@@ -79,7 +89,7 @@ fn entries(folder: &Path) -> Vec<(PathBuf, bool)> {
     all.map(|entry| (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
 }
 
-/// What it finds is without links, so that a file is covered by whichever name it is reached.
+/// Collects canonical paths, so that a file is masked under every name that leads to it.
 struct SecretSearch<'a> {
     protection: &'a Protection,
     files: BTreeSet<PathBuf>,
@@ -96,18 +106,18 @@ impl SecretSearch<'_> {
     /// Looks at `path`, and `depth` levels below it.
     fn at(&mut self, path: &Path, is_folder: bool, depth: usize) {
         if self.protection.covers(path) {
-            self.cover(path);
+            self.mask(path);
         } else if is_folder && depth > 0 {
-            let is_passed_over = PASSED_OVER.iter().any(|name| path.ends_with(name))
+            let is_skipped = SKIPPED_FOLDERS.iter().any(|name| path.ends_with(name))
                 || path.join("CACHEDIR.TAG").exists();
-            if !is_passed_over {
+            if !is_skipped {
                 self.below(path, depth);
             }
         }
     }
 
-    /// Returns whether all of it is covered, with nothing in it allowed.
-    fn cover(&mut self, path: &Path) -> bool {
+    /// Returns whether all of it is masked, with nothing in it allowed.
+    fn mask(&mut self, path: &Path) -> bool {
         let Ok(real) = path.canonicalize() else { return true };
         if !real.is_dir() {
             // Nothing is kept in a device, and `.env` may be a link to /dev/null.
@@ -120,7 +130,7 @@ impl SecretSearch<'_> {
         }
         let mut whole = true;
         for (inner, _) in entries(path) {
-            whole &= self.protection.covers(&inner) && self.cover(&inner);
+            whole &= self.protection.covers(&inner) && self.mask(&inner);
         }
         if !whole {
             self.folders.remove(&real);

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use crate::os;
 
-const GIT_PATIENCE: Duration = Duration::from_secs(10);
+const GIT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Those of `files` that git tracks, and whether it has each exactly as it is.
+/// The `files` that git tracks, and whether it has each exactly as it is.
 pub(super) fn tracked(files: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, bool> {
     let mut by_repository: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
     for file in files.iter().filter(|file| file.is_file()) {
@@ -34,7 +34,7 @@ fn tracked_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<(PathBuf, bool
         // An isolated job can write the repository's settings, and this one names a program to run.
         git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]);
         git.args(arguments).arg("--").args(paths).current_dir(repository);
-        os::child::output(&mut git, GIT_PATIENCE).ok()
+        os::log_failure("ask git what it tracks", os::child::output(&mut git, GIT_TIMEOUT))
     };
     let staged = git(&["ls-files", "--stage", "-z"], files)?;
     let tracked = staged.split(|&byte| byte == 0).filter_map(|entry| {

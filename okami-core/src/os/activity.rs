@@ -16,7 +16,7 @@ pub(crate) enum Activity {
 }
 
 impl Activity {
-    /// That of a group with these `members`. With `timed`, a read of the terminal gives up by itself.
+    /// The activity of a process group. With `timed`, a read of the terminal has a timeout.
     pub(super) fn of_group(members: &[Activity], timed: bool) -> Activity {
         use Activity::*;
         if members.contains(&Reading) {

@@ -1,4 +1,4 @@
-//! Starting a child with a clean slate, and hearing what becomes of it.
+//! Starting a child process with clean state, and waiting for it to stop, continue or exit.
 
 use std::fs::File;
 use std::io;
@@ -12,13 +12,14 @@ use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::signal::SigSet;
 
 use super::signal::OsSignal;
+use super::system::log_failure;
 use super::{Identity, ProcessHandle, native, poll};
 
 /// How often a stopped child is looked at, where the kernel does not announce that it continues.
 const WHILE_STOPPED: Duration = Duration::from_millis(100);
 
 /// Makes `command` start in a session of its own, with default signals and none of our
-/// descriptors. With `on_terminal`, its standard input becomes its controlling terminal.
+/// file descriptors. With `on_terminal`, its stdin becomes its controlling terminal.
 pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
     let prepare = move || {
         nix::unistd::setsid()?;
@@ -41,22 +42,23 @@ pub(crate) fn pass_on(command: &mut Command, file: File) {
     unsafe { command.pre_exec(keep) };
 }
 
-/// Runs a helper program, and returns its output. If it fails, the error is what it said.
-pub(crate) fn output(command: &mut Command, patience: Duration) -> io::Result<Vec<u8>> {
+/// Runs a helper program, and returns its stdout. If it fails, the error is its stderr.
+pub(crate) fn output(command: &mut Command, timeout: Duration) -> io::Result<Vec<u8>> {
     let child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let handle = Identity::of(child.id()).and_then(|helper| ProcessHandle::open(&helper));
     let done = std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().spawn_scoped(scope, || {
+        let timer = std::thread::Builder::new().spawn_scoped(scope, || {
             if let Ok(Some(handle)) = &handle
                 && matches!(
-                    poll::readable(&[handle.as_fd()], Some(poll::deadline(patience))),
+                    poll::readable(&[handle.as_fd()], Some(poll::deadline(timeout))),
                     Ok(None)
                 )
             {
-                let _ = handle.send(OsSignal::SIGKILL);
+                log_failure("kill a helper", handle.send(OsSignal::SIGKILL));
             }
         });
+        log_failure("time a helper", timer);
         child.wait_with_output()
     })?;
     match done.status.code() {

@@ -2,27 +2,27 @@
 
 use nix::sys::signal::Signal as OsSignal;
 
-use super::addressees::{self, Member};
+use super::recipients::{self, Member};
 use super::stat::Stat;
 
-/// Prints what [`Table::parse`] takes. An image need have nothing but a shell.
+/// Prints what [`ContainerProcesses::parse`] takes. An image need have nothing but a shell.
 pub(crate) const LIST: &str =
     r#"for f in /proc/[0-9]*/stat; do read -r l <"$f" && printf '%s\n' "$l"; done 2>/dev/null; :"#;
 
-pub(crate) struct Table<'a> {
+pub(crate) struct ContainerProcesses<'a> {
     all: Vec<Stat<'a>>,
     /// The child of the container's init.
     leader: Stat<'a>,
 }
 
-impl Table<'_> {
+impl ContainerProcesses<'_> {
     /// From each process's `stat`, one a line.
-    pub(crate) fn parse(lines: &str) -> Option<Table<'_>> {
+    pub(crate) fn parse(lines: &str) -> Option<ContainerProcesses<'_>> {
         let all: Vec<Stat> =
             lines.lines().filter_map(Stat::parse).filter(|stat| stat.entry.pid > 1).collect();
         let children = all.iter().filter(|stat| stat.entry.parent == 1);
         let leader = children.min_by_key(|stat| (stat.entry.start, stat.entry.pid))?.clone();
-        Some(Table { all, leader })
+        Some(ContainerProcesses { all, leader })
     }
 
     /// Whom `signal` is for in the foreground group, as on this machine. A group is negative.
@@ -40,7 +40,7 @@ impl Table<'_> {
         let living = self.all.iter().filter(|stat| stat.entry.group == group && !stat.entry.zombie);
         let members: Vec<Member> = living.map(member).collect();
         let chosen =
-            addressees::choose(&members, signal).filter(|_| addressees::is_message(signal));
+            recipients::choose(&members, signal).filter(|_| recipients::is_message(signal));
         chosen.map_or(vec![-group], |chosen| chosen.iter().map(|entry| entry.pid).collect())
     }
 
@@ -74,7 +74,7 @@ mod tests {
     fn a_message_goes_to_the_program_that_catches_it_by_its_linux_number() {
         let lines = [line(7, "bash", 1, 0), line(8, "server", 7, 1 << 9), line(9, "tee", 7, 0)];
         let lines = lines.concat();
-        let table = Table::parse(&lines).unwrap();
+        let table = ContainerProcesses::parse(&lines).unwrap();
         assert_eq!(table.targets(OsSignal::SIGUSR1), [8]);
         assert_eq!(table.targets(OsSignal::SIGUSR2), [8, 9]);
         assert_eq!(table.targets(OsSignal::SIGHUP), [-7]);

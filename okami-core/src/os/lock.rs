@@ -16,13 +16,13 @@ pub(crate) enum LockMode {
 #[derive(Debug)]
 pub(crate) struct LockGuard<'a>(&'a File);
 
-/// Takes the lock on `file`. `None` if others kept it for all of `patience`.
+/// Takes the lock on `file`. `None` if others kept it for all of `timeout`.
 pub(crate) fn lock(
     file: &File,
     access: LockMode,
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<Option<LockGuard<'_>>> {
-    let until = Instant::now() + patience;
+    let until = Instant::now() + timeout;
     let mut pause = Duration::from_micros(100);
     loop {
         let tried = match access {
@@ -43,6 +43,6 @@ pub(crate) fn lock(
 impl Drop for LockGuard<'_> {
     fn drop(&mut self) {
         // Closing the file is not enough while a child that another thread forked has a copy.
-        let _ = self.0.unlock();
+        super::system::log_failure("release a lock", self.0.unlock());
     }
 }

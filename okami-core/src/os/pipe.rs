@@ -30,7 +30,7 @@ fn capacity(pipe: BorrowedFd, new: Option<i32>) -> Option<i32> {
     fcntl(pipe, new.map_or(FcntlArg::F_GETPIPE_SZ, FcntlArg::F_SETPIPE_SZ)).ok()
 }
 
-/// There the kernel sizes a pipe by itself.
+/// On macOS the kernel sizes a pipe by itself.
 #[cfg(target_os = "macos")]
 fn capacity(_pipe: BorrowedFd, _new: Option<i32>) -> Option<i32> {
     None

@@ -14,9 +14,9 @@ use super::native::private::{Backing, OWN_DESCRIPTORS};
 /// below 10, and 100 or 200 for locks.
 const LENT_AS: RawFd = 213;
 /// No environment is larger.
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
-/// It goes with this process, which is a keeper.
+/// A file that only a keeper and its children can open. It is gone when the keeper exits.
 #[derive(Debug)]
 pub(crate) struct PrivateFile(Backing);
 
@@ -49,7 +49,7 @@ impl PrivateFile {
 
     pub(crate) fn get(&self) -> io::Result<Vec<u8>> {
         let file = self.0.open()?;
-        let mut bytes = vec![0; file.metadata()?.len().min(MOST_BYTES) as usize];
+        let mut bytes = vec![0; file.metadata()?.len().min(MAX_BYTES) as usize];
         file.read_exact_at(&mut bytes, 0).map(|()| bytes)
     }
 
@@ -60,7 +60,7 @@ impl PrivateFile {
     }
 }
 
-/// A pipe on which a child waits for a word from us.
+/// A pipe on which a child waits for the keeper's answer.
 #[derive(Debug)]
 pub(crate) struct PrivatePipe {
     pub file: PrivateFile,
@@ -77,7 +77,7 @@ impl PrivatePipe {
     /// Sends `line`, in place of any that the child never came for.
     pub(crate) fn send(&self, line: &str) {
         self.clear();
-        let _ = (&self.ends).write(line.as_bytes());
+        super::system::log_failure("answer the shell", (&self.ends).write(line.as_bytes()));
     }
 
     pub(crate) fn clear(&self) {

@@ -1,12 +1,16 @@
-//! Naming one process for good, and the rows of the kernel's process table.
+//! Process identities and handles that stay right when a pid is reused.
 
 use std::collections::HashMap;
 use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use nix::sys::signal::Signal as OsSignal;
 use serde::{Deserialize, Serialize};
 
+use super::entry::ProcessEntry;
+use super::native::handle::NativeHandle;
 use super::native::table;
 
 /// The id of this boot. A failure to read it is not remembered, as it may be a passing shortage.
@@ -22,7 +26,7 @@ pub(crate) fn boot() -> io::Result<&'static str> {
     Ok(BOOT.get_or_init(|| id))
 }
 
-/// One process for all time. A pid alone is reused, within a boot and across boots.
+/// A pid with its start time and boot id. A pid alone is reused, within a boot and across boots.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub pid: i32,
@@ -34,14 +38,14 @@ impl Identity {
     /// Whoever has `pid` now, be it a zombie.
     pub(crate) fn of(pid: u32) -> io::Result<Identity> {
         boot()?;
-        Ok(table::entry(pid.cast_signed())?.ok_or(io::ErrorKind::NotFound)?.identity())
+        Ok(Identity::from(&table::entry(pid.cast_signed())?.ok_or(io::ErrorKind::NotFound)?))
     }
 
     /// The living members of a process group that started within the last `age`.
     pub(crate) fn recent_in_group(group: i32, age: Duration) -> Vec<Identity> {
         let (since, all) = (table::start_of_one_aged(age), table::group(group).unwrap_or_default());
         let recent = all.iter().filter(|e| e.start >= since && !e.zombie);
-        recent.map(ProcessEntry::identity).collect()
+        recent.map(Identity::from).collect()
     }
 
     /// The name of the program that it runs.
@@ -74,68 +78,46 @@ impl Identity {
     /// Its row in the table, unless it has gone or its pid is someone else's.
     pub(super) fn entry(&self) -> io::Result<Option<ProcessEntry>> {
         let is_ours = self.is_from_this_boot()?;
-        Ok(table::entry(self.pid)?.filter(|entry| is_ours && entry.is(self)))
+        Ok(table::entry(self.pid)?.filter(|entry| is_ours && entry.start == self.start))
+    }
+
+    pub(super) fn is(&self, entry: &ProcessEntry) -> bool {
+        (self.pid, self.start) == (entry.pid, entry.start)
+            && self.is_from_this_boot().unwrap_or(false)
     }
 }
 
-/// One row of the process table.
-#[derive(Debug, Clone, Default)]
-pub(super) struct ProcessEntry {
-    pub pid: i32,
-    pub name: String,
-    pub parent: i32,
-    pub group: i32,
-    pub session: i32,
-    /// When it started, in the kernel's own unit.
-    pub start: u64,
-    pub stopped: bool,
-    /// It has ended and only waits to be reaped.
-    pub zombie: bool,
-    /// The signals that it has a handler for.
-    pub caught: Signals,
-}
-
-/// A set of signals as kernels give it, with number 1 in the lowest bit.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Signals(pub u64);
-
-impl Signals {
-    pub(super) fn has(self, number: i32) -> bool {
-        self.0 >> (number - 1) & 1 == 1
+impl From<&ProcessEntry> for Identity {
+    fn from(entry: &ProcessEntry) -> Identity {
+        Identity { pid: entry.pid, start: entry.start, boot: boot().unwrap_or_default().to_owned() }
     }
 }
 
-impl ProcessEntry {
-    pub(super) fn identity(&self) -> Identity {
-        Identity { pid: self.pid, start: self.start, boot: boot().unwrap_or_default().to_owned() }
+/// A handle on one process, which a reused pid cannot redirect. It becomes readable at its end.
+#[derive(Debug)]
+pub(crate) struct ProcessHandle(NativeHandle);
+
+impl ProcessHandle {
+    /// `None` if the process has gone.
+    pub(crate) fn open(process: &Identity) -> io::Result<Option<ProcessHandle>> {
+        let Some(handle) = NativeHandle::open(process.pid, process.start)? else { return Ok(None) };
+        // Checked after opening, so that the handle is known to be on the right process.
+        Ok(process.entry()?.map(|_| ProcessHandle(handle)))
     }
 
-    pub(super) fn is(&self, identity: &Identity) -> bool {
-        self.pid == identity.pid
-            && self.start == identity.start
-            && identity.is_from_this_boot().unwrap_or(false)
-    }
-
-    /// The `sh` of `busybox sh`.
-    pub(super) fn applet(&self) -> Option<String> {
-        let words = (self.name == "busybox").then(|| table::arguments(self.pid))?;
-        String::from_utf8_lossy(&words).split('\0').nth(1).map(str::to_owned)
-    }
-
-    /// The value that it is known to have started with for the variable `name`.
-    pub(super) fn variable(&self, name: &str) -> Option<Vec<u8>> {
-        let value =
-            |one: &[u8]| Some(one.strip_prefix(name.as_bytes())?.strip_prefix(b"=")?.to_vec());
-        table::variables(self.pid).split(|&byte| byte == 0).find_map(value)
-    }
-
-    /// Whether it is known to have started with `assignment`, a `NAME=value`, in its environment.
-    pub(super) fn started_with(&self, assignment: &str) -> bool {
-        table::variables(self.pid).split(|&byte| byte == 0).any(|one| one == assignment.as_bytes())
+    /// Sends a signal. That the process has ended meanwhile is no error.
+    pub(crate) fn send(&self, signal: OsSignal) -> io::Result<()> {
+        self.0.send(signal)
     }
 }
 
-/// The variables that process `pid` was started with, if we may know.
+impl AsFd for ProcessHandle {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// The environment variables that process `pid` was started with, if we may know.
 pub(crate) fn environment(pid: i32) -> HashMap<String, String> {
     let bytes = table::variables(pid);
     let all = String::from_utf8_lossy(&bytes);

@@ -1,4 +1,4 @@
-//! A pseudo-terminal: its two ends, its settings and its input queue.
+//! A pseudo-terminal: its two ends, its input queue, and who runs on it.
 
 use std::fs::{File, OpenOptions};
 use std::io;
@@ -9,9 +9,14 @@ use std::time::Instant;
 
 use nix::errno::Errno;
 use nix::sys::termios::{self, InputFlags, LocalFlags, SetArg, SpecialCharacterIndices};
+use nix::unistd;
 
 pub(crate) use super::activity::Activity;
-pub(crate) use super::foreground::Program;
+use super::entry::ProcessEntry;
+use super::native::{table, waiting};
+use super::process::{Identity, environment};
+use super::system::log_failure;
+pub(crate) use super::termios::Termios;
 use super::{native, poll};
 
 /// The longest line that the kernel keeps whole in canonical mode, less its newline.
@@ -34,53 +39,27 @@ fn open_slave(path: &Path) -> io::Result<File> {
     OpenOptions::new().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path)
 }
 
-/// All of a terminal's settings, to put back later.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Termios(libc::termios);
-
-impl Termios {
-    /// Whether output reaches the screen as it was written, with each line at the left edge.
-    pub(crate) fn keeps_output(&self) -> bool {
-        let needed = libc::OPOST | libc::ONLCR;
-        let harmful = libc::OCRNL | libc::ONOCR | libc::ONLRET | libc::TAB3 | native::UPPER_CASE;
-        self.0.c_oflag & (needed | harmful) == needed
-    }
-
-    /// Whether they are such as a shell gives to its commands.
-    pub(crate) fn is_usable(&self) -> bool {
-        use libc::{VEOF, VERASE, VINTR, VKILL, VLNEXT, VQUIT, VSTART, VSTOP, VSUSP, VWERASE};
-        const KEYS: [usize; 10] =
-            [VINTR, VQUIT, VSUSP, VEOF, VERASE, VWERASE, VKILL, VLNEXT, VSTART, VSTOP];
-        let libc::termios { c_iflag, c_lflag, c_cc, .. } = self.0;
-        let (local, input) = (libc::ICANON | libc::ECHO | libc::ISIG, libc::ICRNL);
-        self.keeps_output()
-            && c_lflag & (local | libc::EXTPROC | libc::FLUSHO) == local
-            && c_iflag & (input | libc::INLCR | libc::IGNCR | libc::ISTRIP) == input
-            && [VINTR, VEOF].iter().all(|&key| c_cc[key] != libc::_POSIX_VDISABLE)
-            && KEYS.iter().all(|&key| !matches!(c_cc[key], b' '..=b'~' | b'\r' | b'\n' | 0x1b))
-    }
-
-    /// Whether readline has set them. The builtin `read -n` leaves Enter translated.
-    pub(crate) fn are_readlines(&self) -> bool {
-        self.0.c_lflag & libc::ICANON == 0 && self.0.c_iflag & libc::ICRNL == 0
-    }
-
-    /// Whether zsh's editor has set them. It alone swaps carriage return and newline.
-    pub(crate) fn are_zles(&self) -> bool {
-        self.0.c_lflag & libc::ICANON == 0 && self.0.c_iflag & libc::INLCR != 0
-    }
-}
-
 /// How the kernel treats input at present.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Discipline {
-    /// It collects and edits whole lines.
+    /// The kernel collects and edits whole lines.
     pub canonical: bool,
     pub echo: bool,
     /// A read gives up by itself.
-    pub(super) timed: bool,
+    timed: bool,
     /// The byte for end of file.
     pub eof: u8,
+}
+
+/// A process on a terminal.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub pid: i32,
+    /// What it calls itself, its file's name and, for busybox, the program that it stands for.
+    pub names: Vec<String>,
+    pub in_foreground: bool,
+    /// The process is in the foreground, and watches the terminal.
+    pub reads: bool,
 }
 
 impl Pty {
@@ -136,7 +115,7 @@ impl Pty {
 
     /// Empties the input queue, an unfinished line included.
     pub(crate) fn discard_input(&self) {
-        let _ = termios::tcflush(&self.slave, termios::FlushArg::TCIFLUSH);
+        log_failure("discard input", termios::tcflush(&self.slave, termios::FlushArg::TCIFLUSH));
     }
 
     pub(crate) fn settings(&self) -> Option<Termios> {
@@ -144,19 +123,118 @@ impl Pty {
     }
 
     pub(crate) fn restore(&self, settings: Termios) {
-        let _ = termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings.0.into());
+        let restored = termios::tcsetattr(&self.slave, SetArg::TCSANOW, &settings.0.into());
+        log_failure("restore the terminal's settings", restored);
     }
 
     /// Lets output flow again, if Ctrl-S or a program has stopped it.
     pub(crate) fn resume_output(&self) {
         // Linux undoes a Ctrl-S only along with a stop of this kind.
         for action in [termios::FlowArg::TCOOFF, termios::FlowArg::TCOON] {
-            let _ = termios::tcflow(&self.slave, action);
+            log_failure("resume output", termios::tcflow(&self.slave, action));
         }
     }
 
     /// The number of the programs' end.
-    pub(super) fn device(&self) -> io::Result<u64> {
+    fn device(&self) -> io::Result<u64> {
         Ok(self.slave.metadata()?.rdev())
+    }
+
+    /// The foreground group, if anyone is in it. The kernel goes on naming a group that has
+    /// emptied, and its number can by then be a stranger's.
+    pub(crate) fn foreground_group(&self) -> Option<i32> {
+        let group = unistd::tcgetpgrp(&self.master).ok().filter(|group| group.as_raw() > 1)?;
+        let session = termios::tcgetsid(&self.master).ok()?;
+        let is_member = |e: &ProcessEntry| e.session == session.as_raw();
+        let led =
+            unistd::getsid(Some(group)) == Ok(session) && unistd::getpgid(Some(group)) == Ok(group);
+        (led || table::group(group.as_raw()).ok()?.iter().any(is_member)).then_some(group.as_raw())
+    }
+
+    /// Whether `shell` has a job that was started with none of `assignments`.
+    pub(crate) fn has_job_without(&self, shell: i32, assignments: &[String]) -> bool {
+        let Ok(members) = self.session() else { return true };
+        let mut jobs =
+            members.iter().filter(|entry| ![entry.session, shell].contains(&entry.group));
+        let is_sought = |(name, value)| assignments.contains(&format!("{name}={value}"));
+        jobs.any(|job| !environment(job.pid).into_iter().any(is_sought))
+    }
+
+    /// The processes of its session, oldest first.
+    pub(crate) fn programs(&self) -> Vec<Program> {
+        let (mut table, group) = (self.session().unwrap_or_default(), self.foreground_group());
+        table.sort_by_key(|entry| (entry.start, entry.pid));
+        let program = |entry: ProcessEntry| {
+            let (process, in_foreground) = (Identity::from(&entry), Some(entry.group) == group);
+            // The `sh` of `busybox sh`.
+            let applet = (entry.name == "busybox").then(|| process.arguments().into_iter().next());
+            Program {
+                pid: entry.pid,
+                names: process
+                    .program()
+                    .into_iter()
+                    .chain(applet.flatten())
+                    .chain([entry.name])
+                    .collect(),
+                in_foreground,
+                reads: in_foreground && self.activity_of(entry.pid).watches(),
+            }
+        };
+        table.into_iter().map(program).collect()
+    }
+
+    /// The living members of its session.
+    fn session(&self) -> io::Result<Vec<ProcessEntry>> {
+        let members = table::session(termios::tcgetsid(&self.master)?.as_raw())?;
+        Ok(members.into_iter().filter(|entry| !entry.zombie).collect())
+    }
+
+    fn activity_of(&self, pid: i32) -> Activity {
+        self.device().map_or(Activity::Unknown, |device| waiting::activity(pid, device))
+    }
+
+    /// Whether the shell `pid`, which leads the foreground group, is blocked on the terminal.
+    ///
+    /// Where the kernel says only that it is blocked, it must have no child in its group. That is
+    /// what else a shell waits for at its prompt: a substitution in it, or a widget's program.
+    pub(crate) fn shell_is_reading(&self, pid: i32) -> bool {
+        let is_helper = |e: &ProcessEntry| e.parent == pid && !e.zombie;
+        match self.activity_of(pid) {
+            Activity::Asleep => {
+                table::group(pid).is_ok_and(|all| !all.iter().any(is_helper))
+                    // A helper may have ended since the first look, and woken it.
+                    && self.activity_of(pid) == Activity::Asleep
+            }
+            known => known.watches(),
+        }
+    }
+
+    /// What the foreground group is doing.
+    pub(crate) fn activity(&self) -> Activity {
+        let look = || self.inspect().unwrap_or(Activity::Unknown);
+        match look() {
+            // Processes are seen one by one, so a reader may have woken another that we had passed.
+            Activity::Reading => look(),
+            other => other,
+        }
+    }
+
+    fn inspect(&self) -> io::Result<Activity> {
+        if self.relayed {
+            return Ok(Activity::Unknown);
+        }
+        // First, because a reader that has input on its way still looks blocked.
+        if self.has_unread_input()? {
+            return Ok(Activity::Running);
+        }
+        let Some(group) = self.foreground_group() else { return Ok(Activity::Unknown) };
+        let device = self.device()?;
+        let members = table::group(group)?.into_iter().filter(|e| !e.zombie);
+        let look = |e: ProcessEntry| match e.stopped {
+            true => Activity::Elsewhere,
+            false => waiting::activity(e.pid, device),
+        };
+        let all: Vec<Activity> = members.map(look).collect();
+        Ok(Activity::of_group(&all, self.discipline()?.timed))
     }
 }

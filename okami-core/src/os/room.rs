@@ -13,7 +13,7 @@ pub(crate) fn set_aside(file: &File, end: u64, bytes: u64) -> io::Result<()> {
     Ok(fcntl::fallocate(file, flags, end.cast_signed(), bytes.cast_signed())?)
 }
 
-/// As on Linux. Here the request counts from the end of the room that the file has already.
+/// Sets aside `bytes` past `end`. On macOS the request counts from the end of the room that the file has already.
 #[cfg(target_os = "macos")]
 pub(crate) fn set_aside(file: &File, end: u64, bytes: u64) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;

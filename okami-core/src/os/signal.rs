@@ -3,22 +3,26 @@
 use std::io;
 
 pub(crate) use nix::sys::signal::Signal as OsSignal;
-use nix::sys::signal::{SigSet, SigmaskHow, killpg};
+use nix::sys::signal::{SigSet, killpg};
 use nix::unistd::Pid;
 
-use super::addressees::{self, Member};
+use super::entry::ProcessEntry;
 use super::native::table;
-use super::process::ProcessEntry;
+use super::recipients::{self, Member};
+use super::system::log_failure;
+pub(crate) use super::system::spawn_deaf;
 use super::{Identity, ProcessHandle};
 
 /// Sends `signal` to one process, if it is still there and ours to signal.
 pub(crate) fn send(process: &Identity, signal: OsSignal) {
-    if let Ok(Some(handle)) = ProcessHandle::open(process) {
-        let _ = handle.send(signal);
-    }
+    log_failure("signal a process", try_send(process, signal));
 }
 
-/// Sends `signal` to a process group or, if it is a message, to the [`addressees`] in that.
+fn try_send(process: &Identity, signal: OsSignal) -> io::Result<()> {
+    ProcessHandle::open(process)?.map_or(Ok(()), |handle| handle.send(signal))
+}
+
+/// Sends `signal` to a process group or, if it is a message, to the [`recipients`] in that.
 pub(crate) fn send_to_group(group: i32, signal: OsSignal) -> io::Result<()> {
     // To the kernel, 0 is our own group and 1 is every process there is.
     if group <= 1 {
@@ -30,24 +34,14 @@ pub(crate) fn send_to_group(group: i32, signal: OsSignal) -> io::Result<()> {
         blocks: table::blocks(entry.pid, signal),
         entry,
     };
-    if addressees::is_message(signal) {
+    if recipients::is_message(signal) {
         let living = table::group(group)?.into_iter().filter(|e| !e.zombie);
         let members: Vec<Member> = living.map(member).collect();
-        if let Some(chosen) = addressees::choose(&members, signal) {
-            return chosen.into_iter().try_for_each(|entry| {
-                ProcessHandle::open(&entry.identity())?.map_or(Ok(()), |handle| handle.send(signal))
-            });
+        if let Some(chosen) = recipients::choose(&members, signal) {
+            return chosen.into_iter().try_for_each(|entry| try_send(&entry.into(), signal));
         }
     }
     Ok(killpg(Pid::from_raw(group), signal)?)
-}
-
-/// Starts a thread that takes no signal, so that each goes where the host expects it.
-pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
-    before.thread_set_mask()?;
-    spawned.map(drop)
 }
 
 /// A signal's name without `SIG`, or its number if it has no name.

@@ -1,11 +1,11 @@
 //! The `stat` line of a Linux process, which a container has on any host.
 
-use super::process::{ProcessEntry, Signals};
+use super::entry::{ProcessEntry, SignalBits};
 
 #[derive(Debug, Clone)]
 pub(super) struct Stat<'a> {
     pub entry: ProcessEntry,
-    /// Those after the name.
+    /// The fields after the process's name.
     fields: Vec<&'a str>,
 }
 
@@ -26,7 +26,7 @@ impl Stat<'_> {
             stopped: state == "T",
             // A process whose first thread has ended shows as a zombie while the others work on.
             zombie: matches!(state, "Z" | "X") && threads <= 1,
-            caught: Signals(stat.field(34)?),
+            caught: SignalBits(stat.field(34)?),
         };
         Some(stat)
     }
@@ -41,8 +41,8 @@ impl Stat<'_> {
         self.field(8).unwrap_or(-1)
     }
 
-    pub(super) fn blocked(&self) -> Signals {
-        Signals(self.field(32).unwrap_or(0))
+    pub(super) fn blocked(&self) -> SignalBits {
+        SignalBits(self.field(32).unwrap_or(0))
     }
 }
 

@@ -6,10 +6,11 @@ use std::io;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
+use super::entry::ProcessEntry;
 use super::native::{self, table};
-use super::process::ProcessEntry;
 use super::signal::OsSignal;
-use super::{Identity, KEEPER_NAME, ProcessHandle, poll};
+use super::system::log_failure;
+use super::{Identity, KEEPER_NAME, ProcessHandle, environment, poll};
 
 /// The variable that every process of a job inherits. Its value is random.
 pub(crate) const MARKER: &str = "OKAMI_JOB";
@@ -38,7 +39,7 @@ pub(crate) struct ProcessTable {
 struct MarkedProcess {
     entry: ProcessEntry,
     /// The value of its [`MARKER`].
-    marker: OnceCell<Option<Vec<u8>>>,
+    marker: OnceCell<Option<String>>,
 }
 
 impl MarkedProcess {
@@ -47,13 +48,13 @@ impl MarkedProcess {
     }
 
     fn carries(&self, marker: &str) -> bool {
-        self.marker.get_or_init(|| self.entry.variable(MARKER)).as_deref()
-            == Some(marker.as_bytes())
+        self.marker.get_or_init(|| environment(self.entry.pid).remove(MARKER)).as_deref()
+            == Some(marker)
     }
 }
 
 impl Tree {
-    /// That of a job whose keeper is alive.
+    /// The tree of a job whose keeper is alive.
     pub(crate) fn kept(keeper: &Identity, leader: &Identity, marker: &str) -> Tree {
         match native::KEEPER_ADOPTS_ORPHANS {
             true => Tree::Below(keeper.clone()),
@@ -141,7 +142,7 @@ impl Tree {
 
     fn select(&self, rows: &[MarkedProcess], known: &[Identity]) -> Vec<Identity> {
         let (anchor, own) = (self.anchor(), std::process::id().cast_signed());
-        let anchored = rows.iter().any(|row| row.entry.is(anchor));
+        let anchored = rows.iter().any(|row| anchor.is(&row.entry));
         let may_belong = |MarkedProcess { entry, .. }: &&MarkedProcess| {
             entry.start >= anchor.start
                 && entry.pid > 1
@@ -175,7 +176,7 @@ impl Tree {
             pending.extend(children.remove(&entry.pid).unwrap_or_default());
         }
         let living = entries().filter(|entry| inside.remove(&entry.pid) && !entry.zombie);
-        living.map(ProcessEntry::identity).collect()
+        living.map(Identity::from).collect()
     }
 }
 
@@ -184,7 +185,7 @@ fn send_all(members: &[Identity], signals: &[OsSignal]) -> io::Result<()> {
         if let Some(handle) = ProcessHandle::open(member)? {
             for &signal in signals {
                 // One that is not ours to signal must not shield the rest. It is named at the end.
-                let _ = handle.send(signal);
+                log_failure("signal a process", handle.send(signal));
             }
         }
     }

@@ -12,16 +12,7 @@ use super::{Identity, KEEPER_NAME};
 
 /// Finding descendants takes the whole process table, so every job asked about within this time
 /// shares one reading of it.
-const CENSUS_LIFE: Duration = Duration::from_millis(500);
-
-/// What one process has used.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Used {
-    pub own_time: Duration,
-    /// That of the children which it has reaped, and of theirs.
-    pub reaped_time: Duration,
-    pub resident_bytes: u64,
-}
+const MAP_LIFETIME: Duration = Duration::from_millis(500);
 
 /// Who was whose child at one moment.
 struct ChildMap {
@@ -32,7 +23,7 @@ struct ChildMap {
 impl ChildMap {
     fn recent() -> io::Result<Arc<ChildMap>> {
         static LAST: Mutex<Option<Arc<ChildMap>>> = Mutex::new(None);
-        if let Some(last) = LAST.lock().clone().filter(|last| last.taken.elapsed() < CENSUS_LIFE) {
+        if let Some(last) = LAST.lock().clone().filter(|last| last.taken.elapsed() < MAP_LIFETIME) {
             return Ok(last);
         }
         let mut children: HashMap<i32, Vec<Identity>> = HashMap::new();
@@ -40,11 +31,11 @@ impl ChildMap {
             // Where no keeper adopts an orphan, its session still tells whose it is.
             let is_orphan = entry.parent == 1 && entry.session != entry.pid;
             let parent = if is_orphan { entry.session } else { entry.parent };
-            children.entry(parent).or_default().push(entry.identity());
+            children.entry(parent).or_default().push(Identity::from(entry));
         }
-        let census = Arc::new(ChildMap { taken: Instant::now(), children });
-        *LAST.lock() = Some(Arc::clone(&census));
-        Ok(census)
+        let map = Arc::new(ChildMap { taken: Instant::now(), children });
+        *LAST.lock() = Some(Arc::clone(&map));
+        Ok(map)
     }
 
     /// A child that is older than `parent` belongs to an earlier owner of that pid.
@@ -56,22 +47,22 @@ impl ChildMap {
 /// The time and the resident bytes of `leader` and all else below `keeper`. `None` if the keeper
 /// has gone, or the kernel will not tell of one of them.
 pub(crate) fn below(keeper: &Identity, leader: &Identity) -> Option<(Duration, u64)> {
-    let census = ChildMap::recent().ok()?;
-    // The job may be younger than the census.
+    let map = ChildMap::recent().ok().filter(|_| keeper.is_from_this_boot().unwrap_or(false))?;
+    // The job may be younger than the map.
     let mut members = vec![leader];
-    members.extend(census.children_of(keeper).filter(|&child| child != leader));
+    members.extend(map.children_of(keeper).filter(|&child| child != leader));
     let mut next = 0;
     while let Some(&member) = members.get(next) {
         // Reused pids could make a ring of parents, in a table that is not read in one instant.
-        let news: Vec<_> = census.children_of(member).filter(|c| !members.contains(c)).collect();
+        let news: Vec<_> = map.children_of(member).filter(|c| !members.contains(c)).collect();
         members.extend(news);
         next += 1;
     }
     loop {
-        let (mut time, mut bytes) = (table::used(keeper).ok()??.reaped_time, 0);
+        let (mut time, mut bytes) = (table::used(keeper.pid, keeper.start).ok()??.reaped_time, 0);
         let mut present = Vec::new();
         for &member in &members {
-            if let Some(used) = table::used(member).ok()? {
+            if let Some(used) = table::used(member.pid, member.start).ok()? {
                 time += used.own_time + used.reaped_time;
                 bytes += used.resident_bytes;
                 present.push(member);

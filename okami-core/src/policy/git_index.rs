@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-/// That of about half a million files.
-const MOST_BYTES: u64 = 64 << 20;
+/// The size of an index of about half a million files.
+const MAX_BYTES: u64 = 64 << 20;
 /// An entry's times, mode, owner and size, which come before its object's id.
 const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u16 = 0x4000;
@@ -16,11 +16,11 @@ const LENGTH_BITS: u16 = 0x0fff;
 pub(super) struct Index(Vec<Vec<u8>>);
 
 impl Index {
-    /// It is empty if it cannot be read.
+    /// The index of `repository`, or an empty one if that cannot be read.
     pub(super) fn of(repository: &Path) -> Index {
         let read = |path: &Path| {
             let metadata = path.metadata().ok()?;
-            (metadata.is_file() && metadata.len() <= MOST_BYTES).then(|| fs::read(path).ok())?
+            (metadata.is_file() && metadata.len() <= MAX_BYTES).then(|| fs::read(path).ok())?
         };
         // In a linked work tree or a submodule, `.git` is a file that names the folder.
         let link = read(&repository.join(".git")).and_then(|bytes| String::from_utf8(bytes).ok());

@@ -10,12 +10,12 @@ use super::wildcard;
 
 /// How sure it is that a word means a file's content.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Claim {
+pub(super) enum PathUse {
     /// Only the name or the existence of the file is used.
     Name,
     /// An argument with no slash, to a program that may mean anything by it.
     Word,
-    /// The same, with a slash.
+    /// An argument with a slash, to a program that may mean anything by it.
     Path,
     /// The file is opened.
     Content,
@@ -65,12 +65,12 @@ pub(super) fn folder_rule(path: &Path) -> Option<Rule> {
 }
 
 /// The rule for the file at `path`. A name that is also an ordinary word needs a stronger claim.
-pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
+pub(super) fn file_rule(path: &Path, claim: PathUse) -> Option<Rule> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-    if claim == Claim::Name || is_example(&name) {
+    if claim == PathUse::Name || is_example(&name) {
         return None;
     }
-    let is_opened = claim == Claim::Content;
+    let is_opened = claim == PathUse::Content;
     // A pattern that is still here has matched nothing.
     let is_pattern = name.contains(['*', '?']);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -78,7 +78,7 @@ pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
         _ if is_env_file(name.trim_end_matches('*')) => (Rule::EnvFile, true),
         _ if name == ".netrc" || name == ".git-credentials" => (Rule::Credentials, true),
         _ if name == "credentials" => {
-            (Rule::Credentials, is_opened || claim == Claim::Path && path.exists())
+            (Rule::Credentials, is_opened || claim == PathUse::Path && path.exists())
         }
         "key" => (Rule::PrivateKey, is_opened && !is_pattern || path.exists()),
         "pem" if path.exists() => (Rule::PrivateKey, may_hold_private_key(path)),
@@ -93,13 +93,13 @@ pub(super) fn file_rule(path: &Path, claim: Claim) -> Option<Rule> {
 
 /// Whether the name alone, of a file that is not on this machine, is a secret's.
 pub(super) fn is_protected_name(path: &Path) -> bool {
-    folder_rule(path).or_else(|| file_rule(path, Claim::Content)).is_some()
+    folder_rule(path).or_else(|| file_rule(path, PathUse::Content)).is_some()
 }
 
 /// Whether there is a `.pub` file at `path`, with no private key in it.
 pub(super) fn is_public_key(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "pub")
-        && file_rule(path, Claim::Content).is_none()
+        && file_rule(path, PathUse::Content).is_none()
         && !may_hold_private_key(path)
 }
 

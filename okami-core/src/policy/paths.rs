@@ -8,9 +8,9 @@ use super::budget::Budget;
 pub(super) const UNKNOWN: &str = "\0";
 
 /// The kernel refuses a longer path.
-pub(super) const LONGEST: usize = 4096;
+pub(super) const MAX_PATH_LEN: usize = 4096;
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// One absolute path, by both of its names.
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl ResolvedPath {
                 .spend(1 + (self.spelled.as_os_str().len() + self.real.as_os_str().len()) / 256);
         let mut place = if is_lost { ResolvedPath::unknown() } else { self.clone() };
         path.components().for_each(|part| step(&mut place.spelled, part));
-        let mut links = MOST_LINKS;
+        let mut links = MAX_LINKS;
         follow(&mut place.real, path, &mut links, disk);
         place
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::names::{self, Claim};
+use super::names::{self, PathUse};
 use super::refusal::Rule;
 use crate::{Error, Result};
 
@@ -29,7 +29,7 @@ impl Protection {
     /// Whether the file or folder at this absolute path is protected. A link is judged by its own
     /// name and by its target's.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        let is_covered = |path: &Path| self.rule(path, Claim::Content).is_some();
+        let is_covered = |path: &Path| self.rule(path, PathUse::Content).is_some();
         is_covered(path)
             || path.is_symlink() && path.canonicalize().is_ok_and(|target| is_covered(&target))
     }
@@ -45,17 +45,17 @@ impl Protection {
         names::is_public_key(path) && !self.protect.matches(path)
     }
 
-    pub(super) fn rule(&self, path: &Path, claim: Claim) -> Option<Rule> {
+    pub(super) fn rule(&self, path: &Path, claim: PathUse) -> Option<Rule> {
         let built_in = names::folder_rule(path).or_else(|| names::file_rule(path, claim));
         built_in.filter(|_| !self.allow.matches(path)).or_else(|| self.listed(path, claim))
     }
 
-    /// The same, but only for `protect`, which lets no program use a file either.
-    pub(super) fn listed(&self, path: &Path, claim: Claim) -> Option<Rule> {
+    /// The rule for a path that matches `protect`, which no program may even load.
+    pub(super) fn listed(&self, path: &Path, claim: PathUse) -> Option<Rule> {
         let is_meant = || match claim {
-            Claim::Name => path.is_dir(),
-            Claim::Word => path.extension().is_some() || path.exists(),
-            Claim::Path | Claim::Content => true,
+            PathUse::Name => path.is_dir(),
+            PathUse::Word => path.extension().is_some() || path.exists(),
+            PathUse::Path | PathUse::Content => true,
         };
         (self.protect.matches(path) && is_meant() && !self.allow.matches(path))
             .then_some(Rule::Protected)

@@ -21,7 +21,7 @@ pub(super) enum Rule {
 }
 
 /// A path in a message.
-pub(super) struct Subject<'a> {
+pub(super) struct RefusedPath<'a> {
     pub written: &'a str,
     pub path: &'a Path,
     pub cwd: &'a Path,
@@ -31,7 +31,7 @@ pub(super) struct Subject<'a> {
 
 impl Rule {
     /// For a command that would show the file or copy it out.
-    pub(super) fn refuse(self, subject: &Subject) -> Error {
+    pub(super) fn refuse(self, subject: &RefusedPath) -> Error {
         let way_out = match (self, subject.for_shell()) {
             (Rule::EnvFile, Some(file)) if subject.path.is_file() => format!(
                 "in a POSIX shell load it with `set -a; . {file}; set +a` before the command that needs it, list its names with `grep -o '{NAMES_PATTERN}' {file}`"
@@ -46,11 +46,11 @@ impl Rule {
     }
 
     /// For a command that would overwrite, change or remove it.
-    pub(super) fn refuse_loss(self, subject: &Subject) -> Error {
+    pub(super) fn refuse_loss(self, subject: &RefusedPath) -> Error {
         self.refuse_with(subject, "what it holds could be lost, so leave it out, use another name")
     }
 
-    pub(super) fn refuse_with(self, subject: &Subject, way_out: &str) -> Error {
+    pub(super) fn refuse_with(self, subject: &RefusedPath, way_out: &str) -> Error {
         let (rule, what) = match self {
             Rule::EnvFile => ("env_file", "is an environment file, which may hold secrets"),
             Rule::Ssh => ("ssh", "is in or at a .ssh folder"),
@@ -64,7 +64,7 @@ impl Rule {
     }
 }
 
-pub(super) fn refuse_change(subject: &Subject, way_out: &str) -> Error {
+pub(super) fn refuse_change(subject: &RefusedPath, way_out: &str) -> Error {
     let message = format!(
         "the command would change Okami's own files through {} (rule okami_files); {way_out}",
         subject.describe()
@@ -72,7 +72,7 @@ pub(super) fn refuse_change(subject: &Subject, way_out: &str) -> Error {
     Error::denied("okami_files", Some(Path::new(&subject.shown_path())), message)
 }
 
-pub(super) fn refuse_home(subject: &Subject) -> Error {
+pub(super) fn refuse_home(subject: &RefusedPath) -> Error {
     let message = format!(
         "the command would remove the home folder, or all in it, through {} (rule home); name only what should go",
         subject.describe()
@@ -89,7 +89,7 @@ pub(super) fn quoted(text: &str) -> Option<String> {
         .then(|| if is_plain { text.into() } else { format!("'{}'", text.replace('\'', "'\\''")) })
 }
 
-impl Subject<'_> {
+impl RefusedPath<'_> {
     /// A path that leads to it from where the command starts. `.` looks on `PATH` for a bare name.
     fn for_shell(&self) -> Option<String> {
         match self.path.strip_prefix(self.cwd) {

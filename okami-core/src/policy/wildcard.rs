@@ -5,9 +5,9 @@ use super::budget::Budget;
 const SPECIAL: [char; 8] = ['\\', '*', '?', '[', '{', '}', ',', '~'];
 
 /// Matching takes the product of two lengths, and no file's name is longer than this.
-const LONGEST_PATTERN: usize = 255;
-const MOST_ALTERNATIVES: usize = 1024;
-const LONGEST_BRACES: usize = 4096;
+const MAX_PATTERN_LEN: usize = 255;
+const MAX_ALTERNATIVES: usize = 1024;
+const MAX_BRACES_LEN: usize = 4096;
 
 /// Appends `text`, quoting all that is special in it but for the characters in `live`.
 pub(super) fn push_quoted(pattern: &mut String, text: &str, live: &str) {
@@ -50,7 +50,7 @@ pub(super) fn matches_in_shell(pattern: &str, name: &str) -> bool {
 
 /// Whether `*`, `?` and `[..]` make `pattern` match all of `name`.
 pub(super) fn matches(mut pattern: &str, mut name: &str) -> bool {
-    if pattern.len() > LONGEST_PATTERN {
+    if pattern.len() > MAX_PATTERN_LEN {
         return false;
     }
     let mut last_star = None;
@@ -95,14 +95,14 @@ fn match_one(pattern: &str, wanted: char) -> Option<&str> {
 
 /// The words that `{a,b}` and `{a..c}` make. What is past the bounds keeps its braces.
 pub(super) fn expand_braces(pattern: String, work: &Budget) -> Vec<String> {
-    if pattern.len() > LONGEST_BRACES || !pattern.contains('{') {
+    if pattern.len() > MAX_BRACES_LEN || !pattern.contains('{') {
         return vec![pattern];
     }
     let (mut waiting, mut done) = (vec![pattern], Vec::new());
     while let Some(word) = waiting.pop() {
         match first_group(&word) {
             Some((start, end, members))
-                if done.len() + waiting.len() < MOST_ALTERNATIVES
+                if done.len() + waiting.len() < MAX_ALTERNATIVES
                     && work.spend(word.len() * members.len()) =>
             {
                 let (before, after) = (&word[..start], &word[end + 1..]);

@@ -2,76 +2,66 @@
 
 use super::harmless::{is_default, is_location, is_placeholder, is_plain, is_public};
 use super::names::{self, NameKind};
-use super::pairs::{Binding, Slot};
 use super::random::{JUDGED_BYTES, is_hex, pieces, score};
-use super::{LEAST_CHARS, Scan, has, is_in_token, run_end};
+use super::scan::{Binding, Scan, Slot};
+use super::text::{has, is_in_token, run_end};
+use super::values::LEAST_CHARS;
 
-impl Scan<'_> {
-    /// Hides the value in `slot` if it is a secret. Returns where that ends, or else the slot's start.
-    pub(super) fn value(&mut self, slot: Slot, name: &[u8]) -> usize {
-        let text = self.text;
-        // A string inside a string has escaped quotes.
-        let escapes = text[slot.start..].iter().take(3).take_while(|&&byte| byte == b'\\').count();
-        let is_quoted = matches!(text.get(slot.start + escapes), Some(b'"' | b'\'' | b'`'));
-        let start = slot.start + if is_quoted { escapes + 1 } else { 0 };
-        let (quote, slot) = (&text[slot.start..start], Slot { start, ..slot });
-        if let Some(end) = self.credentials(slot, name) {
+/// Hides the value in `slot`, which `quote` may have opened, if it is a secret. Returns where
+/// that ends, or else the slot's start.
+pub(super) fn hide_value(scan: &mut Scan, slot: Slot, quote: &[u8]) -> usize {
+    let (text, start, is_quoted) = (scan.text, slot.start, !quote.is_empty());
+    let is_parameter = text[..slot.from].ends_with(b"?") || text[..slot.from].ends_with(b"&");
+    // The end is sought in full only for what has turned out to be a secret.
+    let near = &text[..text.len().min(start + JUDGED_BYTES)];
+    for is_narrow in [false, true] {
+        let end_in = |text: &[u8]| match is_narrow {
+            true => token_end(text, start),
+            false if is_quoted => quoted_end(text, start, quote),
+            false => bare_end(text, start, is_parameter),
+        };
+        let end = end_in(near);
+        let value = &text[start..end];
+        let is_call = !is_quoted && matches!(text.get(end), Some(b'(' | b'['));
+        let bounds = match near[run_end(near, end, |byte| b",;.)]}>\r".contains(&byte))..] {
+            _ if is_quoted => Bounds::Quotes,
+            [] | [b'\n', ..] | [b' ', b'#', ..] => Bounds::LineEnd,
+            _ => Bounds::Other,
+        };
+        let is_cut = is_narrow && (value.len() < 16 || (is_quoted && text.get(end) == Some(&b' ')));
+        if (scan.is_known(value) && slot.kind > NameKind::Vague && !is_call)
+            || (!is_call && !is_cut && is_secret(value, slot, bounds))
+        {
+            let end = if end + 16 < start + JUDGED_BYTES { end } else { end_in(text) };
+            scan.hide(slot.from, start..end);
             return end;
         }
-
-        let is_parameter = text[..slot.from].ends_with(b"?") || text[..slot.from].ends_with(b"&");
-        // The end is sought in full only for what has turned out to be a secret.
-        let near = &text[..text.len().min(start + JUDGED_BYTES)];
-        for is_narrow in [false, true] {
-            let end_in = |text: &[u8]| match is_narrow {
-                true => token_end(text, start),
-                false if is_quoted => quoted_end(text, start, quote),
-                false => bare_end(text, start, is_parameter),
-            };
-            let end = end_in(near);
-            let value = &text[start..end];
-            let is_call = !is_quoted && matches!(text.get(end), Some(b'(' | b'['));
-            let bounds = match near[run_end(near, end, |byte| b",;.)]}>\r".contains(&byte))..] {
-                _ if is_quoted => Bounds::Quotes,
-                [] | [b'\n', ..] | [b' ', b'#', ..] => Bounds::LineEnd,
-                _ => Bounds::Other,
-            };
-            let is_cut =
-                is_narrow && (value.len() < 16 || (is_quoted && text.get(end) == Some(&b' ')));
-            if (self.is_known(value) && slot.kind > NameKind::Vague && !is_call)
-                || (!is_call && !is_cut && is_secret(value, slot, bounds))
-            {
-                let end = if end + 16 < start + JUDGED_BYTES { end } else { end_in(text) };
-                self.hide(slot.from, start..end);
-                return end;
-            }
-        }
-        if run_end(near, start, |byte| byte > b' ') == text.len() && self.may_become_secret(slot) {
-            self.hold(slot.from, start);
-        }
-        start
     }
-
-    /// Whether the value that has reached the end of the text could yet turn out to be one.
-    fn may_become_secret(&self, slot: Slot) -> bool {
-        let value = &self.text[slot.start..];
-        let is_known = self.words.iter().any(|word| word.as_bytes().starts_with(value));
-        // A prompt can end in anything, as `Password again:` and `Show the token? [y/N]` do.
-        let ends_prompt = matches!(value, [.., b':' | b'?' | b']' | b')' | b'>' | b'"' | b'\'']);
-        is_known
-            || match slot.tie {
-                Binding::Near => {
-                    let is_one_word = pieces(value).count() == 1 && is_plain(value);
-                    slot.kind > NameKind::Vague
-                        && !ends_prompt
-                        && value.len() >= 4
-                        && !is_one_word
-                        && score(value) > -5
-                }
-                _ if value.len() < LEAST_CHARS => !ends_prompt,
-                _ => !ends_prompt && score(value) > -8 && !is_code(value) && !is_location(value),
-            }
+    if run_end(near, start, |byte| byte > b' ') == text.len() && may_become_secret(scan, slot) {
+        scan.hold(slot.from, start);
     }
+    start
+}
+
+/// Whether the value that has reached the end of the text could yet turn out to be one.
+fn may_become_secret(scan: &Scan, slot: Slot) -> bool {
+    let value = &scan.text[slot.start..];
+    let is_known = scan.words.iter().any(|word| word.as_bytes().starts_with(value));
+    // A prompt can end in anything, as `Password again:` and `Show the token? [y/N]` do.
+    let ends_prompt = matches!(value, [.., b':' | b'?' | b']' | b')' | b'>' | b'"' | b'\'']);
+    is_known
+        || match slot.binding {
+            Binding::Near => {
+                let is_one_word = pieces(value).count() == 1 && is_plain(value);
+                slot.kind > NameKind::Vague
+                    && !ends_prompt
+                    && value.len() >= 4
+                    && !is_one_word
+                    && score(value) > -5
+            }
+            _ if value.len() < LEAST_CHARS => !ends_prompt,
+            _ => !ends_prompt && score(value) > -8 && !is_code(value) && !is_location(value),
+        }
 }
 
 /// The end of the characters that tokens are made of, without a sentence's full stop.
@@ -178,22 +168,22 @@ pub(super) enum Bounds {
 }
 
 /// Whether a value that is not known for one is a secret in this place.
-pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Bounds) -> bool {
+pub(super) fn is_secret(value: &[u8], Slot { kind, binding, .. }: Slot, bounds: Bounds) -> bool {
     let value = &value[..value.len().min(JUDGED_BYTES)];
-    // The surer the name and the tighter the tie, the less the value has to prove.
+    // The surer the name and the tighter the binding, the less the value has to prove.
     let (mut length, mut bits) = match kind {
         NameKind::Password => (LEAST_CHARS, 3),
         NameKind::Token => (LEAST_CHARS + 2, 4),
         NameKind::Key => (12, 6),
         NameKind::Vague => (20, 14),
     };
-    if tie <= Binding::Argument {
+    if binding <= Binding::Argument {
         (length, bits) = (length.max(12), bits + 4);
     }
     if value.len() < length || value.contains(&b' ') {
         return false;
     }
-    let may_be_code = bounds != Bounds::Quotes && tie != Binding::Literal;
+    let may_be_code = bounds != Bounds::Quotes && binding != Binding::Literal;
     let has_symbols = !value.iter().all(|&byte| is_in_token(byte) || b":%".contains(&byte));
     let has_digits = has(value, u8::is_ascii_digit);
     if !has_digits && (may_be_code || has_symbols) {
@@ -201,7 +191,7 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
     }
     let score = score(value);
     // What a person or a password manager makes up can score low, and is no word either.
-    let is_made_up = tie >= Binding::Assigned
+    let is_made_up = binding >= Binding::Assigned
         && has(value, u8::is_ascii_alphabetic)
         && match kind {
             NameKind::Password if has_symbols => has_digits || score > -10,
@@ -214,15 +204,15 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
         return false;
     }
 
-    let is_id =
-        is_hex(value) && (kind == NameKind::Vague || (tie == Binding::Near && value.len() < 16));
+    let is_id = is_hex(value)
+        && (kind == NameKind::Vague || (binding == Binding::Near && value.len() < 16));
     let is_number = !has(value, u8::is_ascii_alphabetic)
         && (value.contains(&b'.') || (kind != NameKind::Password && value.len() < 20));
     let alphanumerics = value.iter().filter(|byte| byte.is_ascii_alphanumeric()).count();
     // The quote before it closed a string, and another begins after it.
     let is_between_strings =
         matches!(value, [b'+' | b',' | b')' | b';', .., b'+' | b',' | b'(' | b':']);
-    let is_query = tie == Binding::Argument && value.contains(&b'&') && value.contains(&b'=');
+    let is_query = binding == Binding::Argument && value.contains(&b'&') && value.contains(&b'=');
     let is_expression = may_be_code
         && match bounds {
             _ if !has_symbols => {
@@ -245,8 +235,8 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, tie, .. }: Slot, bounds: Boun
         || is_expression
         || alphanumerics * 5 < value.len() * 2
         || (!value.is_ascii() && kind != NameKind::Password)
-        || (has_symbols && (kind == NameKind::Vague || (tie == Binding::Near && score < 15)))
-        || (tie == Binding::Near && kind == NameKind::Key && !has_digits)
+        || (has_symbols && (kind == NameKind::Vague || (binding == Binding::Near && score < 15)))
+        || (binding == Binding::Near && kind == NameKind::Key && !has_digits)
         || (score < 30 && (is_pattern(value) || is_between_strings || is_query))
         || (score < 20 && !has_digits && names_a_secret(value))
         || memchr::memchr_iter(b'\\', value).count() * 8 > value.len().max(16)

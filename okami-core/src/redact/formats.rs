@@ -57,7 +57,10 @@ const fn jwt(symbols: &'static str) -> Format {
 }
 
 /// Each has at least this many characters from its prefix on.
-pub(super) const SHORTEST: usize = 13;
+pub(super) const MIN_LEN: usize = 13;
+/// And this many, unless it begins with one of [`SHORT_STARTS`].
+pub(super) const USUAL_MIN_LEN: usize = 20;
+pub(super) const SHORT_STARTS: [u8; 4] = *b"Lrsx";
 
 /// By vendor.
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! Values that are no secret though they stand in the place of one.
 
 use super::random::{is_hex, pieces, score};
-use super::{has, is_any, is_base64};
+use super::text::{has, is_any, is_base64};
 
 /// Values that everyone uses, and that ordinary output is full of. Case, `-`, `_` and a count such
 /// as `123` at the end make no difference.
@@ -14,7 +14,7 @@ const DEFAULTS: &str = "admin administrator airflow anonymous bar baz changeit c
     token true undefined unset user username wordpress xoauthbasic";
 
 /// Words that a sample file has where a secret is to go.
-const STAND_INS: &str = "change changeme dummy example fake goes here insert invalid mock \
+const PLACEHOLDER_WORDS: &str = "change changeme dummy example fake goes here insert invalid mock \
     placeholder redacted replace sample todo xxx xxxx your yours";
 
 pub(super) fn is_default(value: &[u8]) -> bool {
@@ -55,7 +55,7 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
             && !has(value, u8::is_ascii_digit))
         || value.ends_with(b"...")
         || value.ends_with("…".as_bytes())
-        || (pieces(value).any(|word| is_any(STAND_INS, word)) && score(value) < 10)
+        || (pieces(value).any(|word| is_any(PLACEHOLDER_WORDS, word)) && score(value) < 10)
 }
 
 /// Whether it is one word or identifier, which ordinary text could have too: `bookstore`,

@@ -5,13 +5,14 @@
 
 use memchr::memmem;
 
-use super::{Hit, is_base64, run_end};
+use super::scan::Hit;
+use super::text::{is_base64, run_end};
 
 pub(super) const LITERAL: &str = "PRIVATE KEY";
 /// A block that has no end closes after this much. An RSA key of 16,384 bits is about 12,700 bytes.
-const MOST_BYTES: usize = 16 << 10;
+const MAX_BYTES: usize = 16 << 10;
 /// Or after this many lines in a row with no key material. A PGP key begins with a few.
-const MOST_OTHER_LINES: usize = 8;
+const MAX_OTHER_LINES: usize = 8;
 
 /// Whether a key is open at some place in a text.
 #[derive(Debug, Clone, Default)]
@@ -45,7 +46,7 @@ impl KeyBlock {
             }
             let is_first = starts.next_if(|&start| start <= at).is_some();
             if is_first {
-                *self = KeyBlock { bytes_left: MOST_BYTES, ..KeyBlock::default() };
+                *self = KeyBlock { bytes_left: MAX_BYTES, ..KeyBlock::default() };
             }
             let limit = starts.peek().map_or(text.len(), |&next| next.max(at));
             let limit = limit.min(at + self.bytes_left);
@@ -69,7 +70,7 @@ impl KeyBlock {
                 hits.push(Hit { from: end - run, secret: end - run..end, sure: false });
             }
             let next = end + usize::from(text.get(end) == Some(&b'\n'));
-            let closes = marker.is_some() || self.other_lines > MOST_OTHER_LINES;
+            let closes = marker.is_some() || self.other_lines > MAX_OTHER_LINES;
             self.bytes_left = if closes { 0 } else { self.bytes_left.saturating_sub(next - at) };
             at = next;
         }

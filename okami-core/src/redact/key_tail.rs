@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Hit, has, is_base64};
+use super::scan::Hit;
+use super::text::{has, is_base64};
 
 /// The widths of a key's lines: in PEM and PGP, and in OpenSSH's format.
 const WIDTHS: [usize; 2] = [64, 70];
 /// An RSA key of 8,192 bits has 100 lines.
-const MOST_LINES: usize = 100;
+const MAX_LINES: usize = 100;
 /// A longer line is no key's, whatever comes before the key in it.
-const LONGEST_LINE: usize = 200;
+const MAX_LINE_LEN: usize = 200;
 
 /// The line that ends `text`, without its newline.
 fn last_line(text: &[u8]) -> Option<Range<usize>> {
     let end = text.len().checked_sub(1)?;
-    let near = end.saturating_sub(LONGEST_LINE);
+    let near = end.saturating_sub(MAX_LINE_LEN);
     let start = memchr::memrchr(b'\n', &text[near..end]).map(|at| near + at + 1);
     Some(start.or((near == 0).then_some(0))?..end)
 }
@@ -35,7 +36,7 @@ fn lines(text: &[u8]) -> Vec<(usize, Range<usize>)> {
     let is_mixed =
         |run: &[u8]| has(run, u8::is_ascii_uppercase) && has(run, u8::is_ascii_lowercase);
     let (mut found, mut end, mut short) = (Vec::new(), text.len(), 0);
-    while let Some(line) = last_line(&text[..end]).filter(|_| found.len() < MOST_LINES) {
+    while let Some(line) = last_line(&text[..end]).filter(|_| found.len() < MAX_LINES) {
         let run = material(text, &line);
         let is_full = WIDTHS.contains(&run.len()) && is_mixed(&text[run.clone()]);
         // The last line is shorter, and PGP has a checksum after it.

@@ -5,17 +5,18 @@
 
 use std::collections::HashMap;
 
+use super::names::is_secret_name;
 use super::random::is_random;
 use super::shell_word::{self, Lookup, ShellWord};
-use super::{held_by, is_secret_name};
+use super::variables::held_by;
 
 /// The secrets among the variables in `text`.
 pub(crate) fn listed_in(text: &str) -> Vec<String> {
     listed_with(text, &mut HashMap::new(), &|_| None)
 }
 
-/// The same where `${NAME}` can be one that is `defined`, to which the text's own are added, or
-/// one of the `environment`.
+/// The secrets among the variables in `text`, with `${NAME}` looked up in `defined` and then in
+/// `environment`. The text's own variables are added to `defined`.
 pub(super) fn listed_with(
     text: &str,
     defined: &mut HashMap<String, String>,
@@ -28,11 +29,11 @@ pub(super) fn listed_with(
         // A value can go on below, unless it is itself inside one, or commented out. Such a one
         // counts too: it is often still valid.
         let is_alone = start < read_to || line.trim_start().starts_with('#');
-        let rest = if is_alone || open_quotes > MOST_OPEN_QUOTES { line } else { &text[start..] };
+        let rest = if is_alone || open_quotes > MAX_OPEN_QUOTES { line } else { &text[start..] };
         let mut lookup = |name: &str| {
             let value = defined.get(name).cloned().or_else(|| environment(name))?;
             expanded += value.len();
-            (expanded <= MOST_EXPANDED).then_some(value)
+            (expanded <= MAX_EXPANDED).then_some(value)
         };
         let mut found =
             Assignments { readings: Vec::new(), length: 0, is_open: false, lookup: &mut lookup };
@@ -53,10 +54,10 @@ pub(super) fn listed_with(
 }
 
 /// Past this many bytes of expansions in one text, variables count as not known.
-const MOST_EXPANDED: usize = 4 << 20;
+const MAX_EXPANDED: usize = 4 << 20;
 
 /// Each costs a search to the end of the text, so after this many a value ends with its line.
-const MOST_OPEN_QUOTES: usize = 8;
+const MAX_OPEN_QUOTES: usize = 8;
 
 /// What one line assigns.
 struct Assignments<'a, 'b> {

@@ -1,7 +1,7 @@
 //! Telling from a name whether its value is a secret.
 
-use super::is_any;
 use super::random::pieces;
+use super::text::is_any;
 
 /// How surely a name is a secret's, from the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,26 +16,6 @@ pub(super) enum NameKind {
     Password,
 }
 
-/// A word tells a kind if it ends in one of these, as `PGPASSWORD` does.
-const ENDINGS: [(&str, NameKind); 15] = [
-    ("password", NameKind::Password),
-    ("passwd", NameKind::Password),
-    ("passphrase", NameKind::Password),
-    ("passcode", NameKind::Password),
-    ("pwd", NameKind::Password),
-    ("secret", NameKind::Token),
-    ("token", NameKind::Token),
-    ("credential", NameKind::Token),
-    ("authorization", NameKind::Token),
-    ("apikey", NameKind::Token),
-    ("accesskey", NameKind::Token),
-    ("secretkey", NameKind::Token),
-    ("privatekey", NameKind::Token),
-    ("key", NameKind::Key),
-    ("auth", NameKind::Key),
-];
-/// These only end in the same letters.
-const LOOKALIKES: &str = "donkey hockey hotkey monkey oldpwd pubkey publickey turkey";
 /// What can run into `pass` in a password's name, unlike the start of `bypass`.
 const BEFORE_PASS: &str = "admin app auth bind db ftp key mail mysql pg proxy redis require root \
     smtp ssh store user";
@@ -62,31 +42,45 @@ const ABOUT: &str = "address algorithm arn audience backend checksum class commi
     username uuid version";
 
 fn kind_of_word(word: &[u8]) -> Option<NameKind> {
-    let ends_in = |word: &[u8], end: &str| {
-        let start = word.len().checked_sub(end.len());
-        start.is_some_and(|start| word[start..].eq_ignore_ascii_case(end.as_bytes()))
-    };
-    let by_ending =
-        |word| ENDINGS.iter().find(|(end, _)| ends_in(word, end)).map(|&(_, kind)| kind);
-    let kind = match word {
-        _ if is_any("pass pw", word) => NameKind::Password,
-        [start @ .., _, _, _, _] if ends_in(word, "pass") && is_any(BEFORE_PASS, start) => {
+    // Its end in small letters, which is longer than any word below.
+    let (end, mut buffer) = (&word[word.len().saturating_sub(16)..], [0; 16]);
+    buffer.iter_mut().zip(end).for_each(|(small, letter)| *small = letter.to_ascii_lowercase());
+    let word = &buffer[..end.len()];
+    let ends_in = |ends: &[&str]| ends.iter().any(|end| word.ends_with(end.as_bytes()));
+    Some(match word {
+        b"pass" | b"pw" => NameKind::Password,
+        [start @ .., b'p', b'a', b's', b's'] if is_any(BEFORE_PASS, start) => NameKind::Password,
+        b"bearer" | b"credentials" | b"creds" | b"jwt" | b"pat" | b"psk" | b"secrets" => {
+            NameKind::Token
+        }
+        b"cookie" | b"keys" | b"passwords" | b"pepper" | b"salt" | b"tokens" | b"webhook" => {
+            NameKind::Key
+        }
+        // These only end in the same letters as those below.
+        b"donkey" | b"hockey" | b"hotkey" | b"monkey" | b"oldpwd" | b"pubkey" | b"publickey"
+        | b"turkey" => return None,
+        // As `PGPASSWORD` does.
+        _ if ends_in(&["password", "passwd", "passphrase", "passcode", "pwd"]) => {
             NameKind::Password
         }
-        _ if is_any("bearer creds jwt pat psk", word) => NameKind::Token,
-        _ if is_any("cookie pepper salt webhook", word) => NameKind::Key,
-        _ if is_any("secrets credentials", word) => NameKind::Token,
-        _ if is_any("keys passwords tokens", word) => NameKind::Key,
-        _ => by_ending(word)?,
-    };
-    Some(kind).filter(|_| !is_any(LOOKALIKES, word))
+        _ if ends_in(&["secret", "token", "credential", "authorization"]) => NameKind::Token,
+        _ if ends_in(&["apikey", "accesskey", "secretkey", "privatekey"]) => NameKind::Token,
+        _ if ends_in(&["key", "auth"]) => NameKind::Key,
+        _ => return None,
+    })
+}
+
+/// The words of `name`, if one of them has a kind. Most names are ruled out here.
+fn words_if_secret(name: &[u8]) -> Option<impl Iterator<Item = &[u8]>> {
+    let words = || pieces(name).filter(|piece| piece[0].is_ascii_alphabetic());
+    words().any(|word| kind_of_word(word).is_some()).then(words)
 }
 
 /// The kind of a name in any style, such as `DB_PASSWORD`, `apiKey` or `X-Auth-Token`.
 pub(super) fn kind(name: &[u8]) -> Option<NameKind> {
     // From the end: the last word that counts, and the two before it.
     let (mut words, mut elsewhere, mut count): ([&[u8]; 3], _, _) = ([b""; 3], None, 0);
-    for word in pieces(name).filter(|piece| piece[0].is_ascii_alphabetic()) {
+    for word in words_if_secret(name)? {
         // `SubjectFromToken` is a subject.
         if is_any("from", word) && is_any("id name subject user", words[0]) {
             return None;
@@ -130,7 +124,7 @@ fn last_word([last, before, earlier]: [&[u8]; 3]) -> Option<NameKind> {
 /// Whether a variable of this name may hold or open a secret. That takes in more than has a kind,
 /// since a `GPG_KEY` can be a key's id or the key itself.
 pub(crate) fn is_secret_name(name: &str) -> bool {
-    let words = pieces(name.as_bytes()).filter(|piece| piece[0].is_ascii_alphabetic());
+    let Some(words) = words_if_secret(name.as_bytes()) else { return false };
     kind(name.as_bytes()).is_some()
         || match Vec::from_iter(words)[..] {
             [.., before, last] if is_any("key", last) => {

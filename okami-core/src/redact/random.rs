@@ -1,11 +1,11 @@
 //! Telling a random value from words, names and code.
 //!
 //! A value is priced twice, in bits: as a draw from the alphabet that it uses, and as words,
-//! numbers and punctuation. Its score is how much dearer the second is, so words score below 0.
+//! numbers and punctuation. Its score is how much more the second costs, so words score below 0.
 
-use super::{has, is_any};
+use super::text::{has, is_any};
 
-/// These are common around secrets, and dear by their letters.
+/// Words that are common around secrets, and whose letters alone would look random.
 const SHORT_WORDS: &str = "api app aws env jwt key ssh url";
 
 /// The bits that a letter costs after another in programmers' words, as a hex digit, counted over
@@ -101,7 +101,7 @@ fn bits_a_byte(value: &[u8]) -> f32 {
         + size(letters, u8::is_ascii_uppercase)
         + size(2, |byte| b"-_+/=.~".contains(byte))
         + size(20, |byte| !byte.is_ascii_alphanumeric() && !b"-_+/=.~".contains(byte));
-    // Few generators keep to letters of one case, and words that run together are dear.
+    // Few generators keep to letters of one case, and words that run together cost much.
     let is_one_case = letters == 26 && matches!(alphabet, 26 | 28);
     f32::from(alphabet.max(2)).log2() + if is_one_case { 0.6 } else { 0.0 }
 }

@@ -1,7 +1,7 @@
 //! Stepping over what can stand between a name and its value.
 
 /// No gap between columns is wider.
-const MOST_BLANKS: usize = 80;
+const MAX_BLANKS: usize = 80;
 
 /// A place in a text, moved on by what is found there.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ impl Scanner<'_> {
     }
 
     pub(super) fn blanks(&mut self) -> bool {
-        self.skip(MOST_BLANKS, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
+        self.skip(MAX_BLANKS, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
     }
 
     pub(super) fn quotes(&mut self) -> bool {

@@ -1,11 +1,15 @@
-//! The search for the places where a secret is told by what stands around it.
+//! The search for secrets that are known by their context, such as a name, a URL or an option.
 
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use super::pairs::PendingName;
-use super::{Scan, key_block};
+use super::headers::cookies;
+use super::key_block;
+use super::options::{program, user_option};
+use super::pairs::{PendingName, next_line, pair};
+use super::scan::Scan;
+use super::urls::{dsn, url};
 
 /// What to look for where a literal is found.
 #[derive(Clone, Copy)]
@@ -55,44 +59,42 @@ static SEARCHES: LazyLock<[(AhoCorasick, Vec<Shape>); 2]> = LazyLock::new(|| {
     })
 });
 
-impl Scan<'_> {
-    /// Finds all but tokens, keys and known values. `awaited` is what the line before the text left
-    /// open, and becomes what its last line does. Returns where each key's marker has its literal.
-    pub(super) fn shapes(&mut self, awaited: &mut Option<PendingName>) -> Vec<usize> {
-        if let Some(above) = awaited.take_if(|_| !self.text.is_empty()) {
-            self.next_line(0, 0, above);
-        }
-        SEARCHES.iter().flat_map(|(search, shapes)| self.search(search, shapes, awaited)).collect()
+/// Finds all but tokens, keys and known values. `awaited` is what the line before the text left
+/// open, and becomes what its last line does. Returns where each key's marker has its literal.
+pub(super) fn find(scan: &mut Scan, awaited: &mut Option<PendingName>) -> Vec<usize> {
+    if let Some(above) = awaited.take_if(|_| !scan.text.is_empty()) {
+        next_line(scan, 0, 0, above);
     }
+    SEARCHES.iter().flat_map(|(literals, shapes)| search(scan, literals, shapes, awaited)).collect()
+}
 
-    fn search(
-        &mut self,
-        search: &AhoCorasick,
-        shapes: &[Shape],
-        awaited: &mut Option<PendingName>,
-    ) -> Vec<usize> {
-        // What a shape has been through is not gone through again, which keeps the search linear.
-        let (mut markers, mut at, mut seen_to) = (Vec::new(), 0, [0; LITERALS.len()]);
-        while let Some(found) = search.find(Input::new(self.text).range(at..)) {
-            let (shape, start, end) = (shapes[found.pattern()], found.start(), found.end());
-            // One literal can begin inside another.
-            at = start + 1;
-            if start < seen_to[shape as usize] {
-                continue;
-            }
-            seen_to[shape as usize] = match shape {
-                Shape::Name => self.pair(end, awaited),
-                Shape::Url => self.url(end),
-                Shape::Dsn => self.dsn(start),
-                Shape::Cookie => self.cookies(start, end),
-                Shape::UserOption => self.user_option(start, end),
-                Shape::Program => self.program(start),
-                Shape::KeyMarker => {
-                    markers.push(start);
-                    end
-                }
-            };
+fn search(
+    scan: &mut Scan,
+    literals: &AhoCorasick,
+    shapes: &[Shape],
+    awaited: &mut Option<PendingName>,
+) -> Vec<usize> {
+    // What a shape has been through is not gone through again, which keeps the search linear.
+    let (mut markers, mut at, mut seen_to) = (Vec::new(), 0, [0; LITERALS.len()]);
+    while let Some(found) = literals.find(Input::new(scan.text).range(at..)) {
+        let (shape, start, end) = (shapes[found.pattern()], found.start(), found.end());
+        // One literal can begin inside another.
+        at = start + 1;
+        if start < seen_to[shape as usize] {
+            continue;
         }
-        markers
+        seen_to[shape as usize] = match shape {
+            Shape::Name => pair(scan, end, awaited),
+            Shape::Url => url(scan, end),
+            Shape::Dsn => dsn(scan, start),
+            Shape::Cookie => cookies(scan, start, end),
+            Shape::UserOption => user_option(scan, start, end),
+            Shape::Program => program(scan, start),
+            Shape::KeyMarker => {
+                markers.push(start);
+                end
+            }
+        };
     }
+    markers
 }

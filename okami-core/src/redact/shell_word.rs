@@ -4,9 +4,9 @@
 pub(super) type Lookup<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
 
 /// Expansions go no deeper, as in `${A:-${B:-…}}`.
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 /// Nor do they make a value longer. A few lines that each double the last would fill the memory.
-const LONGEST: usize = 64 << 10;
+const MAX_VALUE_LEN: usize = 64 << 10;
 
 pub(super) struct ShellWord {
     /// Without its quotes and escapes, and with its variables expanded.
@@ -117,7 +117,7 @@ impl<'a> WordReader<'a, '_> {
                 self.is_whole = false;
                 Some(next)
             }
-            '$' if depth < DEEPEST && self.variable(depth, out) => None,
+            '$' if depth < MAX_DEPTH && self.variable(depth, out) => None,
             _ => Some(next),
         };
         out.extend(plain.map(String::from).unwrap_or_default().bytes());
@@ -143,7 +143,7 @@ impl<'a> WordReader<'a, '_> {
                 value.get_or_insert_with(|| default.to_owned());
             }
         }
-        match value.filter(|value| out.len() + value.len() <= LONGEST) {
+        match value.filter(|value| out.len() + value.len() <= MAX_VALUE_LEN) {
             Some(value) => {
                 out.extend(value.bytes());
                 self.parts.push(value);

@@ -15,7 +15,7 @@ pub(super) fn spellings(value: &str) -> BTreeSet<String> {
     }
     all.extend([in_url.replace("%20", "+"), in_url.replace("%2F", "/"), in_url]);
     all.insert(value.replace('/', "\\/"));
-    if value.bytes().all(super::is_in_token) {
+    if value.bytes().all(super::text::is_in_token) {
         return all;
     }
     let json = escaped(value, "\\\"");

@@ -2,70 +2,97 @@
 
 use std::borrow::Cow;
 
+use super::edits::{Edit, MASK, apply, merged};
+use super::key_tail;
+use super::redactor::{OpenState, Redactor};
+use super::scan::Hit;
+use super::text::{is_in_token, run_end};
 use super::values::PART_BYTES;
-use super::{Carried, Edit, Hit, MASK, Redactor, apply, is_in_token, key_tail, merged, run_end};
 
 /// When part of a long line is handed on, this much stays, since a secret may have begun in it.
 const KEPT_BYTES: usize = 2 * PART_BYTES;
 /// A secret's end is waited for this long. Then it is hidden so far, and the rest as it comes.
-const LONGEST_TOKEN: usize = 32 << 10;
+const MAX_TOKEN_LEN: usize = 32 << 10;
 
-/// So much before a name or a prefix can bear on it: a quote, or the rest of a word.
-const LOOKED_BACK: usize = 16;
+/// How many bytes before a name or a prefix can matter: a quote, or the rest of a word.
+const LOOKBEHIND: usize = 16;
+/// Up to this much is quicker to copy than to hand on in two parts.
+const COPIED_BYTES: usize = 4 << 10;
+
+/// One row of a screen.
+#[derive(Debug)]
+pub(crate) struct Row {
+    pub text: String,
+    /// The terminal went on in the next row.
+    pub wrapped: bool,
+    /// Its text reaches the edge. An editor or a pager breaks or cuts a line there by itself.
+    pub full: bool,
+}
 
 /// Takes text that will not change again, and hands it on redacted.
 #[derive(Debug)]
 pub(crate) struct Stream {
     pub redactor: Redactor,
-    pub(super) carried: Carried,
+    carried: OpenState,
     /// What has not been handed on, as it came: the start of a line, after any whole lines that
     /// may turn out to be the end of a private key.
-    pub(super) begun: String,
+    begun: String,
     /// How much of that is whole lines.
     held: usize,
     /// How much of it is the rest of a secret whose start has been handed on.
     spilled: usize,
-    /// That secret had not ended there.
+    /// The spilled secret may go on past `spilled`.
     runs_on: bool,
     /// How much of a line to gather before handing some of it on, and when that is next due.
-    patience: usize,
+    gathered_bytes: usize,
     due: usize,
 }
 
 impl Stream {
     /// It holds about `line_bytes` of a line at most.
     pub(crate) fn new(redactor: Redactor, line_bytes: usize) -> Stream {
-        let patience = line_bytes.clamp(KEPT_BYTES, 64 << 10);
+        let gathered_bytes = line_bytes.clamp(KEPT_BYTES, 64 << 10);
         Stream {
             redactor,
-            carried: Carried::default(),
+            carried: OpenState::default(),
             begun: String::new(),
             held: 0,
             spilled: 0,
             runs_on: false,
-            patience,
-            due: patience,
+            gathered_bytes,
+            due: gathered_bytes,
         }
     }
 
-    pub(crate) fn push(&mut self, mut text: &str, mut pass: impl FnMut(&str)) {
-        if let Some(last) = memchr::memrchr(b'\n', text.as_bytes()) {
-            let lines = match std::mem::take(&mut self.begun) {
-                begun if begun.is_empty() => Cow::from(&text[..=last]),
-                begun => Cow::from(begun + &text[..=last]),
-            };
-            let (ready, held) = lines.split_at(key_tail::start(lines.as_bytes()));
-            if !ready.is_empty() {
-                pass(&self.redact(ready));
-            }
-            (self.begun, self.held) = (held.to_owned(), held.len());
-            (text, self.due) = (&text[last + 1..], self.patience);
+    pub(crate) fn push(&mut self, text: &str, mut pass: impl FnMut(&str)) {
+        let after = |newline: Option<usize>| newline.map_or(0, |at| at + 1);
+        let (mut lines, rest) = text.split_at(after(memchr::memrchr(b'\n', text.as_bytes())));
+        // With the line begun out of the way, the others need no copy.
+        if !self.begun.is_empty() && lines.len() > COPIED_BYTES {
+            let first;
+            (first, lines) = lines.split_at(after(memchr::memchr(b'\n', lines.as_bytes())));
+            self.push_lines(first, &mut pass);
         }
-        self.begun.push_str(text);
+        if !lines.is_empty() {
+            self.push_lines(lines, &mut pass);
+        }
+        self.begun.push_str(rest);
         if self.begun.len() - self.held >= self.due {
             pass(&self.start_of_line());
-            self.due = self.begun.len() + self.patience;
+            self.due = self.begun.len() + self.gathered_bytes;
         }
+    }
+
+    fn push_lines(&mut self, lines: &str, pass: &mut impl FnMut(&str)) {
+        let lines = match std::mem::take(&mut self.begun) {
+            begun if begun.is_empty() => Cow::from(lines),
+            begun => Cow::from(begun + lines),
+        };
+        let (ready, held) = lines.split_at(key_tail::start(lines.as_bytes()));
+        if !ready.is_empty() {
+            pass(&self.redact(ready));
+        }
+        (self.begun, self.held, self.due) = (held.to_owned(), held.len(), self.gathered_bytes);
     }
 
     fn redact<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
@@ -81,7 +108,7 @@ impl Stream {
         run_end(text.as_bytes(), self.spilled.min(text.len()), belongs)
     }
 
-    pub(super) fn with_spilled(&self, text: &str, mut edits: Vec<Edit>) -> Vec<Edit> {
+    fn with_spilled(&self, text: &str, mut edits: Vec<Edit>) -> Vec<Edit> {
         edits.push((0..self.spilled_in(text), MASK));
         edits
     }
@@ -131,7 +158,7 @@ impl Stream {
         apply(text, edits)
     }
 
-    /// The same for the last text of all. If the program was `cut_short`, so may a secret be.
+    /// Redacts the end of the output. If the program was `cut_short`, so may a secret be.
     pub(crate) fn last<'a>(&mut self, text: &'a str, cut_short: bool) -> Cow<'a, str> {
         self.begun.clear();
         let stops = [(text.len(), true)];
@@ -141,15 +168,63 @@ impl Stream {
         (self.held, self.spilled, self.runs_on) = (0, 0, false);
         apply(text, edits)
     }
+
+    /// The rows as lines. The `cursor` is a row and a byte in it. If the screen `follows` the text
+    /// that has been pushed, a secret can have begun above it.
+    pub(crate) fn rows(&self, rows: &[Row], cursor: (usize, usize), follows: bool) -> Vec<String> {
+        let (above, carried) =
+            if follows { (&*self.begun, self.carried.clone()) } else { ("", OpenState::default()) };
+        let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); rows.len()];
+        for joins_full in [false, true] {
+            let (mut text, mut starts, mut stops) = (above.to_owned(), Vec::new(), Vec::new());
+            for (index, row) in rows.iter().enumerate() {
+                starts.push(text.len());
+                if index == cursor.0 {
+                    stops.push((text.len() + row.text.floor_char_boundary(cursor.1), false));
+                }
+                text += &row.text;
+                if !(row.wrapped || (row.full && joins_full)) {
+                    stops.extend(row.full.then_some((text.len(), true)));
+                    text.push('\n');
+                }
+            }
+            let mut found = self.redactor.open_edits(&text, carried.clone(), &stops);
+            if follows {
+                found = self.with_spilled(&text, found);
+            }
+            // A pager can begin a page in the middle of a line.
+            found.extend(
+                self.redactor
+                    .values
+                    .ending(text.as_bytes())
+                    .filter(|_| !follows)
+                    .map(|end| (0..end, MASK)),
+            );
+            for (range, shown) in merged(found) {
+                let first = starts.partition_point(|&start| start <= range.start).saturating_sub(1);
+                for index in (first..rows.len()).take_while(|&index| starts[index] < range.end) {
+                    let within =
+                        |at: usize| at.saturating_sub(starts[index]).min(rows[index].text.len());
+                    let shown = if index == first { shown } else { "" };
+                    edits[index].push((within(range.start)..within(range.end), shown));
+                }
+            }
+        }
+        let lines = rows
+            .iter()
+            .zip(edits)
+            .map(|(row, edits)| apply(&row.text, edits).trim_end_matches(' ').to_owned());
+        lines.collect()
+    }
 }
 
 /// A place near the end of an unfinished `line` that is inside no secret. Where secrets run on for
 /// too long to allow that, it is before each that has yet to end.
 fn cut(line: &str, hits: &[Hit]) -> usize {
     let latest = line.floor_char_boundary(line.len().saturating_sub(KEPT_BYTES));
-    let spans = || hits.iter().map(|hit| hit.from.saturating_sub(LOOKED_BACK)..hit.secret.end + 1);
+    let spans = || hits.iter().map(|hit| hit.from.saturating_sub(LOOKBEHIND)..hit.secret.end + 1);
     let joined = merged(spans().map(|span| (span, "")).collect()).into_iter().map(|(span, _)| span);
     let around =
-        joined.chain(spans()).filter(|span| span.contains(&latest) && span.len() <= LONGEST_TOKEN);
+        joined.chain(spans()).filter(|span| span.contains(&latest) && span.len() <= MAX_TOKEN_LEN);
     line.floor_char_boundary(around.map(|span| span.start).fold(latest, usize::min))
 }

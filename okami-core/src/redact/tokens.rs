@@ -4,81 +4,92 @@ use std::sync::LazyLock;
 
 use wide::i8x16;
 
-use super::formats::{FORMATS, Format, SHORTEST, TokenCheck};
+use super::bloom::BloomFilter;
+use super::formats::{FORMATS, Format, MIN_LEN, SHORT_STARTS, TokenCheck, USUAL_MIN_LEN};
+use super::harmless;
 use super::random::{self, JUDGED_BYTES, is_hex};
-use super::{Hit, harmless, has, run_end};
+use super::scan::Hit;
+use super::text::{has, run_end};
 
 /// A token of this length is hidden before its end is seen.
 const SURELY_A_JWT: usize = 1024;
 
 struct Prefixes {
-    /// A bit for the hash of each three bytes that a token can begin with.
-    starts: [u64; 1024],
-    /// The first two bytes of each prefix, with its index in [`FORMATS`].
-    sorted: Vec<(u16, usize)>,
-}
-
-fn word_and_bit([a, b, c]: [u8; 3]) -> (usize, u64) {
-    let hash = u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> 16;
-    (hash as usize / 64, 1 << (hash % 64))
-}
-
-fn first_two(bytes: &[u8]) -> u16 {
-    u16::from_be_bytes([bytes[0], bytes[1]])
+    /// Each three bytes that a token can begin with.
+    starts: BloomFilter,
+    /// For each ASCII byte, the second byte and the index in [`FORMATS`] of each prefix that it begins.
+    by_first: [Vec<(u8, usize)>; 128],
 }
 
 static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
-    let mut starts = [0; 1024];
-    for prefix in FORMATS.iter().map(|format| format.prefix.as_bytes()) {
+    let (mut starts, mut by_first) = (BloomFilter::default(), [const { Vec::new() }; 128]);
+    for (index, format) in FORMATS.iter().enumerate() {
+        let prefix = format.prefix.as_bytes();
         for third in prefix.get(2).map_or(b'%'..=b'~', |&third| third..=third) {
-            let (word, bit) = word_and_bit([prefix[0], prefix[1], third]);
-            starts[word] |= bit;
+            starts.insert(u32::from_le_bytes([prefix[0], prefix[1], third, 0]).into());
         }
+        by_first[usize::from(prefix[0])].push((prefix[1], index));
     }
-    let pairs = FORMATS.iter().map(|format| first_two(format.prefix.as_bytes()));
-    let mut sorted = Vec::from_iter(pairs.zip(0..));
-    sorted.sort_unstable();
-    Prefixes { starts, sorted }
+    Prefixes { starts, by_first }
 });
 
-/// One bit for each byte that a token could have. Past the end of the text, any could come.
-fn token_bytes(text: &[u8]) -> u64 {
-    let mask = |block: &[u8; 64]| {
-        block.as_chunks::<16>().0.iter().enumerate().fold(0, |bits, (index, group)| {
-            let lanes: i8x16 = wide::bytemuck::cast(*group);
-            let could =
-                lanes.simd_gt(i8x16::splat(b'*' as i8)) | lanes.simd_eq(i8x16::splat(b'%' as i8));
-            bits | u64::from(could.to_bitmask()) << (16 * index)
-        })
+/// One bit for each byte of `block` that passes `test`.
+#[inline(always)]
+fn mask(block: &[u8; 64], test: impl Fn(i8x16) -> i8x16) -> u64 {
+    block.as_chunks::<16>().0.iter().enumerate().fold(0, |bits, (index, group)| {
+        bits | u64::from(test(wide::bytemuck::cast(*group)).to_bitmask()) << (16 * index)
+    })
+}
+
+fn lanes(byte: u8) -> i8x16 {
+    i8x16::splat(byte as i8)
+}
+
+/// One bit for each byte that a token could have.
+fn token_bytes(block: &[u8; 64]) -> u64 {
+    mask(block, |bytes| bytes.simd_gt(lanes(b'*')) | bytes.simd_eq(lanes(b'%')))
+}
+
+/// The places in `block` that have room for a token, given the [`token_bytes`] of it and of the next.
+fn with_room(block: &[u8; 64], this: u64, next: u64) -> u64 {
+    let runs = u128::from(this) | u128::from(next) << 64;
+    let short = [1, 2, 4, MIN_LEN - 8].iter().fold(runs, |runs, by| runs & runs >> by);
+    let long = short & short >> (USUAL_MIN_LEN - MIN_LEN);
+    let begins_short = |bytes: i8x16| {
+        SHORT_STARTS.iter().fold(i8x16::ZERO, |any, &start| any | bytes.simd_eq(lanes(start)))
     };
-    match text.first_chunk() {
-        Some(block) => mask(block),
-        None => mask(&std::array::from_fn(|at| text.get(at).copied().unwrap_or(b'a'))),
-    }
+    long as u64 | short as u64 & mask(block, begins_short)
 }
 
 /// Calls `found` with the place and the format of each prefix that has room for a token after it.
 fn prefixes(text: &[u8], mut found: impl FnMut(usize, usize)) {
-    let Prefixes { starts, sorted } = &*PREFIXES;
-    let mut next = token_bytes(text);
-    for block in (0..text.len()).step_by(64) {
-        let this = std::mem::replace(&mut next, token_bytes(text.get(block + 64..).unwrap_or(&[])));
+    let Prefixes { starts, by_first } = &*PREFIXES;
+    // Past the end of the text, any byte that a token has could come.
+    let (blocks, rest) = text.as_chunks::<64>();
+    let mut last = [[b'a'; 64]; 2];
+    last[0][..rest.len()].copy_from_slice(rest);
+    let block_at = |index: usize| blocks.get(index).unwrap_or_else(|| &last[index - blocks.len()]);
+    let mut next = token_bytes(block_at(0));
+    for index in 0..=blocks.len() {
+        let this = std::mem::replace(&mut next, token_bytes(block_at(index + 1)));
         // Most text has few words that are long enough, and only those are looked into.
-        let runs = u128::from(this) | u128::from(next) << 64;
-        let mut places =
-            [1, 2, 4, SHORTEST - 8].iter().fold(runs, |runs, by| runs & runs >> by) as u64;
-        // A prefix is sought by its first three bytes.
-        places &= u64::MAX.unbounded_shr((block + 66).saturating_sub(text.len()) as u32);
-        let three = |bit: usize| *text[block + bit..].first_chunk().unwrap_or(&[0; 3]);
+        let (block, places) = (index * 64, with_room(block_at(index), this, next));
+        if places == 0 {
+            continue;
+        }
+        let mut window = [0; 68];
+        window[..64].copy_from_slice(block_at(index));
+        window[64..].copy_from_slice(&block_at(index + 1)[..4]);
         // With no branch on what it finds, this loop keeps its pace through code.
         let likely = bits(places).fold(0, |likely, bit| {
-            let (word, mask) = word_and_bit(three(bit));
-            likely | u64::from(starts[word] & mask != 0) << bit
+            let four = u32::from_le_bytes(*window[bit % 64..].first_chunk().unwrap_or(&[0; 4]));
+            likely | u64::from(starts.may_have((four & 0xff_ffff).into())) << bit
         });
         for at in bits(likely).map(|bit| block + bit) {
-            let key = first_two(&text[at..]);
-            let first = sorted.partition_point(|&(two, _)| two < key);
-            for &(_, index) in sorted[first..].iter().take_while(|&&(two, _)| two == key) {
+            let [first, second, _, ..] = text[at.min(text.len())..] else { return };
+            for &(_, index) in
+                by_first[usize::from(first & 0x7f)].iter().filter(|(next, _)| *next == second)
+            {
                 if text[at..].starts_with(FORMATS[index].prefix.as_bytes()) {
                     found(at, index);
                 }
@@ -210,10 +221,15 @@ mod tests {
 
     use super::*;
 
+    fn room(first: u8) -> usize {
+        if SHORT_STARTS.contains(&first) { MIN_LEN } else { USUAL_MIN_LEN }
+    }
+
     #[test]
     fn no_format_is_too_short_for_the_search() {
         for format in FORMATS {
-            assert!(format.prefix.len() + format.length.0 >= SHORTEST, "{}", format.prefix);
+            let least = room(format.prefix.as_bytes()[0]);
+            assert!(format.prefix.len() + format.length.0 >= least, "{}", format.prefix);
         }
     }
 
@@ -231,7 +247,7 @@ mod tests {
             let text: String = parts.iter().map(part).collect();
             let text = text.as_bytes();
             let has_room = |at: &usize| {
-                text[*at..].iter().take(SHORTEST).all(|byte| matches!(byte, b'%' | b'+'..=b'~'))
+                text[*at..].iter().take(room(text[*at])).all(|byte| matches!(byte, b'%' | b'+'..=b'~'))
             };
             let places = (0..text.len().saturating_sub(2)).filter(has_room);
             let plain = places.flat_map(|at| (0..FORMATS.len()).map(move |index| (at, index)));

@@ -4,58 +4,34 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-use super::Hit;
+use super::bloom::BloomFilter;
 use super::harmless::is_plain;
+use super::scan::Hit;
 use super::spellings::spellings;
 
 /// A shorter value would turn up in ordinary text.
 pub(crate) const LEAST_CHARS: usize = 8;
 /// An unfinished line is held back once it ends in this much of a value. With less, many a prompt
 /// would lose its last letter.
-const LEAST_BEGUN: usize = 4;
+const MIN_PREFIX_LEN: usize = 4;
 /// A longer value is sought in parts, which bounds how much text must be kept to find one.
 pub(super) const PART_BYTES: usize = 256;
 
-/// A value has 8 bytes or more, so it has a whole sample of 4 at one of every 5 places in a text.
-/// Looking only there is as fast for a thousand values as for one.
-const STRIDE: usize = LEAST_CHARS - 3;
+/// A text is sampled no more thinly than this, since each value has as many samples to keep.
+const MAX_STRIDE: usize = 16;
 
 #[derive(Clone, Default)]
 pub(super) struct Values {
     parts: BTreeSet<Vec<u8>>,
+    /// A part of `n` bytes has a whole sample of 4 at one of every `n - 3` places in a text. Looking
+    /// only there is as fast for a thousand values as for one. `None` while there is no part.
+    stride: Option<usize>,
     /// Each sample that the start of a part could give.
     samples: BloomFilter,
     /// The first 8 bytes of each part.
     starts: BloomFilter,
-    /// Those that are too short or too plain to be hidden wherever they are.
+    /// Values that are too short or too plain to be hidden wherever they are.
     words: BTreeSet<String>,
-}
-
-/// A set of numbers that may seem to have more than it was given.
-#[derive(Clone)]
-struct BloomFilter(Box<[u64; 1024]>);
-
-impl Default for BloomFilter {
-    fn default() -> BloomFilter {
-        BloomFilter(Box::new([0; 1024]))
-    }
-}
-
-impl BloomFilter {
-    fn word_and_bit(number: u64) -> (usize, u64) {
-        let hash = number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
-        (hash as usize / 64, 1 << (hash % 64))
-    }
-
-    fn insert(&mut self, number: u64) {
-        let (word, bit) = BloomFilter::word_and_bit(number);
-        self.0[word] |= bit;
-    }
-
-    fn may_have(&self, number: u64) -> bool {
-        let (word, bit) = BloomFilter::word_and_bit(number);
-        self.0[word] & bit != 0
-    }
 }
 
 /// Whether a variable's value, once learned, is hidden wherever it is.
@@ -102,7 +78,9 @@ impl Values {
     fn insert(&mut self, part: &str) {
         let Some(start) = part.as_bytes().first_chunk() else { return };
         self.starts.insert(u64::from_le_bytes(*start));
-        for sample in start.array_windows() {
+        let stride = self.stride.unwrap_or(MAX_STRIDE).min(part.len() - 3);
+        self.stride = Some(stride);
+        for sample in part.as_bytes().array_windows().take(stride) {
             self.samples.insert(u32::from_le_bytes(*sample).into());
         }
         self.parts.insert(part.into());
@@ -113,17 +91,11 @@ impl Values {
     }
 
     pub(super) fn find(&self, text: &[u8], hits: &mut Vec<Hit>) {
-        if self.parts.is_empty() {
-            return;
-        }
-        let is_sample = |&(_, &[a, b, c, d, _]): &(usize, &[u8; STRIDE])| {
-            self.samples.may_have(u32::from_le_bytes([a, b, c, d]).into())
-        };
-        let (strides, rest) = text.as_chunks();
-        let places = strides.iter().enumerate().filter(is_sample).map(|(index, _)| index * STRIDE);
-        let mut next = 0;
-        for place in places.chain([text.len() - rest.len()]) {
-            for start in place.saturating_sub(STRIDE - 1)..=place {
+        let Some(stride) = self.stride else { return };
+        let (mut place, mut next) = (0, 0);
+        while let Some(sampled) = self.next_sample(text, place, stride) {
+            place = sampled + stride;
+            for start in sampled.saturating_sub(stride - 1)..=sampled {
                 if let Some(length) =
                     (start >= next).then(|| self.longest(&text[start..])).flatten()
                 {
@@ -133,6 +105,14 @@ impl Values {
                 }
             }
         }
+    }
+
+    /// The first of every `stride` places from `at` on that may be in the start of a part.
+    fn next_sample(&self, text: &[u8], mut at: usize, stride: usize) -> Option<usize> {
+        while !self.samples.may_have(u32::from_le_bytes(*text.get(at..)?.first_chunk()?).into()) {
+            at += stride;
+        }
+        Some(at)
     }
 
     /// The length of the longest part that `text` begins with.
@@ -158,7 +138,8 @@ impl Values {
 
     /// The longest end of `line` that begins a value.
     pub(super) fn begun(&self, line: &[u8]) -> Option<Hit> {
-        let starts = line.len().saturating_sub(PART_BYTES)..=line.len().checked_sub(LEAST_BEGUN)?;
+        let starts =
+            line.len().saturating_sub(PART_BYTES)..=line.len().checked_sub(MIN_PREFIX_LEN)?;
         let from = starts.into_iter().find(|&start| {
             let end = &line[start..];
             let next = || self.parts.range::<[u8], _>((Excluded(end), Unbounded)).next();

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use memchr::{memchr2, memchr2_iter};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::harmless::{is_default, is_location, is_placeholder, is_plain, is_public};
 use super::names::{self, NameKind};
 use super::random::{is_hex, is_random, score};
-use super::{LEAST_CHARS, Scan, headers, shell_word};
+use super::scan::Scan;
+use super::values::LEAST_CHARS;
+use super::{headers, shapes, shell_word};
 
 /// A shorter value is not worth hiding even beside its name.
-const LEAST_BESIDE: usize = 4;
+const MIN_NAMED_LEN: usize = 4;
 
 /// The secrets in some variables: the values of those with a secret's name, and what stands in a
 /// secret's place inside any value, as the password of a URL does.
@@ -31,20 +34,24 @@ fn add(name: &str, value: &str, found: &mut Vec<String>) {
     {
         return add_json(name, &json, found);
     }
-    let kind = names::kind(name.as_bytes());
     // Most of an environment is paths and words, which need no search.
-    if value.contains("://") || value.contains("@tcp(") || value.contains([' ', ';']) {
+    let bytes = value.as_bytes();
+    let is_address =
+        |at: usize| bytes[at..].starts_with(b"://") || bytes[at..].starts_with(b"@tcp(");
+    if memchr2(b' ', b';', bytes).is_some() || memchr2_iter(b':', b'@', bytes).any(is_address) {
         found.extend(placed_in(value));
     }
-    let bytes = value.as_bytes();
-    let is_doubtful = || !is_hex(bytes) && names::is_secret_name(name);
-    let Some(kind) = kind.or_else(|| is_doubtful().then_some(NameKind::Vague)) else { return };
+    if !names::is_secret_name(name) {
+        return;
+    }
+    let doubtful = Some(NameKind::Vague).filter(|_| !is_hex(bytes));
+    let Some(kind) = names::kind(name.as_bytes()).or(doubtful) else { return };
     let is_webhook = || {
         name.to_ascii_lowercase().contains("webhook")
             && value.split('/').skip(3).any(|part| is_random(part.as_bytes()))
     };
     let is_secret = match kind {
-        _ if value.len() < LEAST_BESIDE || is_default(bytes) || is_placeholder(bytes) => false,
+        _ if value.len() < MIN_NAMED_LEN || is_default(bytes) || is_placeholder(bytes) => false,
         _ if is_location(bytes) || is_public(bytes) => is_webhook(),
         // Such as a lifetime or a limit.
         _ if kind < NameKind::Password && value.len() < 12 && value.parse::<f64>().is_ok() => false,
@@ -60,7 +67,7 @@ fn add(name: &str, value: &str, found: &mut Vec<String>) {
         // As Docker and npm keep a password.
         let password = headers::basic(bytes).filter(|_| name.ends_with("auth"));
         found.extend(
-            password.filter(|one| one.len() >= LEAST_BESIDE && !is_default(one.as_bytes())),
+            password.filter(|one| one.len() >= MIN_NAMED_LEN && !is_default(one.as_bytes())),
         );
     }
 }
@@ -82,18 +89,18 @@ pub(super) fn add_json(name: &str, value: &Value, found: &mut Vec<String>) {
     }
 }
 
-/// The secrets that their places in `text` tell.
+/// The secrets in `text` that are known by their context.
 pub(super) fn placed_in(text: &str) -> Vec<String> {
     // At the end of a text, a secret could still be growing.
     let text = format!("{text}\n");
     let mut scan = Scan { text: text.as_bytes(), words: &BTreeSet::new(), hits: Vec::new() };
-    scan.shapes(&mut None);
+    shapes::find(&mut scan, &mut None);
     let values =
         scan.hits.into_iter().filter(|hit| hit.sure).filter_map(|hit| text.get(hit.secret));
     let readings =
         values.flat_map(|value| [value.into(), percent_decode_str(value).decode_utf8_lossy()]);
     let mut found =
-        Vec::from_iter(readings.filter(|value| value.len() >= LEAST_BESIDE).map(String::from));
+        Vec::from_iter(readings.filter(|value| value.len() >= MIN_NAMED_LEN).map(String::from));
     found.dedup();
     found
 }

@@ -38,7 +38,7 @@ fn lossy_paths<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Err
 }
 
 impl Settings {
-    /// Those that hold with no file.
+    /// The default settings.
     pub(crate) fn usual() -> Settings {
         Settings {
             ttl: Duration::from_secs(24 * 3600),
@@ -49,7 +49,7 @@ impl Settings {
         }
     }
 
-    /// Those of the workspace in `root`.
+    /// Reads the settings of the workspace in `root`.
     pub(crate) fn load(root: &Path) -> Result<Settings> {
         let mut settings = Settings::usual();
         // A link that leads nowhere is an error, and not the lack of a policy.
@@ -62,7 +62,9 @@ impl Settings {
         let top = shared.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
         let local = local.filter(|path| path.starts_with(top));
         for path in shared.iter().chain(&local) {
-            reader::lay_over(&mut settings, path)?;
+            let retention = reader::read(path, &mut settings.sandbox, &mut settings.warnings)?;
+            settings.ttl = retention.ttl.unwrap_or(settings.ttl);
+            settings.max_log_bytes = retention.max_log_bytes.unwrap_or(settings.max_log_bytes);
             settings.files.push(path.clone());
         }
         Ok(settings)

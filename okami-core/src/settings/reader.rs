@@ -10,20 +10,32 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
-use super::Settings;
 use super::document::{MISSING, Sections, YamlNode};
 use crate::isolation::check_image;
 use crate::policy::SandboxPolicy;
 use crate::{Error, ErrorCode, Result};
 
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 /// A smaller log could hardly hold a line at each end.
-const LEAST_LOG_MB: f64 = 0.01;
+const MIN_LOG_MB: f64 = 0.01;
 /// Docker takes no lower limit.
-const LEAST_MEMORY_MB: f64 = 6.0;
+const MIN_MEMORY_MB: f64 = 6.0;
 
-pub(super) fn lay_over(settings: &mut Settings, path: &Path) -> Result<()> {
-    SettingsReader { path, settings }.read()
+/// What one file says under `retention`.
+#[derive(Default)]
+pub(super) struct Retention {
+    pub ttl: Option<Duration>,
+    pub max_log_bytes: Option<u64>,
+}
+
+/// Lays the file's section `sandbox` over `policy`, and adds to `warnings`.
+pub(super) fn read(
+    path: &Path,
+    policy: &mut SandboxPolicy,
+    warnings: &mut Vec<String>,
+) -> Result<Retention> {
+    let mut reader = SettingsReader { path, policy, warnings, retention: Retention::default() };
+    reader.read().map(|()| reader.retention)
 }
 
 /// The file can come with a cloned repository, and be a link to a FIFO or to `/dev/zero`.
@@ -33,7 +45,7 @@ fn contents(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is a FIFO; put the settings in a file"));
     }
     let mut bytes = Vec::new();
-    if file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
         return Err(io::Error::other("it is over 16 MiB; keep only settings in it"));
     }
     Ok(bytes)
@@ -41,7 +53,9 @@ fn contents(path: &Path) -> io::Result<Vec<u8>> {
 
 struct SettingsReader<'a> {
     path: &'a Path,
-    settings: &'a mut Settings,
+    policy: &'a mut SandboxPolicy,
+    warnings: &'a mut Vec<String>,
+    retention: Retention,
 }
 
 impl SettingsReader<'_> {
@@ -76,11 +90,11 @@ impl SettingsReader<'_> {
         let [ttl, log] =
             self.section("retention.processes", processes, ["ttl_hours", "max_log_mb"])?;
         if let Some(hours) = self.number("retention.processes.ttl_hours", ttl, 0.0)? {
-            self.settings.ttl =
-                Duration::try_from_secs_f64(hours * 3600.0).unwrap_or(Duration::MAX);
+            self.retention.ttl =
+                Duration::try_from_secs_f64(hours * 3600.0).ok().or(Some(Duration::MAX));
         }
-        if let Some(megabytes) = self.number("retention.processes.max_log_mb", log, LEAST_LOG_MB)? {
-            self.settings.max_log_bytes = (megabytes * 1e6) as u64;
+        if let Some(megabytes) = self.number("retention.processes.max_log_mb", log, MIN_LOG_MB)? {
+            self.retention.max_log_bytes = Some((megabytes * 1e6) as u64);
         }
         Ok(())
     }
@@ -89,17 +103,17 @@ impl SettingsReader<'_> {
         let keys = ["mode", "backend", "image", "network", "memory_mb", "protect", "allow"];
         let [mode, backend, image, network, memory, protect, allow] =
             self.section("sandbox", section, keys)?;
-        let mut policy = self.settings.sandbox.clone();
+        let mut policy = self.policy.clone();
         policy.mode = self.text("mode", mode, str::parse)?.unwrap_or(policy.mode);
         policy.backend = self.text("backend", backend, str::parse)?.unwrap_or(policy.backend);
         let checked = |image: &str| check_image(image).map(|()| image.to_owned());
         policy.image = self.text("image", image, checked)?.or(policy.image);
         policy.network = self.text("network", network, boolean)?.unwrap_or(policy.network);
-        let memory = self.number("sandbox.memory_mb", memory, LEAST_MEMORY_MB)?;
+        let memory = self.number("sandbox.memory_mb", memory, MIN_MEMORY_MB)?;
         policy.memory_mb = memory.map(|megabytes| megabytes as u64).or(policy.memory_mb);
         policy.protect.extend(self.patterns("protect", protect)?);
         policy.allow.extend(self.patterns("allow", allow)?);
-        self.settings.sandbox = policy;
+        *self.policy = policy;
         Ok(())
     }
 
@@ -206,7 +220,7 @@ impl SettingsReader<'_> {
     }
 
     fn warn(&mut self, text: impl Display) {
-        self.settings.warnings.push(format!("{}: {text}", self.path.display()));
+        self.warnings.push(format!("{}: {text}", self.path.display()));
     }
 
     fn error(&self, cause: impl Display) -> Error {

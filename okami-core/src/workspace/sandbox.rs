@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::context::Context;
-use crate::isolation::{Isolation, Places};
+use crate::isolation::{Isolation, JobPaths};
 use crate::model::Actor;
 use crate::policy::{Backend, SandboxPolicy, Surroundings};
 use crate::redact::is_secret_name;
@@ -75,7 +75,7 @@ pub(super) fn isolate(
     }
     // A job that is given another home can still name the real one.
     let homes = [job.variable("HOME").map(Into::into), std::env::var_os("HOME")];
-    let places = Places {
+    let places = JobPaths {
         workspace: context.root(),
         cwd: job.cwd.as_ref(),
         homes: &homes.into_iter().flatten().map(Into::into).collect::<Vec<_>>(),

@@ -15,7 +15,7 @@ use crate::output::one_line;
 use crate::short::{self, fit};
 
 /// With fewer rows than this to share, the list has them all.
-const LEAST_FOR_BOTH: u16 = 8;
+const MIN_FOR_BOTH: u16 = 8;
 
 pub(super) fn all(model: &mut Model, buffer: &mut Buffer) {
     let area = buffer.area;
@@ -27,7 +27,7 @@ pub(super) fn all(model: &mut Model, buffer: &mut Buffer) {
     ])
     .areas(area);
     title(model, top, buffer);
-    model.room.preview = (0, 0);
+    model.viewport.preview = (0, 0);
     if model.rows.is_empty() {
         emptiness(model, body, buffer);
     } else {
@@ -35,7 +35,7 @@ pub(super) fn all(model: &mut Model, buffer: &mut Buffer) {
         let needed = u16::try_from(model.rows.len() + 1).unwrap_or(u16::MAX);
         let height = match body.height {
             _ if model.is_zoomed => 0,
-            all @ ..LEAST_FOR_BOTH => all,
+            all @ ..MIN_FOR_BOTH => all,
             all => needed.clamp(all / 3, all / 2),
         };
         let [above, below] =
@@ -52,15 +52,15 @@ pub(super) fn all(model: &mut Model, buffer: &mut Buffer) {
 }
 
 fn title(model: &Model, area: Rect, buffer: &mut Buffer) {
-    let mut tally = Vec::from_iter(model.roll.is_none().then(|| " reading… ".dim()));
-    if let Some(Ok(roll)) = &model.roll {
+    let mut tally = Vec::from_iter(model.snapshot.is_none().then(|| " reading… ".dim()));
+    if let Some(Ok(snapshot)) = &model.snapshot {
         let number =
-            |phase| roll.rows.iter().filter(|row| row.process.state.phase() == phase).count();
+            |phase| snapshot.rows.iter().filter(|row| row.process.state.phase() == phase).count();
         let parts = [
             (number(Phase::Running), "running", Style::new().green()),
             (number(Phase::Stopped), "stopped", Style::new().yellow()),
             (number(Phase::Lost), "lost", Style::new().yellow()),
-            (roll.unreadable, "unreadable", Style::new().red()),
+            (snapshot.unreadable, "unreadable", Style::new().red()),
             (number(Phase::Exited), "exited", Style::new().dim()),
         ];
         let parts = parts.into_iter().filter(|(number, ..)| *number > 0);
@@ -100,16 +100,16 @@ fn folder(path: &str, room: usize) -> String {
 }
 
 fn emptiness(model: &Model, area: Rect, buffer: &mut Buffer) {
-    let lines = match &model.roll {
+    let lines = match &model.snapshot {
         None => Vec::new(),
         Some(Err(error)) => vec![
             Line::raw(one_line(error.message()).into_owned()).red(),
             Line::raw("okami doctor says how to mend it.").dim(),
         ],
-        Some(Ok(roll)) if !roll.rows.is_empty() => {
+        Some(Ok(snapshot)) if !snapshot.rows.is_empty() => {
             vec![Line::raw(format!("Nothing has \"{}\".", one_line(&model.filter)))]
         }
-        Some(Ok(roll)) if roll.unreadable > 0 => {
+        Some(Ok(snapshot)) if snapshot.unreadable > 0 => {
             vec![Line::raw("No record can be read; okami doctor says why.")]
         }
         Some(Ok(_)) => vec![
@@ -128,7 +128,7 @@ fn emptiness(model: &Model, area: Rect, buffer: &mut Buffer) {
 fn preview(model: &mut Model, area: Rect, buffer: &mut Buffer) {
     // It has no margin, so that a terminal as wide as this window fits.
     let [rule, inside] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-    model.room.preview = (inside.width.into(), inside.height.into());
+    model.viewport.preview = (inside.width.into(), inside.height.into());
     let Some(process) = model.selected() else { return };
     caption(model, process, rule, buffer);
     match model.preview().map(|preview| &preview.rows) {

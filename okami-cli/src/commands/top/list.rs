@@ -9,7 +9,7 @@ use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
 use super::model::Model;
-use super::roster::Row;
+use super::refresh::ProcessRow;
 use crate::describe::{self, is_live};
 use crate::output::one_line;
 use crate::short::{self, fit};
@@ -17,7 +17,7 @@ use crate::short::{self, fit};
 const GAP: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Column {
+enum ListColumn {
     Id,
     Name,
     Owner,
@@ -28,10 +28,10 @@ enum Column {
     Command,
 }
 
-use Column::{Age, Command, Cpu, Id, Memory, Name, Owner, State};
+use ListColumn::{Age, Command, Cpu, Id, Memory, Name, Owner, State};
 
 /// Each column's heading, its narrowest and widest, and the least window that has it.
-const COLUMNS: [(Column, &str, (usize, usize), usize); 8] = [
+const COLUMNS: [(ListColumn, &str, (usize, usize), usize); 8] = [
     (Id, "ID", (8, 8), 110),
     (Name, "NAME", (8, 28), 0),
     (Owner, "OWNER", (5, 16), 66),
@@ -46,10 +46,10 @@ const COLUMNS: [(Column, &str, (usize, usize), usize); 8] = [
 pub(super) fn draw(model: &mut Model, area: Rect, buffer: &mut Buffer) {
     let (width, has_heading) = (usize::from(area.width), area.height > 1);
     let count = usize::from(area.height) - usize::from(has_heading);
-    let first = model.room.first.min(model.rows.len().saturating_sub(count));
+    let first = model.viewport.first.min(model.rows.len().saturating_sub(count));
     let first = first.min(model.place).max((model.place + 1).saturating_sub(count));
-    (model.room.first, model.room.rows) = (first, count);
-    let rows: Vec<&Row> = model.rows.iter().skip(first).take(count).collect();
+    (model.viewport.first, model.viewport.rows) = (first, count);
+    let rows: Vec<&ProcessRow> = model.rows.iter().skip(first).take(count).collect();
 
     let margin = |place| Line::raw(if place == model.place { "›" } else { " " });
     let mut lines: Vec<Line> = (first..).take(rows.len()).map(margin).collect();
@@ -90,7 +90,7 @@ pub(super) fn draw(model: &mut Model, area: Rect, buffer: &mut Buffer) {
     }
 }
 
-fn cell(model: &Model, row: &Row, column: Column, window: usize) -> (String, Style) {
+fn cell(model: &Model, row: &ProcessRow, column: ListColumn, window: usize) -> (String, Style) {
     let process = &row.process;
     let usual = if is_live(process) { Style::new() } else { Style::new().dim() };
     let unknown = || if process.state.has_ended() { String::new() } else { "-".into() };

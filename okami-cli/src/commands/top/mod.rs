@@ -9,7 +9,7 @@ mod keys;
 mod list;
 mod model;
 mod preview;
-mod roster;
+mod refresh;
 mod worker;
 
 use std::io::{self, IsTerminal};
@@ -26,17 +26,17 @@ use crate::describe;
 use crate::failure::{Failure, Result};
 use display::Display;
 use keys::Decoder;
-use model::{Action, Deed, Mode, Model, Notice};
+use model::{Action, Mode, Model, Notice, ProcessAction};
 use preview::{Preview, Previewer};
-use roster::{Roll, Roster};
+use refresh::{ListSnapshot, Refresher};
 use worker::Worker;
 
-enum Event {
+enum Message {
     Keys(Vec<u8>),
     Repaint,
     Suspend,
     End,
-    Roll(okami_core::Result<Roll>),
+    Listed(okami_core::Result<ListSnapshot>),
     Preview(Preview),
     Connected(ProcessId, Box<Attachment>),
     Detached,
@@ -63,15 +63,16 @@ pub(super) fn run(workspace: Workspace, json: bool) -> Result<u8> {
 
 fn show(workspace: Workspace, console: &Arc<Console>) -> io::Result<()> {
     let (events, inbox) = mpsc::channel();
-    let (mut roster, mut previewer) = (Roster::new(&workspace), Previewer::new(&workspace));
-    let mut rolls = Worker::start(&events, move |()| Event::Roll(roster.call()))?;
-    let mut previews = Worker::start(&events, move |ask| Event::Preview(previewer.read(ask)))?;
+    let (mut refresher, mut previewer) = (Refresher::new(&workspace), Previewer::new(&workspace));
+    let mut snapshots = Worker::start(&events, move |()| Message::Listed(refresher.snapshot()))?;
+    let mut previews =
+        Worker::start(&events, move |request| Message::Preview(previewer.read(request)))?;
     let (mut model, mut decoder) = (Model::new(&workspace), Decoder::default());
     let mut display = Display::open(console)?;
     listen(console, &events)?;
     loop {
         display.draw(|buffer| draw::all(&mut model, buffer))?;
-        let due = [rolls.tend(Some(())), previews.tend(model.wanted_preview())];
+        let due = [snapshots.ask_if_due(Some(())), previews.ask_if_due(model.wanted_preview())];
         let first = match due.into_iter().flatten().min() {
             Some(due) => inbox.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
             None => inbox.recv().ok(),
@@ -79,87 +80,93 @@ fn show(workspace: Workspace, console: &Arc<Console>) -> io::Result<()> {
         // All that has come is drawn at once, but a flood of keys does not put that off for ever.
         for event in first.into_iter().chain(inbox.try_iter().take(64)) {
             match event {
-                Event::Keys(bytes) => {
+                Message::Keys(bytes) => {
                     for key in decoder.keys(&bytes) {
                         match model.press(key) {
                             Some(Action::Quit) => return Ok(()),
                             Some(Action::Suspend) => display.hand_over(console::suspend)?,
                             Some(Action::Repaint) => display.enter()?,
-                            Some(Action::On(id, deed)) => start(&workspace, id, deed, &events)?,
+                            Some(Action::On(id, action)) => start(&workspace, id, action, &events)?,
                             None => {}
                         }
                     }
                 }
-                Event::Repaint => display.enter()?,
-                Event::Suspend => display.hand_over(console::suspend)?,
-                Event::End => return Ok(()),
-                Event::Roll(roll) => {
-                    rolls.rest(roll.as_ref().map_or(roster::PAUSE, |roll| roll.pause));
-                    model.take_roll(roll);
+                Message::Repaint => display.enter()?,
+                Message::Suspend => display.hand_over(console::suspend)?,
+                Message::End => return Ok(()),
+                Message::Listed(snapshot) => {
+                    snapshots.answered(
+                        snapshot.as_ref().map_or(refresh::PAUSE, |snapshot| snapshot.pause),
+                    );
+                    model.take_snapshot(snapshot);
                 }
-                Event::Preview(preview) => {
-                    previews.rest(preview.pause);
+                Message::Preview(preview) => {
+                    previews.answered(preview.pause);
                     model.take_preview(preview);
                 }
-                Event::Connected(id, attachment) if model.is_attaching(&id) => {
+                Message::Connected(id, attachment) if model.is_attaching(&id) => {
                     let attachment = attachment.listen(console)?;
                     display.lend(|| attachment.show(console))?;
                     // Behind the keys that came too early for the attachment, which are dropped.
-                    let _ = events.send(Event::Detached);
+                    let _ = events.send(Message::Detached);
                     listen(console, &events)?;
                 }
-                Event::Connected(..) => {}
-                Event::Detached => model.mode = Mode::Browsing,
-                Event::Done(id, notice) => {
+                Message::Connected(..) => {}
+                Message::Detached => model.mode = Mode::Browsing,
+                Message::Done(id, notice) => {
                     model.done(&id, notice);
-                    rolls.hurry();
-                    previews.hurry();
+                    snapshots.invalidate();
+                    previews.invalidate();
                 }
             }
         }
     }
 }
 
-fn listen(console: &Arc<Console>, events: &Sender<Event>) -> io::Result<()> {
+fn listen(console: &Arc<Console>, events: &Sender<Message>) -> io::Result<()> {
     let events = events.clone();
     console.listen(move |input| {
         let _ = events.send(match input {
-            Input::Keys(bytes) => Event::Keys(bytes.to_vec()),
-            Input::Repaint => Event::Repaint,
-            Input::Suspend => Event::Suspend,
-            Input::End => Event::End,
+            Input::Keys(bytes) => Message::Keys(bytes.to_vec()),
+            Input::Repaint => Message::Repaint,
+            Input::Suspend => Message::Suspend,
+            Input::End => Message::End,
         });
     })
 }
 
-/// Does `deed` on a thread of its own, since a kill takes its grace and a keeper may not answer.
+/// Does `action` on a thread of its own, since a kill takes its grace and a keeper may not answer.
 fn start(
     workspace: &Workspace,
     id: ProcessId,
-    deed: Deed,
-    events: &Sender<Event>,
+    action: ProcessAction,
+    events: &Sender<Message>,
 ) -> io::Result<()> {
     let (workspace, events) = (workspace.clone(), events.clone());
     let work = move || {
-        let done = perform(&workspace, &id, deed);
-        let _ = events.send(done.unwrap_or_else(|error| Event::Done(id, Notice::bad(error))));
+        let done = perform(&workspace, &id, action);
+        let _ = events.send(done.unwrap_or_else(|error| Message::Done(id, Notice::bad(error))));
     };
     thread::Builder::new().spawn(work).map(drop)
 }
 
-fn perform(workspace: &Workspace, id: &ProcessId, deed: Deed) -> okami_core::Result<Event> {
+fn perform(
+    workspace: &Workspace,
+    id: &ProcessId,
+    action: ProcessAction,
+) -> okami_core::Result<Message> {
     let process = workspace.process(id)?;
-    let said = match deed {
-        Deed::Attach { label, read_only } => {
+    let said = match action {
+        ProcessAction::Attach { label, read_only } => {
             // Only the person can type.
             let read_only = read_only || *workspace.actor() != Actor::Human;
             let attachment = Attachment::new(workspace, &process, &label, read_only)?;
-            return Ok(Event::Connected(id.clone(), Box::new(attachment)));
+            return Ok(Message::Connected(id.clone(), Box::new(attachment)));
         }
-        Deed::Signal(name) => {
+        ProcessAction::Signal(name) => {
             format!("sent {name} to {}", describe::label(&process.signal(name.parse()?)?))
         }
-        Deed::Kill => describe::summary(&process.kill(Process::GRACE)?),
+        ProcessAction::Kill => describe::summary(&process.kill(Process::GRACE)?),
     };
-    Ok(Event::Done(id.clone(), Notice::plain(said)))
+    Ok(Message::Done(id.clone(), Notice::plain(said)))
 }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use okami_core::{Actor, ProcessId, ProcessInfo, Workspace};
 
 use super::keys::Key;
-use super::preview::{Ask, Preview};
-use super::roster::{Roll, Row};
+use super::preview::{Preview, PreviewRequest};
+use super::refresh::{ListSnapshot, ProcessRow};
 use crate::describe::{SIGNALS, is_live, label};
 
 const NOTICE_STAYS: Duration = Duration::from_secs(6);
@@ -20,10 +20,10 @@ pub(super) enum Action {
     Quit,
     Suspend,
     Repaint,
-    On(ProcessId, Deed),
+    On(ProcessId, ProcessAction),
 }
 
-pub(super) enum Deed {
+pub(super) enum ProcessAction {
     Attach { label: String, read_only: bool },
     Signal(&'static str),
     Kill,
@@ -63,7 +63,7 @@ impl Notice {
 
 /// What the last frame had room for.
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct Viewport {
     /// The place of the first row in view, and how many rows there are.
     pub first: usize,
     pub rows: usize,
@@ -75,15 +75,15 @@ pub(super) struct Model {
     pub root: PathBuf,
     pub actor: Actor,
     /// `None` until the first has come.
-    pub roll: Option<okami_core::Result<Roll>>,
+    pub snapshot: Option<okami_core::Result<ListSnapshot>>,
     /// The rows that the filter lets through, and the place of the selected one among them.
-    pub rows: Vec<Row>,
+    pub rows: Vec<ProcessRow>,
     pub place: usize,
     pub filter: String,
     pub mode: Mode,
     pub is_zoomed: bool,
     pub killing: HashSet<ProcessId>,
-    pub room: Room,
+    pub viewport: Viewport,
     notice: Option<Notice>,
     preview: Option<Preview>,
 }
@@ -93,7 +93,7 @@ impl Model {
         Model {
             root: workspace.root().to_owned(),
             actor: workspace.actor().clone(),
-            roll: None,
+            snapshot: None,
             rows: Vec::new(),
             place: 0,
             filter: String::new(),
@@ -101,7 +101,7 @@ impl Model {
             is_zoomed: false,
             killing: HashSet::new(),
             notice: None,
-            room: Room::default(),
+            viewport: Viewport::default(),
             preview: None,
         }
     }
@@ -110,15 +110,15 @@ impl Model {
         self.rows.get(self.place).map(|row| &row.process)
     }
 
-    /// That of the selected process, once it has come.
+    /// The preview of the selected process, once it has come.
     pub(super) fn preview(&self) -> Option<&Preview> {
         let selected = self.selected()?;
         self.preview.as_ref().filter(|preview| preview.id == selected.id)
     }
 
-    pub(super) fn wanted_preview(&self) -> Option<Ask> {
-        let (id, (cols, rows)) = (self.selected()?.id.clone(), self.room.preview);
-        (rows > 0).then_some(Ask { id, cols, rows })
+    pub(super) fn wanted_preview(&self) -> Option<PreviewRequest> {
+        let (id, (cols, rows)) = (self.selected()?.id.clone(), self.viewport.preview);
+        (rows > 0).then_some(PreviewRequest { id, cols, rows })
     }
 
     /// The notice, unless it has had its time.
@@ -130,8 +130,8 @@ impl Model {
         self.preview = Some(preview);
     }
 
-    pub(super) fn take_roll(&mut self, roll: okami_core::Result<Roll>) {
-        self.roll = Some(roll);
+    pub(super) fn take_snapshot(&mut self, snapshot: okami_core::Result<ListSnapshot>) {
+        self.snapshot = Some(snapshot);
         self.sift();
     }
 
@@ -151,7 +151,7 @@ impl Model {
     /// Applies the filter. The selection stays with its process or, if that has gone, in its place.
     fn sift(&mut self) {
         let (selected, sought) = (self.selected().cloned(), self.filter.to_lowercase());
-        let passes = |Row { process, .. }: &&Row| {
+        let passes = |ProcessRow { process, .. }: &&ProcessRow| {
             let state = || process.state.to_string();
             let has = |text: &str| text.to_lowercase().contains(&sought);
             sought.is_empty()
@@ -159,7 +159,7 @@ impl Model {
                     .into_iter()
                     .any(has)
         };
-        let all = self.roll.iter().flatten().flat_map(|roll| &roll.rows);
+        let all = self.snapshot.iter().flatten().flat_map(|snapshot| &snapshot.rows);
         self.rows = all.filter(passes).cloned().collect();
         let place =
             selected.and_then(|one| self.rows.iter().position(|row| row.process.id == one.id));
@@ -188,7 +188,7 @@ impl Model {
             }
             Mode::Confirming(target) => matches!(key, Key::Char('y' | 'Y')).then(|| {
                 self.killing.insert(target.id.clone());
-                Action::On(target.id.clone(), Deed::Kill)
+                Action::On(target.id.clone(), ProcessAction::Kill)
             }),
         }
     }
@@ -209,7 +209,7 @@ impl Model {
             Key::Char('/') => (self.mode, self.is_zoomed) = (Mode::Filtering, false),
             Key::Escape if self.is_zoomed => self.is_zoomed = false,
             Key::Escape => self.edit_filter(key),
-            _ => self.place = moved(self.place, key, self.rows.len(), self.room.rows),
+            _ => self.place = moved(self.place, key, self.rows.len(), self.viewport.rows),
         }
         None
     }
@@ -227,14 +227,17 @@ impl Model {
     fn attach(&mut self, read_only: bool) -> Option<Action> {
         let target = self.target(can_attach, "has no live terminal to attach to")?;
         self.mode = Mode::Attaching(Arc::clone(&target));
-        let deed = Deed::Attach { label: label(&target).to_owned(), read_only };
-        Some(Action::On(target.id.clone(), deed))
+        let action = ProcessAction::Attach { label: label(&target).to_owned(), read_only };
+        Some(Action::On(target.id.clone(), action))
     }
 
     fn pick(&mut self, key: Key, target: Arc<ProcessInfo>, choice: usize) -> Option<Action> {
         let choice = match key {
             Key::Enter => {
-                return Some(Action::On(target.id.clone(), Deed::Signal(SIGNALS[choice].0)));
+                return Some(Action::On(
+                    target.id.clone(),
+                    ProcessAction::Signal(SIGNALS[choice].0),
+                ));
             }
             Key::Escape | Key::Char('q') | Key::Ctrl('c') => return None,
             Key::Char(digit @ '1'..='9') => (digit as usize - '1' as usize).min(SIGNALS.len() - 1),
@@ -249,7 +252,7 @@ impl Model {
             Key::Char(c) => self.filter.push(c),
             Key::Backspace => drop(self.filter.pop()),
             Key::Escape | Key::Ctrl('c' | 'u') => self.filter.clear(),
-            _ => self.place = moved(self.place, key, self.rows.len(), self.room.rows),
+            _ => self.place = moved(self.place, key, self.rows.len(), self.viewport.rows),
         }
         if !matches!(key, Key::Enter | Key::Escape | Key::Ctrl('c')) {
             self.mode = Mode::Filtering;

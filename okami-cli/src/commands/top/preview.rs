@@ -5,19 +5,19 @@ use std::time::Duration;
 use okami_core::{ErrorCode, Poll, ProcessId, Result, Workspace};
 use unicode_width::UnicodeWidthChar;
 
-use super::worker::impatiently;
+use super::worker::with_timeout;
 use crate::describe::is_live;
 use crate::output::one_line;
 
 /// The pause between two readings while output flows. It doubles while none does.
-const BRISK: Duration = Duration::from_millis(100);
+const FAST: Duration = Duration::from_millis(100);
 const IDLE: Duration = Duration::from_secs(1);
 /// What has ended prints no more.
 const ENDED: Duration = Duration::from_secs(3600);
 
 /// A process, and the room that there is to show it in.
 #[derive(Clone, PartialEq)]
-pub(super) struct Ask {
+pub(super) struct PreviewRequest {
     pub id: ProcessId,
     pub cols: usize,
     pub rows: usize,
@@ -42,9 +42,9 @@ impl Previewer {
         Previewer { workspace: workspace.clone(), last: None }
     }
 
-    pub(super) fn read(&mut self, ask: Ask) -> Preview {
-        let last = self.last.take().filter(|last| last.id == ask.id);
-        let (rows, has_ended) = match impatiently(|| self.rows(&ask)) {
+    pub(super) fn read(&mut self, request: PreviewRequest) -> Preview {
+        let last = self.last.take().filter(|last| last.id == request.id);
+        let (rows, has_ended) = match with_timeout(|| self.rows(&request)) {
             Ok((rows, has_ended)) => (Ok(rows), has_ended),
             Err(error) if error.code() == ErrorCode::Interrupted => {
                 let known = last.as_ref().map(|last| last.rows.clone());
@@ -55,16 +55,19 @@ impl Previewer {
         let pause = match last {
             _ if has_ended => ENDED,
             Some(last) if last.rows == rows => (last.pause * 2).min(IDLE),
-            _ => BRISK,
+            _ => FAST,
         };
-        self.last.insert(Preview { id: ask.id, rows, pause }).clone()
+        self.last.insert(Preview { id: request.id, rows, pause }).clone()
     }
 
     /// The rows, and whether they are final.
     ///
     /// A terminal is polled as any process is. To read it as a terminal would ask its line editor
     /// whether the prompt is free, and a mere onlooker should send no key.
-    fn rows(&self, &Ask { ref id, cols, rows }: &Ask) -> Result<(Vec<String>, bool)> {
+    fn rows(
+        &self,
+        &PreviewRequest { ref id, cols, rows }: &PreviewRequest,
+    ) -> Result<(Vec<String>, bool)> {
         let process = self.workspace.process(id)?;
         // A cut keeps half of this from the end, and that still fills the room.
         let poll = Poll::new().max_chars(((cols + 1) * rows * 4).max(1 << 16));

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use okami_core::interruptible;
 
 /// A keeper that is later than this is passed over for now.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TIMEOUT: Duration = Duration::from_millis(500);
 
 /// It does nothing unasked, so nothing piles up while the person is attached elsewhere.
 pub(super) struct Worker<Question> {
@@ -30,7 +30,7 @@ impl<Question: Clone + PartialEq + Send + 'static> Worker<Question> {
     }
 
     /// Asks `question` if it is new or due. Returns when to call again, unless an answer comes first.
-    pub(super) fn tend(&mut self, question: Option<Question>) -> Option<Instant> {
+    pub(super) fn ask_if_due(&mut self, question: Option<Question>) -> Option<Instant> {
         let (question, due) = (question?, self.due?);
         if Instant::now() >= due || self.last.as_ref() != Some(&question) {
             (self.last, self.due) = (Some(question.clone()), None);
@@ -40,18 +40,18 @@ impl<Question: Clone + PartialEq + Send + 'static> Worker<Question> {
     }
 
     /// Says that its answer has come.
-    pub(super) fn rest(&mut self, pause: Duration) {
+    pub(super) fn answered(&mut self, pause: Duration) {
         self.due = Some(Instant::now() + pause);
     }
 
     /// Says that its last answer is out of date.
-    pub(super) fn hurry(&mut self) {
+    pub(super) fn invalidate(&mut self) {
         self.last = None;
     }
 }
 
 /// Runs `ask`, which fails with `interrupted` if it waits long for a keeper.
-pub(super) fn impatiently<T>(ask: impl FnOnce() -> T) -> T {
+pub(super) fn with_timeout<T>(ask: impl FnOnce() -> T) -> T {
     let started = Instant::now();
-    interruptible(move || started.elapsed() > PATIENCE, ask)
+    interruptible(move || started.elapsed() > TIMEOUT, ask)
 }

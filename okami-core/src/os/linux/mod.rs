@@ -27,7 +27,7 @@ pub(crate) const UTF8_LOCALE: (&str, &str) = ("LANG", "C.UTF-8");
 
 /// Names this process as a keeper and makes it the parent of every orphan below it.
 pub(crate) fn become_keeper() -> io::Result<()> {
-    prctl::set_name(&CString::new(super::KEEPER_NAME)?)?;
+    prctl::set_name(&CString::new(crate::os::KEEPER_NAME)?)?;
     Ok(prctl::set_child_subreaper(true)?)
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn path_of(file: &File) -> io::Result<PathBuf> {
     std::fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)))
 }
 
-/// A file that is never on a disk, if the system has such. Its descriptor is above standard error.
+/// A file that is never on a disk, if the system has such. Its file descriptor is above 2.
 pub(crate) fn file_in_memory() -> Option<io::Result<File>> {
     Some(private::Backing::new().and_then(|backing| backing.open()))
 }
@@ -58,7 +58,7 @@ pub(super) fn reset_signal_actions() {
     }
 }
 
-/// Marks every descriptor above standard error close-on-exec. Safe between `fork` and `exec`.
+/// Marks every file descriptor above stderr close-on-exec. Safe between `fork` and `exec`.
 pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     // SAFETY: the call takes only integers, and closes nothing before `exec`.
     let result =

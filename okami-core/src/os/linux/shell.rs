@@ -5,7 +5,7 @@ use std::os::unix::fs::FileTypeExt;
 
 use super::table::{self, numbered, text};
 use super::waiting::{is_at_work, states};
-use crate::os::process::ProcessEntry;
+use crate::os::entry::ProcessEntry;
 
 /// The processes that may pass on the output of this keeper's shell, as `tee` does in
 /// `> >(tee log)`, and have work to do. `None` if there is no other process to look at.

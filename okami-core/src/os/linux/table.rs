@@ -10,9 +10,8 @@ use nix::sys::signal::Signal as OsSignal;
 use nix::unistd::{Pid, SysconfVar, getpgid, getsid, sysconf};
 
 use crate::os::KEEPER_NAME;
-use crate::os::process::{Identity, ProcessEntry, Signals};
+use crate::os::entry::{ProcessEntry, ResourceUse, SignalBits};
 use crate::os::stat::Stat;
-use crate::os::usage::Used;
 
 /// The unit of the times in `stat`.
 const TICK_MILLISECONDS: u64 = 10;
@@ -102,12 +101,12 @@ pub(in crate::os) fn start_of_one_aged(age: Duration) -> u64 {
 }
 
 /// What a process has used, unless it has gone.
-pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
+pub(in crate::os) fn used(pid: i32, start: u64) -> io::Result<Option<ResourceUse>> {
     let page = sysconf(SysconfVar::PAGE_SIZE)?.ok_or(io::ErrorKind::Unsupported)? as u64;
-    from_stat(process.pid, |stat| {
+    from_stat(pid, |stat| {
         let time =
             |field| Some(Duration::from_millis(stat.field::<u64>(field)? * TICK_MILLISECONDS));
-        stat.entry.is(process).then_some(Used {
+        (stat.entry.start == start).then_some(ResourceUse {
             own_time: time(14)? + time(15)?,
             reaped_time: time(16)? + time(17)?,
             resident_bytes: stat.field::<u64>(24)? * page,
@@ -118,20 +117,20 @@ pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
 /// Whether process `pid` blocks `signal`.
 pub(in crate::os) fn blocks(pid: i32, signal: OsSignal) -> bool {
     let blocked = || from_stat(pid, |stat| Some(stat.blocked())).ok().flatten();
-    let has = |set: Option<Signals>| set.is_some_and(|set| set.has(signal as i32));
+    let has = |set: Option<SignalBits>| set.is_some_and(|set| set.has(signal as i32));
     // It may come out of `sigwait` between the first two looks.
     has(blocked()) || has(awaited(pid)) || has(blocked())
 }
 
 /// The signals that it is in `sigwait` for. The kernel shows those as not blocked meanwhile.
-fn awaited(pid: i32) -> Option<Signals> {
+fn awaited(pid: i32) -> Option<SignalBits> {
     let call = fs::read_to_string(format!("/proc/{pid}/syscall")).ok()?;
     let mut words = call.split(' ');
     words.next().filter(|number| number.parse() == Ok(libc::SYS_rt_sigtimedwait))?;
     let address = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
     let mut set = [0; 8];
     fs::File::open(format!("/proc/{pid}/mem")).ok()?.read_exact_at(&mut set, address).ok()?;
-    Some(Signals(u64::from_ne_bytes(set)))
+    Some(SignalBits(u64::from_ne_bytes(set)))
 }
 
 pub(in crate::os) fn executable(pid: i32) -> Option<PathBuf> {

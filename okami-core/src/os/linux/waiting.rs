@@ -9,11 +9,11 @@ use crate::os::activity::Activity;
 use crate::os::stat::Stat;
 
 /// More descriptors than this in one wait are not worth looking through.
-const MOST_DESCRIPTORS: usize = 4096;
+const MAX_DESCRIPTORS: usize = 4096;
 
 /// What process `pid` is doing about the terminal with device number `terminal`.
 pub(in crate::os) fn activity(pid: i32, terminal: u64) -> Activity {
-    let process = Inspected { pid, terminal };
+    let process = ProcessProbe { pid, terminal };
     let threads = numbered(&format!("/proc/{pid}/task"))
         .and_then(|ids| ids.into_iter().map(|id| process.thread(id)).collect());
     let threads: Vec<Option<Activity>> = match threads {
@@ -57,12 +57,12 @@ fn by_state(pid: i32) -> Activity {
     }
 }
 
-struct Inspected {
+struct ProcessProbe {
     pid: i32,
     terminal: u64,
 }
 
-impl Inspected {
+impl ProcessProbe {
     /// `None` for a thread that only waits for another thread, a child or a signal.
     fn thread(&self, id: i32) -> io::Result<Option<Activity>> {
         let line = text(&format!("/proc/{}/task/{id}/syscall", self.pid))?;
@@ -146,14 +146,14 @@ impl Inspected {
     }
 
     fn selected(&self, count: u64, set: u64) -> io::Result<Vec<i32>> {
-        let count = (count as u32 as usize).min(MOST_DESCRIPTORS);
+        let count = (count as u32 as usize).min(MAX_DESCRIPTORS);
         let bits = self.memory(set, count.div_ceil(8))?;
         let is_set = |fd: &usize| bits.get(fd / 8).is_some_and(|byte| byte >> (fd % 8) & 1 == 1);
         Ok((0..count).filter(is_set).map(|fd| fd as i32).collect())
     }
 
     fn polled(&self, array: u64, count: u64) -> io::Result<Vec<i32>> {
-        let bytes = self.memory(array, (count as usize).min(MOST_DESCRIPTORS) * 8)?;
+        let bytes = self.memory(array, (count as usize).min(MAX_DESCRIPTORS) * 8)?;
         let inputs = bytes.as_chunks::<8>().0.iter().filter_map(|&[a, b, c, d, e, f, _, _]| {
             let (fd, events) = (i32::from_ne_bytes([a, b, c, d]), i16::from_ne_bytes([e, f]));
             (fd >= 0 && events & libc::POLLIN != 0).then_some(fd)
@@ -169,6 +169,6 @@ impl Inspected {
             let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
             (events & libc::EPOLLIN as u32 != 0).then_some(fd)
         });
-        Ok(inputs.take(MOST_DESCRIPTORS).collect())
+        Ok(inputs.take(MAX_DESCRIPTORS).collect())
     }
 }

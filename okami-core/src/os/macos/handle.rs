@@ -9,46 +9,46 @@ use nix::sys::signal::{Signal as OsSignal, kill};
 use nix::unistd::Pid;
 
 use super::kqueue::Queue;
-use crate::os::Identity;
+use super::table;
 
 /// Becomes readable when its process ends.
 #[derive(Debug)]
-pub(crate) struct ProcessHandle {
-    process: Identity,
+pub(in crate::os) struct NativeHandle {
+    pid: i32,
+    start: u64,
     end: Queue,
 }
 
-impl ProcessHandle {
-    /// `None` if the process has gone.
-    pub(crate) fn open(identity: &Identity) -> io::Result<Option<ProcessHandle>> {
+impl NativeHandle {
+    /// On whoever has `pid` now, if anyone does. It signals only the one with this `start`.
+    pub(in crate::os) fn open(pid: i32, start: u64) -> io::Result<Option<NativeHandle>> {
         // To `kill`, these are a group, every process and launchd.
-        let Ok(pid @ 2..) = usize::try_from(identity.pid) else { return Ok(None) };
+        let Ok(number @ 2..) = usize::try_from(pid) else { return Ok(None) };
         let end = Queue::new()?;
-        match end.add(EVFILT_PROC, pid, libc::NOTE_EXIT, 0) {
+        match end.add(EVFILT_PROC, number, libc::NOTE_EXIT, 0) {
             // One that has begun to exit cannot be watched. Whoever waits for the rest of that is
             // sent to look again, after a millisecond so that they do not spin.
             Err(Errno::ESRCH) => end.add(EVFILT_TIMER, 0, 0, 1)?,
             watched => watched?,
         }
-        // Checked after watching, so that the watch is known to be on the right process.
-        Ok(identity.entry()?.map(|_| ProcessHandle { process: identity.clone(), end }))
+        Ok(Some(NativeHandle { pid, start, end }))
     }
 
     /// Sends a signal. That the process has ended meanwhile is no error.
-    pub(crate) fn send(&self, signal: OsSignal) -> io::Result<()> {
+    pub(in crate::os) fn send(&self, signal: OsSignal) -> io::Result<()> {
         // Pids are handed out in turn, so for this one to be a stranger's by the next call, they
         // would have to come round to it in that instant.
-        if self.process.entry()?.is_none_or(|entry| entry.zombie) {
+        if table::entry(self.pid)?.is_none_or(|entry| entry.zombie || entry.start != self.start) {
             return Ok(());
         }
-        match kill(Pid::from_raw(self.process.pid), signal) {
+        match kill(Pid::from_raw(self.pid), signal) {
             Ok(()) | Err(Errno::ESRCH) => Ok(()),
             Err(errno) => Err(errno.into()),
         }
     }
 }
 
-impl AsFd for ProcessHandle {
+impl AsFd for NativeHandle {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.end.as_fd()
     }

@@ -1,6 +1,6 @@
 //! Reading the bytes that `sysctl` gives about processes. Its tests run on Linux too.
 
-use crate::os::process::{ProcessEntry, Signals};
+use crate::os::entry::{ProcessEntry, SignalBits};
 
 /// The size of `struct kinfo_proc` in `sys/sysctl.h`, which `libc` lacks, and its fields' offsets.
 /// They are the same on both 64-bit architectures.
@@ -31,7 +31,7 @@ pub(super) fn entries(bytes: &[u8]) -> impl Iterator<Item = ProcessEntry> {
             start: seconds.wrapping_mul(1_000_000).wrapping_add(int(START_MICROSECONDS) as u64),
             stopped: row[STATE] == STOPPED,
             zombie: row[STATE] == ZOMBIE,
-            caught: Signals(int(CAUGHT).cast_unsigned().into()),
+            caught: SignalBits(int(CAUGHT).cast_unsigned().into()),
         }
     })
 }

@@ -53,7 +53,7 @@ pub(super) fn reset_signal_actions() {
     }
 }
 
-/// Marks every descriptor above standard error close-on-exec. Safe between `fork` and `exec`.
+/// Marks every file descriptor above stderr close-on-exec. Safe between `fork` and `exec`.
 pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     let own = query::about::<libc::proc_bsdinfo>(nix::unistd::getpid().as_raw())?;
     // That is the size of the table of descriptors, and not how many are open.

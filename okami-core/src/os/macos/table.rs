@@ -12,8 +12,7 @@ use nix::sys::signal::Signal as OsSignal;
 use nix::unistd::{Pid, getsid};
 
 use super::{layout, query};
-use crate::os::process::{Identity, ProcessEntry};
-use crate::os::usage::Used;
+use crate::os::entry::{ProcessEntry, ResourceUse};
 
 /// What tells this boot from every other.
 pub(in crate::os) fn boot() -> io::Result<String> {
@@ -59,14 +58,16 @@ pub(in crate::os) fn start_of_one_aged(age: Duration) -> u64 {
 }
 
 /// What a process has used, unless it has gone. Another user's is an error.
-pub(in crate::os) fn used(process: &Identity) -> io::Result<Option<Used>> {
-    let resources = query::resources(process.pid);
+pub(in crate::os) fn used(pid: i32, start: u64) -> io::Result<Option<ResourceUse>> {
+    let resources = query::resources(pid);
     // Checked afterwards, so that the answer is known to be about the right process.
-    let Some(entry) = process.entry()?.filter(|_| !matches!(resources, Err(Errno::ESRCH))) else {
+    let Some(entry) =
+        entry(pid)?.filter(|entry| entry.start == start && !matches!(resources, Err(Errno::ESRCH)))
+    else {
         return Ok(None);
     };
     let used = resources?;
-    Ok(Some(Used {
+    Ok(Some(ResourceUse {
         own_time: query::duration(used.ri_user_time + used.ri_system_time),
         reaped_time: query::duration(used.ri_child_user_time + used.ri_child_system_time),
         resident_bytes: if entry.zombie { 0 } else { used.ri_resident_size },

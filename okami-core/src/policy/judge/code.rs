@@ -1,11 +1,7 @@
 //! Inline code in Python, JavaScript, Perl or Ruby: each string literal, by what is around it.
 
-use super::Judge;
-use super::access::Role;
-use super::expand::Arg;
 use super::literals::{Literal, Literals};
-use super::loading::role_by_name;
-use crate::Result;
+use super::role::{Role, role_by_name};
 use crate::policy::names::is_listed;
 
 /// The functions that give their argument a role.
@@ -53,38 +49,32 @@ const WRITES: &[&str] = &[
     ".touch(",
 ];
 
-impl Judge<'_> {
-    pub(super) fn code(&mut self, code: &str) -> Result<()> {
-        self.work.spend(code.len());
-        let mut assigned = Vec::new();
-        for Literal { text: literal, before, after, opening } in Literals::new(code) {
-            let role = role_of(before, &squeezed(after), opening);
-            // Perl puts the mode in the same string.
-            let (path, role) = match literal.trim_start_matches(['<', '>']) {
-                path if role == Role::Mention && literal.starts_with('>') => {
-                    (path.trim(), Role::Write)
-                }
-                path => (path, role),
-            };
-            if role != Role::Text {
-                let arg = Arg { text: self.home_in_text(path).into(), ..Arg::plain(path) };
-                self.touch(&arg, role)?;
-                assigned.extend(variable_before(before).map(|name| (name, arg)));
-            }
+/// The strings in `code` that may be paths or scripts, each with its role.
+pub(super) fn paths_in(code: &str) -> Vec<(&str, Role)> {
+    let (mut paths, mut assigned) = (Vec::new(), Vec::new());
+    for Literal { text: literal, before, after, opening } in Literals::new(code) {
+        let role = role_of(before, &squeezed(after), opening);
+        // Perl puts the mode in the same string.
+        let (path, role) = match literal.trim_start_matches(['<', '>']) {
+            path if role == Role::Mention && literal.starts_with('>') => (path.trim(), Role::Write),
+            path => (path, role),
+        };
+        if role != Role::Text {
+            paths.push((path, role));
+            assigned.extend(variable_before(before).map(|name| (name, path)));
         }
-        // As in `path = "okami.yaml"`, and further down `open(path, "w")`.
-        assigned.retain(|(_, arg)| arg.text.contains("okami"));
-        let code = squeezed(code);
-        for (name, arg) in assigned.iter().take(16) {
-            let is_call = |call| code.contains(&format!("{call}({name}"));
-            if WRITES.iter().any(|write| code.contains(&format!("{name}{write}")))
-                || ["writeFileSync", "remove", "rmtree"].into_iter().any(is_call)
-            {
-                self.touch(arg, Role::Change)?;
-            }
-        }
-        Ok(())
     }
+    // As in `path = "okami.yaml"`, and further down `open(path, "w")`.
+    let code = squeezed(code);
+    for (name, path) in assigned.into_iter().filter(|(_, path)| path.contains("okami")).take(16) {
+        let is_call = |call| code.contains(&format!("{call}({name}"));
+        if WRITES.iter().any(|write| code.contains(&format!("{name}{write}")))
+            || ["writeFileSync", "remove", "rmtree"].into_iter().any(is_call)
+        {
+            paths.push((path, Role::Change));
+        }
+    }
+    paths
 }
 
 fn squeezed(code: &str) -> String {

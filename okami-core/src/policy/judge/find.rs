@@ -2,16 +2,20 @@
 
 use std::path::Path;
 
-use super::access::Role;
-use super::expand::{Arg, lines};
-use super::{Judge, Printed};
+use super::access::{touch, touch_all};
+use super::arg::{Arg, lines};
+use super::glob::glob;
+use super::role::Role;
+use super::runners::run_on;
+use super::state::{Judge, Printed};
+use super::sweep::protected_below;
 use crate::policy::names::{self, SETTINGS, is_listed};
 use crate::policy::paths::UNKNOWN;
 use crate::policy::wildcard;
 
 /// The expression is read by recursion, once for each folder on the way to each path.
-const LONGEST_EXPRESSION: usize = 256;
-const MOST_ROOTS: usize = 16;
+const MAX_EXPRESSION_LEN: usize = 256;
+const MAX_ROOTS: usize = 16;
 
 /// One of each kind of file in the store, which may not exist yet.
 const IN_STORE: &[&str] = &[
@@ -33,7 +37,7 @@ struct Candidate {
     below: String,
     is_folder: bool,
     /// It is a secret's file that the expression does not name, and only its removal is refused.
-    is_met: bool,
+    is_incidental: bool,
 }
 
 impl Candidate {
@@ -43,94 +47,91 @@ impl Candidate {
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn find(&mut self, args: &[Arg]) -> Printed {
-        let args =
-            &args[args.iter().take_while(|arg| is_listed("-H -L -P -E", &arg.text)).count()..];
-        let count = args.iter().take_while(|arg| !arg.text.starts_with(['-', '(', '!'])).count();
-        let (roots, expression) = args.split_at(count);
-        self.touch_all(roots, Role::Look)?;
-        let expression = &expression[..expression.len().min(LONGEST_EXPRESSION)];
-        let here = [Arg::plain(".")];
-        let roots = if roots.is_empty() { &here } else { roots };
-        let cost: usize = expression.iter().map(|arg| arg.text.len() + 1).sum();
-        let mut printed = format!("{UNKNOWN}\n");
-        for root in roots.iter().take(MOST_ROOTS) {
-            for candidate in self.candidates(root, expression) {
-                if !self.work.spend((cost + root.text.len()) * 16) {
-                    break;
-                }
-                let path = [Arg::plain(&candidate.path(usize::MAX))];
-                for action in actions(expression, &candidate) {
-                    match action {
-                        FindAction::Print if candidate.is_met => {}
-                        FindAction::Run(command)
-                            if candidate.is_met && !command.first().is_some_and(removes) => {}
-                        FindAction::Print => printed += &lines(&path),
-                        FindAction::Delete => self.touch(&path[0], Role::Change)?,
-                        FindAction::Run(command) => drop(self.run_on(command, "{}", &path)?),
-                    }
+pub(super) fn find(judge: &mut Judge, args: &[Arg]) -> Printed {
+    let args = &args[args.iter().take_while(|arg| is_listed("-H -L -P -E", &arg.text)).count()..];
+    let count = args.iter().take_while(|arg| !arg.text.starts_with(['-', '(', '!'])).count();
+    let (roots, expression) = args.split_at(count);
+    touch_all(judge, roots, Role::Look)?;
+    let expression = &expression[..expression.len().min(MAX_EXPRESSION_LEN)];
+    let here = [Arg::plain(".")];
+    let roots = if roots.is_empty() { &here } else { roots };
+    let cost: usize = expression.iter().map(|arg| arg.text.len() + 1).sum();
+    let mut printed = format!("{UNKNOWN}\n");
+    for root in roots.iter().take(MAX_ROOTS) {
+        for candidate in candidates(judge, root, expression) {
+            if !judge.work.spend((cost + root.text.len()) * 16) {
+                break;
+            }
+            let path = [Arg::plain(&candidate.path(usize::MAX))];
+            for action in actions(expression, &candidate) {
+                match action {
+                    FindAction::Print if candidate.is_incidental => {}
+                    FindAction::Run(command)
+                        if candidate.is_incidental && !command.first().is_some_and(removes) => {}
+                    FindAction::Print => printed += &lines(&path),
+                    FindAction::Delete => touch(judge, &path[0], Role::Change)?,
+                    FindAction::Run(command) => drop(run_on(judge, command, "{}", &path)?),
                 }
             }
         }
-        // A command can name a path of its own, whatever it is run on.
-        for part in expression.split(|arg| arg.is(";") || arg.is("+")) {
-            if let Some(at) = part.iter().position(|arg| runs_command(&arg.text)) {
-                self.run(&part[at + 1..])?;
-            }
-        }
-        Ok(printed)
     }
+    // A command can name a path of its own, whatever it is run on.
+    for part in expression.split(|arg| arg.is(";") || arg.is("+")) {
+        if let Some(at) = part.iter().position(|arg| runs_command(&arg.text)) {
+            (judge.recurse.command)(judge, &part[at + 1..])?;
+        }
+    }
+    Ok(printed)
+}
 
-    /// Okami's files below `root`, and the protected files that the expression asks for by name.
-    fn candidates(&self, root: &Arg, expression: &[Arg]) -> Vec<Candidate> {
-        let (real, store) = (self.place(root).real, self.store());
-        let mut found = Vec::new();
-        let mut add = |below: &str, is_folder| {
-            found.push(Candidate {
-                root: root.text.to_string(),
-                below: below.into(),
-                is_folder,
-                is_met: false,
-            });
-        };
-        let settings = SETTINGS.map(|name| store.with_file_name(name));
-        let files = settings.into_iter().filter(|path| path.exists());
-        let files = files.chain(IN_STORE.iter().map(|name| store.join(name)));
-        for path in files.chain([store.clone()]) {
-            if let Ok(below) = path.strip_prefix(&real) {
-                add(&below.to_string_lossy(), path == store);
-            }
+/// Okami's files below `root`, and the protected files that the expression asks for by name.
+fn candidates(judge: &Judge, root: &Arg, expression: &[Arg]) -> Vec<Candidate> {
+    let (real, store) = (judge.place(root).real, judge.store());
+    let mut found = Vec::new();
+    let mut add = |below: &str, is_folder| {
+        found.push(Candidate {
+            root: root.text.to_string(),
+            below: below.into(),
+            is_folder,
+            is_incidental: false,
+        });
+    };
+    let settings = SETTINGS.map(|name| store.with_file_name(name));
+    let files = settings.into_iter().filter(|path| path.exists());
+    let files = files.chain(IN_STORE.iter().map(|name| store.join(name)));
+    for path in files.chain([store.clone()]) {
+        if let Ok(below) = path.strip_prefix(&real) {
+            add(&below.to_string_lossy(), path == store);
         }
-        for pair in expression.windows(2).filter(|pair| is_listed("-name -iname", &pair[0].text)) {
-            let pattern = &*pair[1].text;
-            if let Some(name) = names::spelled_by(pattern) {
-                add(name, is_listed(".ssh .aws", name));
-            } else if pattern.starts_with(".env") || pattern == "*.env" {
-                add(&pattern.replace('*', ""), false);
-            } else if [".pem", ".key", "credentials"].iter().any(|part| pattern.contains(part)) {
-                let mut start = String::new();
-                wildcard::push_quoted(&mut start, root.text.trim_end_matches('/'), "");
-                for arg in self.glob(&format!("{start}/**/{pattern}")) {
-                    let below = Path::new(&*arg.text).strip_prefix(&*root.text);
-                    if let Some(below) = below.ok().filter(|_| !arg.text.contains("**")) {
-                        add(&below.to_string_lossy(), false);
-                    }
+    }
+    for pair in expression.windows(2).filter(|pair| is_listed("-name -iname", &pair[0].text)) {
+        let pattern = &*pair[1].text;
+        if let Some(name) = names::spelled_by(pattern) {
+            add(name, is_listed(".ssh .aws", name));
+        } else if pattern.starts_with(".env") || pattern == "*.env" {
+            add(&pattern.replace('*', ""), false);
+        } else if [".pem", ".key", "credentials"].iter().any(|part| pattern.contains(part)) {
+            let mut start = String::new();
+            wildcard::push_quoted(&mut start, root.text.trim_end_matches('/'), "");
+            for arg in glob(judge, &format!("{start}/**/{pattern}")) {
+                let below = Path::new(&*arg.text).strip_prefix(&*root.text);
+                if let Some(below) = below.ok().filter(|_| !arg.text.contains("**")) {
+                    add(&below.to_string_lossy(), false);
                 }
             }
         }
-        if real.is_file() {
-            add("", false);
-        }
-        if expression.iter().any(removes) {
-            for (path, _) in self.protected_below(&real).files {
-                let below = path.strip_prefix(&real).unwrap_or(&path).to_string_lossy().into();
-                let (root, is_folder) = (root.text.to_string(), path.is_dir());
-                found.push(Candidate { root, below, is_folder, is_met: true });
-            }
-        }
-        found
     }
+    if real.is_file() {
+        add("", false);
+    }
+    if expression.iter().any(removes) {
+        for (path, _) in protected_below(judge, &real).files {
+            let below = path.strip_prefix(&real).unwrap_or(&path).to_string_lossy().into();
+            let (root, is_folder) = (root.text.to_string(), path.is_dir());
+            found.push(Candidate { root, below, is_folder, is_incidental: true });
+        }
+    }
+    found
 }
 
 enum FindAction<'a> {

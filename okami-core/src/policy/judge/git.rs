@@ -1,15 +1,14 @@
-//! Git: its subcommands, and the files that it tracks.
+//! Git and its subcommands.
 
-use std::path::Path;
-use std::rc::Rc;
-
-use super::access::Role;
-use super::expand::Arg;
+use super::access::touch_values;
+use super::arg::Arg;
+use super::git_clean::{git_clean, git_stash_all};
+use super::listed::listed;
 use super::options::{Options, ParsedArgs};
 use super::programs::{self, ProgramKind};
-use super::{Judge, Printed, unknown};
-use crate::policy::git_index::Index;
-use crate::policy::paths::UNKNOWN;
+use super::repository::repository;
+use super::role::Role;
+use super::state::{Judge, Printed, unknown};
 
 const GLOBAL: Options =
     &[("-C", Role::Folder), ("-c", Role::Text), ("--git-dir --work-tree", Role::Look)];
@@ -23,60 +22,34 @@ const NAMES_ONLY: &[(&str, &str)] = &[
     ("show", "--name-only --name-status --stat"),
 ];
 
-impl Judge<'_> {
-    pub(super) fn git(&mut self, args: &[Arg]) -> Printed {
-        let global = ParsedArgs::leading(args, GLOBAL);
-        self.touch_values(&global)?;
-        let Some((subcommand, args)) = global.rest.split_first() else { return unknown() };
-        let name = &*subcommand.text;
-        let mut program = programs::named(&format!("git:{name}")).unwrap_or(programs::UNLISTED);
-        let sorted = ParsedArgs::new(args, program.options);
-        match name {
-            "clean" => return self.git_clean(args).and_then(|()| unknown()),
-            "stash" if sorted.has("-a --all") => self.git_stash_all(args, &sorted)?,
-            "rev-parse" if sorted.has("--show-toplevel") => {
-                return Ok(self.repository().to_string_lossy().into_owned());
-            }
-            _ => {}
+pub(super) fn git(judge: &mut Judge, args: &[Arg]) -> Printed {
+    let global = ParsedArgs::leading(args, GLOBAL);
+    touch_values(judge, &global)?;
+    let Some((subcommand, args)) = global.rest.split_first() else { return unknown() };
+    let name = &*subcommand.text;
+    let mut program = programs::named(&format!("git:{name}")).unwrap_or(programs::UNLISTED);
+    let parsed = ParsedArgs::new(args, program.options);
+    match name {
+        "clean" => return git_clean(judge, args).and_then(|()| unknown()),
+        "stash" if parsed.has("-a --all") => git_stash_all(judge, args, &parsed)?,
+        "rev-parse" if parsed.has("--show-toplevel") => {
+            return Ok(repository(judge).to_string_lossy().into_owned());
         }
-        let hides_content = name == "log" && !sorted.has("-p -u --patch -L")
-            || NAMES_ONLY.iter().any(|&(one, flags)| one == name && sorted.has(flags));
-        if hides_content && !sorted.has("-p -W --worktree") {
-            program.kind = ProgramKind::Plain(Role::Look);
-        } else if name == "add" && sorted.has("-e -i -p --edit --interactive --patch") {
-            program.kind = ProgramKind::Plain(Role::Open);
-        } else if name == "stash" && sorted.operands.first().is_some_and(|arg| arg.is("save")) {
-            program.kind = ProgramKind::Plain(Role::Text);
-        }
-        self.listed(
-            if name == "ls-files" && !sorted.operands.is_empty() { "ls" } else { "git" },
-            program,
-            args,
-        )
+        _ => {}
     }
-
-    /// The top of the work tree that the shell is in, or else its folder.
-    pub(super) fn repository(&self) -> &Path {
-        self.repository_of(&self.cwd.real).unwrap_or(&self.cwd.real)
+    let hides_content = name == "log" && !parsed.has("-p -u --patch -L")
+        || NAMES_ONLY.iter().any(|&(one, flags)| one == name && parsed.has(flags));
+    if hides_content && !parsed.has("-p -W --worktree") {
+        program.kind = ProgramKind::Plain(Role::Look);
+    } else if name == "add" && parsed.has("-e -i -p --edit --interactive --patch") {
+        program.kind = ProgramKind::Plain(Role::Open);
+    } else if name == "stash" && parsed.operands.first().is_some_and(|arg| arg.is("save")) {
+        program.kind = ProgramKind::Plain(Role::Text);
     }
-
-    fn repository_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let mut above = path.ancestors().take_while(|folder| !folder.ends_with(UNKNOWN));
-        above.find(|folder| self.disk.spend(1) && folder.join(".git").exists())
-    }
-
-    pub(super) fn index(&mut self, repository: &Path) -> Rc<Index> {
-        let index = self.indexes.entry(repository.into()).or_insert_with(|| {
-            let index = if self.disk.spend(10) { Index::of(repository) } else { Index::default() };
-            self.disk.spend(index.len() / 20);
-            Rc::new(index)
-        });
-        index.clone()
-    }
-
-    pub(super) fn is_tracked(&mut self, file: &Path) -> bool {
-        let repository = self.repository_of(file).filter(|_| !self.is_remote);
-        repository
-            .is_some_and(|top| file.strip_prefix(top).is_ok_and(|below| self.index(top).has(below)))
-    }
+    listed(
+        judge,
+        if name == "ls-files" && !parsed.operands.is_empty() { "ls" } else { "git" },
+        program,
+        args,
+    )
 }

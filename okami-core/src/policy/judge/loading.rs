@@ -1,27 +1,16 @@
 //! The ways in which a program is given a secret's file to use, and neither shows nor copies it.
 
-use std::path::Path;
-
-use super::Judge;
-use super::access::Role;
-use super::expand::Arg;
 use super::options::ParsedArgs;
-use crate::Result;
-use crate::policy::names::{self, is_listed};
+use super::role::Role;
+use super::state::Judge;
+use crate::policy::names::is_listed;
 use crate::policy::syntax::{Redirect, Statement, Word, WordPart};
-
-/// In the name of an option or a variable: that its file is written, that it is sent somewhere or
-/// shown, and that it is loaded. The first two are whole words.
-const WRITTEN: &str = "dest keyout out outfile output save write";
-const SENT: &str = "attach body data dump export from in input no post print show upload";
-const LOADED: &str =
-    "account auth cert conf cred env identit key netrc pass pem secret ssl tls token";
 
 /// Programs whose output is what they read, or part of it, and which do nothing else.
 const FILTERS: &str = "awk base64 cat cut egrep grep head sed sort tail tr xargs";
 
 /// Programs that print nothing of their input.
-const DISCREET: &str = "cksum md5sum sha1sum sha256sum sha512sum shasum ssh-add wc";
+const NON_PRINTING: &str = "cksum md5sum sha1sum sha256sum sha512sum shasum ssh-add wc";
 
 /// With one of its flags, a program prints only names, counts or nothing.
 const QUIET: &[(&str, &str)] = &[
@@ -33,34 +22,21 @@ const QUIET: &[(&str, &str)] = &[
     ("diff", "-q --brief"),
 ];
 
-/// What an unfamiliar program does with the file in an option or a variable of this name.
-pub(super) fn role_by_name(name: &str) -> Option<Role> {
-    let name = name.to_ascii_lowercase();
-    let has_word = |list| name.split(['-', '_', '.']).any(|word| is_listed(list, word));
-    if has_word(WRITTEN) {
-        Some(Role::Write)
-    } else if has_word(SENT) {
-        None
-    } else {
-        LOADED.split(' ').any(|part| name.contains(part)).then_some(Role::Use)
-    }
-}
-
-/// What a command does with a file on its standard input.
+/// What a command does with a file on its stdin.
 pub(super) fn role_of_input(node: &Statement) -> Role {
     let Statement::Simple(words) = node else {
         return if only_exports(node) { Role::Load } else { Role::Show };
     };
     let word = |at: usize| words.get(at).and_then(Word::bare).unwrap_or_default();
     let takes_password = words.iter().any(|word| word.bare() == Some("--password-stdin"));
-    let is_discreet = is_listed(DISCREET, word(0))
+    let prints_nothing = is_listed(NON_PRINTING, word(0))
         || matches!((word(0), word(1)), ("wg", "pubkey") | ("grep", "-q" | "-c"));
-    if is_discreet || takes_password { Role::Use } else { Role::Show }
+    if prints_nothing || takes_password { Role::Use } else { Role::Show }
 }
 
 /// Whether a program that searches or compares files prints none of their values.
-pub(super) fn is_quiet(name: &str, sorted: &ParsedArgs) -> bool {
-    QUIET.iter().any(|(names, flags)| is_listed(names, name) && sorted.has(flags))
+pub(super) fn is_quiet(name: &str, parsed: &ParsedArgs) -> bool {
+    QUIET.iter().any(|(names, flags)| is_listed(names, name) && parsed.has(flags))
 }
 
 /// Whether a pattern matches only a name at the start of a line, as `^[A-Z_]*=` does.
@@ -144,7 +120,7 @@ pub(super) fn picks_a_line(word: &Word) -> bool {
 }
 
 /// Whether a pipeline prints nothing of what it reads, as `cat .env | wc -l` does.
-pub(super) fn ends_discreetly(nodes: &[Statement]) -> bool {
+pub(super) fn ends_without_printing(nodes: &[Statement]) -> bool {
     nodes.split_last().is_some_and(|(last, before)| {
         role_of_input(last) == Role::Use && before.iter().all(is_filter)
     })
@@ -173,29 +149,15 @@ fn only_exports(node: &Statement) -> bool {
     }
 }
 
-impl Judge<'_> {
-    /// Expands `word` by `expand`. If it only filters files, those have this `role`.
-    pub(super) fn loaded<T>(
-        &mut self,
-        word: &Word,
-        role: Role,
-        expand: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let outer =
-            std::mem::replace(&mut self.loading, only_filters(&word.pieces).then_some(role));
-        let result = expand(self);
-        self.loading = outer;
-        result
-    }
-
-    /// Judges `source:target` or `source=..,target=..` for a container. Under a secret's name, the
-    /// file is as protected there as here.
-    pub(super) fn mount(&mut self, arg: &Arg) -> Result<()> {
-        let named = arg.text.split(',').find_map(|field| {
-            field.split_once('=').filter(|(name, _)| is_listed("destination dst target", name))
-        });
-        let target = named.map(|(_, target)| target).or_else(|| arg.text.split(':').nth(1));
-        let is_kept = target.is_some_and(|target| names::is_protected_name(Path::new(target)));
-        self.touch(arg, if is_kept { Role::Use } else { Role::Mention })
-    }
+/// Expands `word` by `expand`. If it only filters files, those have this `role`.
+pub(super) fn as_loaded<T>(
+    judge: &mut Judge,
+    word: &Word,
+    role: Role,
+    expand: impl FnOnce(&mut Judge) -> T,
+) -> T {
+    let outer = std::mem::replace(&mut judge.loading, only_filters(&word.pieces).then_some(role));
+    let result = expand(judge);
+    judge.loading = outer;
+    result
 }

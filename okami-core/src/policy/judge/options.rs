@@ -1,8 +1,7 @@
 //! A program's arguments, sorted into flags, values and operands.
 
-use super::access::Role;
-use super::expand::Arg;
-use super::loading::role_by_name;
+use super::arg::Arg;
+use super::role::{Role, role_by_name};
 use crate::policy::names::is_listed;
 
 /// The options that take a value: their names, and what the value is.
@@ -45,7 +44,7 @@ impl<'a> ParsedArgs<'a> {
         ParsedArgs { rest: args, ..ParsedArgs::default() }.take_all(options)
     }
 
-    /// The same, for a program that may have any options, such as `--env-file`.
+    /// Options may come anywhere, and unknown ones such as `--env-file` are judged by their names.
     pub(super) fn guessing(args: &'a [Arg], options: Options) -> ParsedArgs<'a> {
         ParsedArgs { rest: args, guesses: true, ..ParsedArgs::default() }.take_all(options)
     }
@@ -60,9 +59,9 @@ impl<'a> ParsedArgs<'a> {
 
     /// Options end at the first operand.
     pub(super) fn leading(args: &'a [Arg], options: Options) -> ParsedArgs<'a> {
-        let mut sorted = ParsedArgs { rest: args, ..ParsedArgs::default() };
-        sorted.take_options(options);
-        sorted
+        let mut parsed = ParsedArgs { rest: args, ..ParsedArgs::default() };
+        parsed.take_options(options);
+        parsed
     }
 
     /// Whether any flag of a list such as `-r --recursive` was given.

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::access::Role::{self, *};
+use super::arg::Arg;
 use super::options::Options;
+use super::role::Role::{self, *};
+use crate::policy::names::is_listed;
 
 #[derive(Clone, Copy)]
 pub(super) enum ProgramKind {
@@ -13,7 +15,7 @@ pub(super) enum ProgramKind {
     /// It packs or sends what it is given, so no option is taken to be for a file that it only uses.
     Packer,
     /// It takes no paths at all, even in options.
-    Wordy,
+    NoPaths,
     /// With no operand it prints some of what it reads.
     Filter(Role),
     /// Its first operand is a pattern or a program, and with these flags it rewrites the others.
@@ -26,7 +28,7 @@ pub(super) enum ProgramKind {
     Wrapper(usize),
     /// Its operands are joined and given to a shell.
     ShellWrapper,
-    /// The same, but the first is a host, and the shell is there.
+    /// Its first operand is a host, and the others are joined and given to a shell there.
     Remote,
     Interpreter,
     ShellProgram,
@@ -104,7 +106,7 @@ const TABLE: &[(&str, ProgramKind, Options)] = &[
     (": true false return break continue shift wait sleep kill unalias shopt setopt \
       umask ulimit hash type which whereis whatis man help apropos seq expr let tr yes printenv \
       pgrep pkill killall string contains count math end case compgen complete getopts history \
-      jobs logger say notify-send okami:policy", Wordy, &[]),
+      jobs logger say notify-send okami:policy", NoPaths, &[]),
     ("test [ [[ ls dir eza exa lsd stat du df realpath readlink namei lsof fuser getfacl",
         Plain(List), &[("-I --hide", Text)]),
     ("tree", Plain(List), &[("-I -L -P", Text), ("-o", Write)]),
@@ -194,3 +196,10 @@ const TABLE: &[(&str, ProgramKind, Options)] = &[
     ("deno:eval", Plain(Code), &[]),
     ("sh bash dash ash ksh zsh fish", ShellProgram, &[("-o -O", Text), ("--rcfile", Load)]),
 ];
+
+/// Without its folder, and for an interpreter without its version.
+pub(super) fn program_name(arg: &Arg) -> &str {
+    let name = arg.text.rsplit('/').next().unwrap_or_default();
+    let unversioned = name.trim_end_matches(|one: char| one.is_ascii_digit() || one == '.');
+    if is_listed("python pypy perl ruby php lua", unversioned) { unversioned } else { name }
+}

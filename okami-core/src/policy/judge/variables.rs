@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::expand::Arg;
+use super::arg::Arg;
 
 /// Each holds a list, as arrays, `$@` and all of fish's variables do.
 #[derive(Default)]

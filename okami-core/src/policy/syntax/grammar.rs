@@ -7,14 +7,13 @@ use std::rc::Rc;
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand};
 use brush_parser::{ParserOptions, SourceSpan};
 
-use super::lexer::Token;
-use super::{Redirect, Statement, Word};
+use super::tree::{Redirect, Statement, Token, Word};
 
 /// The grammar takes hundreds of bytes a token.
-const MOST_TOKENS: usize = 20_000;
+const MAX_TOKENS: usize = 20_000;
 
 pub(super) fn parse(tokens: &[Token]) -> Option<ast::Program> {
-    if tokens.len() > MOST_TOKENS {
+    if tokens.len() > MAX_TOKENS {
         return None;
     }
     let span = SourceSpan::default();

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lexer::{Lexer, Token};
-use super::{Word, grammar};
+use super::tree::{Token, Word};
+use super::{grammar, lexer};
 
 /// A simple command with no redirection, which is in no pipeline or compound command.
 pub(crate) struct LastCommand<'a> {
@@ -14,10 +14,10 @@ pub(crate) struct LastCommand<'a> {
 }
 
 pub(crate) fn last_command(script: &str) -> Option<LastCommand<'_>> {
-    let mut lexer = Lexer::new(script, 1);
-    let (tokens, nesting) = lexer.tokens(false);
+    let mut reader = lexer::start(script, 1);
+    let (tokens, nesting) = lexer::tokens(&mut reader, false);
     // The lexer takes a carriage return for a blank, and bash does not.
-    if lexer.is_unfinished || !nesting.suits_the_grammar() || script.contains('\r') {
+    if reader.is_unfinished || !nesting.suits_the_grammar() || script.contains('\r') {
         return None;
     }
     let end = tokens.iter().rposition(|token| !matches!(token, Token::Operator(";" | "\n")))? + 1;

@@ -4,28 +4,27 @@
 
 use std::mem::take;
 
-use super::lexer::Token;
-use super::{Redirect, Statement, Word, WordPart};
+use super::tree::{Redirect, Statement, Token, Word, WordPart};
 
-const DEEPEST: usize = 12;
+const MAX_DEPTH: usize = 12;
 
 pub(super) fn tree(tokens: Vec<Token>) -> Statement {
-    let mut cutter = Cutter::default();
+    let mut splitter = Splitter::default();
     for token in tokens {
         match token {
-            Token::Word(word) => cutter.words.push(word),
-            Token::Redirect(redirect) => cutter.redirects.push(redirect),
+            Token::Word(word) => splitter.words.push(word),
+            Token::Redirect(redirect) => splitter.redirects.push(redirect),
             Token::Keyword("in") => {}
-            Token::Keyword(mark) | Token::Operator(mark) => cutter.cut(mark),
+            Token::Keyword(mark) | Token::Operator(mark) => splitter.cut(mark),
         }
     }
-    cutter.cut("\n");
-    cutter.outer.push(cutter.done);
-    Statement::Sequence(cutter.outer.into_iter().flatten().collect())
+    splitter.cut("\n");
+    splitter.outer.push(splitter.done);
+    Statement::Sequence(splitter.outer.into_iter().flatten().collect())
 }
 
 #[derive(Default)]
-struct Cutter {
+struct Splitter {
     words: Vec<Word>,
     redirects: Vec<Redirect>,
     /// The keyword or operator before `words`.
@@ -37,7 +36,7 @@ struct Cutter {
     subshells: usize,
 }
 
-impl Cutter {
+impl Splitter {
     fn cut(&mut self, mark: &'static str) {
         if !self.words.is_empty() || !self.redirects.is_empty() {
             let words = take(&mut self.words);
@@ -61,12 +60,12 @@ impl Cutter {
         }
         if mark == "(" {
             self.subshells += 1;
-            if self.subshells <= DEEPEST {
+            if self.subshells <= MAX_DEPTH {
                 self.outer.push(take(&mut self.done));
             }
         } else if mark == ")" && self.subshells > 0 {
             self.subshells -= 1;
-            if self.subshells < DEEPEST {
+            if self.subshells < MAX_DEPTH {
                 let inner = std::mem::replace(&mut self.done, self.outer.pop().unwrap_or_default());
                 self.done.push(Statement::Subshell(Box::new(Statement::Sequence(inner))));
             }

@@ -8,98 +8,23 @@ mod last;
 mod lexer;
 mod loose;
 mod nesting;
+mod reader;
+mod tree;
 mod words;
 
-use std::rc::Rc;
-
 pub(crate) use last::{LastCommand, last_command};
-use lexer::Lexer;
-
-pub(super) enum Statement {
-    Simple(Vec<Word>),
-    /// Words that are expanded and not run, such as the patterns of a `case`.
-    Text(Vec<Word>),
-    Redirected(Box<Statement>, Vec<Redirect>),
-    Sequence(Vec<Statement>),
-    /// Each runs if what came before it succeeded, for `&&`, or failed, for `||`.
-    AndOr(Box<Statement>, Vec<(bool, Statement)>),
-    /// A condition, what runs if it holds, and what runs if it does not.
-    If(Box<[Statement; 3]>),
-    /// All the parts of an `if` or a `case`, any of which may run.
-    Branches(Box<Statement>),
-    Pipeline(Vec<Statement>),
-    Subshell(Box<Statement>),
-    For {
-        name: String,
-        values: Vec<Word>,
-        body: Box<Statement>,
-    },
-    Function(String, Rc<Statement>),
-}
-
-pub(super) enum Redirect {
-    Read(Word),
-    Write(Word),
-    Append(Word),
-    /// A here-document or a here-string.
-    Feed(Word),
-}
-
-#[derive(Default)]
-pub(super) struct Word {
-    /// The start of its source, for messages.
-    pub written: Rc<str>,
-    pub pieces: Vec<WordPart>,
-    /// How many bytes of the text were left at its start, and at its end.
-    from_end: (usize, usize),
-}
-
-pub(super) enum WordPart {
-    Bare(String),
-    Quoted(String),
-    /// `$name`, or `${name<operator>operand}`. The operator `/` stands for any that is not followed.
-    Variable {
-        name: String,
-        operator: &'static str,
-        operand: Vec<WordPart>,
-        is_quoted: bool,
-    },
-    Output {
-        of: Statement,
-        is_quoted: bool,
-    },
-    /// Expanded for its effects, to a value that cannot be known: arithmetic, or `<(..)`.
-    Opaque(Vec<WordPart>),
-    /// The `(..)` of an array's assignment.
-    List(Vec<Word>),
-}
-
-impl Word {
-    /// Its text, if nothing in it is quoted or expanded.
-    pub(super) fn bare(&self) -> Option<&str> {
-        match &self.pieces[..] {
-            [WordPart::Bare(text)] => Some(text),
-            _ => None,
-        }
-    }
-}
-
-impl Statement {
-    fn redirected(self, redirects: Vec<Redirect>) -> Statement {
-        if redirects.is_empty() { self } else { Statement::Redirected(Box::new(self), redirects) }
-    }
-}
+pub(super) use tree::{Redirect, Statement, Word, WordPart};
 
 pub(super) fn parse(text: &str) -> Statement {
-    Lexer::new(text, 0).script(false)
+    lexer::script(&mut lexer::start(text, 0), false)
 }
 
 /// Whether a shell would ask for more lines after these (open quote, here-document, `if`, trailing
 /// `\` or `|`).
 pub(crate) fn is_unfinished(text: &str) -> bool {
-    let mut lexer = Lexer::new(text, 0);
-    lexer.tokens(false);
-    lexer.is_unfinished
+    let mut reader = lexer::start(text, 0);
+    lexer::tokens(&mut reader, false);
+    reader.is_unfinished
 }
 
 #[cfg(test)]

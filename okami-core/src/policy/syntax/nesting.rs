@@ -1,8 +1,8 @@
 //! Which words are keywords, and which compound commands are open.
 
 /// Past these the grammar is not asked: it recurses at each level, and can read a `case` twice.
-const DEEPEST: usize = 12;
-const DEEPEST_CASE: usize = 2;
+const MAX_DEPTH: usize = 12;
+const MAX_CASE_DEPTH: usize = 2;
 
 const KEYWORDS: &[&str] = &[
     "{", "}", "begin", "case", "do", "done", "elif", "else", "end", "esac", "fi", "for",
@@ -87,9 +87,9 @@ impl Nesting {
             ("end", _) => while self.open.pop() == Some("else if") {},
             _ => {}
         }
-        self.is_irregular |= self.open.len() > DEEPEST
+        self.is_irregular |= self.open.len() > MAX_DEPTH
             || matches!(mark, "begin" | "switch" | "end" | "select")
-            || self.open.iter().filter(|&&open| open == "case").count() > DEEPEST_CASE;
+            || self.open.iter().filter(|&&open| open == "case").count() > MAX_CASE_DEPTH;
         (self.last, self.words) = (mark, 0);
     }
 

@@ -1,6 +1,8 @@
 //! Which files hold secrets, by their names, and how each is read.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use base64::Engine;
@@ -8,14 +10,15 @@ use base64::prelude::BASE64_STANDARD;
 
 use crate::redact::key_block::{self, KeyBlock};
 use crate::redact::listing::listed_with;
+use crate::redact::names::is_secret_name;
 use crate::redact::random::is_random;
-use crate::redact::variables::{add_json, placed_in};
-use crate::redact::{held_by, is_any, is_secret_name};
+use crate::redact::text::is_any;
+use crate::redact::variables::{add_json, held_by, placed_in};
 
 /// Folders of the home, and of a project, in which programs keep their credentials.
 pub(super) const FOLDERS: &str = ".aws .azure .bundle .cargo .claude .codex .composer .dbt .docker \
     .gem .gradle .huggingface .kaggle .kube .m2 .oci .pulumi .ssh .streamlit .terraform.d";
-/// The same, in `~/.config` and `~/.cache`.
+/// Programs' folders with credentials in `~/.config` and `~/.cache`.
 pub(super) const CONFIG_FOLDERS: &str = "composer containers doctl gcloud gh git glab-cli hcloud \
     huggingface netlify pip pypoetry rclone stripe";
 
@@ -37,7 +40,7 @@ pub(super) const FOLDER_VARIABLES: [&str; 3] = ["CARGO_HOME", "DOCKER_CONFIG", "
 const SETTINGS: &str = ".boto .databrickscfg .dev.vars .dockercfg .flaskenv .gemrc \
     .git-credentials .my.cnf .npmrc .pg_service.conf .pypirc .s3cfg .secrets .terraformrc .yarnrc \
     .yarnrc.yml auth.json kubeconfig local.settings.json";
-/// These count only in a program's own folder.
+/// File names that count only in a program's own folder.
 const IN_FOLDERS: &str = "accesstokens.json application_default_credentials.json auth.toml \
     cli.toml config config.json config.toml config.yaml config.yml gradle.properties hosts.yml \
     kaggle.json pip.conf profiles.yml rclone.conf settings.xml";
@@ -95,7 +98,7 @@ impl FileKind {
     }
 
     /// No more of a file is read.
-    pub(super) fn most_bytes(self) -> u64 {
+    fn max_bytes(self) -> u64 {
         if self == FileKind::Key { 32 << 10 } else { 1 << 20 }
     }
 
@@ -174,9 +177,17 @@ fn key(path: &Path, text: &str) -> Vec<String> {
         Vec::from_iter(markers.filter_map(|(at, _)| key_block::start(text.as_bytes(), at)));
     let mut hits = Vec::new();
     KeyBlock::default().walk(text.as_bytes(), &starts, &mut hits);
-    let public =
-        (!hits.is_empty()).then(|| super::read(&path.with_added_extension("pub"), FileKind::Key));
+    let public = (!hits.is_empty()).then(|| read(&path.with_added_extension("pub"), FileKind::Key));
     let public = public.and_then(Result::ok).unwrap_or_default();
     let lines = hits.into_iter().filter(|hit| hit.sure).filter_map(|hit| text.get(hit.secret));
     lines.filter(|line| line.len() >= 16 && !public.contains(line)).map(str::to_owned).collect()
+}
+
+pub(super) fn read(path: &Path, kind: FileKind) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    // A password manager can put a FIFO there, which a read would block on.
+    if path.is_file() {
+        File::open(path)?.take(kind.max_bytes()).read_to_end(&mut bytes)?;
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

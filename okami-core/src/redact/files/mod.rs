@@ -4,25 +4,25 @@ mod kinds;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::is_any;
+use super::text::is_any;
 use crate::os::is_shortage;
-use kinds::{CONFIG_FOLDERS, FILE_VARIABLES, FOLDER_VARIABLES, FOLDERS, FileKind};
+use kinds::{CONFIG_FOLDERS, FILE_VARIABLES, FOLDER_VARIABLES, FOLDERS, FileKind, read};
 
 /// Folders are searched this far below the workspace, as for `apps/web/.env`.
 const DEPTH: u8 = 3;
 /// Before a job starts: how many folders are searched at most, and how many if some lie deeper.
 const AT_START: (usize, usize) = (400, 40);
-/// The same, before its first output is let through.
+/// The two limits of [`AT_START`], for the search before a job's first output is let through.
 const IN_ALL: (usize, usize) = (20_000, 200);
 /// A thorough look checks this many of the first folders for changes, and as many others in turn.
 const RECHECKED: usize = 250;
-/// What these hold is someone else's, or made by a tool.
-const PASSED_OVER: &str = "node_modules target vendor venv __pycache__ site-packages";
+/// Folders of third-party or generated files.
+const SKIPPED_FOLDERS: &str = "node_modules target vendor venv __pycache__ site-packages";
 /// The only hidden folders that are searched, besides those of programs.
 const HIDDEN: &str = ".config .deploy .devcontainer .env .envs .secrets .vercel";
 
@@ -72,7 +72,7 @@ impl Look {
 
 struct SecretFile {
     kind: FileKind,
-    /// That of its folder.
+    /// The role of the folder that the file is in.
     role: FolderRole,
     stamp: Stamp,
 }
@@ -93,7 +93,7 @@ pub(crate) struct SecretFiles {
     far: Vec<SearchedFolder>,
     /// Where in `far` the next thorough look goes on.
     turn: usize,
-    /// As strings, which are much quicker to compare than paths.
+    /// Folders yet to be searched. Strings are much quicker to compare than paths.
     waiting: BTreeSet<(FolderRole, OsString)>,
     /// The folders that were found in others, and are searched or waiting.
     seen: HashSet<OsString>,
@@ -103,7 +103,7 @@ pub(crate) struct SecretFiles {
 }
 
 impl SecretFiles {
-    /// Those in and below `workspace`, in `cwd` and above it, and in the home. Nothing is read yet.
+    /// Will search in and below `workspace`, in and above `cwd`, and in the home. Reads nothing yet.
     pub(crate) fn new(
         workspace: &Path,
         cwd: &Path,
@@ -190,10 +190,13 @@ impl SecretFiles {
     fn check(&mut self, folder: &mut SearchedFolder) -> bool {
         // What a shortage of descriptors kept us from is read the next time.
         if has_changed(&folder.path, &mut folder.stamp)
-            && self.list(folder).is_err_and(|error| is_shortage(&error))
+            && let Err(error) = self.list(folder)
         {
-            folder.stamp = None;
-            return true;
+            log::debug!("cannot search {:?} for secrets to hide: {error}", folder.path);
+            if is_shortage(&error) {
+                folder.stamp = None;
+                return true;
+            }
         }
         folder.stamp.is_some() || !self.seen.remove(folder.path.as_os_str())
     }
@@ -231,7 +234,7 @@ impl SecretFiles {
                     self.files.entry(entry.path()).or_insert(source);
                 }
             } else if below.len() < IN_ALL.0
-                && if is_hidden { is_any(HIDDEN, bytes) } else { !is_any(PASSED_OVER, bytes) }
+                && if is_hidden { is_any(HIDDEN, bytes) } else { !is_any(SKIPPED_FOLDERS, bytes) }
             {
                 below.push(entry.path().into_os_string());
             }
@@ -263,7 +266,7 @@ impl SecretFiles {
                         secrets.extend(kind.secrets(path, &text, &mut self.defined, &environment))
                     }
                     Err(error) if is_shortage(&error) => *stamp = None,
-                    Err(_) => {}
+                    Err(error) => log::warn!("cannot read {path:?} for secrets to hide: {error}"),
                 }
             }
         }
@@ -276,15 +279,6 @@ impl std::fmt::Debug for SecretFiles {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_set().entries(self.files.keys()).finish()
     }
-}
-
-fn read(path: &Path, kind: FileKind) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    // A password manager can put a FIFO there, which a read would block on.
-    if path.is_file() {
-        File::open(path)?.take(kind.most_bytes()).read_to_end(&mut bytes)?;
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn has_changed(path: &Path, last: &mut Stamp) -> bool {

@@ -10,6 +10,7 @@ mod variables;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::edits::MASK;
 use super::*;
 
 const ALNUM: &str = "aZ3bY7cX1dW9eV5fU2gT8hS4iR6jQ0kPlOmN";

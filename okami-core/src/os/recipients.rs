@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 
 use nix::sys::signal::Signal as OsSignal;
 
-use super::process::ProcessEntry;
+use super::entry::ProcessEntry;
 
 const SHELLS: [&str; 8] = ["bash", "sh", "dash", "zsh", "ksh", "mksh", "ash", "fish"];
-/// These have a handler for HUP whether or not the script set a trap.
+/// Shells that have a handler for HUP whether or not the script set a trap.
 const ALWAYS_CATCH_HUP: [&str; 4] = ["zsh", "ksh", "mksh", "fish"];
 
-/// A living member of the group, and how it stands to the signal.
+/// A living member of the group, and whether it handles the signal.
 pub(super) struct Member {
     pub entry: ProcessEntry,
     pub program: Option<PathBuf>,
     pub catches: bool,
-    /// As a program does that takes it from `sigwait` or a `signalfd`.
+    /// The signal is blocked, as in a program that takes it from `sigwait` or a `signalfd`.
     pub blocks: bool,
 }
 
@@ -26,7 +26,7 @@ pub(super) fn is_message(signal: OsSignal) -> bool {
     matches!(signal, OsSignal::SIGUSR1 | OsSignal::SIGUSR2 | OsSignal::SIGHUP)
 }
 
-/// Those of `members` that a message is for, oldest first. `None` for the whole group.
+/// The `members` that get a message signal, oldest first. `None` for the whole group.
 pub(super) fn choose(members: &[Member], signal: OsSignal) -> Option<Vec<&ProcessEntry>> {
     let (shells, programs): (Vec<&Member>, Vec<&Member>) =
         members.iter().partition(|member| member.runs(&SHELLS));

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use okami_core::{ErrorCode, List, ProcessId, ProcessInfo, Result, Usage, Workspace};
 
-use super::worker::impatiently;
+use super::worker::with_timeout;
 use crate::describe::is_live;
 
-/// The usual time between two rolls.
+/// The usual time between two snapshots.
 pub(super) const PAUSE: Duration = Duration::from_secs(1);
 /// A share of the CPU over less than this would be mostly the clock's rounding.
-const LEAST_SPAN: Duration = Duration::from_millis(250);
+const MIN_SPAN: Duration = Duration::from_millis(250);
 /// All records are read this often in any case, since one may have been damaged or mended.
 const FULL_READ: Duration = Duration::from_secs(300);
 /// Two changes to a folder within this time may leave it the same timestamp.
@@ -21,7 +21,7 @@ const CLOCK_STEP: Duration = Duration::from_secs(1);
 
 /// A line of the list.
 #[derive(Clone)]
-pub(super) struct Row {
+pub(super) struct ProcessRow {
     pub process: Arc<ProcessInfo>,
     /// In percent of one core.
     pub cpu: Option<f64>,
@@ -29,17 +29,17 @@ pub(super) struct Row {
 }
 
 /// The workspace at one moment.
-pub(super) struct Roll {
+pub(super) struct ListSnapshot {
     /// What is live and then the rest, each newest first.
-    pub rows: Vec<Row>,
+    pub rows: Vec<ProcessRow>,
     pub unreadable: usize,
     /// How long to wait before the next.
     pub pause: Duration,
 }
 
-pub(super) struct Roster {
+pub(super) struct Refresher {
     workspace: Workspace,
-    rows: Vec<Row>,
+    rows: Vec<ProcessRow>,
     unreadable: usize,
     /// The last change that a reading of all records has seen, and when that reading was.
     read: Option<((Option<SystemTime>, usize), Instant)>,
@@ -47,13 +47,13 @@ pub(super) struct Roster {
     spent: HashMap<ProcessId, (Duration, Instant)>,
 }
 
-impl Roster {
-    pub(super) fn new(workspace: &Workspace) -> Roster {
+impl Refresher {
+    pub(super) fn new(workspace: &Workspace) -> Refresher {
         let workspace = workspace.clone();
-        Roster { workspace, rows: Vec::new(), unreadable: 0, read: None, spent: HashMap::new() }
+        Refresher { workspace, rows: Vec::new(), unreadable: 0, read: None, spent: HashMap::new() }
     }
 
-    pub(super) fn call(&mut self) -> Result<Roll> {
+    pub(super) fn snapshot(&mut self) -> Result<ListSnapshot> {
         let (started, is_first) = (Instant::now(), self.rows.is_empty());
         // A record is in its folder a moment before it is listed.
         let stamp = (self.last_change(), self.workspace.list(List::new().limit(0))?.omitted);
@@ -68,10 +68,10 @@ impl Roster {
         self.measure();
         let pause = match is_first && !self.spent.is_empty() {
             // The first share of the CPU takes a second look.
-            true => LEAST_SPAN,
+            true => MIN_SPAN,
             false => (started.elapsed() * 5).clamp(PAUSE, PAUSE * 3),
         };
-        Ok(Roll { rows: self.rows.clone(), unreadable: self.unreadable, pause })
+        Ok(ListSnapshot { rows: self.rows.clone(), unreadable: self.unreadable, pause })
     }
 
     /// When a record last came or went, or the graph changed. Each is a rename in one of these folders.
@@ -84,7 +84,7 @@ impl Roster {
         let listing = self.workspace.list(List::new().limit(usize::MAX).max_chars(usize::MAX))?;
         let shares: HashMap<_, _> =
             self.rows.iter().filter_map(|row| Some((row.process.id.clone(), row.cpu?))).collect();
-        let row = |process: ProcessInfo| Row {
+        let row = |process: ProcessInfo| ProcessRow {
             cpu: shares.get(&process.id).copied(),
             memory: None,
             process: Arc::new(process),
@@ -96,7 +96,7 @@ impl Roster {
 
     fn refresh_live(&mut self) {
         for row in self.rows.iter_mut().filter(|row| is_live(&row.process)) {
-            match impatiently(|| self.workspace.process(&row.process.id)?.info()) {
+            match with_timeout(|| self.workspace.process(&row.process.id)?.info()) {
                 Ok(process) => row.process = Arc::new(process),
                 Err(error) if error.code() == ErrorCode::Interrupted => {}
                 // It is damaged, gone or out of reach, and a full reading says which.
@@ -107,7 +107,7 @@ impl Roster {
 
     fn measure(&mut self) {
         let earlier = std::mem::take(&mut self.spent);
-        for Row { process, cpu, memory } in &mut self.rows {
+        for ProcessRow { process, cpu, memory } in &mut self.rows {
             let usage = || self.workspace.process(&process.id).ok()?.usage().ok()?;
             let Some(Usage { cpu_time, resident_bytes, .. }) =
                 (!process.state.has_ended()).then(usage).flatten()
@@ -118,7 +118,7 @@ impl Roster {
             *memory = Some(resident_bytes);
             let now = (cpu_time, Instant::now());
             let since = match earlier.get(&process.id) {
-                Some(&(before, at)) if at.elapsed() < LEAST_SPAN => (before, at),
+                Some(&(before, at)) if at.elapsed() < MIN_SPAN => (before, at),
                 Some(&(before, at)) => {
                     *cpu =
                         Some(cpu_time.saturating_sub(before).div_duration_f64(now.1 - at) * 100.0);

@@ -1,0 +1,59 @@
+//! What is the same on both systems, and needs no other module.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use nix::sys::signal::{SigSet, SigmaskHow};
+use serde::{Deserialize, Serialize};
+
+/// The name that a keeper has in the kernel's process table.
+pub(crate) const KEEPER_NAME: &str = "okami-keeper";
+
+/// What an isolated job is not to see or change. No path has a link in it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct MaskedPaths {
+    /// An empty file, which shows in place of each of `files`.
+    pub blank: OsString,
+    pub files: Vec<OsString>,
+    /// Files that git tracks. They show as `/dev/null`, since git would commit an empty file.
+    pub tracked: Vec<OsString>,
+    /// Folders to show as empty.
+    pub folders: Vec<OsString>,
+    pub read_only: Vec<OsString>,
+}
+
+/// The ids that this process acts under.
+pub(crate) fn user_and_group() -> (u32, u32) {
+    (nix::unistd::geteuid().as_raw(), nix::unistd::getegid().as_raw())
+}
+
+/// Whether `path` is a file that we may run.
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.is_file() && nix::unistd::access(path, nix::unistd::AccessFlags::X_OK).is_ok()
+}
+
+/// The program `name` in the absolute folders of `PATH`, or else in the system's own.
+pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).chain(["/usr/bin".into(), "/bin".into()]);
+    folders.map(|folder| folder.join(name)).find(|path| path.is_absolute() && is_executable(path))
+}
+
+/// Whether the error is a lack of file descriptors or memory, which may pass.
+pub(crate) fn is_shortage(error: &std::io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM))
+}
+
+/// Starts a thread that takes no signal, so that each goes where the host expects it.
+pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    before.thread_set_mask()?;
+    spawned.map(drop)
+}
+
+/// The value of `result`. Its error, which the caller can do nothing about, goes to the log.
+pub(crate) fn log_failure<T>(action: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+    result.inspect_err(|error| log::warn!("cannot {action}: {error}")).ok()
+}
