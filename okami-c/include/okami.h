@@ -7,7 +7,8 @@
 //
 // Ownership. You own each pointer to a non-const `okami_` type that you are given, and pass it once
 // to that type's `_free`, which also takes NULL. Handles can be freed in any order. A const pointer
-// that you are given lives as long as the object it came from. Okami keeps no pointer of yours.
+// that you are given lives as long as the object it came from. Okami keeps no pointer of yours,
+// but for those given to `okami_set_log`.
 //
 // Threads. Any object can be used from any number of threads at once, but must not be freed while
 // another call uses it. In the child of a fork, use nothing before exec.
@@ -59,6 +60,9 @@ typedef struct okami_viewer okami_viewer;
 
 // A folder whose processes are supervised, as one actor sees it.
 typedef struct okami_workspace okami_workspace;
+
+// Takes one diagnostic. `level` is "error", "warn", "info" or "debug". The strings last for the call.
+typedef void (*okami_log_callback)(const char *level, const char *message, void *context);
 
 #ifdef __cplusplus
 extern "C" {
@@ -141,6 +145,11 @@ okami_error *okami_graph_connect(const okami_workspace *workspace,
 okami_error *okami_graph_disconnect(const okami_workspace *workspace,
                                     const char *a,
                                     const char *b);
+
+// Has `callback` told of each failure that no call returns, or nobody for NULL. It is called on
+// any thread, for one at a time, and must not call Okami. Once this returns, an earlier callback
+// is not called again. Okami keeps `context`, and only passes it on.
+void okami_set_log(okami_log_callback callback, void *context);
 
 // A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
 // with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect` and `allow`.
@@ -370,8 +379,7 @@ okami_error *okami_session_resize(const okami_session *session, uint32_t cols, u
 // As `okami_process_signal`.
 okami_error *okami_session_signal(const okami_session *session, const char *name);
 
-// As `okami_process_kill`, with the result of `okami_session_wait`. Once it has begun, `cancel`
-// does not end it.
+// As `okami_process_kill`, with the result of `okami_session_wait`.
 okami_error *okami_session_kill(const okami_session *session,
                                 double grace,
                                 const okami_cancel *cancel,

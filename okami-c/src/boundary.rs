@@ -1,10 +1,11 @@
 //! What happens around every call, so that nothing but a value or an error reaches C.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::ptr;
 use std::sync::Once;
 
-use serde::Serialize;
+use okami_core::operations::catching;
+use serde_json::Value;
 
 use crate::args::need;
 use crate::error::{Error, Fallible};
@@ -16,12 +17,7 @@ pub(crate) fn compute(work: impl FnOnce() -> Fallible<()>) -> Option<Box<Error>>
     static QUIET: Once = Once::new();
     // The hook belongs to this library's copy of the standard library, not to the host.
     QUIET.call_once(|| panic::set_hook(Box::new(|_| {})));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let formatted = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        Err(Error::new("internal", format!("this is a bug in Okami: {cause}")))
-    });
-    outcome.err().map(Box::new)
+    catching(|| Ok(work())).unwrap_or_else(|error| Err(error.into())).err().map(Box::new)
 }
 
 pub(crate) fn run(work: impl FnOnce() -> Fallible<()>) -> Option<Box<Error>> {
@@ -53,12 +49,12 @@ pub(crate) fn give<T>(
 }
 
 /// Hands over the result of `work` as JSON, if it is wanted.
-pub(crate) fn answer<T: Serialize>(
+pub(crate) fn answer(
     out: Option<&mut *mut Json>,
-    work: impl FnOnce() -> Fallible<T>,
+    work: impl FnOnce() -> Fallible<Option<Value>>,
 ) -> Option<Box<Error>> {
     match out {
-        Some(_) => give(out, || Json::of(&work()?)),
+        Some(_) => give_optional(out, || Ok(work()?.map(Json::new))),
         None => run(|| work().map(drop)),
     }
 }

@@ -1,16 +1,18 @@
 //! A process's output as a stream.
 
-use std::sync::{Mutex, PoisonError};
+use okami_core::operations::Handle;
 
-use crate::args::need;
-use crate::boundary::{answer, free, give, give_optional};
-use crate::cancel::{self, Cancel};
+use crate::boundary::free;
+use crate::call::{call, object};
+use crate::cancel::Cancel;
 use crate::error::Error;
-use crate::process::{Process, found};
+use crate::process::Process;
 use crate::result::Json;
 
 /// A place in a process's output. Calls on it take turns.
-pub struct Follow(Mutex<okami_core::Follow>);
+pub struct Follow(Handle);
+
+object!(Follow, "follow");
 
 /// Follows its output, with no cap on text, from its last `lines` lines on.
 #[unsafe(no_mangle)]
@@ -19,7 +21,7 @@ pub extern "C" fn okami_process_follow(
     lines: u64,
     out: Option<&mut *mut Follow>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Follow(Mutex::new(found(process)?.follow(lines)?))))
+    call(process, "follow").value("lines", lines).give(out)
 }
 
 /// Waits for the next piece, or gives NULL once the process has ended. A piece has an `offset`, and
@@ -30,14 +32,7 @@ pub extern "C" fn okami_follow_next(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    let next = || {
-        let mut follow = need(follow, "follow")?.0.lock().unwrap_or_else(PoisonError::into_inner);
-        cancel::under(cancel, || follow.next().transpose())
-    };
-    match out {
-        Some(_) => give_optional(out, || next()?.as_ref().map(Json::of).transpose()),
-        None => answer(None, next),
-    }
+    call(follow, "next").under(cancel).answer(out)
 }
 
 /// Stops following.

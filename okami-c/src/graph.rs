@@ -1,14 +1,14 @@
 //! The graph of agents, terminals and files.
 
-use okami_core::Connection;
-use serde::Deserialize;
+use serde_json::Value;
 
-use crate::args::{Text, need, with};
-use crate::boundary::{answer, give, run};
+use crate::args::Text;
+use crate::boundary::{give, run};
 use crate::bytes::Bytes;
+use crate::call::call;
 use crate::error::Error;
 use crate::result::Json;
-use crate::workspace::{Workspace, opened};
+use crate::workspace::Workspace;
 
 /// The `nodes` that this actor reaches, and their `connections`.
 #[unsafe(no_mangle)]
@@ -16,7 +16,7 @@ pub extern "C" fn okami_graph_read(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.graph()?))
+    call(workspace, "read_graph").answer(out)
 }
 
 /// The same as a drawing. `format` is "text" or "mermaid".
@@ -27,14 +27,11 @@ pub extern "C" fn okami_graph_draw(
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
     give(out, || {
-        let graph = opened(workspace)?.graph()?;
-        match format.required("format")? {
-            "text" => Ok(Bytes::new(graph.to_string())),
-            "mermaid" => Ok(Bytes::new(graph.to_mermaid())),
-            other => {
-                Err(Error::invalid(format!("there is no format {other:?}; use text or mermaid")))
-            }
-        }
+        let graph: Value = call(workspace, "graph").get()?;
+        let format = format.required("format")?;
+        let unknown =
+            || Error::invalid(format!("there is no format {format:?}; use text or mermaid"));
+        graph[format].as_str().map(Bytes::new).ok_or_else(unknown)
     })
 }
 
@@ -47,17 +44,20 @@ pub extern "C" fn okami_graph_add(
     path: Text,
 ) -> Option<Box<Error>> {
     run(|| {
-        let (workspace, name) = (opened(workspace)?, name.required("name")?);
-        Ok(match (kind.required("kind")?, path.optional("path")?) {
-            ("agent", None) => workspace.add_agent(name),
-            ("terminal", None) => workspace.add_terminal(name),
-            ("file", path) => workspace.add_file(name, need(path, "path")?),
-            ("spec", path) => workspace.add_spec(name, need(path, "path")?),
-            (kind, _) => {
-                let kinds = "agent or terminal with no path, or file or spec with one";
-                return Err(Error::invalid(format!("cannot add this {kind:?}; use {kinds}")));
+        let operation = match kind.required("kind")? {
+            kind @ ("agent" | "terminal" | "file" | "spec") => format!("add_{kind}"),
+            kind => {
+                return Err(Error::invalid(format!(
+                    "cannot add a {kind:?}; use agent, terminal, file or spec"
+                )));
             }
-        }?)
+        };
+        let add = call(workspace, &operation).text("name", &name);
+        let add = match path.optional("path")? {
+            Some(path) => add.value("path", path),
+            None => add,
+        };
+        add.get_optional::<Value>().map(drop)
     })
 }
 
@@ -67,14 +67,7 @@ pub extern "C" fn okami_graph_remove(
     workspace: Option<&Workspace>,
     name: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(opened(workspace)?.remove_node(name.required("name")?)?))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ConnectOptions {
-    env: Option<String>,
-    guardrail: Option<String>,
+    call(workspace, "remove_node").text("name", &name).run()
 }
 
 /// Connects two nodes. Options: `env`, `guardrail`.
@@ -85,13 +78,7 @@ pub extern "C" fn okami_graph_connect(
     b: Text,
     options: Text,
 ) -> Option<Box<Error>> {
-    run(|| {
-        let options: ConnectOptions = options.parse("options")?;
-        let guardrail = options.guardrail.as_deref().map(str::parse).transpose()?;
-        let connection = Connection::new(a.required("a")?, b.required("b")?);
-        let connection = with(connection, options.env, Connection::with_env);
-        Ok(opened(workspace)?.connect(with(connection, guardrail, Connection::with_guardrail))?)
-    })
+    call(workspace, "connect").options(&options).text("a", &a).text("b", &b).run()
 }
 
 /// Removes the connection between two nodes.
@@ -101,5 +88,5 @@ pub extern "C" fn okami_graph_disconnect(
     a: Text,
     b: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(opened(workspace)?.disconnect(a.required("a")?, b.required("b")?)?))
+    call(workspace, "disconnect").text("a", &a).text("b", &b).run()
 }

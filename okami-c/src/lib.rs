@@ -9,11 +9,13 @@
 pub mod args;
 mod boundary;
 pub mod bytes;
+mod call;
 pub mod cancel;
 pub mod error;
 pub mod follow;
 pub mod graph;
 mod keeper;
+pub mod logging;
 pub mod policy;
 pub mod process;
 pub mod result;

@@ -1,40 +1,14 @@
 //! The sandbox policy, and secrets.
 
-use okami_core::SandboxPolicy;
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
 
-use crate::args::{Text, with};
-use crate::boundary::{answer, give, run};
+use crate::args::Text;
+use crate::boundary::{answer, give};
 use crate::bytes::Bytes;
-use crate::error::{Error, Fallible};
+use crate::call::call;
+use crate::error::Error;
 use crate::result::Json;
-use crate::workspace::{Workspace, opened};
-
-/// The core's own form passes over an unknown key, and a misspelt `protect` would protect nothing.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Policy {
-    mode: Option<String>,
-    backend: Option<String>,
-    image: Option<String>,
-    network: bool,
-    memory_mb: Option<u64>,
-    protect: Vec<String>,
-    allow: Vec<String>,
-}
-
-impl Policy {
-    fn build(self) -> Fallible<SandboxPolicy> {
-        let mode = self.mode.as_deref().map(str::parse).transpose()?.unwrap_or_default();
-        let backend = self.backend.as_deref().map(str::parse).transpose()?.unwrap_or_default();
-        let policy = SandboxPolicy::new(mode).with_backend(backend).with_network(self.network);
-        let policy = with(policy, self.image, SandboxPolicy::with_image);
-        let policy = with(policy, self.memory_mb, SandboxPolicy::with_memory_mb);
-        let policy = self.protect.into_iter().fold(policy, SandboxPolicy::protect);
-        Ok(self.allow.into_iter().fold(policy, SandboxPolicy::allow))
-    }
-}
+use crate::workspace::Workspace;
 
 /// A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
 /// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect` and `allow`.
@@ -46,8 +20,7 @@ pub extern "C" fn okami_workspace_with_policy(
 ) -> Option<Box<Error>> {
     give(out, || {
         policy.required("policy")?;
-        let policy = policy.parse::<Policy>("policy")?.build()?;
-        Ok(Workspace(opened(workspace)?.clone().with_policy(policy)?))
+        call(workspace, "with_policy").object("policy", &policy).get()
     })
 }
 
@@ -58,10 +31,11 @@ pub extern "C" fn okami_workspace_policy(
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
     answer(out, || {
-        let policy = opened(workspace)?.policy()?;
-        let mut described = json!(policy);
-        described["backend"] = json!(policy.backend());
-        Ok(described)
+        let mut policy: Value = call(workspace, "policy").get()?;
+        if policy["backend"].is_null() {
+            policy["backend"] = "local".into();
+        }
+        Ok(Some(policy))
     })
 }
 
@@ -72,7 +46,7 @@ pub extern "C" fn okami_workspace_check(
     cmd: Text,
     cwd: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(opened(workspace)?.check(cmd.required("cmd")?, cwd.optional("cwd")?.unwrap_or("."))?))
+    call(workspace, "check").text("cmd", &cmd).optional("cwd", &cwd).run()
 }
 
 /// Hides `value` in output from now on. It is kept only in memory.
@@ -81,7 +55,7 @@ pub extern "C" fn okami_workspace_register_secret(
     workspace: Option<&Workspace>,
     value: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(opened(workspace)?.register_secret(value.required("value")?)?))
+    call(workspace, "register_secret").text("value", &value).run()
 }
 
 /// `text` with `[redacted]` in place of each of the workspace's secrets.
@@ -91,7 +65,5 @@ pub extern "C" fn okami_workspace_redact(
     text: Text,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        Ok(Bytes::new(opened(workspace)?.redactor().redact(text.required("text")?).into_owned()))
-    })
+    call(workspace, "redact").text("text", &text).give(out)
 }

@@ -3,36 +3,37 @@
 use std::ffi::{CString, c_char};
 use std::ptr;
 
-use serde_json::Value;
+use okami_core::operations::{Handle, Reply};
 
-use crate::args::{self, Text, need, seconds};
-use crate::boundary::{answer, free, give};
+use crate::args::{self, Text};
+use crate::boundary::{free, give};
 use crate::bytes::{Bytes, c_string};
-use crate::cancel::{self, Cancel};
+use crate::call::{Call, FromReply, Object, call};
+use crate::cancel::Cancel;
 use crate::error::{Error, Fallible};
 use crate::result::Json;
-use crate::workspace::{Workspace, opened};
+use crate::workspace::Workspace;
 
 /// One command that runs in the background, under a keeper of its own.
 pub struct Process {
-    workspace: okami_core::Workspace,
-    inner: okami_core::Process,
+    handle: Handle,
     id: CString,
 }
 
-impl Process {
-    fn find(workspace: &okami_core::Workspace, reference: &str) -> Fallible<Process> {
-        let inner = workspace.process(reference)?;
-        Ok(Process { workspace: workspace.clone(), id: c_string(inner.id()), inner })
-    }
+impl Object for Process {
+    const NAME: &str = "process";
 
-    fn id(&self) -> (&'static str, Value) {
-        ("id", self.inner.id().to_string().into())
+    fn handle(&self) -> &Handle {
+        &self.handle
     }
 }
 
-pub(crate) fn found(process: Option<&Process>) -> Fallible<&okami_core::Process> {
-    Ok(&need(process, "process")?.inner)
+impl FromReply for Process {
+    fn from_reply(reply: Reply) -> Fallible<Process> {
+        let handle = Handle::from_reply(reply)?;
+        let id: String = Call::new(Ok(handle.clone()), "id").get()?;
+        Ok(Process { handle, id: c_string(&id) })
+    }
 }
 
 /// Joins `count` words into a shell line that splits into the same words.
@@ -63,12 +64,7 @@ pub extern "C" fn okami_process_start(
     options: Text,
     out: Option<&mut *mut Process>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        let workspace = opened(workspace)?;
-        let arguments = options.arguments(&[("cmd", cmd.required("cmd")?.into())])?;
-        let started = workspace.call("process_start", arguments)?;
-        Process::find(workspace, started["id"].as_str().unwrap_or_default())
-    })
+    call(workspace, "start").tool_options(&options).text("cmd", &cmd).give(out)
 }
 
 /// Finds a process by its id, the start of its id, or its name.
@@ -78,7 +74,7 @@ pub extern "C" fn okami_process_find(
     reference: Text,
     out: Option<&mut *mut Process>,
 ) -> Option<Box<Error>> {
-    give(out, || Process::find(opened(workspace)?, reference.required("reference")?))
+    call(workspace, "process").text("reference", &reference).give(out)
 }
 
 /// Its id, or NULL for NULL.
@@ -94,10 +90,7 @@ pub extern "C" fn okami_process_poll(
     options: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let process = need(process, "process")?;
-        Ok(process.workspace.call("process_poll", options.arguments(&[process.id()])?)?)
-    })
+    call(process, "poll").tool_options(&options).answer(out)
 }
 
 /// Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
@@ -112,10 +105,8 @@ pub extern "C" fn okami_process_wait(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (process, wait) = (found(process)?, args::wait(timeout, &pattern, &options)?);
-        cancel::under(cancel, || process.wait(wait))
-    })
+    let wait = call(process, "wait").options(&options).seconds("timeout", timeout);
+    wait.optional("pattern", &pattern).under(cancel).answer(out)
 }
 
 /// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `column`, `max_chars`.
@@ -125,10 +116,7 @@ pub extern "C" fn okami_process_log(
     options: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let process = need(process, "process")?;
-        Ok(process.workspace.call("process_log", options.arguments(&[process.id()])?)?)
-    })
+    call(process, "log").tool_options(&options).answer(out)
 }
 
 /// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
@@ -140,12 +128,7 @@ pub extern "C" fn okami_process_write(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let process = need(process, "process")?;
-        let arguments =
-            options.arguments(&[process.id(), ("data", text.optional("text")?.into())])?;
-        cancel::under(cancel, || process.workspace.call("process_write", arguments))
-    })
+    call(process, "write").tool_options(&options).optional("data", &text).under(cancel).answer(out)
 }
 
 /// Signals its process group or, on a terminal, the foreground group. `name` is one such as "INT".
@@ -155,7 +138,7 @@ pub extern "C" fn okami_process_signal(
     name: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(found(process)?.signal(name.required("name")?.parse()?)?))
+    call(process, "signal").checked("signal", name.required("name")).answer(out)
 }
 
 /// Sends it and its descendants TERM, then KILL after `grace`, and returns once all have gone.
@@ -166,10 +149,7 @@ pub extern "C" fn okami_process_kill(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (process, grace) = (found(process)?, seconds(grace, "grace")?);
-        cancel::under(cancel, || process.kill(grace))
-    })
+    call(process, "kill").seconds("grace", grace).under(cancel).answer(out)
 }
 
 /// Frees the handle. The process goes on.

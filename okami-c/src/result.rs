@@ -5,12 +5,10 @@ use std::ffi::{CString, c_char, c_int};
 use std::ptr;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::args::Text;
 use crate::bytes::c_string;
-use crate::error::{Error, Fallible};
 
 /// A JSON value, with the fields that the tools give. A `path` into it is a JSON Pointer, such as
 /// "/reason" or "/events/0/line". Its getters take NULL for any argument.
@@ -22,10 +20,8 @@ pub struct Json {
 }
 
 impl Json {
-    pub(crate) fn of(value: &impl Serialize) -> Fallible<Json> {
-        let value = serde_json::to_value(value)
-            .map_err(|error| Error::new("io", format!("cannot write the result: {error}")))?;
-        Ok(Json { value, text: OnceLock::new(), lent: Mutex::default() })
+    pub(crate) fn new(value: Value) -> Json {
+        Json { value, text: OnceLock::new(), lent: Mutex::default() }
     }
 
     fn lend(&self, path: &str) -> Option<*const c_char> {

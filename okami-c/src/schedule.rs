@@ -1,22 +1,11 @@
 //! Commands that run in a terminal at set times.
 
-use okami_core::Timing;
-use serde::Deserialize;
-
-use crate::args::{Text, seconds};
-use crate::boundary::{answer, run};
-use crate::cancel::{self, Cancel};
+use crate::args::Text;
+use crate::call::call;
+use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::result::Json;
-use crate::workspace::{Workspace, opened};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct When {
-    cron: Option<String>,
-    tz: Option<String>,
-    every: Option<f64>,
-}
+use crate::workspace::Workspace;
 
 /// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`.
 #[unsafe(no_mangle)]
@@ -28,17 +17,8 @@ pub extern "C" fn okami_schedule_add(
     cmd: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let timing = match timing.parse("timing")? {
-            When { cron: Some(cron), tz, every: None } => Timing::cron(&cron, tz.as_deref())?,
-            When { cron: None, tz: None, every: Some(every) } => {
-                Timing::every(seconds(every, "every")?)?
-            }
-            _ => return Err(Error::invalid("timing needs either every, or cron and perhaps tz")),
-        };
-        let (name, terminal) = (name.required("name")?, terminal.required("terminal")?);
-        Ok(opened(workspace)?.add_schedule(name, terminal, timing, cmd.required("cmd")?)?)
-    })
+    let add = call(workspace, "add_schedule").object("timing", &timing).text("name", &name);
+    add.text("terminal", &terminal).text("cmd", &cmd).answer(out)
 }
 
 /// An array of the schedules that this actor reaches.
@@ -47,7 +27,7 @@ pub extern "C" fn okami_schedule_list(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.schedules()?))
+    call(workspace, "schedules").answer(out)
 }
 
 /// Lets a schedule fall due from now on.
@@ -57,7 +37,7 @@ pub extern "C" fn okami_schedule_resume(
     name: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.resume_schedule(name.required("name")?)?))
+    call(workspace, "resume_schedule").text("name", &name).answer(out)
 }
 
 /// Pauses a schedule. A run that has started goes on.
@@ -67,7 +47,7 @@ pub extern "C" fn okami_schedule_pause(
     name: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.pause_schedule(name.required("name")?)?))
+    call(workspace, "pause_schedule").text("name", &name).answer(out)
 }
 
 /// Fires a schedule once, and returns when its `command` has started, or after 2 s with the
@@ -79,10 +59,7 @@ pub extern "C" fn okami_schedule_run(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (workspace, name) = (opened(workspace)?, name.required("name")?);
-        cancel::under(cancel, || workspace.run_schedule(name))
-    })
+    call(workspace, "run_schedule").text("name", &name).under(cancel).answer(out)
 }
 
 /// An array of its last 100 runs, oldest first.
@@ -92,7 +69,7 @@ pub extern "C" fn okami_schedule_history(
     name: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.schedule_history(name.required("name")?)?))
+    call(workspace, "schedule_history").text("name", &name).answer(out)
 }
 
 /// Removes a schedule and its history.
@@ -101,5 +78,5 @@ pub extern "C" fn okami_schedule_remove(
     workspace: Option<&Workspace>,
     name: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(opened(workspace)?.remove_schedule(name.required("name")?)?))
+    call(workspace, "remove_schedule").text("name", &name).run()
 }

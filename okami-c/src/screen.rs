@@ -1,31 +1,25 @@
 //! The terminal emulator alone: bytes in, views out.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use okami_core::operations::Handle;
+use serde_json::Value;
 
-use okami_core::Cell;
-use serde_json::{Value, json};
-
-use crate::args::{Data, cells, need};
-use crate::boundary::{answer, compute, give};
+use crate::args::Data;
+use crate::boundary::answer;
 use crate::bytes::Bytes;
+use crate::call::{call, fields, library, object};
 use crate::error::{Error, Fallible};
 use crate::result::Json;
 
 /// A terminal emulator with no process: bytes in, text and cells out.
-pub struct Screen(pub(crate) Mutex<okami_core::Screen>);
+pub struct Screen(Handle);
 
-fn locked(screen: Option<&Screen>) -> Fallible<MutexGuard<'_, okami_core::Screen>> {
-    Ok(need(screen, "screen")?.0.lock().unwrap_or_else(PoisonError::into_inner))
-}
+object!(Screen, "screen");
 
-/// Each cell has only the attributes that are set.
-fn described(cells: Option<Vec<Cell>>, what: &str, number: u64) -> Fallible<Value> {
+/// `what` is "row" or "line".
+fn cells(screen: Option<&Screen>, what: &str, number: u64) -> Fallible<Option<Value>> {
+    let cells = call(screen, &format!("{what}_cells")).value(what, number).get_optional()?;
     let missing = || Error::new("not_found", format!("the screen has no {what} {number}"));
-    let mut cells = json!(cells.ok_or_else(missing)?);
-    for cell in cells.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
-        cell.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));
-    }
-    Ok(cells)
+    cells.ok_or_else(missing).map(Some)
 }
 
 /// A blank screen that keeps `history` lines, which may be 0.
@@ -36,9 +30,7 @@ pub extern "C" fn okami_screen_new(
     history: usize,
     out: Option<&mut *mut Screen>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        Ok(Screen(okami_core::Screen::with_history(cells(cols), cells(rows), history)?.into()))
-    })
+    library("screen").size(cols, rows).value("history", history).give(out)
 }
 
 /// Takes a program's output. A chunk may end anywhere, even within a character.
@@ -52,11 +44,8 @@ pub unsafe extern "C" fn okami_screen_feed(
     data: Data,
     len: usize,
 ) -> Option<Box<Error>> {
-    compute(|| {
-        // SAFETY: the caller's promise.
-        locked(screen)?.feed(unsafe { data.slice(len) }?);
-        Ok(())
-    })
+    // SAFETY: the caller's promise.
+    call(screen, "feed").bytes(unsafe { data.slice(len) }).run()
 }
 
 /// Changes the size, and wraps the lines again.
@@ -66,7 +55,7 @@ pub extern "C" fn okami_screen_resize(
     cols: u32,
     rows: u32,
 ) -> Option<Box<Error>> {
-    compute(|| Ok(locked(screen)?.resize(cells(cols), cells(rows))?))
+    call(screen, "resize").size(cols, rows).run()
 }
 
 /// What shows now: one line a row, with trailing blanks trimmed.
@@ -75,7 +64,7 @@ pub extern "C" fn okami_screen_text(
     screen: Option<&Screen>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(locked(screen)?.text())))
+    call(screen, "text").give(out)
 }
 
 /// The last `lines` lines of history and the screen, as they were printed.
@@ -85,7 +74,7 @@ pub extern "C" fn okami_screen_tail(
     lines: usize,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(locked(screen)?.tail(lines))))
+    call(screen, "tail").value("lines", lines).give(out)
 }
 
 /// Up to `limit` of those lines, from number `offset`: `text`, `offset`, `next_offset`,
@@ -97,7 +86,7 @@ pub extern "C" fn okami_screen_buffer(
     limit: usize,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(locked(screen)?.buffer(offset, limit)))
+    call(screen, "buffer").value("offset", offset).value("limit", limit).answer(out)
 }
 
 /// Its `cols`, `rows` and `title`; its `cursor`, with `row`, `col`, `visible` and `style`; and its
@@ -108,16 +97,7 @@ pub extern "C" fn okami_screen_info(
     screen: Option<&Screen>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let screen = locked(screen)?;
-        Ok(json!({
-            "cols": screen.cols(),
-            "rows": screen.rows(),
-            "title": screen.title(),
-            "cursor": screen.cursor(),
-            "modes": screen.modes(),
-        }))
-    })
+    answer(out, || fields(screen, Value::Null, &["cols", "rows", "title", "cursor", "modes"]))
 }
 
 /// An array of the cells of a row, from 0 at the top. Each has `text` and `width`, and only where
@@ -129,7 +109,7 @@ pub extern "C" fn okami_screen_row_cells(
     row: u32,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || described(locked(screen)?.row_cells(cells(row)), "row", row.into()))
+    answer(out, || cells(screen, "row", row.into()))
 }
 
 /// The same for a line, as `okami_screen_buffer` numbers it.
@@ -139,7 +119,7 @@ pub extern "C" fn okami_screen_line_cells(
     line: u64,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || described(locked(screen)?.line_cells(line), "line", line))
+    answer(out, || cells(screen, "line", line))
 }
 
 /// Takes the answers to the program's queries, for the host to write to its input.
@@ -148,7 +128,7 @@ pub extern "C" fn okami_screen_take_replies(
     screen: Option<&Screen>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(locked(screen)?.take_replies())))
+    call(screen, "take_replies").give(out)
 }
 
 /// Bytes that bring a terminal of the same size to this state, less the history.
@@ -157,7 +137,7 @@ pub extern "C" fn okami_screen_dump(
     screen: Option<&Screen>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(locked(screen)?.dump())))
+    call(screen, "dump").give(out)
 }
 
 /// Frees a screen.

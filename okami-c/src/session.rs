@@ -1,42 +1,23 @@
 //! One child inside the host, with no files and no keeper.
 
-use std::collections::BTreeMap;
+use okami_core::operations::Handle;
 
-use okami_core::{Input, SessionBuilder, State};
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use crate::args::{Text, cells, need, seconds, with};
-use crate::boundary::{answer, free, give, give_optional, run};
+use crate::args::Text;
+use crate::boundary::{answer, free};
 use crate::bytes::Bytes;
-use crate::cancel::{self, Cancel};
-use crate::error::{Error, Fallible};
+use crate::call::{call, fields, library, object};
+use crate::cancel::Cancel;
+use crate::error::Error;
 use crate::result::Json;
 use crate::screen::Screen;
 
 /// One child of the host itself, with no files, no keeper, no policy and no redaction.
-pub struct Session(okami_core::Session);
+pub struct Session(Handle);
 
-pub(crate) fn spawned(session: Option<&Session>) -> Fallible<&okami_core::Session> {
-    Ok(&need(session, "session")?.0)
-}
+object!(Session, "session");
 
-fn described(session: &okami_core::Session, state: &State) -> Value {
-    let mut described = json!(state);
-    described["pid"] = session.pid().into();
-    described["waiting_for_input"] = session.waiting_for_input().into();
-    described
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct SpawnOptions {
-    cwd: Option<String>,
-    env: BTreeMap<String, String>,
-    cols: Option<u32>,
-    rows: Option<u32>,
-    pipes: bool,
-}
+/// What goes with its state in a result.
+const WITH_STATE: &[&str] = &["pid", "waiting_for_input"];
 
 /// Runs a shell line on a terminal. Options: `cwd`, `env`, `cols`, `rows`, and `pipes` for none.
 #[unsafe(no_mangle)]
@@ -45,15 +26,7 @@ pub extern "C" fn okami_session_spawn(
     options: Text,
     out: Option<&mut *mut Session>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        let options: SpawnOptions = options.parse("options")?;
-        let builder = okami_core::Session::builder(cmd.required("cmd")?)
-            .size(options.cols.map_or(120, cells), options.rows.map_or(40, cells));
-        let builder = with(builder, options.cwd, SessionBuilder::cwd);
-        let builder =
-            options.env.into_iter().fold(builder, |all, (name, value)| all.env(name, value));
-        Ok(Session(if options.pipes { builder.pipes() } else { builder }.spawn()?))
-    })
+    library("session").options(&options).text("cmd", &cmd).give(out)
 }
 
 /// Waits for its end, and gives its `state`, `exit_code`, `signal`, `pid` and `waiting_for_input`
@@ -65,12 +38,8 @@ pub extern "C" fn okami_session_wait(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (session, timeout) = (spawned(session)?, seconds(timeout, "timeout")?);
-        let state =
-            cancel::in_slices(cancel, timeout, |slice| Ok(session.wait(slice)), State::has_ended)?;
-        Ok(described(session, &state))
-    })
+    let wait = call(session, "wait").seconds("timeout", timeout).under(cancel);
+    answer(out, || fields(session, wait.get()?, WITH_STATE))
 }
 
 /// Waits for a line that matches `pattern`, after the last write. It gives NULL if the child ends
@@ -83,20 +52,8 @@ pub extern "C" fn okami_session_wait_for(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give_optional(out, || {
-        let (session, pattern) = (spawned(session)?, pattern.required("pattern")?);
-        let timeout = seconds(timeout, "timeout")?;
-        let line = cancel::under(cancel, || session.wait_for(pattern, timeout))?;
-        Ok(line.map(Bytes::new))
-    })
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct WriteOptions {
-    submit: Option<bool>,
-    keys: Vec<String>,
-    eof: bool,
+    let wait = call(session, "wait_for").seconds("timeout", timeout).text("pattern", &pattern);
+    wait.under(cancel).give(out)
 }
 
 /// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`.
@@ -106,15 +63,7 @@ pub extern "C" fn okami_session_write(
     text: Text,
     options: Text,
 ) -> Option<Box<Error>> {
-    run(|| {
-        let options: WriteOptions = options.parse("options")?;
-        let input = match text.optional("text")? {
-            Some(text) if options.submit != Some(false) => Input::line(text),
-            text => Input::text(text.unwrap_or_default()),
-        };
-        let input = input.then_keys(options.keys);
-        Ok(spawned(session)?.write(if options.eof { input.then_eof() } else { input })?)
-    })
+    call(session, "write").options(&options).optional("data", &text).run()
 }
 
 /// Its last `lines` lines of output, as plain text.
@@ -124,7 +73,7 @@ pub extern "C" fn okami_session_tail(
     lines: usize,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(spawned(session)?.tail(lines))))
+    call(session, "tail").value("lines", lines).give(out)
 }
 
 /// A copy of its screen as it is now, less the history. NULL on pipes.
@@ -133,7 +82,7 @@ pub extern "C" fn okami_session_screen(
     session: Option<&Session>,
     out: Option<&mut *mut Screen>,
 ) -> Option<Box<Error>> {
-    give_optional(out, || Ok(spawned(session)?.screen().map(|copy| Screen(copy.into()))))
+    call(session, "screen").give(out)
 }
 
 /// Changes the size of its terminal.
@@ -143,7 +92,7 @@ pub extern "C" fn okami_session_resize(
     cols: u32,
     rows: u32,
 ) -> Option<Box<Error>> {
-    run(|| Ok(spawned(session)?.resize(cells(cols), cells(rows))?))
+    call(session, "resize").size(cols, rows).run()
 }
 
 /// As `okami_process_signal`.
@@ -152,11 +101,10 @@ pub extern "C" fn okami_session_signal(
     session: Option<&Session>,
     name: Text,
 ) -> Option<Box<Error>> {
-    run(|| Ok(spawned(session)?.signal(name.required("name")?.parse()?)?))
+    call(session, "signal").checked("signal", name.required("name")).run()
 }
 
-/// As `okami_process_kill`, with the result of `okami_session_wait`. Once it has begun, `cancel`
-/// does not end it.
+/// As `okami_process_kill`, with the result of `okami_session_wait`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_session_kill(
     session: Option<&Session>,
@@ -164,10 +112,8 @@ pub extern "C" fn okami_session_kill(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (session, grace) = (spawned(session)?, seconds(grace, "grace")?);
-        Ok(described(session, &cancel::under(cancel, || session.kill(grace))?))
-    })
+    let kill = call(session, "kill").seconds("grace", grace).under(cancel);
+    answer(out, || fields(session, kill.get()?, WITH_STATE))
 }
 
 /// Kills the child and its descendants, and frees the session.

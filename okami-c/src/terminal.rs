@@ -1,46 +1,19 @@
 //! The agent's side of a shared terminal.
 
-use std::collections::BTreeMap;
+use okami_core::operations::Handle;
 
-use okami_core::{OpenTerminal, Run, Wait};
-use serde::Deserialize;
-use serde_json::Value;
-
-use crate::args::{self, Text, cells, need, seconds, with};
-use crate::boundary::{answer, free, give};
-use crate::cancel::{self, Cancel};
-use crate::error::{Error, Fallible};
+use crate::args::Text;
+use crate::boundary::free;
+use crate::call::{call, object};
+use crate::cancel::Cancel;
+use crate::error::Error;
 use crate::result::Json;
-use crate::workspace::{Workspace, opened};
+use crate::workspace::Workspace;
 
 /// A named, long-lived shell that a person and agents share.
-pub struct Terminal {
-    workspace: okami_core::Workspace,
-    inner: okami_core::Terminal,
-}
+pub struct Terminal(Handle);
 
-impl Terminal {
-    fn name(&self) -> (&'static str, Value) {
-        ("terminal", self.inner.name().into())
-    }
-}
-
-pub(crate) fn found(terminal: Option<&Terminal>) -> Fallible<&okami_core::Terminal> {
-    Ok(&need(terminal, "terminal")?.inner)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct OpenOptions {
-    shell: Option<String>,
-    rc: Option<bool>,
-    cwd: Option<String>,
-    env: BTreeMap<String, String>,
-    cols: Option<u32>,
-    rows: Option<u32>,
-    ephemeral: bool,
-    unisolated: bool,
-}
+object!(Terminal, "terminal");
 
 /// Opens a terminal, or finds it open, and returns once its prompt is up. Options: `shell`, `rc`,
 /// `cwd`, `env`, `cols`, `rows`, `ephemeral`, `unisolated`.
@@ -52,19 +25,7 @@ pub extern "C" fn okami_terminal_open(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Terminal>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        let workspace = opened(workspace)?.clone();
-        let options: OpenOptions = options.parse("options")?;
-        let open = OpenTerminal::new(name.required("name")?)
-            .size(options.cols.map_or(120, cells), options.rows.map_or(40, cells))
-            .rc(options.rc.unwrap_or(true))
-            .ephemeral(options.ephemeral)
-            .unisolated(options.unisolated);
-        let open =
-            with(with(open, options.shell, OpenTerminal::shell), options.cwd, OpenTerminal::cwd);
-        let open = options.env.into_iter().fold(open, |open, (name, value)| open.env(name, value));
-        Ok(Terminal { inner: cancel::under(cancel, || workspace.open_terminal(open))?, workspace })
-    })
+    call(workspace, "open_terminal").options(&options).text("name", &name).under(cancel).give(out)
 }
 
 /// Finds a terminal, open or closed, by its name or its shell's id.
@@ -74,10 +35,7 @@ pub extern "C" fn okami_terminal_find(
     reference: Text,
     out: Option<&mut *mut Terminal>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        let workspace = opened(workspace)?.clone();
-        Ok(Terminal { inner: workspace.terminal(reference.required("reference")?)?, workspace })
-    })
+    call(workspace, "find_terminal").text("reference", &reference).give(out)
 }
 
 /// The terminal as it is now, with a view as `text`. Options are those of the tool `terminal_read`:
@@ -88,19 +46,7 @@ pub extern "C" fn okami_terminal_read(
     options: Text,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let terminal = need(terminal, "terminal")?;
-        Ok(terminal.workspace.call("terminal_read", options.arguments(&[terminal.name()])?)?)
-    })
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RunOptions {
-    wait_for_prompt: Option<f64>,
-    pattern: Option<String>,
-    ends_on_input: Option<bool>,
-    max_chars: Option<usize>,
+    call(terminal, "read").tool_options(&options).answer(out)
 }
 
 /// Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
@@ -114,17 +60,8 @@ pub extern "C" fn okami_terminal_run(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let terminal = found(terminal)?;
-        let options: RunOptions = options.parse("options")?;
-        let wait =
-            with(Wait::new().timeout(seconds(timeout, "timeout")?), options.pattern, Wait::pattern);
-        let wait = with(wait, options.ends_on_input, Wait::ends_on_input);
-        let run = Run::new(cmd.required("cmd")?)
-            .wait_for_prompt(seconds(options.wait_for_prompt.unwrap_or(0.0), "wait_for_prompt")?)
-            .wait(with(wait, options.max_chars, Wait::max_chars));
-        cancel::under(cancel, || terminal.run(run))
-    })
+    let run = call(terminal, "run").options(&options).text("cmd", &cmd);
+    run.seconds("timeout", timeout).under(cancel).answer(out)
 }
 
 /// Waits for a command, such as "c7", as `okami_process_wait` does for a process.
@@ -138,11 +75,8 @@ pub extern "C" fn okami_terminal_wait(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (terminal, command) = (found(terminal)?, command.required("command")?.parse()?);
-        let wait = args::wait(timeout, &pattern, &options)?;
-        cancel::under(cancel, || terminal.wait(command, wait))
-    })
+    let wait = call(terminal, "wait").options(&options).text("command", &command);
+    wait.seconds("timeout", timeout).optional("pattern", &pattern).under(cancel).answer(out)
 }
 
 /// Interrupts a command, kills it if that does not do, and returns once it has ended.
@@ -153,10 +87,7 @@ pub extern "C" fn okami_terminal_cancel(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let (terminal, command) = (found(terminal)?, command.required("command")?.parse()?);
-        cancel::under(cancel, || terminal.cancel(command))
-    })
+    call(terminal, "cancel").text("command", &command).under(cancel).answer(out)
 }
 
 /// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
@@ -168,12 +99,7 @@ pub extern "C" fn okami_terminal_write(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let terminal = need(terminal, "terminal")?;
-        let arguments =
-            options.arguments(&[terminal.name(), ("data", text.optional("text")?.into())])?;
-        cancel::under(cancel, || terminal.workspace.call("terminal_write", arguments))
-    })
+    call(terminal, "write").tool_options(&options).optional("data", &text).under(cancel).answer(out)
 }
 
 /// Lets agents run commands in a shell that the person has opened in it, such as one over ssh.
@@ -183,7 +109,7 @@ pub extern "C" fn okami_terminal_share(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || found(terminal).and_then(|terminal| cancel::under(cancel, || terminal.share())))
+    call(terminal, "share").under(cancel).answer(out)
 }
 
 /// Starts its shell anew. The history goes on, and viewers must attach again.
@@ -193,9 +119,7 @@ pub extern "C" fn okami_terminal_restart(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        found(terminal).and_then(|terminal| cancel::under(cancel, || terminal.restart()))
-    })
+    call(terminal, "restart").under(cancel).answer(out)
 }
 
 /// Ends its shell and all that runs in it. Its history stays readable.
@@ -205,7 +129,7 @@ pub extern "C" fn okami_terminal_close(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || found(terminal).and_then(|terminal| cancel::under(cancel, || terminal.close())))
+    call(terminal, "close").under(cancel).answer(out)
 }
 
 /// Frees the handle. The terminal stays open.

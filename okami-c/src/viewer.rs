@@ -1,35 +1,22 @@
 //! The person's side of a terminal.
 
-use okami_core::Attach;
-use serde::Deserialize;
+use okami_core::operations::Handle;
 
-use crate::args::{Data, Text, cells, need, seconds};
-use crate::boundary::{answer, free, give, give_optional, run};
+use crate::args::{Data, Text};
+use crate::boundary::free;
 use crate::bytes::Bytes;
-use crate::cancel::{self, Cancel};
-use crate::error::{Error, Fallible};
-use crate::process::{self, Process};
+use crate::call::{call, object};
+use crate::cancel::Cancel;
+use crate::error::Error;
+use crate::process::Process;
 use crate::result::Json;
-use crate::session::{self, Session};
-use crate::terminal::{self, Terminal};
+use crate::session::Session;
+use crate::terminal::Terminal;
 
 /// The person's side of a terminal: output to draw, and a way to send their keys.
-pub struct Viewer(okami_core::Viewer);
+pub struct Viewer(Handle);
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct AttachOptions {
-    read_only: bool,
-}
-
-fn attach(cols: u32, rows: u32, options: &Text) -> Fallible<Attach> {
-    let options: AttachOptions = options.parse("options")?;
-    Ok(Attach::new(cells(cols), cells(rows)).read_only(options.read_only))
-}
-
-fn attached(viewer: Option<&Viewer>) -> Fallible<&okami_core::Viewer> {
-    Ok(&need(viewer, "viewer")?.0)
-}
+object!(Viewer, "viewer");
 
 /// Attaches a viewer of this size to a terminal. Options: `read_only`, which an agent must set.
 #[unsafe(no_mangle)]
@@ -40,7 +27,7 @@ pub extern "C" fn okami_terminal_attach(
     options: Text,
     out: Option<&mut *mut Viewer>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Viewer(terminal::found(terminal)?.attach(attach(cols, rows, &options)?)?)))
+    call(terminal, "attach").options(&options).size(cols, rows).give(out)
 }
 
 /// As `okami_terminal_attach`, for an interactive process.
@@ -52,7 +39,7 @@ pub extern "C" fn okami_process_attach(
     options: Text,
     out: Option<&mut *mut Viewer>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Viewer(process::found(process)?.attach(attach(cols, rows, &options)?)?)))
+    call(process, "attach").options(&options).size(cols, rows).give(out)
 }
 
 /// As `okami_terminal_attach`, for a session.
@@ -64,7 +51,7 @@ pub extern "C" fn okami_session_attach(
     options: Text,
     out: Option<&mut *mut Viewer>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Viewer(session::spawned(session)?.attach(attach(cols, rows, &options)?)?)))
+    call(session, "attach").options(&options).size(cols, rows).give(out)
 }
 
 /// Waits for bytes to draw; the first repaint the whole screen. They are empty at the timeout, and
@@ -76,16 +63,7 @@ pub extern "C" fn okami_viewer_read(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give_optional(out, || {
-        let viewer = attached(viewer)?;
-        let read = cancel::in_slices(
-            cancel,
-            seconds(timeout, "timeout")?,
-            |slice| Ok(viewer.read_timeout(slice)),
-            |read| read.as_ref().is_none_or(|bytes| !bytes.is_empty()),
-        )?;
-        Ok(read.map(Bytes::new))
-    })
+    call(viewer, "read").seconds("timeout", timeout).under(cancel).give(out)
 }
 
 /// Sends what the person's terminal sent: keys, mouse and paste.
@@ -100,7 +78,7 @@ pub unsafe extern "C" fn okami_viewer_send_keys(
     len: usize,
 ) -> Option<Box<Error>> {
     // SAFETY: the caller's promise.
-    run(|| Ok(attached(viewer)?.send_keys(unsafe { data.slice(len) }?)?))
+    call(viewer, "send_keys").bytes(unsafe { data.slice(len) }).run()
 }
 
 /// Says that the person's terminal has this size now. A repaint follows.
@@ -110,7 +88,7 @@ pub extern "C" fn okami_viewer_resize(
     cols: u32,
     rows: u32,
 ) -> Option<Box<Error>> {
-    run(|| Ok(attached(viewer)?.resize(cells(cols), cells(rows))?))
+    call(viewer, "resize").size(cols, rows).run()
 }
 
 /// The modes that the output read so far has set, as in `okami_screen_info`.
@@ -119,7 +97,7 @@ pub extern "C" fn okami_viewer_modes(
     viewer: Option<&Viewer>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(attached(viewer)?.modes()))
+    call(viewer, "modes").answer(out)
 }
 
 /// Bytes that undo those modes in the person's terminal, and put its cursor on a fresh line.
@@ -128,13 +106,13 @@ pub extern "C" fn okami_viewer_restore(
     viewer: Option<&Viewer>,
     out: Option<&mut *mut Bytes>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Bytes::new(attached(viewer)?.restore())))
+    call(viewer, "restore").give(out)
 }
 
 /// Detaches, which ends a read under way. The process goes on.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_viewer_detach(viewer: Option<&Viewer>) -> Option<Box<Error>> {
-    run(|| attached(viewer).map(okami_core::Viewer::detach))
+    call(viewer, "detach").run()
 }
 
 /// Detaches and frees a viewer.

@@ -1,29 +1,24 @@
 //! Opening a workspace, and what concerns all of it.
 
-use std::path::Path;
+use okami_core::operations::Handle;
+use serde_json::Value;
 
-use okami_core::{Clean, Events};
-use serde::Deserialize;
-use serde_json::json;
-
-use crate::args::{Text, need, seconds, with};
-use crate::boundary::{answer, free, give, run};
-use crate::cancel::{self, Cancel};
+use crate::args::Text;
+use crate::boundary::{answer, free, give};
+use crate::call::{Call, call, fields, library, object};
+use crate::cancel::Cancel;
 use crate::error::{Error, Fallible};
 use crate::keeper;
 use crate::result::Json;
 
 /// A folder whose processes are supervised, as one actor sees it.
-pub struct Workspace(pub(crate) okami_core::Workspace);
+pub struct Workspace(Handle);
 
-impl Workspace {
-    fn with_installed_keeper(opened: okami_core::Workspace) -> Workspace {
-        Workspace(with(opened, keeper::installed(), okami_core::Workspace::with_keeper))
-    }
-}
+object!(Workspace, "workspace");
 
-pub(crate) fn opened(workspace: Option<&Workspace>) -> Fallible<&okami_core::Workspace> {
-    Ok(&need(workspace, "workspace")?.0)
+fn with_installed_keeper(open: Call) -> Fallible<Workspace> {
+    let keeper = keeper::installed().and_then(|path| path.into_os_string().into_string().ok());
+    open.value("keeper", keeper).get()
 }
 
 /// Opens the workspace in `folder`, acting as the human.
@@ -32,11 +27,7 @@ pub extern "C" fn okami_workspace_open(
     folder: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        Ok(Workspace::with_installed_keeper(okami_core::Workspace::open(
-            folder.required("folder")?,
-        )?))
-    })
+    give(out, || with_installed_keeper(library("open").text("folder", &folder)))
 }
 
 /// Opens the workspace as the `okami` command does; `folder` is optional. Inside an agent's process
@@ -46,10 +37,7 @@ pub extern "C" fn okami_workspace_discover(
     folder: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        let folder = folder.optional("folder")?.map(Path::new);
-        Ok(Workspace::with_installed_keeper(okami_core::Workspace::discover(folder)?))
-    })
+    give(out, || with_installed_keeper(library("discover").optional("folder", &folder)))
 }
 
 /// A new handle on the same workspace, which acts as the agent `name`.
@@ -59,7 +47,7 @@ pub extern "C" fn okami_workspace_agent(
     name: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || Ok(Workspace(opened(workspace)?.agent(name.required("name")?)?)))
+    call(workspace, "agent").text("name", &name).give(out)
 }
 
 /// A new handle whose jobs are kept by `program`, instead of `$OKAMI_KEEPER` or the `okami` that
@@ -70,9 +58,7 @@ pub extern "C" fn okami_workspace_with_keeper(
     program: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || {
-        Ok(Workspace(opened(workspace)?.clone().with_keeper(program.required("program")?)))
-    })
+    call(workspace, "with_keeper").checked("keeper", program.required("program")).give(out)
 }
 
 /// Its `root`, and the `actor` that this handle is.
@@ -81,10 +67,7 @@ pub extern "C" fn okami_workspace_info(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let workspace = opened(workspace)?;
-        Ok(json!({"root": workspace.root().to_string_lossy(), "actor": workspace.actor()}))
-    })
+    answer(out, || fields(workspace, Value::Null, &["root", "actor"]))
 }
 
 /// The settings as the files have them now: `ttl`, `max_log_bytes`, `sandbox`, `files`, `warnings`.
@@ -93,14 +76,7 @@ pub extern "C" fn okami_workspace_settings(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || Ok(opened(workspace)?.settings()?))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EventOptions {
-    limit: Option<usize>,
-    max_chars: Option<usize>,
+    call(workspace, "settings").answer(out)
 }
 
 /// This actor's `events` after `cursor`, and the next `cursor`. It waits only if there is none.
@@ -114,23 +90,8 @@ pub extern "C" fn okami_workspace_events(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let workspace = opened(workspace)?;
-        let options: EventOptions = options.parse("options")?;
-        let cursor = cursor.optional("cursor")?.map(str::parse).transpose()?;
-        let events =
-            with(Events::new().timeout(seconds(timeout, "timeout")?), cursor, Events::cursor);
-        let events = with(events, options.limit, Events::limit);
-        let events = with(events, options.max_chars, Events::max_chars);
-        cancel::under(cancel, || workspace.events(events))
-    })
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CleanOptions {
-    ttl: Option<f64>,
-    dry_run: Option<bool>,
+    let wait = call(workspace, "wait_events").options(&options).optional("cursor", &cursor);
+    wait.seconds("timeout", timeout).under(cancel).answer(out)
 }
 
 /// Removes `what`: "finished" processes past their time to live, "leftovers" of crashes, or both
@@ -143,20 +104,18 @@ pub extern "C" fn okami_workspace_clean(
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
     answer(out, || {
-        let options: CleanOptions = options.parse("options")?;
-        let clean = match what.required("what")? {
-            "finished" => Clean::finished(),
-            "leftovers" => Clean::leftovers(),
-            "deep" => Clean::deep(),
+        let (finished, leftovers) = match what.required("what")? {
+            "finished" => (true, false),
+            "leftovers" => (false, true),
+            "deep" => (true, true),
             other => {
                 return Err(Error::invalid(format!(
                     "cannot clean {other:?}; use finished, leftovers or deep"
                 )));
             }
         };
-        let ttl = options.ttl.map(|ttl| seconds(ttl, "ttl")).transpose()?;
-        let clean = with(with(clean, ttl, Clean::ttl), options.dry_run, Clean::dry_run);
-        Ok(opened(workspace)?.clean(clean)?)
+        let clean = call(workspace, "clean").options(&options);
+        clean.value("finished", finished).value("leftovers", leftovers).get_optional()
     })
 }
 
@@ -165,7 +124,7 @@ pub extern "C" fn okami_workspace_clean(
 pub extern "C" fn okami_workspace_end_ephemeral(
     workspace: Option<&Workspace>,
 ) -> Option<Box<Error>> {
-    run(|| opened(workspace).map(okami_core::Workspace::end_ephemeral))
+    call(workspace, "end_ephemeral").run()
 }
 
 /// Frees a handle. Jobs go on, but ephemeral ones end with the last handle that came from one open.

@@ -36,7 +36,7 @@ fn c_tests_call_every_function() {
     let uncalled: Vec<&str> = header
         .split([' ', '*', '\n'])
         .filter_map(|word| Some(&word[..=word.find('(')?]))
-        .filter(|call| call.starts_with("okami_") && !tests.contains(call))
+        .filter(|call| call.starts_with("okami_") && !call.contains(')') && !tests.contains(call))
         .collect();
     assert_eq!(uncalled, [""; 0]);
 }

@@ -1,118 +1,117 @@
-//! The one door from Python into the library.
+//! Calls that block, and the replies of all calls.
 
-use std::borrow::Cow;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
-use okami_core::{Follow, Process, Screen, Session, Terminal, Viewer, Workspace, interruptible};
-use pyo3::IntoPyObjectExt;
+use okami_core::operations::{self, Arguments, Effect, Reply, catching, find};
+use okami_core::{Cell, Color, interruptible_by_signals};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use serde::Serialize;
+use pyo3::types::{PyBytes, PyDict};
+use pyo3::{IntoPyObjectExt, intern};
 
-use crate::arguments::Arguments;
-use crate::failure::{Failure, Result, catching};
-use crate::stop::{Flag, Stop};
-use crate::{library, process, screen, session, terminal, viewer, workspace};
+use crate::arguments::to_json;
+use crate::failure::exception;
 
-/// A smaller chunk is fed in less time than it can take to get the GIL back.
-const LONG_FEED: usize = 256 << 10;
-
-pub(crate) enum Object {
-    Library,
-    Workspace(Workspace),
-    Process(Process),
-    Follow(Box<Mutex<Follow>>),
-    Terminal(Terminal),
-    Viewer(Arc<Viewer>),
-    Session(Arc<Session>),
-    Screen(Box<Mutex<Screen>>),
-}
-
-pub(crate) enum Reply {
-    Json(String),
-    Bytes(Vec<u8>),
-    Object(Box<Object>),
-}
-
-pub(crate) fn json(value: impl Serialize) -> Result<Reply> {
-    serde_json::to_string(&value)
-        .map(Reply::Json)
-        .map_err(|error| Failure::new("io", format!("cannot give the result to Python: {error}")))
-}
-
-pub(crate) fn object(object: Object) -> Result<Reply> {
-    Ok(Reply::Object(Box::new(object)))
-}
-
-pub(crate) fn unknown(operation: &str) -> Result<Reply> {
-    Err(Failure::bug(&format!("this handle has no operation {operation:?}")))
-}
+/// Fewer bytes are worked on in less time than it can take to get the GIL back.
+const MANY_BYTES: usize = 256 << 10;
 
 /// One of the library's objects. A new one is the library itself, which makes the others.
 #[pyclass(frozen, module = "okami._native")]
-pub(crate) struct Handle(Object);
+pub(crate) struct Handle(pub(crate) operations::Handle);
 
 #[pymethods]
 impl Handle {
     #[new]
     fn new() -> Handle {
-        Handle(Object::Library)
+        Handle(operations::Handle::library())
     }
 
-    /// Runs an operation with the GIL released.
+    /// Runs an operation, with the GIL released unless it is sure to be short.
     fn call(
         &self,
         py: Python<'_>,
         operation: &str,
-        arguments: &str,
-        cancel: Option<PyRef<'_, Flag>>,
+        arguments: &Bound<'_, PyDict>,
+        data: &[u8],
         main_thread: bool,
     ) -> PyResult<Py<PyAny>> {
-        let stop = Stop::new(cancel.as_deref(), main_thread);
-        let reply = py.detach(|| {
-            let asked = stop.clone();
-            let work = || self.0.call(operation, &Arguments::from_json(arguments)?, &stop);
-            catching(|| interruptible(move || asked.is_due(), work))
-        });
-        if let Some(raised) = stop.raised(py) {
-            return Err(raised);
-        }
-        match reply.map_err(|failure| failure.into_exception(py))? {
-            Reply::Json(text) => text.into_py_any(py),
-            Reply::Bytes(bytes) => PyBytes::new(py, &bytes).into_py_any(py),
-            Reply::Object(object) => Handle(*object).into_py_any(py),
-        }
-    }
-
-    /// Feeds a screen, from the memory of the `bytes` object itself.
-    fn feed(&self, py: Python<'_>, data: Cow<'_, [u8]>) -> PyResult<()> {
-        let feed = || {
-            catching(|| {
-                let Object::Screen(screen) = &self.0 else { return unknown("feed").map(drop) };
-                lock(screen).feed(&data);
-                Ok(())
-            })
+        let operation = find(&self.0, operation).map_err(exception)?;
+        let arguments = Arguments::new(to_json(arguments)?).with_bytes(data);
+        let work = || catching(|| operation.begin(&self.0, arguments).wait());
+        let reply = if operation.effect == Effect::Computes && data.len() < MANY_BYTES {
+            work()
+        } else if main_thread {
+            answering_signals(py, work)?
+        } else {
+            // It runs no signal handlers. So it stays out of the interpreter while it waits, costs
+            // no other thread the GIL, and can outlive the interpreter.
+            py.detach(work)
         };
-        let fed = if data.len() < LONG_FEED { feed() } else { py.detach(feed) };
-        fed.map_err(|failure| failure.into_exception(py))
+        to_python(py, reply.map_err(exception)?)
     }
 }
 
-impl Object {
-    fn call(&self, operation: &str, given: &Arguments, stop: &Stop) -> Result<Reply> {
-        match self {
-            Object::Library => library::call(operation, given),
-            Object::Workspace(it) => workspace::call(it, operation, given),
-            Object::Process(it) => process::call(it, operation, given),
-            Object::Follow(it) => json(lock(it).next().transpose()?),
-            Object::Terminal(it) => terminal::call(it, operation, given),
-            Object::Viewer(it) => viewer::call(it, operation, given, stop),
-            Object::Session(it) => session::call(it, operation, given, stop),
-            Object::Screen(it) => screen::call(&mut lock(it), operation, given),
+/// Runs signal handlers while `work` waits, and fails with what one of them raises.
+fn answering_signals<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    let raised = Arc::new(OnceLock::new());
+    let slot = Arc::clone(&raised);
+    let stop = move || match Python::try_attach(|py| py.check_signals()) {
+        Some(Err(error)) => slot.set(error).is_ok(),
+        _ => false,
+    };
+    let outcome = py.detach(|| interruptible_by_signals(stop, work));
+    raised.get().map_or(Ok(outcome), |error| Err(error.clone_ref(py)))
+}
+
+/// JSON stays text, which Python's own parser reads fastest.
+pub(crate) fn to_python(py: Python<'_>, reply: Reply) -> PyResult<Py<PyAny>> {
+    match reply {
+        Reply::Json(text) if text == "null" => Ok(py.None()),
+        Reply::Json(text) => text.into_py_any(py),
+        Reply::Bytes(bytes) => PyBytes::new(py, &bytes).into_py_any(py),
+        Reply::Handle(handle) => Handle(handle).into_py_any(py),
+        // The fields of each cell that differs, and for every cell which of those it is.
+        Reply::Cells(cells) => {
+            let (mut distinct, mut seen) = (Vec::new(), HashMap::new());
+            let which = Vec::from_iter(cells.iter().map(|cell| {
+                *seen.entry((cell.text(), cell.width(), cell.style())).or_insert_with(|| {
+                    distinct.push(fields(py, cell));
+                    distinct.len() - 1
+                })
+            }));
+            (distinct.into_iter().collect::<PyResult<Vec<_>>>()?, which).into_py_any(py)
         }
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Those that are set.
+fn fields<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, PyDict>> {
+    let (fields, style) = (PyDict::new(py), cell.style());
+    fields.set_item(intern!(py, "text"), cell.text())?;
+    fields.set_item(intern!(py, "width"), cell.width())?;
+    let (foreground, background) = (intern!(py, "foreground"), intern!(py, "background"));
+    for (name, color) in [(foreground, style.foreground()), (background, style.background())] {
+        match color {
+            Color::Indexed(index) => fields.set_item(name, index)?,
+            Color::Rgb(red, green, blue) => fields.set_item(name, (red, green, blue))?,
+            _ => {}
+        }
+    }
+    if let Some(shape) = style.underline() {
+        fields.set_item("underline", serde_json::json!(shape).as_str())?;
+    }
+    let attributes = [
+        ("bold", style.bold()),
+        ("dim", style.dim()),
+        ("italic", style.italic()),
+        ("blink", style.blink()),
+        ("inverse", style.inverse()),
+        ("hidden", style.hidden()),
+        ("strikethrough", style.strikethrough()),
+        ("overline", style.overline()),
+    ];
+    for (name, _) in attributes.into_iter().filter(|&(_, is_set)| is_set) {
+        fields.set_item(name, true)?;
+    }
+    Ok(fields)
 }

@@ -1,25 +1,21 @@
-//! `okami._native`: the library's objects behind one kind of handle, for the typed Python package.
+//! `okami._native`: the core's operations behind one kind of handle, for the typed Python package.
 //!
-//! An operation is a name and a JSON object. It gives JSON, bytes or another handle.
+//! It imports nothing from that package.
 
 mod arguments;
+mod calls;
 mod failure;
-mod graph;
 mod handle;
-mod library;
-mod process;
-mod screen;
-mod session;
-mod stop;
-mod terminal;
-mod viewer;
-mod workspace;
+mod logging;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    logging::init();
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("Failure", module.py().get_type::<failure::Failure>())?;
+    module.add_function(wrap_pyfunction!(logging::take_logs, module)?)?;
     module.add_class::<handle::Handle>()?;
-    module.add_class::<stop::Flag>()
+    module.add_class::<calls::Calls>()
 }

@@ -1,12 +1,13 @@
 import asyncio
 import inspect
-import threading
+import os
+from pathlib import Path
 
 import pytest
 
 import okami
 from okami import aio
-from support import PATIENCE, eventually
+from support import PATIENCE, eventually, python
 
 
 def run(coroutine):
@@ -14,19 +15,30 @@ def run(coroutine):
 
 
 def threads():
-    return sum(thread.name == "okami.aio" for thread in threading.enumerate())
+    """The name of each of the library's threads."""
+    names = []
+    for name in Path("/proc/self/task").glob("*/comm"):
+        try:
+            names.append(name.read_text().strip())
+        except OSError:
+            pass  # That thread has just ended.
+    return [name for name in names if name.startswith("okami-")]
+
+
+async def begun():
+    """Returns once the tasks made so far have begun their calls, which begin in order."""
+    await asyncio.sleep(0)
+    await aio.Workspace(".").run("true")
 
 
 async def cancel(awaitable):
-    """Starts it, and cancels it once it has its thread."""
-    eventually(lambda: threads() == 0)
+    """Starts it, and cancels it once it waits."""
     task = asyncio.ensure_future(awaitable)
-    while not threads():
-        await asyncio.sleep(0)
+    await begun()
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
-    eventually(lambda: threads() == 0)
+    eventually(lambda: "okami-call" not in threads())
 
 
 @pytest.mark.parametrize("name", ["Workspace", "Process", "Terminal", "Viewer", "Session"])
@@ -53,7 +65,7 @@ def test_processes_terminals_and_errors_are_awaited():
     run(main())
 
 
-def test_a_cancelled_task_frees_its_thread_and_leaves_the_job(agent):
+def test_a_cancelled_task_ends_its_wait_and_leaves_the_job(agent):
     async def main():
         job = await aio.Workspace(agent).start("sleep 300")
         await cancel(job.wait(None))
@@ -61,6 +73,18 @@ def test_a_cancelled_task_frees_its_thread_and_leaves_the_job(agent):
         async with aio.Session(okami.Session("sleep 300")) as session:
             await cancel(session.wait(None))
             assert (await session.state()).state == "running"
+
+    run(main())
+
+
+def test_a_cancelled_task_withdraws_a_command_that_waits_for_its_prompt(agent):
+    async def main():
+        terminal = await aio.Workspace(agent).terminal("main")
+        first = await terminal.run("until [ -e go ]; do sleep 0.01; done", 0)
+        await cancel(terminal.run("touch ran", wait_for_prompt=PATIENCE))
+        Path("go").touch()
+        await terminal.wait(first)
+        assert (await terminal.run("test -e ran", wait_for_prompt=PATIENCE)).exit_code == 1
 
     run(main())
 
@@ -92,13 +116,41 @@ def test_impatient_reads_lose_no_bytes(person):
     run(main())
 
 
-def test_more_waits_than_an_executor_has_threads_starve_nothing(agent):
+def test_a_thousand_waits_at_once_hold_up_no_other_call(agent):
     async def main():
         job = await aio.Workspace(agent).start("sleep 300")
-        waits = asyncio.gather(*(job.wait(None) for _ in range(48)))
-        while threads() < 48:
-            await asyncio.sleep(0)
+        waits = [asyncio.ensure_future(job.wait(None)) for _ in range(1000)]
+        await begun()
+        assert not any(wait.done() for wait in waits)
+        assert len(threads()) < 1000 + 20
         await job.kill()
-        assert {waited.reason for waited in await waits} == {"exited"}
+        assert [waited.reason for waited in await asyncio.gather(*waits)] == ["exited"] * 1000
 
     run(main())
+
+
+def test_a_closed_loop_leaves_no_thread_or_file_descriptor(agent):
+    def open_files():
+        return len(os.listdir("/proc/self/fd"))
+
+    eventually(lambda: not threads())
+    before = open_files()
+    for _ in range(20):
+        assert run(aio.Workspace(agent).redact("text")) == "text"
+    eventually(lambda: not threads() and open_files() <= before)
+
+
+def test_a_fork_awaits_calls_of_its_own():
+    python(
+        "-Wignore::DeprecationWarning",
+        "-c",
+        """
+import asyncio, os
+from okami import aio
+workspace = aio.Workspace(".")
+assert asyncio.run(workspace.run("exit 1")).exit_code == 1
+if (fork := os.fork()) == 0:
+    os._exit(asyncio.run(workspace.run("exit 7")).exit_code)
+assert os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]) == 7
+""",
+    )

@@ -25,7 +25,9 @@ def test_an_error_survives_pickling(agent):
 
 @pytest.mark.parametrize("timeout", [-1, float("nan"), float("-inf"), "soon", True])
 def test_a_bad_time_is_named_and_starts_nothing(agent, timeout):
-    with pytest.raises(okami.InvalidArgument, match="timeout is .*; give seconds"):
+    with pytest.raises(
+        okami.InvalidArgument, match="^timeout( is .* seconds|: it is not a number)"
+    ):
         agent.run("true", timeout)
     assert agent.list().processes == []
 
@@ -33,19 +35,26 @@ def test_a_bad_time_is_named_and_starts_nothing(agent, timeout):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"cmd": 5}, "cmd: .*expected a string"),
+        ({"cmd": 5}, "cmd is 5; start needs a string"),
         ({"cmd": b"true"}, "type bytes"),
         ({"cmd": "\udcff"}, "not valid"),
         ({"cmd": "a\0b"}, "NUL"),
-        ({"cmd": "true", "env": {"A": 1}}, "env: .*expected a string"),
-        ({"cmd": "true", "notify": "yes"}, "notify: .*boolean"),
-        ({"cmd": "true", "cols": -1}, "size: .*-1"),
+        ({"cmd": "true", "env": {"A": 1}}, "env is .*; start needs an object of strings"),
+        ({"cmd": "true", "notify": "yes"}, "notify is text; start needs true or false"),
+        ({"cmd": "true", "cols": -1}, "cols is -1"),
         ({"cmd": "true", "watch": ["("]}, "watch"),
     ],
 )
 def test_a_bad_argument_is_explained(agent, arguments, message):
     with pytest.raises(okami.InvalidArgument, match=message):
         agent.start(**arguments)
+
+
+def test_a_list_that_holds_itself_is_refused(agent):
+    words = []
+    words.append(words)
+    with pytest.raises(okami.InvalidArgument, match="cmd: it is nested too deeply"):
+        agent.start(words)
 
 
 def test_a_stalled_write_says_how_much_was_written(agent):
@@ -72,6 +81,6 @@ def test_fields_and_codes_of_a_later_library_are_tolerated():
 
 
 def test_an_argument_of_the_wrong_type_is_not_repeated(agent):
-    with pytest.raises(okami.InvalidArgument, match="env: .*expected a map") as raised:
+    with pytest.raises(okami.InvalidArgument, match="env is text; run needs an object") as raised:
         agent.run("true", env="TOKEN=made-up-value")
     assert "made-up" not in str(raised.value)

@@ -39,6 +39,15 @@ def test_cells_carry_their_style():
     assert (wide.foreground, wide.background, plain.foreground) == (1, (1, 2, 3), None)
 
 
+def test_a_cell_has_every_attribute_and_equals_one_made_by_hand():
+    screen = okami.Screen(3, 1)
+    screen.feed(b"\x1b[1;2;3;5;7;8;9;53ma\x1b[maa")
+    names = "bold dim italic blink inverse hidden strikethrough overline"
+    styled = okami.Cell(text="a", width=1, **dict.fromkeys(names.split(), True))
+    assert screen.row_cells(0) == [styled, *[okami.Cell(text="a", width=1)] * 2]
+    assert screen.row_cells(1) is None
+
+
 def test_state_shows_and_replays_from_a_dump():
     screen, copy = okami.Screen(), okami.Screen(30, 4)
     screen.resize(30, 4)

@@ -1,3 +1,6 @@
+import contextlib
+import gc
+
 import pytest
 
 import okami
@@ -63,10 +66,14 @@ def test_a_viewer_resizes_times_out_and_ends(person):
     assert viewer.read() is None
 
 
-def test_a_dropped_viewer_detaches(person):
+def test_a_dropped_viewer_detaches_even_after_an_error(person, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
     terminal = person.terminal("main")
     viewer = terminal.attach(read_only=True)
     assert terminal.info().attached == 1
+    with contextlib.suppress(okami.InvalidArgument):
+        viewer.send_keys(b"x")
     del viewer
     eventually(lambda: terminal.info().attached == 0)
 

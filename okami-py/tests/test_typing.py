@@ -1,5 +1,9 @@
 """What a user's type checker sees in the installed package."""
 
+import dataclasses
+
+import okami
+from okami import _results
 from support import python
 
 PROGRAM = """
@@ -23,3 +27,16 @@ async def main() -> None:
 
 def test_results_and_parameters_are_typed_also_when_awaited():
     python("-m", "mypy", "--strict", "-c", PROGRAM)
+
+
+def test_every_result_is_exported():
+    classes = [name for name, one in vars(_results).items() if dataclasses.is_dataclass(one)]
+    assert len(classes) > 20
+    assert set(classes) <= set(okami.__all__)
+
+
+def test_a_result_is_an_instance_of_what_it_adds_to(agent):
+    assert isinstance(agent.run("true"), okami.Output)
+    assert issubclass(okami.Output, okami.ProcessInfo)
+    assert issubclass(okami.CommandWaited, okami.CommandInfo)
+    assert okami.TerminalText.__bases__ == (okami.TerminalInfo, okami.LogPage)

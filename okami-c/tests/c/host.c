@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <time.h>
 
 #include "support.h"
 
@@ -121,9 +122,35 @@ static void signal_state_is_left_as_it_was(void) {
     CHECK(sigwait(&set, &taken) == 0 && pthread_sigmask(SIG_UNBLOCK, &set, NULL) == 0);
 }
 
+static void count_lost(const char *level, const char *message, void *count) {
+    if (strcmp(level, "warn") == 0 && strstr(message, "counts as lost")) ++*(int *)count;
+}
+
+static void failure_that_no_call_returns_reaches_the_callback(void) {
+    okami_process *process = start("true", NULL);
+    char path[64];
+    int heard = 0;
+    snprintf(path, sizeof path, ".okami/processes/%s/status.json", okami_process_id(process));
+    OK(okami_process_wait(process, PATIENCE, NULL, NULL, NULL, NULL));
+    okami_set_log(count_lost, &heard);
+    // The status is read from the disk once the keeper has gone.
+    for (time_t began = time(NULL); !heard;) {
+        FILE *status = fopen(path, "w");
+        CHECK(status && fclose(status) == 0 && difftime(time(NULL), began) < PATIENCE);
+        okami_error_free(okami_process_poll(process, NULL, NULL));
+    }
+
+    okami_set_log(NULL, NULL);
+    heard = 0;
+    GIVES(okami_process_poll(process, NULL, &result), "/state", "lost");
+    CHECK(heard == 0);
+    okami_process_free(process);
+}
+
 void test_host(void) {
     RUN(wait_is_interrupted_from_another_thread);
     RUN(one_token_ends_many_waits_that_block_nobody);
     RUN(write_to_a_dead_keeper_is_an_error);
     RUN(signal_state_is_left_as_it_was);
+    RUN(failure_that_no_call_returns_reaches_the_callback);
 }

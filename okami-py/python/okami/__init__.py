@@ -8,6 +8,8 @@ Times are seconds, and a `timeout` of `None` waits for ever. Every wait releases
 Ctrl-C. Refusals and failures are subclasses of `Error`. `okami.aio` has the same for asyncio.
 """
 
+from ._bridge import Stream
+from ._cell import Cell
 from ._errors import (
     Busy,
     Error,
@@ -28,24 +30,31 @@ from ._errors import (
     SecretInput,
     Unreachable,
 )
-from ._graph import Connection, Graph, Node, ScheduleInfo, ScheduleRun
+from ._handles import Process, Screen, Session, Terminal, Viewer, Workspace, tools
 from ._native import VERSION as __version__
-from ._policy import SandboxPolicy, Settings
-from ._process import Process
 from ._results import (
     BufferPage,
     Cleaned,
     CommandInfo,
     CommandWaited,
+    Connection,
+    Cursor,
     Event,
     EventPage,
     Followed,
+    Graph,
     Listing,
     LogPage,
+    Modes,
+    Node,
     Output,
     Position,
     ProcessInfo,
     Removal,
+    SandboxPolicy,
+    ScheduleInfo,
+    ScheduleRun,
+    Settings,
     State,
     TerminalInfo,
     TerminalText,
@@ -53,13 +62,6 @@ from ._results import (
     Waited,
     Written,
 )
-from ._screen import Cell, Cursor, Modes, Screen
-from ._session import Session
-from ._stream import Stream
-from ._terminal import Terminal
-from ._tools import tools
-from ._viewer import Viewer
-from ._workspace import Workspace
 
 __all__ = [
     "BufferPage",

@@ -1,54 +1,57 @@
-"""Calling the native module."""
+"""Calling the native module, and blocking until it answers."""
 
-import json
-import math
-import os
-import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from json import JSONDecoder
+from threading import get_ident, main_thread
 from typing import Any, TypeVar
 
 from ._decode import decode
-from ._errors import InvalidArgument
-from ._native import Flag, Handle
+from ._errors import from_json
+from ._native import Failure, Handle, take_logs
 
 T = TypeVar("T")
 W = TypeVar("W", bound="Wrapper")
 
-StrPath = str | os.PathLike[str]
-Command = str | Sequence[StrPath]
-"""A shell line, or a list of arguments that are kept word for word."""
+LIBRARY = Handle()
+
+_parse = JSONDecoder().raw_decode
 
 
-class _Thread(threading.local):
-    cancel: Flag | None = None
+def call(handle: Handle, operation: str, arguments: dict[str, object], data: bytes = b"") -> Any:
+    """Runs one of the library's operations."""
+    try:
+        reply = handle.call(operation, arguments, data, get_ident() == main_thread().ident)
+    except Failure as failure:
+        # Its traceback holds this frame, and that cycle would keep the handle alive.
+        reply = failure.with_traceback(None)
+    return finish(reply)
 
 
-this_thread = _Thread()
+def finish(reply: object) -> Any:
+    """Reads or raises what a call gave, and passes on what the library has logged."""
+    for level, message in take_logs():
+        _log(level, message)
+    if type(reply) is str:
+        return _parse(reply)[0]
+    if isinstance(reply, Exception):
+        raise from_json(reply.args[0]) if isinstance(reply, Failure) else reply from None
+    return reply
+
+
+def _log(level: int, message: str) -> None:
+    # Most programs never need it, and it is slow to import.
+    import logging
+
+    logger = logging.getLogger("okami")
+    # With no handler, `logging` would print a warning itself.
+    if logger.hasHandlers():
+        logger.log(level, message)
 
 
 class Wrapper:
     """A typed face on one of the library's objects."""
 
     _handle: Handle
-
-    def _call(self, operation: str, /, **arguments: object) -> Any:
-        # JSON has no such numbers. As text they reach the check that names the argument.
-        for name, value in arguments.items():
-            if isinstance(value, float) and not math.isfinite(value):
-                arguments[name] = str(value)
-        try:
-            text = json.dumps(arguments, default=_plain, allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise InvalidArgument(f"{operation} cannot take these arguments: {error}") from None
-        is_main = threading.get_ident() == threading.main_thread().ident
-        reply = self._handle.call(operation, text, this_thread.cancel, is_main)
-        return json.loads(reply) if isinstance(reply, str) else reply
-
-    def _get(self, kind: type[T], operation: str, /, **arguments: object) -> T:
-        return decode(kind, self._call(operation, **arguments))
-
-    def _open(self, kind: type[W], operation: str, /, **arguments: object) -> W:
-        return wrap(kind, self._call(operation, **arguments))
 
 
 def wrap(kind: type[W], handle: Handle) -> W:
@@ -58,14 +61,20 @@ def wrap(kind: type[W], handle: Handle) -> W:
     return wrapper
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray | memoryview):
-        return list(value)
-    raise TypeError(f"one is of type {type(value).__name__}, and not text, a number or a path")
+def wrap_optional(kind: type[W], handle: Handle | None) -> W | None:
+    """The same, if there is one."""
+    return None if handle is None else wrap(kind, handle)
 
 
-library = wrap(Wrapper, Handle())
+class Stream(Iterator[T]):
+    """Items as they come. After Ctrl-C or a cancelled task it goes on where it was."""
+
+    def __init__(self, kind: type[T], handle: Handle) -> None:
+        self._kind = kind
+        self._handle = handle
+
+    def __next__(self) -> T:
+        item = call(self._handle, "next", {})
+        if item is None:
+            raise StopIteration
+        return decode(self._kind, item)

@@ -128,7 +128,7 @@ _BY_CODE = {kind.code: kind for kind in Error.__subclasses__()}
 
 
 def from_json(text: str) -> Error:
-    """The exception for an `error` object. The native module calls it."""
+    """The exception for an `error` object."""
     fields = json.loads(text)
     error = _BY_CODE.get(fields["code"], Error)(fields.pop("message"))
     vars(error).update(fields)

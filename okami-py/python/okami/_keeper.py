@@ -4,10 +4,10 @@ import os
 from functools import cache
 from pathlib import Path
 
-from ._bridge import StrPath
+from ._arguments import StrPath
 
 
-def choose(explicit: StrPath | None) -> StrPath | None:
+def choose_keeper(explicit: StrPath | None) -> StrPath | None:
     """The keeper to name. With `None` the library reads `OKAMI_KEEPER`, and then searches `PATH`."""
     if explicit is not None or os.environ.get("OKAMI_KEEPER"):
         return explicit

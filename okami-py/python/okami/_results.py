@@ -1,134 +1,28 @@
-"""What processes, terminals and events are at one moment."""
+# Made by scripts/generate-python from the core's operations. Do not edit it.
+# mypy: disable-error-code="no-any-return"
+# fmt: off
+"""The results of operations."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-Phase = Literal["running", "stopped", "exited", "lost"]
-CommandState = Literal["running", "finished", "cancelled", "lost"]
-Reason = Literal["matched", "exited", "input", "timeout"]
+from ._arguments import Command, StrPath
+from ._bridge import LIBRARY, call
 
 
 @dataclass(frozen=True, kw_only=True)
-class State:
-    """Where a process is in its life."""
+class Position:
+    """A cell of the screen, counted from 0 at the top left."""
 
-    state: Phase
-    """`lost` if nobody saw its end."""
-    exit_code: int | None
-    """Never a guess. It is 128 plus the number if a signal ended it."""
-    signal: str | None
-    """The signal that ended it, such as `KILL`."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ProcessInfo(State):
-    """A process."""
-
-    id: str
-    kind: Literal["process", "terminal"]
-    name: str | None
-    cmd: str
-    owner: str
-    """An agent's name, or `human`."""
-    pid: int
-    """It leads the process group. After the end, the number may be someone else's."""
-    keeper_pid: int
-    survivors: int
-    """Descendants still alive after the command itself has ended."""
-    waiting_for_input: bool | None
-    """`None` unless the kernel gives evidence either way."""
-    interactive: bool
-    cwd: str
-    backend: str
-    killed_by: Literal["request", "max_runtime", "host_gone", "shutdown"] | None
-    started_at: datetime
-    ended_at: datetime | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Written(ProcessInfo):
-    """A process just after a write."""
-
-    next_offset: int
-    """The line on which its answer begins."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Excerpt:
-    output: str
-    """Lines joined by newlines. A cut keeps the start and the end."""
-    omitted_lines: int
-    omitted_chars: int
-    redactions: int
-    """How many secrets are hidden."""
-    next_offset: int
-    """The `since` that gets what comes next."""
-    screen: str | None = None
-    """What a full-screen program shows, while one does."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Ending:
-    reason: Reason
-    """Why the wait ended. `timeout` says nothing of success."""
-    line: str | None = None
-    """The line that matched."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Output(_Excerpt, ProcessInfo):
-    """A process and its recent output."""
-
-    omitted_from: int | None = None
-    """The number of the first line that was left out."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Waited(_Ending, Output):
-    """A process and its output when a wait ended."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class BufferPage:
-    """Some lines of history."""
-
-    text: str
-    offset: int
-    """The number of the first line. It is past the one asked for if that was dropped."""
-    next_offset: int
-    """Where the next page starts."""
-    total_lines: int
-    """All that were written, dropped ones included."""
-    dropped_lines: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class LogPage(BufferPage):
-    """A page of a log. It ends early at the cap on text."""
-
-    omitted_chars: int
-    """The characters cut from a line that is longer than the cap by itself."""
-    redactions: int
-    next_column: int | None = None
-    """The `column` that goes on in such a line."""
-    line_numbers: list[int] | None = None
-    """With `grep`, the number of each line."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Followed:
-    """One step of `Process.follow`."""
-
-    kind: Literal["lines", "unfinished", "dropped"]
-    """Finished lines come once. An unfinished one comes again when it changes or finishes."""
-    offset: int
-    """The number of the first line."""
-    text: str = ""
-    """Each finished line has its newline."""
-    count: int = 0
-    """How many lines were dropped."""
+    row: int
+    """Its row."""
+    col: int
+    """Its column."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,132 +30,481 @@ class Unreadable:
     """A record that is damaged, or that a newer Okami wrote."""
 
     id: str
+    """The process."""
     message: str
+    """What is wrong."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing:
-    """Processes: those that run and then the rest, each group newest first."""
+class Cleaned:
+    """The result of `Workspace.clean`."""
 
-    processes: list[ProcessInfo]
-    omitted: int
-    """How many more there are, past the limit."""
-    unreadable: list[Unreadable] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TerminalInfo(ProcessInfo):
-    """A terminal. While it is open, `cwd` is its shell's current folder."""
-
-    cols: int
-    rows: int
-    attached: int
-    """How many viewers it has."""
-    input: Literal["free", "human_typing", "busy", "secret", "unknown"]
-    shared: bool
-    """Commands go to a shell that the person has shared, such as one over `ssh`."""
-    foreground: str | None
-    """The program in the foreground."""
-    restart_pending: bool
-    """A new shell would get other path variables."""
-    variables: dict[str, str] = field(default_factory=dict)
-    """The path variables that its shell started with."""
-    warnings: list[str] = field(default_factory=list)
-    """Why it lacks others."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Position:
-    """A cell, counted from 0 at the top left."""
-
-    row: int
-    col: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class TerminalText(LogPage, TerminalInfo):
-    """A terminal and one view of it."""
-
-    omitted_lines: int
-    cursor: Position | None = None
-    """For the screen of an open terminal."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class CommandInfo(_Excerpt):
-    """A command in a terminal, with its output."""
-
-    command: str
-    """Its id, such as `c7`."""
-    terminal: str
-    cmd: str
-    owner: str
-    state: CommandState
-    exit_code: int | None
-    first_line: int
-    """The line of the terminal's history at which its output starts."""
-    waiting_for_input: bool | None
-    human_input: bool
-    """The person typed meanwhile. It may have read their keys, and `output` may have the echo."""
-    subshell: bool
-    """It ran in a subshell, since it could have ended the person's shell."""
-    remote: bool
-    """It ran in a shell that the person had shared."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class CommandWaited(_Ending, CommandInfo):
-    """A command when a wait ended."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Event:
-    """Something that happened. Fields that its kind lacks are `None`."""
-
-    kind: Literal["exit", "watch", "command"]
-    id: str
-    """The process or terminal."""
-    at: datetime
-    cursor: str
-    """Keep it to go on after this event, also in another run of the host."""
-    state: Phase | CommandState | None = None
-    exit_code: int | None = None
-    signal: str | None = None
-    pattern: str | None = None
-    line: str | None = None
-    offset: int | None = None
-    """That line's number."""
-    suppressed: int | None = None
-    """Earlier matches that the rate limit folded into this one."""
-    terminal: str | None = None
-    command: str | None = None
-    owner: str | None = None
+    removed: list[Removal]
+    """What went, or in a dry run would go."""
+    bytes: int
+    """The size of it all."""
+    dry_run: bool
+    """Whether it was a dry run."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class EventPage:
-    """Events, oldest first. There are none if the time ran out."""
+    """The result of `Workspace.events`."""
 
     events: list[Event]
+    """Oldest first. It is empty if the time ran out."""
     cursor: str
     """Where the next page starts."""
     redactions: int
+    """How many secrets are hidden in the events' lines."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    """The result of `Workspace.list`."""
+
+    processes: list[ProcessInfo]
+    """Those that run or are stopped, then the rest; each group newest first."""
+    omitted: int
+    """How many more there are, past the limit."""
+    unreadable: list[Unreadable] = field(default_factory=list)
+    """The records that could not be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """Where a process is in its life."""
+
+    state: Literal["running", "stopped", "exited", "lost"]
+    """It is `lost` if nobody saw its end."""
+    exit_code: int | None
+    """Never a guess. It is 128 plus the number if a signal ended it."""
+    signal: str | None
+    """The signal that ended it, such as `KILL`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    """A connection between two nodes. It has no direction."""
+
+    a: str
+    """The name of one end."""
+    b: str
+    """The name of the other."""
+    env: str | None
+    """Between a terminal and a file or a specification: the variable that holds its path."""
+    guardrail: Literal["terminal_read_only"] | None
+    """Between an agent and a terminal: what that agent cannot do there."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cursor(Position):
+    """Where the cursor is and how it looks."""
+
+    visible: bool
+    """Whether the cursor shows."""
+    style: Literal["default", "blinking_block", "block", "blinking_underline", "underline", "blinking_bar", "bar"]
+    """The shape that the program asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Followed:
+    """One step of a `Follow`."""
+
+    kind: Literal["lines", "unfinished", "dropped"]
+    offset: int
+    """The number of the first."""
+    text: str = ""
+    """The lines, each with its newline."""
+    count: int = 0
+    """How many."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graph:
+    """The nodes that an actor reaches, the connections among them, and drawings of those."""
+
+    nodes: list[Node]
+    """In the order in which they were added."""
+    connections: list[Connection]
+    """In the order in which they were made."""
+    text: str = field(repr=False)
+    """A drawing for a terminal."""
+    mermaid: str = field(repr=False)
+    """A Mermaid flowchart."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Removal:
     """One thing that cleaning removes."""
 
-    kind: Literal["process", "dead_socket", "half_made_record"]
+    kind: Literal["process", "dead_socket", "half_made_record", "abandoned_store"]
+    """What it is."""
     id: str | None
+    """The id, if it is a process."""
     path: Path
+    """Its path, within the workspace unless it is a store."""
     bytes: int
+    """The disk space that it takes."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cleaned:
-    """What went, or in a dry run would go."""
+class BufferPage:
+    """Some lines of history and the primary screen, from `Screen.buffer`."""
 
-    removed: list[Removal]
-    bytes: int
-    dry_run: bool
+    text: str
+    """The lines, joined by `\\n`, with none after the last."""
+    offset: int
+    """The number of the first line: the one asked for, or the nearest that is kept."""
+    next_offset: int
+    """The number of the line after the last, where the next page starts."""
+    total_lines: int
+    """The number of lines up to the last that has text, dropped ones included."""
+    dropped_lines: int
+    """The number of lines at the start that are no longer kept."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A workspace's settings: `okami.yaml` from it or the nearest folder above, with
+    `okami.local.yaml` laid over it.
+    """
+
+    ttl: float
+    """How long a finished process is kept: `retention.processes.ttl_hours`."""
+    max_log_bytes: int
+    """The cap on each process's log: `retention.processes.max_log_mb`, in millions of bytes."""
+    sandbox: SandboxPolicy
+    """The section `sandbox`. A host's pin or an agent's process can hold it stricter."""
+    files: list[Path]
+    """The files that were read."""
+    warnings: list[str]
+    """What the files say that has no effect. Show these to the person."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    """One thing in a `Graph`."""
+
+    name: str
+    """No other node in the workspace has it."""
+    kind: Literal["agent", "terminal", "file", "spec", "schedule"]
+    owner: str | None = None
+    """Who first opened or added it."""
+    open: bool | None = None
+    """Whether its shell runs."""
+    path: Path | None = None
+    """Absolute, and canonical unless it is missing."""
+    missing: bool | None = None
+    """Nothing is at that path now."""
+    schedule: ScheduleInfo | None = None
+    """What, when and where."""
+
+
+@dataclass(frozen=True)
+class SandboxPolicy:
+    """What may run, and where."""
+
+    mode: Literal["read-only", "normal", "yolo"] = "normal"
+    """Which commands it lets through."""
+    _: KW_ONLY
+    backend: Literal["local", "masked", "docker"] = "local"
+    """Where they run."""
+    image: str | None = None
+    """The image for `docker`."""
+    network: bool = False
+    """Whether a container has a network."""
+    memory_mb: int | None = None
+    """The most memory that a container may use, in MiB."""
+    protect: Sequence[str] = ()
+    """Globs of more paths to protect."""
+    allow: Sequence[str] = ()
+    """Globs of paths to exempt."""
+
+    def check(self, cmd: Command, cwd: StrPath = ".") -> None:
+        """Raises `PolicyDenied` if it would refuse the command in `cwd`. It runs nothing."""
+        call(LIBRARY, "check", {"cmd": cmd, "cwd": cwd, **vars(self)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduleInfo:
+    """A schedule at one moment."""
+
+    name: str
+    """Its name."""
+    terminal: str | None
+    """The terminal that it delivers to, unless it has been disconnected."""
+    cmd: str
+    """Its command."""
+    paused: bool
+    """It falls due only when it is run by hand."""
+    next_due: datetime | None
+    """When it next falls due."""
+    cron: str | None = None
+    tz: str | None = None
+    every: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogPage(BufferPage):
+    """A page of a log. It ends early at the cap on text, and before lines that were dropped."""
+
+    omitted_chars: int
+    """The characters cut from a line that is longer than the cap by itself."""
+    redactions: int
+    """How many secrets are hidden in `text`."""
+    next_column: int | None = None
+    """The `column` that goes on in such a line."""
+    line_numbers: list[int] | None = None
+    """With `grep`, the number of each line in `text`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Modes:
+    """The modes that tell a host how to draw the screen and how to encode input."""
+
+    alternate_screen: bool
+    """The alternate screen shows, as it does in a full-screen program."""
+    application_cursor: bool
+    """Cursor keys send `ESC O A` in place of `ESC [ A`."""
+    application_keypad: bool
+    """The keypad sends escape sequences in place of digits."""
+    bracketed_paste: bool
+    """Pasted text goes between `ESC [ 200 ~` and `ESC [ 201 ~`."""
+    focus_reports: bool
+    """The program wants to hear when the terminal gains or loses focus."""
+    reverse_video: bool
+    """The default foreground and background are swapped on the whole screen."""
+    mouse_tracking: Literal["press", "click", "drag", "motion"] | None
+    """The mouse events that the program wants, if any."""
+    mouse_encoding: Literal["bytes", "utf8", "sgr", "urxvt", "sgr_pixels"]
+    """How mouse events are written."""
+    modify_other_keys: int
+    """xterm's `modifyOtherKeys` level, from 0 (off) to 3."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduleRun:
+    """One entry in a schedule's history."""
+
+    run: int
+    """Its number, from 1."""
+    due: datetime
+    """When it fell due."""
+    outcome: Literal["pending", "running", "completed", "failed", "interrupted", "blocked", "missed", "coalesced"]
+    """What became of it."""
+    count: int
+    """How many runs it stands for: more than 1 at the end of a long row of missed or coalesced
+    ones.
+    """
+    manual: bool
+    """It was run by hand."""
+    process: str | None
+    """The id of the terminal's shell, if that was open."""
+    command: str | None
+    """Its command, for `Terminal.wait`, once that has started."""
+    exit_code: int | None
+    """As the shell marked it."""
+    reason: str | None
+    """Why it did not run, or did not end."""
+    rule: str | None
+    """The policy's rule, if that blocked it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """Something that happened to a process."""
+
+    id: str
+    """The process."""
+    at: datetime
+    """When it happened or, for a lost process, was noticed."""
+    cursor: str
+    """Read on from here to get the events after this one."""
+    kind: Literal["exit", "command", "watch"]
+    state: Literal["running", "stopped", "exited", "lost", "finished", "cancelled"] | None = None
+    """It is `lost` if nobody saw its end."""
+    exit_code: int | None = None
+    """Never a guess. It is 128 plus the number if a signal ended it."""
+    signal: str | None = None
+    """The signal that ended it, such as `KILL`."""
+    terminal: str | None = None
+    """The terminal's name."""
+    command: str | None = None
+    """The command."""
+    owner: str | None = None
+    """Who ran it, and so gets this event."""
+    pattern: str | None = None
+    """The watch."""
+    line: str | None = None
+    """The line, up to its first 1,000 characters."""
+    offset: int | None = None
+    """The line's number in the log."""
+    suppressed: int | None = None
+    """Earlier matches that the rate limit folded into this one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandInfo:
+    """A command at one moment, with its output."""
+
+    command: str
+    """Its id."""
+    terminal: str
+    """Its terminal's name."""
+    cmd: str
+    """Its text. One that is over the cap is cut, and ends in `…`."""
+    owner: str
+    """Who ran it."""
+    state: Literal["running", "finished", "cancelled", "lost"]
+    """Where it is in its life."""
+    exit_code: int | None
+    """As the shell marked it. It is never guessed."""
+    output: str
+    """What the terminal showed while it ran, less prompts and its own text."""
+    omitted_lines: int
+    """The lines that the cap cut from the middle."""
+    omitted_chars: int
+    """The characters cut from lines that were too long to fit."""
+    redactions: int
+    """How many secrets are hidden in `output` and `screen`."""
+    first_line: int
+    """The line of the terminal's history at which its output starts."""
+    next_offset: int
+    """The `since` that gets what comes next."""
+    waiting_for_input: bool | None
+    """Whether it is blocked on the terminal, if the kernel gives evidence either way."""
+    human_input: bool
+    """The person typed while it ran. It may have read their keys, and `output` may have their
+    echo.
+    """
+    subshell: bool
+    """It ran in a subshell, since it could have ended the person's shell. Its functions and
+    unexported variables do not last.
+    """
+    remote: bool
+    """It ran in a shell that the person had shared."""
+    screen: str | None = None
+    """What it shows, while it runs as a full-screen program."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProcessInfo(State):
+    """A process at one moment."""
+
+    id: str
+    """Its id."""
+    kind: Literal["process", "terminal"]
+    """What sort of thing it is."""
+    name: str | None
+    """The name that it was given."""
+    cmd: str
+    """Its command line. One that is over the cap on text is cut, and ends in `…`."""
+    owner: str
+    """Who started it."""
+    pid: int
+    """The pid that leads its process group. Once it has ended, the number may be someone else's."""
+    keeper_pid: int
+    """The pid of its keeper, with the same caveat."""
+    survivors: int
+    """Descendants still alive after the command itself has ended or been lost."""
+    waiting_for_input: bool | None
+    """Whether it is blocked on its terminal, if the kernel gives evidence either way."""
+    interactive: bool
+    """Whether it has a terminal."""
+    cwd: str
+    """The folder that it started in."""
+    backend: Literal["local", "masked", "docker"]
+    """Where it runs."""
+    killed_by: Literal["request", "max_runtime", "host_gone", "shutdown"] | None
+    """Why Okami ended it, if Okami did."""
+    started_at: datetime
+    """When it started."""
+    ended_at: datetime | None
+    """When it ended, if anyone saw."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandWaited(CommandInfo):
+    """The result of `Terminal.run` and `Terminal.wait`."""
+
+    reason: Literal["matched", "exited", "input", "timeout"]
+    line: str | None = None
+    """That line."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(ProcessInfo):
+    """The result of `Process.write`."""
+
+    next_offset: int
+    """The line on which the program's answer begins."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output(ProcessInfo):
+    """A process and its recent output."""
+
+    output: str
+    """Lines joined by newlines, an unfinished last one included. A cut keeps the start and the
+    end.
+    """
+    omitted_lines: int
+    """The lines left out: by a cut, by the log's cap, or because only the last 20 were asked
+    for.
+    """
+    omitted_from: int | None = None
+    """The number of the first line that was left out."""
+    omitted_chars: int
+    """The characters cut from lines that did not fit: from the end, or at a `…` in the last
+    line.
+    """
+    redactions: int
+    """How many secrets are hidden in `output` and `screen`."""
+    next_offset: int
+    """The `since` that gets what comes next. It never passes an unfinished line."""
+    screen: str | None = None
+    """What a full-screen program shows, while one does."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TerminalInfo(ProcessInfo):
+    """A terminal at one moment."""
+
+    cols: int
+    """Its width."""
+    rows: int
+    """Its height."""
+    attached: int
+    """How many viewers are attached."""
+    restart_pending: bool
+    """Whether a new shell would get other path variables than this one has."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """The path variables that its shell started with."""
+    warnings: list[str] = field(default_factory=list)
+    """Why it lacks others, and why its `input` is unknown."""
+    input: Literal["free", "human_typing", "busy", "secret", "unknown"]
+    """Who has its input."""
+    shared: bool
+    """Whether commands go to a shell that the person has shared, such as one over `ssh`."""
+    foreground: str | None
+    """The program that leads its foreground group: the shell itself, at a prompt."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waited(Output):
+    """The result of `Process.wait`."""
+
+    reason: Literal["matched", "exited", "input", "timeout"]
+    line: str | None = None
+    """That line."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TerminalText(TerminalInfo, LogPage):
+    """The result of `Terminal.read`."""
+
+    omitted_lines: int
+    """The lines that the cap cut from the screen's end or the tail's middle."""
+    cursor: Position | None = None
+    """For the screen of an open terminal, where the cursor is."""

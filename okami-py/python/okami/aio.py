@@ -1,246 +1,535 @@
+# Made by scripts/generate-python from the core's operations. Do not edit it.
+# mypy: disable-error-code="no-any-return"
+# fmt: off
 """Okami for asyncio: the same classes, with methods to await.
 
-Each call waits on a thread of its own. Cancelling its task frees that thread and leaves the job
-alone. Results and exceptions are those of `okami`.
+A call that waits holds no thread. Cancelling its task ends the waiting and leaves the job alone.
+Results and exceptions are those of `okami`.
 """
 
-from collections.abc import AsyncIterator, Callable, Coroutine
-from functools import wraps
-from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from __future__ import annotations
 
-from . import _process, _session, _stream, _terminal, _viewer, _workspace
-from ._bridge import StrPath
-from ._policy import SandboxPolicy
-from ._threads import in_thread
+import builtins
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from signal import Signals
+from typing import Any, Literal
+
+from . import _handles
+from ._arguments import Command, StrPath, as_bytes, command_id, signal_name
+from ._awaiting import Face, Stream, call
+from ._bridge import wrap, wrap_optional
+from ._decode import decode
+from ._handles import Screen
+from ._results import (
+    Cleaned,
+    CommandInfo,
+    CommandWaited,
+    Event,
+    EventPage,
+    Followed,
+    Graph,
+    Listing,
+    LogPage,
+    Modes,
+    Output,
+    ProcessInfo,
+    SandboxPolicy,
+    ScheduleInfo,
+    ScheduleRun,
+    Settings,
+    State,
+    TerminalInfo,
+    TerminalText,
+    Waited,
+    Written,
+)
 
 __all__ = ["Process", "Session", "Stream", "Terminal", "Viewer", "Workspace"]
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
-_S = TypeVar("_S")
-_T = TypeVar("_T")
 
-
-class _Face(Generic[_S]):
-    sync: _S
-    """The same object, with methods that block."""
-
-    def __init__(self, sync: _S) -> None:
-        self.sync = sync
-
-    def __repr__(self) -> str:
-        return f"<okami.aio face of {self.sync!r}>"
-
-
-def _awaited_as(
-    face: Callable[[_R], _T], method: Callable[Concatenate[_S, _P], _R]
-) -> Callable[Concatenate[Any, _P], Coroutine[Any, Any, _T]]:
-    @wraps(method, assigned=("__name__", "__qualname__", "__doc__"))
-    async def call(self: _Face[_S], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        return face(await in_thread(lambda: method(self.sync, *args, **kwargs)))
-
-    return call
-
-
-def _awaited(
-    method: Callable[Concatenate[_S, _P], _R],
-) -> Callable[Concatenate[Any, _P], Coroutine[Any, Any, _R]]:
-    return _awaited_as(lambda result: result, method)
-
-
-def _streamed(
-    method: Callable[Concatenate[_S, _P], _stream.Stream[_T]],
-) -> Callable[Concatenate[Any, _P], "Stream[_T]"]:
-    @wraps(method, assigned=("__name__", "__qualname__", "__doc__"))
-    def call(self: _Face[_S], /, *args: _P.args, **kwargs: _P.kwargs) -> "Stream[_T]":
-        return Stream(method(self.sync, *args, **kwargs))
-
-    return call
-
-
-class Stream(_Face[_stream.Stream[_T]], AsyncIterator[_T]):
-    """Items as they come. A cancelled step loses none."""
-
-    async def __anext__(self) -> _T:
-        while self.sync._is_waiting():
-            await in_thread(lambda: self.sync._fill(None))
-        for item in self.sync:
-            return item
-        raise StopAsyncIteration
-
-
-class Viewer(_Face[_viewer.Viewer]):
-    """As `okami.Viewer`."""
+class Viewer(Face[_handles.Viewer]):
+    """An `okami.Viewer` to await. `aio.Viewer(blocking)` wraps one."""
 
     async def read(self, timeout: float | None = None) -> bytes | None:
         """As `okami.Viewer.read`. A cancelled read loses no bytes."""
-        await in_thread(lambda: self.sync._output._fill(timeout))
-        return self.sync._take()
+        data, has_ended = await self.__aiter__()._step(timeout)
+        return None if has_ended else data or b""
 
-    send_keys = _awaited(_viewer.Viewer.send_keys)
-    resize = _awaited(_viewer.Viewer.resize)
-    modes = _awaited(_viewer.Viewer.modes)
-    restore = _awaited(_viewer.Viewer.restore)
-    detach = _awaited(_viewer.Viewer.detach)
+    def __aiter__(self) -> Stream[bytes]:
+        return Stream(self.sync.__iter__())
 
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        return Stream(self.sync._output)
+    async def send_keys(self, keys: bytes | bytearray | memoryview) -> None:
+        """As `okami.Viewer.send_keys`."""
+        await call(self.sync._handle, "send_keys", {}, as_bytes(keys, "send_keys"))
 
-    async def __aenter__(self) -> "Viewer":
+    async def resize(self, cols: int, rows: int) -> None:
+        """As `okami.Viewer.resize`."""
+        await call(self.sync._handle, "resize", {"cols": cols, "rows": rows})
+
+    async def modes(self) -> Modes:
+        """As `okami.Viewer.modes`."""
+        return decode(Modes, await call(self.sync._handle, "modes", {}))
+
+    async def restore(self) -> bytes:
+        """As `okami.Viewer.restore`."""
+        return await call(self.sync._handle, "restore", {})
+
+    async def detach(self) -> None:
+        """As `okami.Viewer.detach`."""
+        await call(self.sync._handle, "detach", {})
+
+    async def __aenter__(self) -> Viewer:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.detach()
 
 
-class Process(_Face[_process.Process]):
-    """As `okami.Process`."""
+class Session(Face[_handles.Session]):
+    """An `okami.Session` to await. `aio.Session(blocking)` wraps one."""
 
     @property
-    def id(self) -> str:
-        """Its eight hex digits."""
-        return self.sync.id
+    def pid(self) -> int:
+        """As `okami.Session.pid`."""
+        return self.sync.pid
 
-    info = _awaited(_process.Process.info)
-    poll = _awaited(_process.Process.poll)
-    wait = _awaited(_process.Process.wait)
-    log = _awaited(_process.Process.log)
-    follow = _streamed(_process.Process.follow)
-    write = _awaited(_process.Process.write)
-    attach = _awaited_as(Viewer, _process.Process.attach)
-    signal = _awaited(_process.Process.signal)
-    kill = _awaited(_process.Process.kill)
+    async def state(self) -> State:
+        """As `okami.Session.state`."""
+        return decode(State, await call(self.sync._handle, "state", {}))
 
-    async def __aenter__(self) -> "Process":
+    async def waiting_for_input(self) -> bool | None:
+        """As `okami.Session.waiting_for_input`."""
+        return await call(self.sync._handle, "waiting_for_input", {})
+
+    async def wait(self, timeout: float | None = 30) -> State:
+        """As `okami.Session.wait`."""
+        return decode(State, await call(self.sync._handle, "wait", {"timeout": timeout}))
+
+    async def wait_for(self, pattern: str, timeout: float | None = 30) -> str | None:
+        """As `okami.Session.wait_for`."""
+        return await call(self.sync._handle, "wait_for", {"pattern": pattern, "timeout": timeout})
+
+    async def tail(self, lines: int = 50) -> str:
+        """As `okami.Session.tail`."""
+        return await call(self.sync._handle, "tail", {"lines": lines})
+
+    async def screen(self) -> Screen | None:
+        """As `okami.Session.screen`."""
+        return wrap_optional(Screen, await call(self.sync._handle, "screen", {}))
+
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False,
+    ) -> None:
+        """As `okami.Session.write`."""
+        await call(self.sync._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "eof": eof,
+        })
+
+    async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """As `okami.Session.attach`."""
+        return Viewer(wrap(_handles.Viewer, await call(self.sync._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        })))
+
+    async def resize(self, cols: int, rows: int) -> None:
+        """As `okami.Session.resize`."""
+        await call(self.sync._handle, "resize", {"cols": cols, "rows": rows})
+
+    async def signal(self, signal: str | Signals = "TERM") -> None:
+        """As `okami.Session.signal`."""
+        await call(self.sync._handle, "signal", {"signal": signal_name(signal)})
+
+    async def kill(self, grace: float = 5) -> State:
+        """As `okami.Session.kill`."""
+        return decode(State, await call(self.sync._handle, "kill", {"grace": grace}))
+
+    async def __aenter__(self) -> Session:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.kill()
 
 
-class Terminal(_Face[_terminal.Terminal]):
-    """As `okami.Terminal`."""
+class Process(Face[_handles.Process]):
+    """An `okami.Process` to await. `aio.Process(blocking)` wraps one."""
+
+    @property
+    def id(self) -> str:
+        """As `okami.Process.id`."""
+        return self.sync.id
+
+    async def info(self) -> ProcessInfo:
+        """As `okami.Process.info`."""
+        return decode(ProcessInfo, await call(self.sync._handle, "info", {}))
+
+    async def poll(self, *, since: int | None = None, max_chars: int | None = None) -> Output:
+        """As `okami.Process.poll`."""
+        return decode(Output, await call(self.sync._handle, "poll", {
+            "since": since, "max_chars": max_chars,
+        }))
+
+    async def wait(
+        self, timeout: float | None = 30, *, pattern: str | None = None, since: int | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> Waited:
+        """As `okami.Process.wait`."""
+        return decode(Waited, await call(self.sync._handle, "wait", {
+            "timeout": timeout, "pattern": pattern, "since": since, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
+        }))
+
+    async def log(
+        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, column: int = 0,
+        max_chars: int | None = None,
+    ) -> LogPage:
+        """As `okami.Process.log`."""
+        return decode(LogPage, await call(self.sync._handle, "log", {
+            "offset": offset, "limit": limit, "grep": grep, "column": column,
+            "max_chars": max_chars,
+        }))
+
+    def follow(self, lines: int = 20, *, so_far: bool = False) -> Stream[Followed]:
+        """As `okami.Process.follow`."""
+        return Stream(self.sync.follow(lines, so_far=so_far))
+
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False,
+    ) -> Written:
+        """As `okami.Process.write`."""
+        return decode(Written, await call(self.sync._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "eof": eof,
+        }))
+
+    async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """As `okami.Process.attach`."""
+        return Viewer(wrap(_handles.Viewer, await call(self.sync._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        })))
+
+    async def signal(self, signal: str | Signals = "TERM") -> ProcessInfo:
+        """As `okami.Process.signal`."""
+        return decode(ProcessInfo, await call(self.sync._handle, "signal", {
+            "signal": signal_name(signal),
+        }))
+
+    async def kill(self, grace: float = 5) -> ProcessInfo:
+        """As `okami.Process.kill`."""
+        return decode(ProcessInfo, await call(self.sync._handle, "kill", {"grace": grace}))
+
+    async def __aenter__(self) -> Process:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.kill()
+
+
+class Terminal(Face[_handles.Terminal]):
+    """An `okami.Terminal` to await. `aio.Terminal(blocking)` wraps one."""
 
     @property
     def name(self) -> str:
-        """Its name."""
+        """As `okami.Terminal.name`."""
         return self.sync.name
 
-    info = _awaited(_terminal.Terminal.info)
-    run = _awaited(_terminal.Terminal.run)
-    wait = _awaited(_terminal.Terminal.wait)
-    cancel = _awaited(_terminal.Terminal.cancel)
-    write = _awaited(_terminal.Terminal.write)
-    read = _awaited(_terminal.Terminal.read)
-    attach = _awaited_as(Viewer, _terminal.Terminal.attach)
-    share = _awaited(_terminal.Terminal.share)
-    restart = _awaited(_terminal.Terminal.restart)
-    close = _awaited(_terminal.Terminal.close)
+    async def info(self) -> TerminalInfo:
+        """As `okami.Terminal.info`."""
+        return decode(TerminalInfo, await call(self.sync._handle, "info", {}))
 
-    async def __aenter__(self) -> "Terminal":
+    async def read(
+        self, view: Literal["screen", "tail", "buffer"] = "screen", *, lines: int = 50,
+        offset: int = 0, limit: int = 200, grep: str | None = None, column: int = 0,
+        max_chars: int | None = None,
+    ) -> TerminalText:
+        """As `okami.Terminal.read`."""
+        return decode(TerminalText, await call(self.sync._handle, "read", {
+            "view": view, "lines": lines, "offset": offset, "limit": limit, "grep": grep,
+            "column": column, "max_chars": max_chars,
+        }))
+
+    async def run(
+        self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
+        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> CommandWaited:
+        """As `okami.Terminal.run`."""
+        return decode(CommandWaited, await call(self.sync._handle, "run", {
+            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "timeout": timeout, "pattern": pattern,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    async def wait(
+        self, command: str | CommandInfo, timeout: float | None = 30, *, pattern: str | None = None,
+        since: int | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> CommandWaited:
+        """As `okami.Terminal.wait`."""
+        return decode(CommandWaited, await call(self.sync._handle, "wait", {
+            "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    async def cancel(self, command: str | CommandInfo) -> CommandInfo:
+        """As `okami.Terminal.cancel`."""
+        return decode(CommandInfo, await call(self.sync._handle, "cancel", {
+            "command": command_id(command),
+        }))
+
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+    ) -> TerminalInfo:
+        """As `okami.Terminal.write`."""
+        return decode(TerminalInfo, await call(self.sync._handle, "write", {
+            "data": data, "submit": submit, "keys": keys,
+        }))
+
+    async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """As `okami.Terminal.attach`."""
+        return Viewer(wrap(_handles.Viewer, await call(self.sync._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        })))
+
+    async def share(self) -> TerminalInfo:
+        """As `okami.Terminal.share`."""
+        return decode(TerminalInfo, await call(self.sync._handle, "share", {}))
+
+    async def restart(self) -> TerminalInfo:
+        """As `okami.Terminal.restart`."""
+        return decode(TerminalInfo, await call(self.sync._handle, "restart", {}))
+
+    async def close(self) -> TerminalInfo:
+        """As `okami.Terminal.close`."""
+        return decode(TerminalInfo, await call(self.sync._handle, "close", {}))
+
+    async def __aenter__(self) -> Terminal:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
 
-class Session(_Face[_session.Session]):
-    """An `okami.Session` to await: `aio.Session(okami.Session(cmd))`."""
+class Workspace(Face[_handles.Workspace]):
+    """An `okami.Workspace` to await. `aio.Workspace(blocking)` wraps one."""
 
-    @property
-    def pid(self) -> int:
-        """The child's pid."""
-        return self.sync.pid
-
-    state = _awaited(_session.Session.state)
-    waiting_for_input = _awaited(_session.Session.waiting_for_input)
-    wait = _awaited(_session.Session.wait)
-    wait_for = _awaited(_session.Session.wait_for)
-    tail = _awaited(_session.Session.tail)
-    screen = _awaited(_session.Session.screen)
-    write = _awaited(_session.Session.write)
-    attach = _awaited_as(Viewer, _session.Session.attach)
-    resize = _awaited(_session.Session.resize)
-    signal = _awaited(_session.Session.signal)
-    kill = _awaited(_session.Session.kill)
-
-    async def __aenter__(self) -> "Session":
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.kill()
-
-
-_Sync = _workspace.Workspace
-
-
-class Workspace(_Face[_Sync]):
-    """As `okami.Workspace`. Only `discover`, `agent`, `with_policy` and `events` are not awaited."""
-
-    def __init__(self, folder: StrPath | _Sync = ".", *, keeper: StrPath | None = None) -> None:
+    def __init__(
+        self, folder: StrPath | _handles.Workspace = ".", *, keeper: StrPath | None = None
+    ) -> None:
         """Opens a folder as the human, or wraps an `okami.Workspace` as it is."""
-        super().__init__(folder if isinstance(folder, _Sync) else _Sync(folder, keeper=keeper))
+        kind = _handles.Workspace
+        super().__init__(folder if isinstance(folder, kind) else kind(folder, keeper=keeper))
 
     @classmethod
-    def discover(
-        cls, folder: StrPath | None = None, *, keeper: StrPath | None = None
-    ) -> "Workspace":
-        """Opens the workspace that the `okami` command would."""
-        return cls(_Sync.discover(folder, keeper=keeper))
+    def discover(cls, folder: StrPath | None = None, *, keeper: StrPath | None = None) -> Workspace:
+        """As `okami.Workspace.discover`."""
+        return cls(_handles.Workspace.discover(folder, keeper=keeper))
 
     @property
     def root(self) -> Path:
-        """Its folder, with links resolved."""
+        """As `okami.Workspace.root`."""
         return self.sync.root
 
     @property
     def actor(self) -> str:
-        """The agent's name, or `human`."""
+        """As `okami.Workspace.actor`."""
         return self.sync.actor
 
-    def agent(self, name: str) -> "Workspace":
-        """The same workspace, acting as that agent."""
+    def agent(self, name: str) -> Workspace:
+        """As `okami.Workspace.agent`."""
         return Workspace(self.sync.agent(name))
 
-    def with_policy(self, policy: SandboxPolicy) -> "Workspace":
-        """The same workspace with a pinned policy."""
+    def with_policy(self, policy: SandboxPolicy) -> Workspace:
+        """As `okami.Workspace.with_policy`."""
         return Workspace(self.sync.with_policy(policy))
 
-    start = _awaited_as(Process, _Sync.start)
-    process = _awaited_as(Process, _Sync.process)
-    terminal = _awaited_as(Terminal, _Sync.terminal)
-    find_terminal = _awaited_as(Terminal, _Sync.find_terminal)
-    events = _streamed(_Sync.events)
-    policy = _awaited(_Sync.policy)
-    check = _awaited(_Sync.check)
-    settings = _awaited(_Sync.settings)
-    register_secret = _awaited(_Sync.register_secret)
-    redact = _awaited(_Sync.redact)
-    call = _awaited(_Sync.call)
-    run = _awaited(_Sync.run)
-    list = _awaited(_Sync.list)
-    terminals = _awaited(_Sync.terminals)
-    wait_events = _awaited(_Sync.wait_events)
-    clean = _awaited(_Sync.clean)
-    end_ephemeral = _awaited(_Sync.end_ephemeral)
-    graph = _awaited(_Sync.graph)
-    add_agent = _awaited(_Sync.add_agent)
-    add_terminal = _awaited(_Sync.add_terminal)
-    add_file = _awaited(_Sync.add_file)
-    add_spec = _awaited(_Sync.add_spec)
-    remove_node = _awaited(_Sync.remove_node)
-    connect = _awaited(_Sync.connect)
-    disconnect = _awaited(_Sync.disconnect)
-    add_schedule = _awaited(_Sync.add_schedule)
-    schedules = _awaited(_Sync.schedules)
-    resume_schedule = _awaited(_Sync.resume_schedule)
-    pause_schedule = _awaited(_Sync.pause_schedule)
-    remove_schedule = _awaited(_Sync.remove_schedule)
-    run_schedule = _awaited(_Sync.run_schedule)
-    schedule_history = _awaited(_Sync.schedule_history)
+    async def policy(self) -> SandboxPolicy:
+        """As `okami.Workspace.policy`."""
+        return decode(SandboxPolicy, await call(self.sync._handle, "policy", {}))
 
-    async def __aenter__(self) -> "Workspace":
+    async def check(self, cmd: Command, cwd: StrPath = ".") -> None:
+        """As `okami.Workspace.check`."""
+        await call(self.sync._handle, "check", {"cmd": cmd, "cwd": cwd})
+
+    async def settings(self) -> Settings:
+        """As `okami.Workspace.settings`."""
+        return decode(Settings, await call(self.sync._handle, "settings", {}))
+
+    async def register_secret(self, value: str) -> None:
+        """As `okami.Workspace.register_secret`."""
+        await call(self.sync._handle, "register_secret", {"value": value})
+
+    async def redact(self, text: str) -> str:
+        """As `okami.Workspace.redact`."""
+        return await call(self.sync._handle, "redact", {"text": text})
+
+    async def start(
+        self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
+        interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+    ) -> Process:
+        """As `okami.Workspace.start`."""
+        return Process(wrap(_handles.Process, await call(self.sync._handle, "start", {
+            "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
+            "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
+            "cols": cols, "rows": rows,
+        })))
+
+    async def run(
+        self, cmd: Command, timeout: float | None = 30, *, notify: bool = False,
+        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
+        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> Waited:
+        """As `okami.Workspace.run`."""
+        return decode(Waited, await call(self.sync._handle, "run", {
+            "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
+            "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
+            "cols": cols, "rows": rows, "timeout": timeout, "pattern": pattern,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    async def process(self, reference: str) -> Process:
+        """As `okami.Workspace.process`."""
+        return Process(wrap(_handles.Process, await call(self.sync._handle, "process", {
+            "reference": reference,
+        })))
+
+    async def list(
+        self, state: Literal["running", "stopped", "exited", "lost"] | None = None, *,
+        limit: int = 20, max_chars: int | None = None,
+    ) -> Listing:
+        """As `okami.Workspace.list`."""
+        return decode(Listing, await call(self.sync._handle, "list", {
+            "state": state, "limit": limit, "max_chars": max_chars,
+        }))
+
+    async def terminal(
+        self, name: str, *, shell: StrPath | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
+        ephemeral: bool = False, rc: bool = True, unisolated: bool = False,
+    ) -> Terminal:
+        """As `okami.Workspace.terminal`."""
+        return Terminal(wrap(_handles.Terminal, await call(self.sync._handle, "terminal", {
+            "name": name, "shell": shell, "cwd": cwd, "env": env, "cols": cols, "rows": rows,
+            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated,
+        })))
+
+    async def find_terminal(self, reference: str) -> Terminal:
+        """As `okami.Workspace.find_terminal`."""
+        return Terminal(wrap(_handles.Terminal, await call(self.sync._handle, "find_terminal", {
+            "reference": reference,
+        })))
+
+    async def terminals(self) -> builtins.list[TerminalInfo]:
+        """As `okami.Workspace.terminals`."""
+        return decode(list[TerminalInfo], await call(self.sync._handle, "terminals", {}))
+
+    async def wait_events(
+        self, cursor: str | None = None, *, timeout: float | None = 30, limit: int = 100,
+        max_chars: int | None = None,
+    ) -> EventPage:
+        """As `okami.Workspace.wait_events`."""
+        return decode(EventPage, await call(self.sync._handle, "wait_events", {
+            "cursor": cursor, "timeout": timeout, "limit": limit, "max_chars": max_chars,
+        }))
+
+    def events(self, cursor: str | None = None, *, timeout: float | None = None) -> Stream[Event]:
+        """As `okami.Workspace.events`."""
+        return Stream(self.sync.events(cursor, timeout=timeout))
+
+    async def clean(
+        self, *, finished: bool = True, leftovers: bool = False, ttl: float | None = None,
+        dry_run: bool = False,
+    ) -> Cleaned:
+        """As `okami.Workspace.clean`."""
+        return decode(Cleaned, await call(self.sync._handle, "clean", {
+            "finished": finished, "leftovers": leftovers, "ttl": ttl, "dry_run": dry_run,
+        }))
+
+    async def end_ephemeral(self) -> None:
+        """As `okami.Workspace.end_ephemeral`."""
+        await call(self.sync._handle, "end_ephemeral", {})
+
+    async def graph(self) -> Graph:
+        """As `okami.Workspace.graph`."""
+        return decode(Graph, await call(self.sync._handle, "graph", {}))
+
+    async def add_agent(self, name: str) -> None:
+        """As `okami.Workspace.add_agent`."""
+        await call(self.sync._handle, "add_agent", {"name": name})
+
+    async def add_terminal(self, name: str) -> None:
+        """As `okami.Workspace.add_terminal`."""
+        await call(self.sync._handle, "add_terminal", {"name": name})
+
+    async def add_file(self, name: str, path: StrPath) -> None:
+        """As `okami.Workspace.add_file`."""
+        await call(self.sync._handle, "add_file", {"name": name, "path": path})
+
+    async def add_spec(self, name: str, path: StrPath) -> None:
+        """As `okami.Workspace.add_spec`."""
+        await call(self.sync._handle, "add_spec", {"name": name, "path": path})
+
+    async def remove_node(self, name: str) -> None:
+        """As `okami.Workspace.remove_node`."""
+        await call(self.sync._handle, "remove_node", {"name": name})
+
+    async def connect(
+        self, a: str, b: str, *, env: str | None = None,
+        guardrail: Literal["terminal_read_only"] | None = None,
+    ) -> None:
+        """As `okami.Workspace.connect`."""
+        await call(self.sync._handle, "connect", {
+            "a": a, "b": b, "env": env, "guardrail": guardrail,
+        })
+
+    async def disconnect(self, a: str, b: str) -> None:
+        """As `okami.Workspace.disconnect`."""
+        await call(self.sync._handle, "disconnect", {"a": a, "b": b})
+
+    async def add_schedule(
+        self, name: str, terminal: str, cmd: Command, *, cron: str | None = None,
+        tz: str | None = None, every: float | None = None,
+    ) -> ScheduleInfo:
+        """As `okami.Workspace.add_schedule`."""
+        return decode(ScheduleInfo, await call(self.sync._handle, "add_schedule", {
+            "name": name, "terminal": terminal, "cmd": cmd, "cron": cron, "tz": tz, "every": every,
+        }))
+
+    async def schedules(self) -> builtins.list[ScheduleInfo]:
+        """As `okami.Workspace.schedules`."""
+        return decode(list[ScheduleInfo], await call(self.sync._handle, "schedules", {}))
+
+    async def resume_schedule(self, name: str) -> ScheduleInfo:
+        """As `okami.Workspace.resume_schedule`."""
+        return decode(ScheduleInfo, await call(self.sync._handle, "resume_schedule", {
+            "name": name,
+        }))
+
+    async def pause_schedule(self, name: str) -> ScheduleInfo:
+        """As `okami.Workspace.pause_schedule`."""
+        return decode(ScheduleInfo, await call(self.sync._handle, "pause_schedule", {"name": name}))
+
+    async def remove_schedule(self, name: str) -> None:
+        """As `okami.Workspace.remove_schedule`."""
+        await call(self.sync._handle, "remove_schedule", {"name": name})
+
+    async def run_schedule(self, name: str) -> ScheduleRun:
+        """As `okami.Workspace.run_schedule`."""
+        return decode(ScheduleRun, await call(self.sync._handle, "run_schedule", {"name": name}))
+
+    async def schedule_history(self, name: str) -> builtins.list[ScheduleRun]:
+        """As `okami.Workspace.schedule_history`."""
+        return decode(list[ScheduleRun], await call(self.sync._handle, "schedule_history", {
+            "name": name,
+        }))
+
+    async def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """As `okami.Workspace.call`."""
+        return await call(self.sync._handle, "call", {"tool": tool, "arguments": arguments})
+
+    async def __aenter__(self) -> Workspace:
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -1,0 +1,120 @@
+"""The class for each kind of handle, and what Python adds to the operations."""
+
+from layout import docstring, indent
+from methods import Method
+from schemas import Json, Types
+
+DOCS = {
+    "screen": "What a terminal would show for the bytes that a program wrote.",
+    "viewer": """The person's side of a terminal: output to draw, and a way to send their keys.
+
+        Iterate over it for the output. One thread can read while another sends. It detaches at the
+        end of a `with` block, or when it is collected.""",
+    "session": """A child on a terminal or pipes. No policy judges it, and nothing in it is redacted.
+
+        It is killed, with its descendants, at the end of a `with` block or when it is collected.""",
+    "process": """A process, from `Workspace.start` or `Workspace.process`.
+
+        Dropping it leaves the process be. The end of a `with` block kills it.""",
+    "terminal": """A named shell, from `Workspace.terminal`. It follows its name across restarts.
+
+        Dropping it leaves the shell be. The end of a `with` block closes it.""",
+    "workspace": """A folder whose processes are supervised, as the human or an agent sees it.
+
+        Any thread can use it. The end of a `with` block calls `end_ephemeral`.""",
+}
+CONSTRUCTORS = {"screen": "screen", "session": "session", "workspace": "open"}
+AT_EXIT = {
+    "viewer": "detach",
+    "session": "kill",
+    "process": "kill",
+    "terminal": "close",
+    "workspace": "end_ephemeral",
+}
+REPRS = {
+    "process": "{self.id}",
+    "terminal": "{self.name!r}",
+    "workspace": "{str(self.root)!r} as {self.actor}",
+}
+LEFT_OUT = {"open_terminal", "output", "read_graph", "with_keeper"}
+"""Python has `terminal`, iteration, `graph` and `keeper=` for these."""
+
+VIEWER = """\
+def __iter__(self) -> Stream[bytes]:
+    return Stream(bytes, call(self._handle, "output", {}))
+"""
+AWAITED_VIEWER = '''\
+async def read(self, timeout: float | None = None) -> bytes | None:
+    """As `okami.Viewer.read`. A cancelled read loses no bytes."""
+    data, has_ended = await self.__aiter__()._step(timeout)
+    return None if has_ended else data or b""
+
+def __aiter__(self) -> Stream[bytes]:
+    return Stream(self.sync.__iter__())
+'''
+AWAITED_WORKSPACE = '''\
+def __init__(
+    self, folder: StrPath | _handles.Workspace = ".", *, keeper: StrPath | None = None
+) -> None:
+    """Opens a folder as the human, or wraps an `okami.Workspace` as it is."""
+    kind = _handles.Workspace
+    super().__init__(folder if isinstance(folder, kind) else kind(folder, keeper=keeper))
+
+@classmethod
+def discover(cls, folder: StrPath | None = None, *, keeper: StrPath | None = None) -> Workspace:
+    """As `okami.Workspace.discover`."""
+    return cls(_handles.Workspace.discover(folder, keeper=keeper))
+'''
+
+
+def _methods(kind: str, operations: list[Json], types: Types) -> dict[str, Method]:
+    own = (one for one in operations if one["on"] == kind and one["name"] not in LEFT_OUT)
+    return {one["name"]: Method(one, types) for one in own}
+
+
+def blocking(operations: list[Json], types: Types) -> str:
+    """The classes of `okami`, and `tools`."""
+    library, sources = _methods("library", operations, types), []
+    for kind, docs in DOCS.items():
+        name, members = kind.title(), [docstring(docs.split("\n\n"), 1)]
+        if kind in CONSTRUCTORS:
+            make = library[CONSTRUCTORS[kind]]
+            body = make.body("call", "LIBRARY", "self._handle = {}")
+            members.append(make.function("def __init__", ["self"], "None", body))
+        if kind == "workspace":
+            find = library["discover"]
+            body = find.body("call", "LIBRARY", "return wrap(cls, {})")
+            members.append("@classmethod\n" + find.function("def discover", ["cls"], name, body))
+        members += [method.blocking() for method in _methods(kind, operations, types).values()]
+        members += [VIEWER] * (kind == "viewer")
+        if kind in AT_EXIT:
+            members.append(f"def __enter__(self) -> {name}:\n    return self\n")
+            members.append(f"def __exit__(self, *_: object) -> None:\n    self.{AT_EXIT[kind]}()\n")
+        if kind in REPRS:
+            members.append(
+                f'def __repr__(self) -> str:\n    return f"<okami.{name} {REPRS[kind]}>"\n'
+            )
+        sources.append(f"class {name}(Wrapper):\n" + indent("\n".join(members)))
+    tools = library["tools"]
+    body = tools.body("call", "LIBRARY", "return {}")
+    return "\n\n".join([*sources, tools.function("def tools", [], tools.returns, body)])
+
+
+def awaited(operations: list[Json], types: Types) -> str:
+    """The classes of `okami.aio`."""
+    sources = []
+    for kind, end in AT_EXIT.items():
+        name, methods = kind.title(), _methods(kind, operations, types)
+        members = [f'"""An `okami.{name}` to await. `aio.{name}(blocking)` wraps one."""\n']
+        members += [AWAITED_WORKSPACE] * (kind == "workspace")
+        if kind == "viewer":
+            del methods["read"]
+            members.append(AWAITED_VIEWER)
+        members += [method.awaited() for method in methods.values()]
+        # That one does not wait, and so no cancellation can skip it.
+        ending = f"self.sync.{end}()" if kind == "workspace" else f"await self.{end}()"
+        members.append(f"async def __aenter__(self) -> {name}:\n    return self\n")
+        members.append(f"async def __aexit__(self, *_: object) -> None:\n    {ending}\n")
+        sources.append(f"class {name}(Face[_handles.{name}]):\n" + indent("\n".join(members)))
+    names = ", ".join(f'"{name}"' for name in sorted([*map(str.title, AT_EXIT), "Stream"]))
+    return "\n\n".join([f"__all__ = [{names}]\n", *sources])

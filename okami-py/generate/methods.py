@@ -1,0 +1,127 @@
+"""An operation as a method, to block on or to await."""
+
+from layout import bracketed, docstring, indent
+from parameters import argument, declaration
+from schemas import Json, Types
+
+POSITIONAL = {
+    "attach": ["cols", "rows"],
+    "buffer": ["offset", "limit"],
+    "call": ["arguments"],
+    "check": ["cwd"],
+    "discover": ["folder"],
+    "events": ["cursor"],
+    "follow": ["lines"],
+    "kill": ["grace"],
+    "list": ["state"],
+    "log": ["offset", "limit"],
+    "open": ["folder"],
+    "read": ["view", "timeout"],
+    "run": ["timeout"],
+    "screen": ["cols", "rows"],
+    "signal": ["signal"],
+    "tail": ["lines"],
+    "wait": ["timeout"],
+    "wait_events": ["cursor"],
+    "wait_for": ["timeout"],
+    "write": ["data"],
+}
+"""The optional parameters that need no keyword. They follow the required ones."""
+PROPERTIES = {
+    "workspace": ["root", "actor"],
+    "process": ["id"],
+    "terminal": ["name"],
+    "session": ["pid"],
+    "screen": ["cols", "rows", "title", "cursor", "modes"],
+}
+
+
+class Method:
+    """The pieces of source for one operation."""
+
+    def __init__(self, operation: Json, types: Types) -> None:
+        self.operation = operation
+        self.name: str = operation["name"]
+        self.returns, self.conversion = self._result(operation["result"], types)
+        parameters, early = operation["parameters"], POSITIONAL.get(self.name, [])
+        first = [one for one in parameters if one["required"]]
+        first += [one for one in parameters if one["name"] in early]
+        rest = [one for one in parameters if one not in first]
+        self.documented = first + rest
+        self.declared = [*map(declaration, first), *["*"] * bool(rest), *map(declaration, rest)]
+        self.passed = [one["name"] for one in first] + [f"{it['name']}={it['name']}" for it in rest]
+        self.arguments = [argument(one) for one in parameters]
+        self.data = ""
+        if data := operation["bytes"]:
+            self.declared.insert(0, f"{data}: bytes | bytearray | memoryview")
+            self.data = f', as_bytes({data}, "{self.name}")'
+        if self.name == "with_policy":
+            self.documented, self.passed = [], ["policy"]
+            self.declared = ["policy: SandboxPolicy"]
+            self.arguments = ['**fields_of(policy, SandboxPolicy, "with_policy")']
+
+    def _result(self, result: Json, types: Types) -> tuple[str, str]:
+        """Its type, and what makes that of the native module's reply, which is `{}`."""
+        match result:
+            case {"optional": {"handle": kind}}:
+                return f"{kind.title()} | None", f"wrap_optional({kind.title()}, {{}})"
+            case {"optional": inner}:
+                returns, conversion = self._result(inner, types)
+                return f"{returns} | None", conversion
+            case {"handle": kind}:
+                return kind.title(), f"wrap({kind.title()}, {{}})"
+            case {"stream": inner}:
+                item = self._result(inner, types)[0]
+                return f"Stream[{item}]", f"Stream({item}, {{}})"
+            case {"cells": _}:
+                return "list[Cell]", "decode_cells(Cell, {})"
+            case {"bytes": _}:
+                return "bytes", "{}"
+        returns = types.annotation([result["json"]], self.name)
+        if returns.removeprefix("list[").removesuffix("]") not in ["Path", *types.used]:
+            return returns, "{}"
+        # A workspace has a method of that name.
+        return returns.replace("list[", "builtins.list["), f"decode({returns}, {{}})"
+
+    def function(self, head: str, first: list[str], returns: str, body: str) -> str:
+        """`first` is what comes before its own parameters, such as `self`."""
+        docs = self.operation["description"].splitlines()
+        for one in self.documented:
+            docs += [f"`{one['name']}`: {one['description']}"] * bool(one["description"])
+        signature = bracketed(f"{head}(", first + self.declared, f") -> {returns}:", 1)
+        return signature + indent(docstring(docs, 2) + body)
+
+    def body(self, call: str, on: str, last: str) -> str:
+        """`last` is its last statement, with `{}` for the reply."""
+        before, _, after = last.partition("{}")
+        start, end = f'{before}{call}({on}, "{self.name}", {{', f"}}{self.data}){after}"
+        return bracketed(start, self.arguments, end, 2)
+
+    def last(self, conversion: str) -> str:
+        return conversion if self.returns == "None" else f"return {conversion}"
+
+    def blocking(self) -> str:
+        body = self.body("call", "self._handle", self.last(self.conversion))
+        return self._decorator() + self.function(f"def {self.name}", ["self"], self.returns, body)
+
+    def awaited(self) -> str:
+        """What makes only a workspace or a stream is not awaited."""
+        on, made = self.operation["on"], self.operation["result"]
+        has_face = "handle" in made or "stream" in made
+        face = f"{self.returns.partition('[')[0]}({{}})" if has_face else "{}"
+        head = f"def {self.name}"
+        if self._decorator():
+            body = f"return self.sync.{self.name}\n"
+        elif "stream" in made or made.get("handle") == "workspace":
+            blocking = f"self.sync.{self.name}({', '.join(self.passed)})"
+            body = f"return {face.format(blocking)}\n"
+        else:
+            conversion = face.format(self.conversion.replace("wrap(", "wrap(_handles."))
+            head = f"async {head}"
+            body = self.body("await call", "self.sync._handle", self.last(conversion))
+        signature = bracketed(f"{head}(", ["self", *self.declared], f") -> {self.returns}:", 1)
+        docs = f'"""As `okami.{on.title()}.{self.name}`."""\n'
+        return self._decorator() + signature + indent(docs + body)
+
+    def _decorator(self) -> str:
+        return "@property\n" * (self.name in PROPERTIES.get(self.operation["on"], []))

@@ -1,0 +1,59 @@
+"""An operation's parameters as Python's."""
+
+import json
+
+from schemas import Json, literal
+
+BY_TYPE = {
+    "text": "str",
+    "boolean": "bool",
+    "integer": "int",
+    "seconds": "float",
+    "list": "Sequence[str]",
+    "map": "Mapping[str, StrPath]",
+    "any": "Mapping[str, Any]",
+}
+BY_NAME = {
+    "cmd": "Command",
+    "command": "str | CommandInfo",
+    "format": literal(["mcp", "openai", "openai-responses", "anthropic"]),
+    "signal": "str | Signals",
+    **dict.fromkeys(["cwd", "folder", "keeper", "path", "shell"], "StrPath"),
+}
+CONVERTERS = {"command": "command_id", "keeper": "choose_keeper", "signal": "signal_name"}
+DEFAULTS = {"backend": '"local"', "cursor": "None", "format": '"mcp"', "max_chars": "None"}
+"""Where the core states no default, or Python's is `None`, which leaves it to the core."""
+
+
+def default(parameter: Json) -> str | None:
+    """As source, or `None` if it must be given."""
+    value = parameter["default"]
+    if parameter["name"] in DEFAULTS:
+        return DEFAULTS[parameter["name"]]
+    if parameter["required"]:
+        return None
+    match parameter["type"]:
+        case "boolean":
+            return str(bool(value))
+        case "list":
+            return "()"
+        case "seconds" if value is not None:
+            return f"{value:g}" if value < 1e18 else "None"
+        case "text" | "integer" if value is not None:
+            return json.dumps(value)
+    return "None"
+
+
+def declaration(parameter: Json) -> str:
+    name, value = parameter["name"], default(parameter)
+    choices = parameter.get("choices")
+    annotation = BY_NAME.get(name) or (literal(choices) if choices else BY_TYPE[parameter["type"]])
+    if value == "None" or name == "timeout":
+        annotation += " | None"
+    return f"{name}: {annotation}" + (f" = {value}" if value else "")
+
+
+def argument(parameter: Json) -> str:
+    """Its entry in the dictionary that the native module takes."""
+    name = parameter["name"]
+    return f'"{name}": ' + (f"{CONVERTERS[name]}({name})" if name in CONVERTERS else name)

@@ -1,0 +1,35 @@
+"""The arguments that Python takes in more forms than the library does."""
+
+import os
+from collections.abc import Sequence
+from signal import Signals
+
+StrPath = str | os.PathLike[str]
+Command = str | Sequence[StrPath]
+"""A shell line, or a list of arguments that are kept word for word."""
+
+
+def as_bytes(data: object, what: str) -> bytes:
+    """Refuses what `bytes()` would take for a length or a list of numbers."""
+    if type(data) is bytes:
+        return data
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"{what} takes bytes, not {type(data).__name__}; encode text first")
+    return bytes(data)
+
+
+def fields_of(value: object, kind: type, what: str) -> dict[str, object]:
+    """The fields of a dataclass, as arguments."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{what} takes a {kind.__name__}, not {type(value).__name__}")
+    return vars(value)
+
+
+def signal_name(signal: str | Signals) -> str:
+    """The library takes signals by name."""
+    return signal.name if isinstance(signal, Signals) else signal
+
+
+def command_id(command: object) -> object:
+    """An earlier result stands for its command."""
+    return getattr(command, "command", command)

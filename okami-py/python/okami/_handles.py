@@ -1,0 +1,953 @@
+# Made by scripts/generate-python from the core's operations. Do not edit it.
+# mypy: disable-error-code="no-any-return"
+# fmt: off
+"""The classes whose methods block."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from signal import Signals
+from typing import Any, Literal
+
+from ._arguments import Command, StrPath, as_bytes, command_id, fields_of, signal_name
+from ._bridge import LIBRARY, Stream, Wrapper, call, wrap, wrap_optional
+from ._cell import Cell
+from ._decode import decode, decode_cells
+from ._keeper import choose_keeper
+from ._results import (
+    BufferPage,
+    Cleaned,
+    CommandInfo,
+    CommandWaited,
+    Cursor,
+    Event,
+    EventPage,
+    Followed,
+    Graph,
+    Listing,
+    LogPage,
+    Modes,
+    Output,
+    ProcessInfo,
+    SandboxPolicy,
+    ScheduleInfo,
+    ScheduleRun,
+    Settings,
+    State,
+    TerminalInfo,
+    TerminalText,
+    Waited,
+    Written,
+)
+
+
+class Screen(Wrapper):
+    """What a terminal would show for the bytes that a program wrote."""
+
+    def __init__(self, cols: int = 120, rows: int = 40, *, history: int = 10000) -> None:
+        """Make a blank screen.
+
+        `history`: How many lines it keeps above what shows.
+        """
+        self._handle = call(LIBRARY, "screen", {"cols": cols, "rows": rows, "history": history})
+
+    def feed(self, data: bytes | bytearray | memoryview) -> None:
+        """Take a program's output. It may end anywhere, even within a character."""
+        call(self._handle, "feed", {}, as_bytes(data, "feed"))
+
+    def resize(self, cols: int, rows: int) -> None:
+        """Change the size. Lines wrap again at the new width."""
+        call(self._handle, "resize", {"cols": cols, "rows": rows})
+
+    @property
+    def cols(self) -> int:
+        """Its width."""
+        return call(self._handle, "cols", {})
+
+    @property
+    def rows(self) -> int:
+        """Its height."""
+        return call(self._handle, "rows", {})
+
+    @property
+    def title(self) -> str:
+        """The window title that the program set."""
+        return call(self._handle, "title", {})
+
+    @property
+    def cursor(self) -> Cursor:
+        """Where the cursor is and how it looks."""
+        return decode(Cursor, call(self._handle, "cursor", {}))
+
+    @property
+    def modes(self) -> Modes:
+        """The modes that the program set."""
+        return decode(Modes, call(self._handle, "modes", {}))
+
+    def text(self) -> str:
+        """Get what shows now: one line a row, with trailing blanks trimmed."""
+        return call(self._handle, "text", {})
+
+    def tail(self, lines: int = 50) -> str:
+        """Get the last lines of the history and the primary screen, as they were printed."""
+        return call(self._handle, "tail", {"lines": lines})
+
+    def buffer(self, offset: int = 0, limit: int | None = None) -> BufferPage:
+        """Get up to limit of those lines, from the one numbered offset."""
+        return decode(BufferPage, call(self._handle, "buffer", {"offset": offset, "limit": limit}))
+
+    def row_cells(self, row: int) -> list[Cell] | None:
+        """Get the cells of a row that shows now, counted from 0 at the top, if there is such a
+        row.
+        """
+        return decode_cells(Cell, call(self._handle, "row_cells", {"row": row}))
+
+    def line_cells(self, line: int) -> list[Cell] | None:
+        """Get the cells of a line as the buffer numbers it, if there is such a line."""
+        return decode_cells(Cell, call(self._handle, "line_cells", {"line": line}))
+
+    def take_replies(self) -> bytes:
+        """Take the answers to the program's queries, for the host to write to its input."""
+        return call(self._handle, "take_replies", {})
+
+    def dump(self) -> bytes:
+        """Get bytes that bring a terminal of the same size to this state, less the history."""
+        return call(self._handle, "dump", {})
+
+
+class Viewer(Wrapper):
+    """The person's side of a terminal: output to draw, and a way to send their keys.
+
+    Iterate over it for the output. One thread can read while another sends. It detaches at
+    the end of a `with` block, or when it is collected.
+    """
+
+    def read(self, timeout: float | None = None) -> bytes | None:
+        """Wait for bytes to draw. They are empty at the timeout, and there are none once the
+        process has ended or the viewer has detached.
+
+        The first bytes repaint the whole screen, and so do the next after falling far behind.
+        """
+        return call(self._handle, "read", {"timeout": timeout})
+
+    def send_keys(self, keys: bytes | bytearray | memoryview) -> None:
+        """Send what the person's terminal sent: keys, mouse and paste."""
+        call(self._handle, "send_keys", {}, as_bytes(keys, "send_keys"))
+
+    def resize(self, cols: int, rows: int) -> None:
+        """Say that the person's terminal has this size now. A repaint follows."""
+        call(self._handle, "resize", {"cols": cols, "rows": rows})
+
+    def modes(self) -> Modes:
+        """Get the modes that the output read so far has set."""
+        return decode(Modes, call(self._handle, "modes", {}))
+
+    def restore(self) -> bytes:
+        """Get bytes that undo those modes, and put the cursor on a fresh line."""
+        return call(self._handle, "restore", {})
+
+    def detach(self) -> None:
+        """Detach, which ends a read under way. The process goes on."""
+        call(self._handle, "detach", {})
+
+    def __iter__(self) -> Stream[bytes]:
+        return Stream(bytes, call(self._handle, "output", {}))
+
+    def __enter__(self) -> Viewer:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.detach()
+
+
+class Session(Wrapper):
+    """A child on a terminal or pipes. No policy judges it, and nothing in it is redacted.
+
+    It is killed, with its descendants, at the end of a `with` block or when it is collected.
+    """
+
+    def __init__(
+        self, cmd: Command, *, cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        cols: int = 120, rows: int = 40, pipes: bool = False,
+    ) -> None:
+        """Start a command as a child of this host, with no files, keeper, policy or redaction.
+
+        `cwd`: The folder to run in; the current one by default.
+
+        `env`: Variables to add to its environment.
+
+        `pipes`: Run it with no terminal. Its input is then empty.
+        """
+        self._handle = call(LIBRARY, "session", {
+            "cmd": cmd, "cwd": cwd, "env": env, "cols": cols, "rows": rows, "pipes": pipes,
+        })
+
+    @property
+    def pid(self) -> int:
+        """The child's pid, which is also that of its process group."""
+        return call(self._handle, "pid", {})
+
+    def state(self) -> State:
+        """Get its state now."""
+        return decode(State, call(self._handle, "state", {}))
+
+    def waiting_for_input(self) -> bool | None:
+        """Get whether it is blocked on its terminal, if the kernel gives evidence either way."""
+        return call(self._handle, "waiting_for_input", {})
+
+    def wait(self, timeout: float | None = 30) -> State:
+        """Wait for its end, and get its state then or at the timeout."""
+        return decode(State, call(self._handle, "wait", {"timeout": timeout}))
+
+    def wait_for(self, pattern: str, timeout: float | None = 30) -> str | None:
+        """Wait for a line that matches pattern, after the last write. There is none if the child
+        ends or the time runs out first.
+        """
+        return call(self._handle, "wait_for", {"pattern": pattern, "timeout": timeout})
+
+    def tail(self, lines: int = 50) -> str:
+        """Get its last lines of output, as plain text."""
+        return call(self._handle, "tail", {"lines": lines})
+
+    def screen(self) -> Screen | None:
+        """Get a copy of its screen, less the history. On pipes there is none."""
+        return wrap_optional(Screen, call(self._handle, "screen", {}))
+
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False,
+    ) -> None:
+        """Type at it: data, Enter, keys and end of file, in that order.
+
+        `data`: The text to type.
+
+        `submit`: Press Enter after data; true by default.
+
+        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+
+        `eof`: Send end of file last.
+        """
+        call(self._handle, "write", {"data": data, "submit": submit, "keys": keys, "eof": eof})
+
+    def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """Attach a viewer, the person's side of its terminal.
+
+        `cols`: The viewer's width.
+
+        `rows`: The viewer's height.
+
+        `read_only`: Send no keys and change no size. An agent must set it.
+        """
+        return wrap(Viewer, call(self._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        }))
+
+    def resize(self, cols: int, rows: int) -> None:
+        """Change the size of its terminal."""
+        call(self._handle, "resize", {"cols": cols, "rows": rows})
+
+    def signal(self, signal: str | Signals = "TERM") -> None:
+        """Signal its process group or, on a terminal, the foreground group."""
+        call(self._handle, "signal", {"signal": signal_name(signal)})
+
+    def kill(self, grace: float = 5) -> State:
+        """Send it and its descendants TERM, then KILL after grace, and return once all have
+        gone.
+        """
+        return decode(State, call(self._handle, "kill", {"grace": grace}))
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+
+class Process(Wrapper):
+    """A process, from `Workspace.start` or `Workspace.process`.
+
+    Dropping it leaves the process be. The end of a `with` block kills it.
+    """
+
+    @property
+    def id(self) -> str:
+        """Its id, of eight hex digits."""
+        return call(self._handle, "id", {})
+
+    def info(self) -> ProcessInfo:
+        """Get the process as it is now."""
+        return decode(ProcessInfo, call(self._handle, "info", {}))
+
+    def poll(self, *, since: int | None = None, max_chars: int | None = None) -> Output:
+        """Get a process's state and its last 20 lines, without waiting.
+
+        `since`: Get the lines from this number on instead, such as an earlier next_offset.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(Output, call(self._handle, "poll", {"since": since, "max_chars": max_chars}))
+
+    def wait(
+        self, timeout: float | None = 30, *, pattern: str | None = None, since: int | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> Waited:
+        """Wait until a process ends, prints a line that matches pattern, or waits for input;
+        reason says which. Only exit_code tells of success: a timeout or silence does not, and
+        leaves it running.
+
+        `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `pattern`: A regular expression, sought in what came after your last write, or else in
+        all output.
+
+        `since`: Search and return the lines from this number on instead, such as an earlier
+        next_offset.
+
+        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
+        default.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(Waited, call(self._handle, "wait", {
+            "timeout": timeout, "pattern": pattern, "since": since, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
+        }))
+
+    def log(
+        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, column: int = 0,
+        max_chars: int | None = None,
+    ) -> LogPage:
+        """Read or search a process's whole output, a page at a time. Go on from next_offset.
+
+        `offset`: The first line's number, from 0. A negative one counts from the end.
+
+        `limit`: The most lines to return; 200 by default.
+
+        `grep`: A regular expression. Only matching lines are returned.
+
+        `column`: Skip this many characters of the first line, such as an earlier next_column.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(LogPage, call(self._handle, "log", {
+            "offset": offset, "limit": limit, "grep": grep, "column": column,
+            "max_chars": max_chars,
+        }))
+
+    def follow(self, lines: int = 20, *, so_far: bool = False) -> Stream[Followed]:
+        """Follow its output, whole and with no cap on text, until it ends.
+
+        `lines`: How many of its last lines to start with.
+
+        `so_far`: End at what it has written so far.
+        """
+        return Stream(Followed, call(self._handle, "follow", {"lines": lines, "so_far": so_far}))
+
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False,
+    ) -> Written:
+        """Type at an interactive process that you started: data, Enter, keys and end of file, in
+        that order.
+
+        `data`: The text to type.
+
+        `submit`: Press Enter after data; true by default.
+
+        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+
+        `eof`: Send end of file last.
+        """
+        return decode(Written, call(self._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "eof": eof,
+        }))
+
+    def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """Attach a viewer, the person's side of an interactive process.
+
+        `cols`: The viewer's width.
+
+        `rows`: The viewer's height.
+
+        `read_only`: Send no keys and change no size. An agent must set it.
+        """
+        return wrap(Viewer, call(self._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        }))
+
+    def signal(self, signal: str | Signals = "TERM") -> ProcessInfo:
+        """Send a signal to a process that you started.
+
+        It goes to its process group or, on a terminal, to the foreground group.
+
+        `signal`: TERM (the default), INT, HUP, KILL, USR1, USR2, CONT, STOP or QUIT.
+        """
+        return decode(ProcessInfo, call(self._handle, "signal", {"signal": signal_name(signal)}))
+
+    def kill(self, grace: float = 5) -> ProcessInfo:
+        """End a process that you started and all its descendants, survivors included. It returns
+        once every one is gone.
+
+        `grace`: The seconds between TERM and KILL; 5 by default.
+        """
+        return decode(ProcessInfo, call(self._handle, "kill", {"grace": grace}))
+
+    def __enter__(self) -> Process:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def __repr__(self) -> str:
+        return f"<okami.Process {self.id}>"
+
+
+class Terminal(Wrapper):
+    """A named shell, from `Workspace.terminal`. It follows its name across restarts.
+
+    Dropping it leaves the shell be. The end of a `with` block closes it.
+    """
+
+    @property
+    def name(self) -> str:
+        """Its name."""
+        return call(self._handle, "name", {})
+
+    def info(self) -> TerminalInfo:
+        """Get the terminal as it is now."""
+        return decode(TerminalInfo, call(self._handle, "info", {}))
+
+    def read(
+        self, view: Literal["screen", "tail", "buffer"] = "screen", *, lines: int = 50,
+        offset: int = 0, limit: int = 200, grep: str | None = None, column: int = 0,
+        max_chars: int | None = None,
+    ) -> TerminalText:
+        """Read a terminal. Use screen for what the person sees now, tail for recent output, and
+        buffer to page through all of it.
+
+        `view`: screen (the default), tail or buffer. Only buffer takes offset, limit, grep
+        and column.
+
+        `lines`: For tail: how many lines; 50 by default.
+
+        `offset`: The first line's number, from 0. A negative one counts from the end.
+
+        `limit`: The most lines to return; 200 by default.
+
+        `grep`: A regular expression. Only matching lines are returned.
+
+        `column`: Skip this many characters of the first line, such as an earlier next_column.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(TerminalText, call(self._handle, "read", {
+            "view": view, "lines": lines, "offset": offset, "limit": limit, "grep": grep,
+            "column": column, "max_chars": max_chars,
+        }))
+
+    def run(
+        self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
+        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> CommandWaited:
+        """Run a command in a terminal and get its output and exit_code. The person comes first:
+        on human_typing or busy nothing ran, so retry with wait_for_prompt or open another
+        terminal. While state is running it has not ended, whatever it printed. Past the
+        timeout it goes on.
+
+        `cmd`: The command, in the language of the terminal's shell.
+
+        `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `wait_for_prompt`: The most seconds to wait for a free prompt; 0 by default. Commands
+        that wait go in by order of arrival.
+
+        `pattern`: A regular expression, sought in what came after your last write, or else in
+        all output.
+
+        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
+        default.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(CommandWaited, call(self._handle, "run", {
+            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "timeout": timeout, "pattern": pattern,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    def wait(
+        self, command: str | CommandInfo, timeout: float | None = 30, *, pattern: str | None = None,
+        since: int | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> CommandWaited:
+        """Wait until a terminal's command ends, prints a line that matches pattern, or waits for
+        input.
+
+        `command`: The command's id, such as "c7".
+
+        `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `pattern`: A regular expression, sought in what came after your last write, or else in
+        all output.
+
+        `since`: Search and return the lines from this number on instead, such as an earlier
+        next_offset.
+
+        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
+        default.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(CommandWaited, call(self._handle, "wait", {
+            "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    def cancel(self, command: str | CommandInfo) -> CommandInfo:
+        """Interrupt a command of yours, and return once it has ended. The shell lives on.
+
+        It is killed if the interrupt does not end it.
+
+        `command`: The command's id, such as "c7".
+        """
+        return decode(CommandInfo, call(self._handle, "cancel", {"command": command_id(command)}))
+
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+    ) -> TerminalInfo:
+        """Type at your own running command: data, Enter and keys, in that order.
+
+        `data`: The text to type.
+
+        `submit`: Press Enter after data; true by default.
+
+        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+        """
+        return decode(TerminalInfo, call(self._handle, "write", {
+            "data": data, "submit": submit, "keys": keys,
+        }))
+
+    def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
+        """Attach a viewer, the person's side of the terminal.
+
+        `cols`: The viewer's width.
+
+        `rows`: The viewer's height.
+
+        `read_only`: Send no keys and change no size. An agent must set it.
+        """
+        return wrap(Viewer, call(self._handle, "attach", {
+            "cols": cols, "rows": rows, "read_only": read_only,
+        }))
+
+    def share(self) -> TerminalInfo:
+        """As the person, let agents run commands in the shell that is open inside it, such as
+        one over ssh.
+        """
+        return decode(TerminalInfo, call(self._handle, "share", {}))
+
+    def restart(self) -> TerminalInfo:
+        """Start its shell anew. The history goes on, and viewers must attach again."""
+        return decode(TerminalInfo, call(self._handle, "restart", {}))
+
+    def close(self) -> TerminalInfo:
+        """Close a terminal that you opened, unless the person is using it. Its history stays
+        readable.
+        """
+        return decode(TerminalInfo, call(self._handle, "close", {}))
+
+    def __enter__(self) -> Terminal:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<okami.Terminal {self.name!r}>"
+
+
+class Workspace(Wrapper):
+    """A folder whose processes are supervised, as the human or an agent sees it.
+
+    Any thread can use it. The end of a `with` block calls `end_ephemeral`.
+    """
+
+    def __init__(self, folder: StrPath = ".", *, keeper: StrPath | None = None) -> None:
+        """Open the workspace in a folder, as the human."""
+        self._handle = call(LIBRARY, "open", {"folder": folder, "keeper": choose_keeper(keeper)})
+
+    @classmethod
+    def discover(cls, folder: StrPath | None = None, *, keeper: StrPath | None = None) -> Workspace:
+        """Open the workspace that the okami command would.
+
+        Inside an agent's process it acts as that agent, under a policy that is no looser.
+        """
+        return wrap(cls, call(LIBRARY, "discover", {
+            "folder": folder, "keeper": choose_keeper(keeper),
+        }))
+
+    @property
+    def root(self) -> Path:
+        """Its folder, with links resolved."""
+        return decode(Path, call(self._handle, "root", {}))
+
+    @property
+    def actor(self) -> str:
+        """The agent's name, or "human"."""
+        return call(self._handle, "actor", {})
+
+    def agent(self, name: str) -> Workspace:
+        """Get the same workspace, acting as that agent."""
+        return wrap(Workspace, call(self._handle, "agent", {"name": name}))
+
+    def with_policy(self, policy: SandboxPolicy) -> Workspace:
+        """Get the same workspace with a pinned policy, which the settings cannot loosen."""
+        return wrap(Workspace, call(self._handle, "with_policy", {
+            **fields_of(policy, SandboxPolicy, "with_policy"),
+        }))
+
+    def policy(self) -> SandboxPolicy:
+        """Get the policy that holds now."""
+        return decode(SandboxPolicy, call(self._handle, "policy", {}))
+
+    def check(self, cmd: Command, cwd: StrPath = ".") -> None:
+        """Judge a command as a start would, and run nothing. A relative cwd is in the workspace."""
+        call(self._handle, "check", {"cmd": cmd, "cwd": cwd})
+
+    def settings(self) -> Settings:
+        """Get the settings as the files have them now."""
+        return decode(Settings, call(self._handle, "settings", {}))
+
+    def register_secret(self, value: str) -> None:
+        """Hide a value of 8 characters or more in all output from now on. It is kept only in
+        memory.
+        """
+        call(self._handle, "register_secret", {"value": value})
+
+    def redact(self, text: str) -> str:
+        """Get text of the host's own with [redacted] in place of each of the workspace's
+        secrets.
+        """
+        return call(self._handle, "redact", {"text": text})
+
+    def start(
+        self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
+        interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+    ) -> Process:
+        """Start a command in the background and return at once: a server, a long build or a
+        REPL. It goes on after you do.
+
+        `cmd`: A bash command line. Do not end it with &.
+
+        `notify`: Get an event when it ends.
+
+        `watch`: Regular expressions. Each matching line of output gives an event.
+
+        `interactive`: Run it on a terminal, so that you can type at it.
+
+        `name`: A name to use in place of its id. Only one running process can have it.
+
+        `cwd`: The folder to run in; the workspace by default. A relative path starts there.
+
+        `env`: Variables to add to its environment.
+
+        `ephemeral`: End it when this host goes away. It also ends when the host drops every
+        handle that came from the same opened workspace.
+
+        `max_runtime`: End it after this many seconds. That also ends whatever it left
+        running.
+
+        `cols`: The terminal's width if it is interactive; 120 by default.
+
+        `rows`: The terminal's height if it is interactive; 40 by default.
+        """
+        return wrap(Process, call(self._handle, "start", {
+            "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
+            "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
+            "cols": cols, "rows": rows,
+        }))
+
+    def run(
+        self, cmd: Command, timeout: float | None = 30, *, notify: bool = False,
+        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
+        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+    ) -> Waited:
+        """Run a command and return its output and exit_code. Past the timeout it goes on as a
+        process.
+
+        `cmd`: A bash command line. Do not end it with &.
+
+        `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `notify`: Get an event when it ends.
+
+        `watch`: Regular expressions. Each matching line of output gives an event.
+
+        `interactive`: Run it on a terminal, so that you can type at it.
+
+        `name`: A name to use in place of its id. Only one running process can have it.
+
+        `cwd`: The folder to run in; the workspace by default. A relative path starts there.
+
+        `env`: Variables to add to its environment.
+
+        `ephemeral`: End it when this host goes away. It also ends when the host drops every
+        handle that came from the same opened workspace.
+
+        `max_runtime`: End it after this many seconds. That also ends whatever it left
+        running.
+
+        `cols`: The terminal's width if it is interactive; 120 by default.
+
+        `rows`: The terminal's height if it is interactive; 40 by default.
+
+        `pattern`: A regular expression, sought in what came after your last write, or else in
+        all output.
+
+        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
+        default.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(Waited, call(self._handle, "run", {
+            "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
+            "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
+            "cols": cols, "rows": rows, "timeout": timeout, "pattern": pattern,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
+        }))
+
+    def process(self, reference: str) -> Process:
+        """Find a process by its id, the start of its id, or its name."""
+        return wrap(Process, call(self._handle, "process", {"reference": reference}))
+
+    def list(
+        self, state: Literal["running", "stopped", "exited", "lost"] | None = None, *,
+        limit: int = 20, max_chars: int | None = None,
+    ) -> Listing:
+        """List the workspace's processes: those that run first, then the newest.
+
+        `state`: Only those in this state: running, stopped, exited or lost.
+
+        `limit`: The most to return; 20 by default.
+
+        `max_chars`: The most text to return; 16000 by default. Their command lines share it,
+        and each gets at least 200 characters.
+        """
+        return decode(Listing, call(self._handle, "list", {
+            "state": state, "limit": limit, "max_chars": max_chars,
+        }))
+
+    def terminal(
+        self, name: str, *, shell: StrPath | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
+        ephemeral: bool = False, rc: bool = True, unisolated: bool = False,
+    ) -> Terminal:
+        """Get the terminal of that name. Unless it is open, open it and wait for its prompt.
+
+        The other arguments apply only then. One who may only read gets a terminal that is
+        open.
+
+        `name`: The terminal's name.
+
+        `shell`: The shell to run; the user's own by default. Give its path, or its name on
+        `PATH`.
+
+        `cwd`: The folder to start in; the workspace by default.
+
+        `env`: Variables to add to its environment.
+
+        `cols`: Its width; 120 by default.
+
+        `rows`: Its height; 40 by default.
+
+        `ephemeral`: Close it when this host goes away, unless the person has typed in it.
+
+        `rc`: false skips the user's rc files. The shell then saves no history either.
+
+        `unisolated`: Run it on this machine whatever the policy's backend, as only the person
+        may. While that backend isolates, agents can read the terminal and not use it.
+        """
+        return wrap(Terminal, call(self._handle, "terminal", {
+            "name": name, "shell": shell, "cwd": cwd, "env": env, "cols": cols, "rows": rows,
+            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated,
+        }))
+
+    def find_terminal(self, reference: str) -> Terminal:
+        """Find a terminal, open or closed, by its name or its shell's id. It opens nothing."""
+        return wrap(Terminal, call(self._handle, "find_terminal", {"reference": reference}))
+
+    def terminals(self) -> builtins.list[TerminalInfo]:
+        """List the terminals that you reach, open and closed. One takes a command when its input
+        is "free".
+        """
+        return decode(list[TerminalInfo], call(self._handle, "terminals", {}))
+
+    def wait_events(
+        self, cursor: str | None = None, *, timeout: float | None = 30, limit: int = 100,
+        max_chars: int | None = None,
+    ) -> EventPage:
+        """Get the events of your processes, from notify and watch, waiting if there is none yet.
+        Pass the cursor that it returns to the next call.
+
+        `cursor`: Where to go on from. "now" skips the past; by default it starts at the
+        oldest event.
+
+        `timeout`: The most seconds to wait; 30 by default.
+
+        `limit`: The most events to return; 100 by default.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(EventPage, call(self._handle, "wait_events", {
+            "cursor": cursor, "timeout": timeout, "limit": limit, "max_chars": max_chars,
+        }))
+
+    def events(self, cursor: str | None = None, *, timeout: float | None = None) -> Stream[Event]:
+        """Get this actor's events as they come.
+
+        `cursor`: Where to go on from. "now" skips the past; by default it starts at the
+        oldest event.
+
+        `timeout`: It ends once none has come for this many seconds, and by default never.
+        """
+        return Stream(Event, call(self._handle, "events", {"cursor": cursor, "timeout": timeout}))
+
+    def clean(
+        self, *, finished: bool = True, leftovers: bool = False, ttl: float | None = None,
+        dry_run: bool = False,
+    ) -> Cleaned:
+        """Remove old processes and leftovers. An agent removes only its own processes.
+
+        `finished`: Remove processes that ended longer ago than the time to live, with their
+        logs and events.
+
+        `leftovers`: Remove dead sockets and half-made records.
+
+        `ttl`: The time to live, instead of that in the settings.
+
+        `dry_run`: Only report what would go.
+        """
+        return decode(Cleaned, call(self._handle, "clean", {
+            "finished": finished, "leftovers": leftovers, "ttl": ttl, "dry_run": dry_run,
+        }))
+
+    def end_ephemeral(self) -> None:
+        """End the ephemeral work of every handle from the same opened workspace, without
+        waiting.
+        """
+        call(self._handle, "end_ephemeral", {})
+
+    def graph(self) -> Graph:
+        """Get what this actor reaches, with drawings of it."""
+        return decode(Graph, call(self._handle, "graph", {}))
+
+    def add_agent(self, name: str) -> None:
+        """Declare an agent. From the first on, agents reach only what they are connected to."""
+        call(self._handle, "add_agent", {"name": name})
+
+    def add_terminal(self, name: str) -> None:
+        """Add a closed terminal, so that its connections hold from its first shell on."""
+        call(self._handle, "add_terminal", {"name": name})
+
+    def add_file(self, name: str, path: StrPath) -> None:
+        """Add a file or a folder. A relative path is in the workspace."""
+        call(self._handle, "add_file", {"name": name, "path": path})
+
+    def add_spec(self, name: str, path: StrPath) -> None:
+        """Add a specification, which connects as a file does."""
+        call(self._handle, "add_spec", {"name": name, "path": path})
+
+    def remove_node(self, name: str) -> None:
+        """Remove a node and its connections. A terminal must be closed."""
+        call(self._handle, "remove_node", {"name": name})
+
+    def connect(
+        self, a: str, b: str, *, env: str | None = None,
+        guardrail: Literal["terminal_read_only"] | None = None,
+    ) -> None:
+        """Connect two nodes.
+
+        `a`: The name of one end.
+
+        `b`: The name of the other.
+
+        `env`: Between a terminal and a file or a specification: the variable that holds its
+        path.
+
+        `guardrail`: Between an agent and a terminal: what that agent cannot do there.
+        """
+        call(self._handle, "connect", {"a": a, "b": b, "env": env, "guardrail": guardrail})
+
+    def disconnect(self, a: str, b: str) -> None:
+        """Remove the connection between two nodes, with its variable or guardrail."""
+        call(self._handle, "disconnect", {"a": a, "b": b})
+
+    def add_schedule(
+        self, name: str, terminal: str, cmd: Command, *, cron: str | None = None,
+        tz: str | None = None, every: float | None = None,
+    ) -> ScheduleInfo:
+        """Add a paused schedule that delivers a command to a terminal. Give either cron or
+        every.
+
+        `cron`: It is due at the times of this cron expression.
+
+        `tz`: The time zone of cron; this machine's by default.
+
+        `every`: It is due at this interval, in seconds.
+        """
+        return decode(ScheduleInfo, call(self._handle, "add_schedule", {
+            "name": name, "terminal": terminal, "cmd": cmd, "cron": cron, "tz": tz, "every": every,
+        }))
+
+    def schedules(self) -> builtins.list[ScheduleInfo]:
+        """List the schedules that this actor reaches."""
+        return decode(list[ScheduleInfo], call(self._handle, "schedules", {}))
+
+    def resume_schedule(self, name: str) -> ScheduleInfo:
+        """Let a schedule fall due from now on."""
+        return decode(ScheduleInfo, call(self._handle, "resume_schedule", {"name": name}))
+
+    def pause_schedule(self, name: str) -> ScheduleInfo:
+        """Pause a schedule. A run that waits is withdrawn, and one that has started goes on."""
+        return decode(ScheduleInfo, call(self._handle, "pause_schedule", {"name": name}))
+
+    def remove_schedule(self, name: str) -> None:
+        """Remove a schedule and its history."""
+        call(self._handle, "remove_schedule", {"name": name})
+
+    def run_schedule(self, name: str) -> ScheduleRun:
+        """Fire a schedule now. It returns once the command has started, or after 2 s with the
+        outcome "pending".
+        """
+        return decode(ScheduleRun, call(self._handle, "run_schedule", {"name": name}))
+
+    def schedule_history(self, name: str) -> builtins.list[ScheduleRun]:
+        """Get the last 100 entries of a schedule's history, oldest first."""
+        return decode(list[ScheduleRun], call(self._handle, "schedule_history", {"name": name}))
+
+    def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Run one of the JSON tools as this actor, with arguments as models send them."""
+        return call(self._handle, "call", {"tool": tool, "arguments": arguments})
+
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end_ephemeral()
+
+    def __repr__(self) -> str:
+        return f"<okami.Workspace {str(self.root)!r} as {self.actor}>"
+
+
+def tools(
+    format: Literal["mcp", "openai", "openai-responses", "anthropic"] = "mcp",
+) -> list[dict[str, Any]]:
+    """Get the definition of each tool, in the form that a model's API takes.
+
+    `format`: "mcp", "openai", "openai-responses" or "anthropic".
+    """
+    return call(LIBRARY, "tools", {"format": format})
