@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::protocol::{self, Order};
-use super::{DETACH, HOST_CAN_KEEP, KEEP};
+use super::{HOST_CAN_KEEP, KEEP};
 use crate::model::{Actor, ProcessId};
 use crate::os::{self, poll};
 use crate::policy::SandboxPolicy;
@@ -50,7 +50,8 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
         .and_then(|()| ours.set_write_timeout(Some(PATIENCE)))
         .map_err(failed)?;
     let mut middle = Command::new(&program)
-        .arg(DETACH)
+        .arg0(os::KEEPER_NAME)
+        .arg(KEEP)
         .current_dir("/")
         .env_remove(os::tree::MARKER)
         .env_remove(Actor::VARIABLE)
@@ -76,12 +77,12 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
     Ok((id?, Tie(ours, std::process::id())))
 }
 
-/// The step between host and keeper: it starts the keeper and ends, so that the host is not the
-/// keeper's parent and never has to reap it.
+/// A keeper's first step. After it the host is not its parent and never has to reap it, and
+/// stopping the host's service does not end it.
 pub(super) fn detach() -> io::Result<()> {
-    let mut keeper = Command::new(os::own_executable());
-    os::child::isolate(keeper.arg0(os::KEEPER_NAME).arg(KEEP), false);
-    keeper.spawn().map(drop)
+    os::child::detach()?;
+    os::log_failure("leave the host's control group", os::take_own_scope(os::KEEPER_NAME));
+    Ok(())
 }
 
 pub(crate) fn find_program(explicit: Option<&Path>) -> Result<PathBuf> {

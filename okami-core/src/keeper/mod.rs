@@ -20,9 +20,8 @@ pub(crate) use launch::{Tie, find_program, launch};
 pub(crate) use protocol::{Order, Request, Wake};
 pub(crate) use reader::Reader;
 
-/// The argument that makes a program a keeper, and the one for the step before.
-const KEEP: &str = "--okami-keeper";
-const DETACH: &str = "--okami-keeper-detach";
+/// The argument that makes a program a keeper.
+const KEEP: &str = "--okami-keeper-detach";
 
 static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
 
@@ -32,8 +31,7 @@ static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
 /// once. In a copy of the program that Okami started to keep a job, it does that and never returns.
 pub fn init() {
     let outcome = match std::env::args_os().nth(1) {
-        Some(first) if first == DETACH => launch::detach(),
-        Some(first) if first == KEEP => run::keep(),
+        Some(first) if first == KEEP => launch::detach().and_then(|()| run::keep()),
         _ => return HOST_CAN_KEEP.store(true, Ordering::Relaxed),
     };
     std::process::exit(i32::from(outcome.is_err()));

@@ -35,6 +35,27 @@ pub(crate) fn isolate(command: &mut Command, on_terminal: bool) {
     unsafe { command.pre_exec(prepare) };
 }
 
+/// Ends this process, which has one thread, and goes on in its child. That has a session of its
+/// own, the signals of a new Rust program, and no inherited descriptor above standard error.
+pub(crate) fn detach() -> io::Result<()> {
+    // SAFETY: with one thread, no lock is held and nothing is half changed.
+    if unsafe { nix::unistd::fork() }?.is_parent() {
+        // SAFETY: it takes only an integer. The child has all that exit handlers would clean up.
+        unsafe { libc::_exit(0) };
+    }
+    nix::unistd::setsid()?;
+    native::reset_signal_actions();
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    SigSet::empty().thread_set_mask()?;
+    let names = std::fs::read_dir("/dev/fd")?.flatten().map(|entry| entry.file_name());
+    for fd in names.filter_map(|name| name.to_str()?.parse().ok()).filter(|&fd| fd > 2) {
+        // SAFETY: one that stays open across `exec` was inherited, so nothing here owns it.
+        unsafe { (libc::fcntl(fd, libc::F_GETFD) == 0).then(|| libc::close(fd)) };
+    }
+    Ok(())
+}
+
 /// Lets `command` inherit `file`, under the number that it has here. Call it after [`isolate`].
 pub(crate) fn pass_on(command: &mut Command, file: File) {
     let keep = move || Ok(fcntl(&file, FcntlArg::F_SETFD(FdFlag::empty())).map(drop)?);

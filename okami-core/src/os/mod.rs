@@ -42,7 +42,9 @@ pub(crate) use native::mask::{mask, peer_is_masked};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
 pub(crate) use native::table::working_folder;
-pub(crate) use native::{UTF8_LOCALE, become_keeper, file_in_memory, own_executable, path_of};
+pub(crate) use native::{
+    UTF8_LOCALE, become_keeper, file_in_memory, own_executable, path_of, take_own_scope,
+};
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};
 pub(crate) use system::{

@@ -1,6 +1,7 @@
 //! What is the same on both systems, and needs no other module.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -54,6 +55,6 @@ pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io
 }
 
 /// The value of `result`. Its error, which the caller can do nothing about, goes to the log.
-pub(crate) fn log_failure<T>(action: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+pub(crate) fn log_failure<T>(action: impl Display, result: Result<T, impl Display>) -> Option<T> {
     result.inspect_err(|error| log::warn!("cannot {action}: {error}")).ok()
 }

@@ -5,6 +5,7 @@ pub(super) mod handle;
 pub(super) mod mask;
 pub(super) mod notify;
 pub(super) mod private;
+mod scope;
 pub(super) mod shell;
 pub(super) mod socket;
 pub(super) mod table;
@@ -16,6 +17,7 @@ use std::io;
 use std::path::PathBuf;
 
 use nix::sys::prctl;
+pub(crate) use scope::take_own_scope;
 
 pub(super) const KEEPER_ADOPTS_ORPHANS: bool = true;
 pub(super) const WAIT_WAKES_ON_CONTINUE: bool = true;

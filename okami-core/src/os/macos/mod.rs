@@ -64,6 +64,11 @@ pub(super) fn close_extra_descriptors_on_exec() -> io::Result<()> {
     Ok(())
 }
 
+/// Only systemd has scopes.
+pub(crate) fn take_own_scope(_name: &str) -> io::Result<()> {
+    Ok(())
+}
+
 /// The path that an open file has now.
 pub(crate) fn path_of(file: &std::fs::File) -> io::Result<PathBuf> {
     use std::os::unix::ffi::OsStringExt;
