@@ -20,7 +20,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 type Benchmark = fn() -> Result;
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: [(&str, Benchmark); 11] = [
     ("screen", screen::generated),
     ("programs", screen::recorded),
     ("log", logging::run),
@@ -29,6 +29,7 @@ const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("echo", echo::run),
     ("stall", echo::stalled),
     ("idle", idle::run),
+    ("job", terminal::job),
     ("pages", scale::pages),
     ("ps", scale::records),
 ];

@@ -1,15 +1,16 @@
-//! How the cost of a read grows with the log, and that of a listing with the records.
+//! How the cost of a read grows with the log, and that of a call with the records.
 
 use std::process::Command;
+use std::time::Duration;
 
-use okami_core::{Log, Poll, Process, Start};
+use okami_core::{EventCursor, Events, Log, OpenTerminal, Poll, Process, Start};
 
 use crate::measure::{Trial, in_turns, percentile};
 use crate::scratch::{Scratch, okami};
 use crate::{Result, report};
 
 const LINES: [i64; 2] = [1000, 10_000_000];
-const RECORDS: [usize; 2] = [200, 2000];
+const RECORDS: [usize; 2] = [500, 5000];
 
 pub(crate) fn pages() -> Result {
     let scratch = Scratch::new()?;
@@ -42,28 +43,59 @@ pub(crate) fn pages() -> Result {
     Ok(())
 }
 
+/// Both workspaces have ten jobs that run and a terminal. Every other record has a name and an event.
 pub(crate) fn records() -> Result {
     let workspaces = [Scratch::new()?, Scratch::new()?];
     for (scratch, count) in workspaces.iter().zip(RECORDS) {
-        for number in 0..count {
-            match number % 20 {
-                0 => drop(scratch.workspace.start(Start::new("sleep 600"))?),
-                _ => drop(scratch.finish(Start::new(format!("echo {number}")))?),
+        let home = scratch.root().to_string_lossy();
+        scratch.workspace.open_terminal(OpenTerminal::new("t").shell("bash").env("HOME", home))?;
+        for number in 1..count {
+            let job = |cmd| Start::new(cmd).name(format!("job-{number}")).notify(true);
+            match number {
+                ..=10 => drop(scratch.workspace.start(job("sleep 600"))?),
+                _ => drop(scratch.finish(job("echo done"))?),
             }
         }
     }
-    report::table("A listing, in ms", ["", "200 records", "2,000", "ratio"]);
-    for arguments in [&["ps"][..], &["ps", "--json"]] {
-        let trials = workspaces.each_ref().map(|scratch| -> Trial {
-            Box::new(|| {
-                let mut ps = Command::new(okami()?);
-                let listed = ps.arg("-w").arg(scratch.root()).args(arguments).output()?;
-                if listed.status.success() { Ok(()) } else { Err("okami ps failed".into()) }
-            })
-        });
+    let command = |line: &'static str| {
+        move |scratch: &Scratch| -> Result {
+            let mut okami = Command::new(okami()?);
+            let ran = okami.arg("-w").arg(scratch.root()).args(line.split(' ')).output()?;
+            if ran.status.success() { Ok(()) } else { Err(format!("okami {line} failed").into()) }
+        }
+    };
+    type Call<'a> = &'a dyn Fn(&Scratch) -> Result;
+    let calls: [(&str, Call); 7] = [
+        ("`okami ps`", &command("ps")),
+        ("`okami terminal run`", &command("terminal run t -- true")),
+        ("`okami call process_poll`, by name", &command(r#"call process_poll {"id":"job-1"}"#)),
+        ("a poll by name, from Rust", &|scratch| {
+            Ok(scratch.workspace.process("job-1")?.poll(Poll::new()).map(drop)?)
+        }),
+        ("`okami ps --json`, which lists all", &command("ps --json")),
+        ("all events, 100 a page", &page_through_events),
+        ("a named job, from Rust", &|scratch| {
+            scratch.finish(Start::new("true").name("j")).map(drop)
+        }),
+    ];
+    report::table("A call, in ms", ["", "500 records", "5,000", "ratio"]);
+    for (name, call) in calls {
+        let trials = workspaces.each_ref().map(|scratch| -> Trial { Box::new(|| call(scratch)) });
         let [few, many] =
-            in_turns(trials, 21, 1, || Ok(()))?.map(|times| percentile(&times, 50) * 1e3);
-        report::row(&format!("`okami {}`", arguments.join(" ")), &[few, many], &[many / few]);
+            in_turns(trials, 51, 1, || Ok(()))?.map(|times| percentile(&times, 50) * 1e3);
+        report::row(name, &[few, many], &[many / few]);
     }
     Ok(())
+}
+
+fn page_through_events(scratch: &Scratch) -> Result {
+    let mut cursor = EventCursor::OLDEST;
+    loop {
+        let page =
+            scratch.workspace.events(Events::new().cursor(cursor).timeout(Duration::ZERO))?;
+        if page.events.is_empty() {
+            return Ok(());
+        }
+        cursor = page.cursor;
+    }
 }

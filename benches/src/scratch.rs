@@ -56,5 +56,6 @@ impl Drop for Scratch {
         for one in all.into_iter().flat_map(|listing| listing.processes) {
             let _ = self.workspace.process(&one.id).and_then(|one| one.kill(Duration::ZERO));
         }
+        let _ = self.clean();
     }
 }

@@ -1,8 +1,9 @@
-//! The round trip of `true` in a shared terminal, beside the same typed at a bare bash.
+//! The round trip of `true` in a shared terminal and as a job, each beside a bare bash.
 
 use std::io::Write;
+use std::process::Command;
 
-use okami_core::OpenTerminal;
+use okami_core::{OpenTerminal, Start};
 
 use crate::measure::{Trial, in_turns, percentile};
 use crate::peers::Bare;
@@ -36,5 +37,17 @@ pub(crate) fn run() -> Result {
         let [ours, bare] = times.each_ref().map(|times| percentile(times, percent) * 1e3);
         report::row(name, &[ours, bare], &[ours / bare]);
     }
+    Ok(())
+}
+
+pub(crate) fn job() -> Result {
+    let scratch = Scratch::new()?;
+    let okami: Trial = Box::new(|| scratch.finish(Start::new("true")).map(drop));
+    let bare: Trial =
+        Box::new(|| Ok(Command::new("bash").args(["-c", "true"]).output().map(drop)?));
+    let times = in_turns([okami, bare], 10, 50, || Ok(()))?;
+    report::table("`true` as a job from Rust, in ms", ["", "Okami", "`bash -c`", "ratio"]);
+    let [ours, bare] = times.each_ref().map(|times| percentile(times, 50) * 1e3);
+    report::row("median", &[ours, bare], &[ours / bare]);
     Ok(())
 }
