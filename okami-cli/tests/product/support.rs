@@ -1,3 +1,4 @@
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -244,4 +245,30 @@ pub(crate) fn clients_of(keeper: u64) -> usize {
 pub(crate) fn starve(s: &Scratch, pid: u64, starved: bool) {
     let most = if starved { 3 } else { 1024 };
     assert_eq!(s.bash(&format!("prlimit --pid {pid} --nofile={most}:")).code, 0);
+}
+
+/// Whether `pid` has the kernel watch a file for it, as a wait for events does.
+pub(crate) fn is_watching(pid: u32) -> bool {
+    let open = std::fs::read_dir(format!("/proc/{pid}/fdinfo")).into_iter().flatten().flatten();
+    let mut details = open.filter_map(|fd| std::fs::read_to_string(fd.path()).ok());
+    details.any(|text| text.contains("inotify wd:"))
+}
+
+/// Calls the tools of an `okami mcp` whose stdin and stdout are pipes.
+pub(crate) fn mcp_client(server: &mut Owned) -> impl FnMut(&str, Value) -> Value {
+    let mut replies = BufReader::new(server.0.stdout.as_mut().unwrap()).lines();
+    let requests = server.0.stdin.as_mut().unwrap();
+    let mut ask = move |method: &str, params: Value| {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        writeln!(requests, "{request}").unwrap();
+        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask(
+        "initialize",
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+    );
+    move |tool, arguments| {
+        ask("tools/call", json!({"name": tool, "arguments": arguments}))["structuredContent"].take()
+    }
 }

@@ -55,7 +55,7 @@ impl Workspace {
     /// Opens the workspace as the `okami` command does.
     ///
     /// It is `folder`; else `$OKAMI_WORKSPACE`; else `workspaces/default` where that exists; else
-    /// the nearest folder upward, within the git repository, that holds `.okami/processes`; else
+    /// the nearest folder upward, within the git repository, that has a store; else
     /// the current folder. Inside an agent's process it acts as that agent, under a policy no
     /// looser than that process's; and else as the human.
     ///

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::index::Index;
 use super::layout::Layout;
 use super::{files, locate, orphans};
-use crate::os::{self, signal::OsSignal};
+use crate::os::{self, log_failure, signal::OsSignal};
 
 /// Made when the workspace is first missed.
 const MISSED: &str = "missed";
@@ -35,8 +35,8 @@ pub(super) fn find(state: &Path) -> io::Result<Vec<AbandonedStore>> {
         let (path, link) = (layout.root().to_owned(), fs::read_link(layout.workspace()));
         if path.is_symlink() && !path.exists() {
             files::remove(&path)?;
-        } else if let (true, Ok(workspace), Ok(description)) =
-            (files::is_folder(&path), link, locate::describe(&layout))
+        } else if let (true, Ok(workspace)) = (files::is_folder(&path), link)
+            && let Ok(description) = locate::describe(&layout)
         {
             match description.and_then(|description| locate::workspace_of(&layout, &description)) {
                 Some(_) => files::remove(&path.join(MISSED))?,
@@ -54,7 +54,7 @@ pub(super) fn expired(state: &Path) -> io::Result<Vec<AbandonedStore>> {
         let (layout, mark) = (Layout::at(&store.path), store.path.join(MISSED));
         let is_temporary = store.workspace.starts_with(std::env::temp_dir());
         let kept_for = if is_temporary { DAY } else { KEPT_FOR };
-        let is_in_use = files::or_warn(wake_keepers(&layout), "read an abandoned store");
+        let is_in_use = log_failure("read an abandoned store", wake_keepers(&layout));
         match files::age(&mark) {
             None => drop(files::create(&mark)?),
             Some(age) if age >= kept_for && is_in_use != Some(true) => expired.push(store),

@@ -8,7 +8,7 @@ use super::folder::Folder;
 use super::handle::Store;
 use super::workspace_folder::{Inode, inode};
 use super::{files, links};
-use crate::os;
+use crate::os::{self, log_failure};
 
 /// Has this process get SIGIO when its record or its workspace may have been deleted.
 ///
@@ -26,7 +26,7 @@ pub(crate) struct DeletionWatch {
 
 fn watch(path: &Path) -> Option<File> {
     let watched = File::open(path).and_then(|file| os::signal_on_deletion(&file).map(|()| file));
-    files::or_warn(watched, format_args!("watch {} for deletion", path.display()))
+    log_failure(format_args!("watch {} for deletion", path.display()), watched)
 }
 
 impl DeletionWatch {

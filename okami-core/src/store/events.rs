@@ -14,6 +14,7 @@ use super::journal::{self, Entry, Journal, Topic};
 use super::layout::Layout;
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::lock::{self, LockMode};
+use crate::os::log_failure;
 
 pub(super) const JOURNAL: &str = "journal";
 /// Writers share it, and whoever replaces the journal excludes them.
@@ -56,10 +57,7 @@ impl Saved {
         let mut saved = Saved::default();
         // In this order, a file that is renamed meanwhile is read twice and not missed.
         for name in [EVENTS.name, EVENTS.older, EXIT_EVENT] {
-            match files::read(&folder.join(name)) {
-                Err(error) if crate::os::is_shortage(&error) => return Err(error),
-                read => saved.bytes.extend(read.unwrap_or_default()),
-            }
+            saved.bytes.extend(files::read_or_empty(&folder.join(name))?);
             saved.bytes.push(b'\n');
         }
         let mut start = 0;
@@ -105,7 +103,16 @@ fn with_journal<T>(
         let mut entries = Vec::new();
         for id in layout.ids()? {
             if let Some(record) = layout.try_record(&id)?.filter(can_have_events) {
-                entries.extend(Saved::read(&layout.folder(&id))?.entries(0, &record));
+                let saved = Saved::read(&layout.folder(&id))?.entries(0, &record);
+                // Its exit event may have been damaged, or never saved.
+                if record.notify
+                    && !saved.iter().any(|entry| entry.topic == Topic::Exit)
+                    && let Ok(Stored { kept: false, status, .. }) = layout.try_load(&id)?
+                {
+                    let at = status.ended_at.unwrap_or_else(Timestamp::now).as_microsecond();
+                    entries.push(Entry::new(at.unsigned_abs(), &id, &record.owner, Topic::Exit));
+                }
+                entries.extend(saved);
             }
         }
         entries.sort_by_key(|entry| entry.key);
@@ -156,7 +163,7 @@ pub(super) fn catch_up(layout: &Layout, stored: &Stored) -> io::Result<()> {
             let exit = exit_event(stored, journal.next_cursor());
             if journal.try_append(entry_for(&exit, record))? {
                 let path = stored.folder.join(EXIT_EVENT);
-                files::or_warn(files::replace(&path, &serde_json::to_vec(&exit)?), "save an exit");
+                log_failure("save an exit", files::replace(&path, &serde_json::to_vec(&exit)?));
                 return Ok(());
             }
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::model::random_token;
+use crate::os::log_failure;
 
 /// No file that we read whole is near this size.
 pub(super) const LARGEST_FILE: u64 = 32 << 20;
@@ -67,9 +68,15 @@ pub(super) fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// Logs the failure of something that the caller can do without.
-pub(super) fn or_warn<T>(result: io::Result<T>, action: impl std::fmt::Display) -> Option<T> {
-    result.inspect_err(|error| log::warn!("cannot {action}: {error}")).ok()
+/// The contents of a file that the caller can do without, which are none if it cannot be read. A
+/// shortage in this process says nothing of the file, and is an error.
+pub(super) fn read_or_empty(path: &Path) -> io::Result<Vec<u8>> {
+    match optional(read(path)) {
+        Err(error) if crate::os::is_shortage(&error) => Err(error),
+        read => Ok(log_failure(format_args!("read {}", path.display()), read)
+            .flatten()
+            .unwrap_or_default()),
+    }
 }
 
 /// Removes whatever is at `path`, without following a link.

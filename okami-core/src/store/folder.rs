@@ -15,7 +15,7 @@ use super::rolling::Rolling;
 use crate::isolation::Container;
 use crate::model::{Actor, Command, CommandId, Kind, ProcessId, State, Status};
 use crate::os::tree::{ProcessTable, Tree};
-use crate::os::{self, Identity};
+use crate::os::{Identity, log_failure};
 use crate::policy::Backend;
 use crate::transcript::{Bookmark, Live, Tail};
 use crate::{Error, ErrorCode};
@@ -280,11 +280,9 @@ fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, LoadError> 
 impl Stored {
     /// The tail as it was last saved.
     pub(crate) fn tail(&self) -> io::Result<Tail> {
-        let saved = match files::read(&self.folder.join(TAIL)) {
-            Err(error) if os::is_shortage(&error) => return Err(error),
-            saved => saved.ok(),
-        };
-        let saved = saved.and_then(|bytes| serde_json::from_slice::<Tail>(&bytes).ok());
+        let bytes = files::read_or_empty(&self.folder.join(TAIL))?;
+        let saved = (!bytes.is_empty()).then(|| serde_json::from_slice::<Tail>(&bytes));
+        let saved = saved.and_then(|saved| log_failure("read a saved tail", saved));
         Ok(saved.filter(|tail| tail.live.first >= self.final_lines).unwrap_or_else(|| Tail {
             live: Live::after(self.final_lines),
             last_write: self.last_write.clone(),

@@ -14,6 +14,7 @@ use super::layout::Layout;
 use super::{files, links, locate};
 use crate::graph::{Document, FORMAT, NodeData};
 use crate::os::lock::{self, LockMode};
+use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
 use crate::{Error, Result};
 
@@ -124,7 +125,7 @@ pub(super) fn edit<T>(
         // Were it empty after a power failure, no agent could use any terminal.
         files::replace_durably(&path, &bytes).map_err(failed)?;
         if let Some(own) = links::folder(workspace) {
-            files::or_warn(links::copy_graph(&own, layout), "copy the graph to .okami");
+            log_failure("copy the graph to .okami", links::copy_graph(&own, layout));
         }
         Ok(result)
     })

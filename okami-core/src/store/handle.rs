@@ -21,6 +21,7 @@ use super::{files, graph, locate, migrate, orphans};
 use crate::graph::{Access, Document};
 use crate::model::{Actor, EventCursor, ProcessId};
 use crate::os::lock;
+use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
 use crate::{Error, Result, pending};
 
@@ -147,7 +148,7 @@ impl Store {
             links::ignore_in_git(own).and_then(|()| files::open_or_create(&own.join("lock")))
         });
         // The workspace's own lock is the one that hosts with different homes share.
-        let lock = lock.and_then(|lock| files::or_warn(lock, "write to .okami"));
+        let lock = lock.and_then(|lock| log_failure("write to .okami", lock));
         let writable = writable.filter(|_| lock.is_some());
         let own = links::folder(path);
         let lock = match (lock, found) {
@@ -171,11 +172,11 @@ impl Store {
         };
         own.map_or(Ok(()), |own| migrate::run(&own, &layout, writable.is_some()))?;
         if let Some(own) = writable {
-            files::or_warn(links::restore(&own, &layout), "restore the links in .okami");
+            log_failure("restore the links in .okami", links::restore(&own, &layout));
         }
         drop(locked);
         if let Some(state) = made_in {
-            files::or_warn(abandoned::prune(&state), "remove abandoned stores");
+            log_failure("remove abandoned stores", abandoned::prune(&state));
         }
         Ok(layout)
     }
@@ -199,7 +200,7 @@ impl Store {
         if migrate::has_waiting(&workspace.join(links::NAME))
             && let Some(own) = links::writable_folder(workspace)
         {
-            files::or_warn(migrate::collect(&own, layout), "move records out of .okami");
+            log_failure("move records out of .okami", migrate::collect(&own, layout));
         }
         orphans::settle(layout, &mut Index::open(layout)?)?;
         // So a host that calls without pause spends a fiftieth of its time on this at most.
@@ -339,7 +340,7 @@ impl Store {
         };
         let key = layout.root().to_string_lossy();
         let watch = pending::shared(&key, |watch: &EventWatch| watch.covers(&layout), make);
-        Ok(files::or_warn(watch, "watch for events"))
+        Ok(log_failure("watch for events", watch))
     }
 
     /// Something that this store keeps when its workspace is moved, and that of a copy has not.
@@ -390,6 +391,6 @@ impl Store {
 
     pub(crate) fn remove_ledger(&self, schedule: &Schedule) {
         let path = graph::ledger_path(&self.last_found(), schedule);
-        files::or_warn(files::remove(&path), "remove a schedule's history");
+        log_failure("remove a schedule's history", files::remove(&path));
     }
 }

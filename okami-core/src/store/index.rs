@@ -17,8 +17,8 @@ use super::files;
 use super::folder::{LOCK, LoadError, Record, Stored};
 use super::layout::{Layout, ids_in};
 use crate::model::{Kind, ProcessId, State};
-use crate::os;
 use crate::os::lock::{self, LockMode};
+use crate::os::{self, log_failure};
 
 /// Every record in the order of its start, as lines of one length after a line for the boot.
 const CATALOG: &str = "catalog";
@@ -325,7 +325,7 @@ fn leads_to(link: (&'static str, u64), stored: &Stored) -> bool {
 
 /// Brings `known` up to date with the folder of records, and saves it if no start is under way.
 fn update(layout: &Layout, known: Vec<Entry>) -> io::Result<Vec<Entry>> {
-    files::or_warn(ensure_folders(layout), "make the index");
+    log_failure("make the index", ensure_folders(layout));
     // Reading records is slow, so most of it is done before starts are made to wait.
     let mut entries = reconcile(layout, known.clone())?;
     let saved = locked(layout, (LockMode::Exclusive, Duration::ZERO), |is_locked| {
@@ -338,8 +338,8 @@ fn update(layout: &Layout, known: Vec<Entry>) -> io::Result<Vec<Entry>> {
         }
         Ok(())
     });
-    if files::or_warn(saved, "save the index").is_none() {
-        files::or_warn(files::remove(&layout.index(CATALOG)), "remove the catalog");
+    if log_failure("save the index", saved).is_none() {
+        log_failure("remove the catalog", files::remove(&layout.index(CATALOG)));
     }
     Ok(entries)
 }
@@ -357,7 +357,7 @@ fn reconcile(layout: &Layout, mut entries: Vec<Entry>) -> io::Result<Vec<Entry>>
             // Its folder may be on another file system, or have no lock file.
             let added = add_running(layout, &id, &folder.join(LOCK)).map(drop);
             let empty = |_| files::open_or_create(&layout.index(RUNNING).join(&*id)).map(drop);
-            files::or_warn(added.or_else(empty), "add to the index");
+            log_failure("add to the index", added.or_else(empty));
         }
         // One that runs is the newest of its name, whatever has been done to the clock.
         let runs = loaded.as_ref().is_ok_and(|stored| !stored.status.state.has_ended());

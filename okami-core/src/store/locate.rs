@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::folder::{FORMAT, LoadError};
 use super::layout::{Layout, ids_in};
 use super::{files, links};
-use crate::os;
+use crate::os::{self, log_failure};
 
 const DESCRIPTION: &str = "store.json";
 /// The longest step of the clock that file systems stamp files with.
@@ -52,13 +52,9 @@ fn key(path: &Path, folder: &Metadata) -> String {
     format!("{:x}-{rest:x}", folder.ino())
 }
 
-/// `None` if it is no store. An error if it cannot be read, or a newer Okami wrote it.
+/// `None` if it is no store. An error if a newer Okami wrote it.
 pub(super) fn describe(layout: &Layout) -> io::Result<Option<Description>> {
-    let bytes = match files::read(&layout.root().join(DESCRIPTION)) {
-        Err(error) if os::is_shortage(&error) => return Err(error),
-        read => read.unwrap_or_default(),
-    };
-    match serde_json::from_slice(&bytes) {
+    match serde_json::from_slice(&files::read_or_empty(&layout.root().join(DESCRIPTION))?) {
         Ok(Description { format, .. }) if format > FORMAT => {
             Err(io::Error::other(LoadError::Newer(format)))
         }
@@ -110,7 +106,7 @@ pub(super) fn find(path: &Path, states: &[PathBuf]) -> io::Result<Option<Layout>
             }
         };
         if is_own {
-            files::or_warn(adopt(&layout, description, path, key), "note the workspace's path");
+            log_failure("note the workspace's path", adopt(&layout, description, path, key));
             return Ok(Some(layout));
         }
     }

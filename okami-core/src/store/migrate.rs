@@ -18,8 +18,8 @@ use super::folder::{Folder, RECORD, STATUS};
 use super::layout::{Layout, NEW, OLD};
 use super::{files, links};
 use crate::model::ProcessId;
-use crate::os::ProcessHandle;
 use crate::os::lock::{self, LockMode};
+use crate::os::{ProcessHandle, log_failure};
 
 const WAITING: &str = "format-1";
 
@@ -46,7 +46,7 @@ pub(super) fn run(own: &Path, layout: &Layout, is_writable: bool) -> io::Result<
         let started = name.strip_prefix(NEW).filter(|_| from.status(false).is_ok());
         let new_name = started.unwrap_or(&name);
         if is_writable {
-            files::or_warn(disown_if_copy(&from), format_args!("mark {name} as a copy"));
+            log_failure(format_args!("mark {name} as a copy"), disown_if_copy(&from));
             move_record(from.path(), new_name, own, layout)?;
         } else if files::is_folder(from.path()) && !layout.folder(new_name).path().exists() {
             files::link(through_workspace("processes", &name), layout.folder(new_name).path())?;
@@ -115,7 +115,7 @@ fn move_schedules(old: &Path, layout: &Layout, is_writable: bool) -> io::Result<
     files::ensure_folder(&new)?;
     for name in if files::is_folder(old) { files::names(old)? } else { Vec::new() } {
         if !new.join(&name).exists()
-            && let Some(history) = files::or_warn(files::read(&old.join(&name)), "read a history")
+            && let Some(history) = log_failure("read a history", files::read(&old.join(&name)))
         {
             files::replace_durably(&new.join(name), &history)?;
         }

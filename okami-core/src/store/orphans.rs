@@ -13,7 +13,7 @@ use super::index::{Index, LOST, RUNNING};
 use super::layout::Layout;
 use super::{files, log, room};
 use crate::model::{KilledBy, Kind, ProcessId, State, Status};
-use crate::os::ProcessHandle;
+use crate::os::{ProcessHandle, log_failure};
 
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -35,7 +35,7 @@ pub(super) fn settle(layout: &Layout, index: &mut Index) -> io::Result<()> {
             Err(_) => mark_lost(layout, &id).map(|()| true),
         };
         let removed = is_done.and_then(|done| if done { files::remove(&entry) } else { Ok(()) });
-        files::or_warn(removed, format_args!("see to process {id}, whose keeper has gone"));
+        log_failure(format_args!("see to process {id}, whose keeper has gone"), removed);
     }
     Ok(())
 }
@@ -66,7 +66,7 @@ fn settle_one(layout: &Layout, stored: &Stored) -> io::Result<bool> {
     let last_seen = files::age(&layout.index(LOST).join(&*record.id));
     if last_seen.is_none() {
         // First, since on a full disk the rest may need the room.
-        files::or_warn(give_back_room(stored), "free a record's reserve");
+        log_failure("free a record's reserve", give_back_room(stored));
         if can_have_events(record) {
             events::catch_up(layout, stored)?;
         }

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::files;
 use super::room::Room;
+use crate::os::log_failure;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rolling {
@@ -58,7 +59,8 @@ impl Appender {
     pub(super) fn append(&mut self, mut line: Vec<u8>) -> io::Result<()> {
         if self.end >= self.rolling.bytes {
             // Until a new file can be had, the entries go on in this one, under either name.
-            files::or_warn(self.roll(), format_args!("start a new {}", self.rolling.name));
+            let name = self.rolling.name;
+            log_failure(format_args!("start a new {name}"), self.roll());
         }
         line.push(b'\n');
         if let Err(error) = self.file.write_all_at(&line, self.end) {

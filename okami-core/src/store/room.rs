@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::os;
+use crate::os::{self, log_failure};
 
 /// A file that grows has at least this much room ahead of it, and at most twice as much.
 const AHEAD: u64 = 32 << 10;
@@ -26,7 +26,7 @@ impl Room {
 
     /// Cuts `file` off at `end`.
     pub(super) fn give_back(&mut self, file: &File, end: u64) {
-        files::or_warn(file.set_len(end), "give back the room of a file");
+        log_failure("give back the room of a file", file.set_len(end));
         self.0 = 0;
     }
 }
@@ -50,7 +50,7 @@ impl Spares {
 
     /// Gives the file new contents in one step, by way of a spare if there is no other.
     pub(super) fn replace(&mut self, mut json: Vec<u8>) -> io::Result<()> {
-        if files::replace(&self.path, &json).is_ok() {
+        if log_failure("replace the tail", files::replace(&self.path, &json)).is_some() {
             return Ok(());
         }
         let ((spare, file), next) = (&self.spares[0], self.path.with_extension("tmp"));
@@ -66,6 +66,6 @@ impl Spares {
 /// Removes the spares of the file at `path`.
 pub(super) fn remove_spares(path: &Path) {
     for extension in ["spare", "spare2"] {
-        files::or_warn(files::remove(&path.with_extension(extension)), "remove a spare file");
+        log_failure("remove a spare file", files::remove(&path.with_extension(extension)));
     }
 }

@@ -10,6 +10,7 @@ use super::layout::{Layout, NEW, OLD};
 use super::{files, index, log, migrate};
 use crate::model::ProcessId;
 use crate::os::lock::LockMode;
+use crate::os::log_failure;
 
 /// Something in the store that nothing will use again.
 #[derive(Debug)]
@@ -34,10 +35,7 @@ pub(super) fn remove(layout: &Layout, id: &ProcessId) -> io::Result<bool> {
         return Ok(false);
     }
     files::remove(discarded.path())?;
-    files::or_warn(
-        waiting.map_or(Ok(()), |path| files::remove(&path)),
-        "remove a record in .okami",
-    );
+    log_failure("remove a record in .okami", waiting.map_or(Ok(()), |path| files::remove(&path)));
     Ok(true)
 }
 

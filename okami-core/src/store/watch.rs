@@ -11,8 +11,8 @@ use super::events::JOURNAL;
 use super::files;
 use super::index::RUNNING;
 use super::layout::Layout;
-use crate::os::FileWatch;
 use crate::os::lock::{self, LockMode};
+use crate::os::{FileWatch, log_failure};
 use crate::pending::Source;
 
 #[derive(Debug)]
@@ -54,7 +54,7 @@ impl EventWatch {
         for name in deaths {
             if let Ok(file) = files::open(&self.layout.index(RUNNING).join(name)) {
                 let freed = lock::lock(&file, LockMode::Shared, Duration::from_secs(1)).map(drop);
-                files::or_warn(freed, "wait for a keeper's lock");
+                log_failure("wait for a keeper's lock", freed);
             }
         }
         true

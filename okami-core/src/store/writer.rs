@@ -21,8 +21,8 @@ use super::rolling::Appender;
 use super::room::{self, Spares};
 use super::{commands, files, sweep};
 use crate::model::{Command, EventKind, Kind, ProcessId, Status};
-use crate::os::Identity;
 use crate::os::lock::{self, LockMode};
+use crate::os::{Identity, log_failure};
 use crate::transcript::Tail;
 use crate::{Error, Result};
 
@@ -56,7 +56,7 @@ impl NameLock {
 
 impl Drop for NameLock {
     fn drop(&mut self) {
-        files::or_warn(fs::remove_file(&self.0), "remove the lock of a name");
+        log_failure("remove the lock of a name", fs::remove_file(&self.0));
     }
 }
 
@@ -185,7 +185,7 @@ impl Drop for Unstarted {
     fn drop(&mut self) {
         let Unstarted(Draft { layout, id, .. }, false) = self else { return };
         let draft = files::remove(layout.folder(&format!("{NEW}{id}")).path());
-        files::or_warn(draft.and(sweep::remove(layout, id)), "remove a record that never ran");
+        log_failure("remove a record that never ran", draft.and(sweep::remove(layout, id)));
     }
 }
 
@@ -245,7 +245,7 @@ impl RecordWriter {
         }
         let (marker, container) = (record.marker.clone(), record.container.clone());
         let remains = serde_json::to_vec(&Remains { leader: leader.clone(), marker, container })?;
-        files::or_warn(self.lock.write_all_at(&remains, 0), "note how to find the job");
+        log_failure("note how to find the job", self.lock.write_all_at(&remains, 0));
         Ok(())
     }
 
@@ -275,7 +275,7 @@ impl RecordWriter {
         }
         // What has been shown must find room in the log once it is final.
         let due = tail.live.lines.iter().map(|line| line.len() as u64 + 1).sum();
-        files::or_warn(self.log.keep_room(tail.live.first, due), "set room aside for the log");
+        log_failure("set room aside for the log", self.log.keep_room(tail.live.first, due));
         let spares = match &mut self.tail {
             Some(spares) => spares,
             none => none.insert(Spares::create(path, TAIL_BYTES[0])?),
@@ -291,7 +291,7 @@ impl RecordWriter {
             && let Some(file) = self.exit_event.take_if(|_| status.state.has_ended())
         {
             let exit = EventKind::Exit { state: status.state.clone() };
-            files::or_warn(journal.add(exit, |json| file.write_all_at(&json, 0)), "store the exit");
+            log_failure("store the exit", journal.add(exit, |json| file.write_all_at(&json, 0)));
         }
         if !status.is_over() {
             return self.write_status(status_json(status, tail)?);

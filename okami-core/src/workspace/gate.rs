@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::graph::Access;
 use crate::keeper::{Link, Reader};
 use crate::model::{Actor, Kind, ProcessId};
-use crate::store::{LoadError, Record};
+use crate::store::{LoadError, Record, Stored};
 use crate::{Error, ErrorCode, Result};
 
 /// What a request would do.
@@ -24,7 +24,12 @@ pub(super) enum Intent {
 /// The only way to a process's record or keeper.
 pub(super) fn admit(context: &Context, id: &ProcessId, intent: Intent) -> Result<Link> {
     context.store.refresh().map_err(|error| context.store.error(error))?;
-    let stored = context.store.load(id).map_err(|error| error.about(id))?;
+    admit_loaded(context, context.store.load(id).map_err(|error| error.about(id))?, intent)
+}
+
+/// The same for a record that has just been loaded.
+pub(super) fn admit_loaded(context: &Context, stored: Stored, intent: Intent) -> Result<Link> {
+    let id = &stored.record.id;
     let reader = check_reach(context, &stored.record, intent)?;
     let (owner, verb) = match intent {
         Intent::Read | Intent::Use => (&context.actor, "use"),

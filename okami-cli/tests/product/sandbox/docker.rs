@@ -158,22 +158,17 @@ fn signals_reach_the_program_and_spare_its_shell() {
 }
 
 #[test]
-fn after_its_keeper_is_killed_a_container_is_lost_and_any_shell_can_remove_it() {
+fn after_its_keeper_is_killed_a_container_is_lost_and_the_next_call_removes_it() {
     for interactive in [false, true] {
         let host = contained!("latest");
         let id = host
             .start(json!({"cmd": "trap '' HUP; echo up; sleep 300", "interactive": interactive}));
         host.s.matched(&id, "up");
         host.s.kill_keeper(&id);
-        assert_eq!(
-            fields(&host.s.poll(&id), "state exit_code survivors"),
-            json!(["lost", null, 1])
-        );
-        let killed = run(host
-            .command(OKAMI)
-            .args(["process", "kill", &id, "--json"])
-            .env("DOCKER_HOST", "unix:///nowhere"));
-        assert_eq!(fields(&killed.json(), "state survivors"), json!(["lost", 0]));
+        assert_eq!(host.container(&id), "running");
+        let mut next = host.command(OKAMI);
+        let listed = run(next.args(["ps", "--json"]).env("DOCKER_HOST", "unix:///nowhere")).json();
+        assert_eq!(fields(&listed["processes"][0], "state survivors"), json!(["lost", 0]));
         assert_eq!(host.container(&id), "");
     }
 }

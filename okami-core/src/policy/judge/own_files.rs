@@ -31,6 +31,15 @@ pub(super) fn check_change(
     if is_recursive && takes_home(judge, arg, place) && !is_link() {
         return Err(refuse_home(&judge.subject(arg, &place.real)));
     }
+    let link = judge.workspace().real.join(STORE).join("processes");
+    let records = ResolvedPath::at(&link, &judge.disk).real;
+    let store = records.ancestors().nth(2).filter(|_| records.ends_with("jobs/processes"));
+    let is_above = |store: &Path| is_recursive && store.starts_with(&place.real) && !is_link();
+    if store.is_some_and(|store| place.real.starts_with(store) || is_above(store)) {
+        let way_out =
+            "leave Okami's store out; `okami process clean` frees the space of its old records";
+        return Err(refuse_change(&judge.subject(arg, &place.real), way_out));
+    }
     Ok(())
 }
 

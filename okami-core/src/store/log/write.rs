@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use super::segments::{LOG, Waypoint, index_path, segments, text_path};
 use crate::limits;
+use crate::os::log_failure;
 use crate::store::files;
 use crate::store::folder::Folder;
 use crate::store::room::Room;
@@ -117,7 +118,7 @@ impl LogWriter {
             }
             first +=
                 self.segment(first).and_then(|open| open.write(lines)).unwrap_or_else(|error| {
-                    log::debug!("lines are dropped from the log: {error}");
+                    log::warn!("lines are dropped from the log: {error}");
                     self.close();
                     count(lines)
                 });
@@ -183,7 +184,7 @@ impl LogWriter {
 
     fn remove(&self, first: u64) {
         for path in [text_path(&self.log, first), index_path(&self.log, first)] {
-            files::or_warn(files::optional(fs::remove_file(path)), "remove a segment of the log");
+            log_failure("remove a segment of the log", files::optional(fs::remove_file(path)));
         }
     }
 }
@@ -221,7 +222,7 @@ impl Segment {
     fn index_end(&mut self) {
         let (path, file) = &mut self.index;
         if file.is_none() {
-            *file = files::create(path).ok();
+            *file = log_failure("make the index of a log", files::create(path));
         }
         let (entry, at) = (self.end.encode(), self.entries * Waypoint::SIZE as u64);
         if file.as_ref().is_some_and(|file| file.write_all_at(&entry, at).is_ok()) {

@@ -33,7 +33,8 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
     let mut logs = Vec::new();
     for id in ids {
         let log = context.store.folder(&id).keeper_log();
-        logs.extend(log.metadata().and_then(|file| file.modified()).ok().map(|at| (at, log)));
+        let file = log.metadata().ok().filter(|file| file.len() > 0);
+        logs.extend(file.and_then(|file| file.modified().ok()).map(|at| (at, log)));
         match context.store.load(&id) {
             Err(LoadError::Gone) => {}
             Err(error) => {
@@ -84,7 +85,7 @@ fn trouble(context: &Context, mut stored: Stored) -> Option<(Trouble, Finding)> 
     let (id, keeper) = (stored.record.id.clone(), stored.record.keeper.pid);
     let who = stored.record.name.as_ref().map_or(id.to_string(), |name| format!("{name} ({id})"));
     if stored.status.state == State::Lost {
-        let _ = stored.count_survivors(&ProcessTable::default());
+        crate::os::log_failure("count survivors", stored.count_survivors(&ProcessTable::default()));
         let (fate, remedy) = match stored.status.survivors {
             0 => (
                 "",

@@ -25,9 +25,9 @@ pub(super) fn find<'a>(document: &'a Document, name: &str) -> Result<&'a Schedul
     }
 }
 
-/// Whether this shell's keeper fires schedules. One from before there were any does not.
+/// Whether this shell's keeper fires schedules.
 pub(super) fn fires(shell: &Stored) -> bool {
-    !shell.status.state.has_ended() && shell.record.variables.is_some()
+    !shell.status.state.has_ended()
 }
 
 /// Accounts for what no keeper has seen to.

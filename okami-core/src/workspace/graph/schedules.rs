@@ -106,8 +106,7 @@ pub(crate) fn run_schedule(context: &Context, name: &str) -> Result<ScheduleRun>
             (run.manual, run.reason) = (true, Some("the terminal was closed".into()));
             ledger.add(run);
         })?;
-        let message =
-            format!("terminal {terminal:?} is closed, or waits for a restart; open or restart it");
+        let message = format!("terminal {terminal:?} is closed; open it");
         return Err(Error::new(ErrorCode::NotRunning, message));
     };
     let request = Request::Fire { schedule: name.to_owned(), pinned: context.pins.pinned.clone() };

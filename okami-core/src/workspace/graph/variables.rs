@@ -26,9 +26,7 @@ impl PathVariables {
 pub(in crate::workspace) fn needs_restart(context: &Context, record: &Record) -> bool {
     let (Ok(document), Some(name)) = (context.store.graph(), &record.name) else { return false };
     let now = path_variables(context, &document, name, record.backend).set();
-    let Some(then) = &record.variables else {
-        return !now.is_empty() || !document.schedules_of(name).is_empty();
-    };
+    let then = record.variables.clone().unwrap_or_default();
     let is_same = |(new, old): (&String, &String)| {
         new == old || (redact::count(old) > 0 && context.redactor().redact(new) == **old)
     };

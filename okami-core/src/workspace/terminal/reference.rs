@@ -1,7 +1,7 @@
 //! A terminal's name, and the way from it to its newest shell.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -11,12 +11,14 @@ use crate::model::ProcessId;
 use crate::session::Snapshot;
 use crate::store::Stored;
 use crate::workspace::context::Context;
-use crate::workspace::gate::{Intent, admit};
+use crate::workspace::gate::{Intent, admit, admit_loaded};
 use crate::workspace::lookup::newest_terminal;
 use crate::{Error, ErrorCode, Result};
 
 /// How long a look at a terminal waits for a prompt that is on its way.
 pub(super) const PROMPT_TIMEOUT: Duration = Duration::from_secs(2);
+/// A call that finds a terminal and then uses it takes less than this in between.
+const JUST_FOUND: Duration = Duration::from_millis(1);
 
 /// The state behind a [`Terminal`](crate::Terminal).
 #[derive(Debug, Clone)]
@@ -25,24 +27,30 @@ pub(crate) struct TerminalRef {
     pub name: String,
     /// The newest shell of that name that we know of.
     id: Arc<Mutex<ProcessId>>,
+    /// Its record and when that was loaded, until its first use.
+    found: Arc<Mutex<Option<(Stored, Instant)>>>,
 }
 
 impl TerminalRef {
     pub(super) fn new(context: &Arc<Context>, stored: Stored) -> TerminalRef {
-        let (name, id) =
-            (stored.record.name.unwrap_or_default(), Arc::new(Mutex::new(stored.record.id)));
-        TerminalRef { context: Arc::clone(context), name, id }
+        let name = stored.record.name.clone().unwrap_or_default();
+        let id = Arc::new(Mutex::new(stored.record.id.clone()));
+        let found = Arc::new(Mutex::new(Some((stored, Instant::now()))));
+        TerminalRef { context: Arc::clone(context), name, id, found }
     }
 
     pub(super) fn link(&self, intent: Intent) -> Result<Link> {
-        let known = self.id.lock().clone();
-        let link = admit(&self.context, &known, intent);
+        let (known, found) = (self.id.lock().clone(), self.found.lock().take());
+        let link = match found.filter(|(_, at)| at.elapsed() < JUST_FOUND) {
+            Some((stored, _)) => admit_loaded(&self.context, stored, intent),
+            None => admit(&self.context, &known, intent),
+        };
         if link.as_ref().is_ok_and(|link| !link.stored.status.state.has_ended()) {
             return link;
         }
         let Some(newest) = newest_terminal(&self.context, &self.name)? else { return link };
         self.id.lock().clone_from(&newest.record.id);
-        admit(&self.context, &newest.record.id, intent)
+        admit_loaded(&self.context, newest, intent)
     }
 
     /// Asks the keeper to act, and says which terminal a refusal is about.
