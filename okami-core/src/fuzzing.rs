@@ -1,13 +1,38 @@
 //! The private parsers, for the targets in `fuzz/`. No ordinary build has this module.
 
-pub use crate::keeper::fuzzing::{RELAYS, Relay};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::keeper::SpawnRequest;
+use crate::protocol::{FrameReader, GREETING, Message};
+use crate::session::Snapshot;
 use crate::shell::Mark;
-use crate::transcript::{EscapeFilter, Piece, Transcript};
-use crate::{Redactor, Screen};
+use crate::transcript::{Decoder, Entry, EscapeFilter, Piece, Transcript};
+use crate::{Redactor, Result, Screen};
+
+/// Reads a message and gives the bytes that sending it makes, or `None` if it is not understood.
+pub type Relay = fn(&[u8]) -> Option<Vec<u8>>;
+
+/// One for each type of message, to a keeper and from it. None is acted on.
+pub const RELAYS: [Relay; 3] = [relay::<SpawnRequest>, relay::<Message>, relay::<Result<Snapshot>>];
+
+fn relay<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<Vec<u8>> {
+    let message: T = serde_json::from_slice(bytes).ok()?;
+    Some(serde_json::to_vec(&message).expect("what was received can be sent"))
+}
+
+/// The frames in what follows a greeting, in their debug form, when it comes in chunks of `size`.
+pub fn frames(bytes: &[u8], size: usize) -> String {
+    let (mut reader, mut frames) = (FrameReader::default(), Vec::new());
+    let mut chunks = [GREETING].into_iter().chain(bytes.chunks(size));
+    let is_whole = chunks.all(|chunk| reader.read(chunk, &mut frames).is_ok());
+    format!("{is_whole} {frames:?}")
+}
 
 /// A child's output on its way to the log, as a session takes it.
 pub struct Output {
     escape_filter: EscapeFilter,
+    decoder: Decoder,
     transcript: Transcript,
     /// What has come out so far.
     pub sorted: Sorted,
@@ -37,43 +62,57 @@ impl Sorted {
 impl Output {
     /// From a terminal with this `screen`, or from a pipe.
     pub fn new(screen: Option<Screen>, line_bytes: usize, redactor: Option<Redactor>) -> Output {
-        let mut transcript = Transcript::new(screen, line_bytes);
-        if let Some(redactor) = redactor {
-            transcript = transcript.redacting(redactor);
+        let (decoder, transcript) =
+            (Decoder::new(screen, line_bytes), Transcript::new(0, line_bytes, redactor));
+        Output {
+            escape_filter: EscapeFilter::default(),
+            decoder,
+            transcript,
+            sorted: Sorted::default(),
         }
-        Output { escape_filter: EscapeFilter::default(), transcript, sorted: Sorted::default() }
     }
 
     /// Takes a chunk.
     pub fn feed(&mut self, bytes: &[u8]) {
-        let Output { escape_filter, transcript, sorted } = self;
-        if transcript.screen().is_none() {
-            return transcript.feed(bytes, &mut |first, text: &str| sorted.add(first, text));
+        let Output { escape_filter, decoder, sorted, .. } = self;
+        match decoder.screen() {
+            None => decoder.feed(bytes),
+            Some(_) => escape_filter.sift(bytes, |piece| match piece {
+                Piece::Shown(bytes) | Piece::Query(bytes) => {
+                    sorted.shown.extend(if matches!(piece, Piece::Shown(_)) { bytes } else { &[] });
+                    decoder.feed(bytes);
+                }
+                Piece::Mark(payload) => {
+                    sorted
+                        .marks
+                        .extend(Mark::parse(payload, NONCE).map(|mark| format!("{mark:?}")));
+                }
+            }),
         }
-        escape_filter.sift(bytes, |piece| match piece {
-            Piece::Shown(bytes) | Piece::Query(bytes) => {
-                sorted.shown.extend(if matches!(piece, Piece::Shown(_)) { bytes } else { &[] });
-                transcript.feed(bytes, &mut |first, text: &str| sorted.add(first, text));
-            }
-            Piece::Mark(payload) => {
-                sorted.marks.extend(Mark::parse(payload, NONCE).map(|mark| format!("{mark:?}")));
-            }
-        });
+        let text = self.decoder.take_text();
+        self.add(Entry::Text(text));
+    }
+
+    fn add(&mut self, entry: Entry) {
+        self.transcript.add(entry, &mut |first, text: &str| self.sorted.add(first, text));
     }
 
     /// The lines that are not final yet, with their numbers.
     pub fn live(&self) -> Vec<(u64, String)> {
-        self.transcript.live().numbered().map(|(number, line)| (number, line.into())).collect()
+        let live = self.transcript.tail(&self.decoder.live_text(false)).live;
+        live.numbered().map(|(number, line)| (number, line.into())).collect()
     }
 
     /// What an agent sees of its screen.
     pub fn screen_text(&self) -> Option<String> {
-        self.transcript.screen_text()
+        self.decoder.screen().map(|_| self.transcript.screen_text(&self.decoder.live_text(true)))
     }
 
     /// Ends the output. A program that was `cut_short` may have been halfway through a secret.
     pub fn finish(mut self, cut_short: bool) -> Sorted {
-        self.transcript.finish(cut_short, &mut |first, text: &str| self.sorted.add(first, text));
+        let (text, before) = (self.decoder.finish(), self.decoder.take_text());
+        self.add(Entry::Text(before));
+        self.add(Entry::Last { text, cut_short });
         self.sorted
     }
 }

@@ -46,11 +46,14 @@
 
 mod api;
 mod arbiter;
+mod client;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod graph;
+mod hosted;
 mod interrupt;
 mod isolation;
+mod job;
 mod keeper;
 mod limits;
 mod model;
@@ -59,18 +62,23 @@ mod os;
 mod panic;
 mod pending;
 mod policy;
+mod protocol;
 mod redact;
 mod schedule;
 mod session;
 mod settings;
 mod shell;
 mod store;
+mod supervisor;
 mod transcript;
 mod workspace;
 
 pub use api::{Process, Terminal, Workspace};
+pub use client::Viewer;
 pub use graph::{Connection, Graph, Guardrail, Node, NodeKind};
+pub use hosted::{Session, SessionBuilder};
 pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
+pub use job::shell_line;
 pub use keeper::init;
 pub use model::{
     Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
@@ -86,7 +94,7 @@ pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
 pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
-pub use session::{Attach, Input, Session, SessionBuilder, Viewer, shell_line};
+pub use session::{Attach, Input};
 pub use settings::Settings;
 pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
 pub use workspace::doctor::finding::{Finding, Health};

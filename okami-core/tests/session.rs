@@ -112,3 +112,15 @@ fn a_sessions_threads_take_none_of_the_hosts_signals() {
         .find(|all| all.len() >= 2);
     assert!(found.unwrap().into_iter().all(blocks_term));
 }
+
+#[test]
+fn a_line_is_matched_however_much_follows_it_at_once() {
+    let earlier = Session::builder("echo needle; seq 10000").pipes().spawn().unwrap();
+    assert_eq!(earlier.wait(DEADLINE).exit_code(), Some(0));
+    assert_eq!(earlier.wait_for("^needle", DEADLINE).unwrap().as_deref(), Some("needle"));
+
+    // More than is kept comes on either side of it.
+    let flood = "seq 3000000; echo needle; seq 3000000";
+    let later = Session::builder(flood).pipes().spawn().unwrap();
+    assert_eq!(later.wait_for("^needle", DEADLINE).unwrap().as_deref(), Some("needle"));
+}

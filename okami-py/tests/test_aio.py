@@ -122,7 +122,7 @@ def test_a_thousand_waits_at_once_hold_up_no_other_call(agent):
         waits = [asyncio.ensure_future(job.wait(None)) for _ in range(1000)]
         await begun()
         assert not any(wait.done() for wait in waits)
-        assert len(threads()) < 1000 + 20
+        assert len(threads()) < 20
         await job.kill()
         assert [waited.reason for waited in await asyncio.gather(*waits)] == ["exited"] * 1000
 

@@ -153,7 +153,7 @@ async def test_a_thousand_waits_at_once_hold_up_no_other_call(connect, folder):
                 "output"
             ] == "free"
             assert ended == []
-            assert len(threads(int((folder / "server.pid").read_text()))) < 1000 + 20
+            assert len(threads(int((folder / "server.pid").read_text()))) < 20
             await call(client, "process_kill", id=job["id"])
     assert ended == ["exited"] * 1000
 
@@ -199,7 +199,7 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
             await call(client, "run_shell", cmd="true")
             tasks.cancel_scope.cancel()
         await call(client, "run_shell", cmd="true")
-        await until(lambda: "okami-call" not in threads(server))
+        await until(lambda: "queued" not in okami(folder, "terminal", "read", "t"))
 
         (folder / "go").touch()
         ended = await call(

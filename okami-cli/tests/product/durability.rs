@@ -156,10 +156,13 @@ fn a_wait_under_way_ends_when_the_keeper_is_killed() {
     let s = Scratch::new();
     let id = s.start(json!({"cmd": "sleep 300", "notify": true}));
     let keeper = number(&s.poll(&id)["keeper_pid"]);
+    // A workspace that is new has no connection yet.
+    let (before, other) = (clients_of(keeper), okami_core::Workspace::open(s.root()).unwrap());
     std::thread::scope(|scope| {
-        let waiter = scope.spawn(|| s.exited(&id));
+        let waiter =
+            scope.spawn(|| other.call("process_wait", json!({"id": id, "timeout": 60})).unwrap());
         let listener = scope.spawn(|| s.call("events_wait", json!({"timeout": 60})));
-        until("the keeper serves the wait", || clients_of(keeper) > 0);
+        until("the keeper serves the wait", || clients_of(keeper) > before);
         s.kill_keeper(&id);
         assert_eq!(waiter.join().unwrap()["state"], "lost");
         assert_eq!(listener.join().unwrap()["events"][0]["state"], "lost");

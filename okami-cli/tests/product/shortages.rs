@@ -59,9 +59,12 @@ fn bash_terminal(s: &Scratch) -> Terminal {
 #[test]
 fn a_full_disk_costs_counted_lines_and_never_the_job_or_its_exit() {
     let disk = SmallDisk::new();
+    // A keeper answers `ps` once it has caught up with the output.
     let cmd = "flood() { echo $1; until grep -qs ^$1 .okami/processes/*/log/*.txt; do sleep 0.01; done; \
-               cat /dev/zero > filler 2>/dev/null; seq 200000; }; flood first; rm filler; flood resumed; exit 7";
-    let id = disk.call("process_start", json!({"cmd": cmd, "notify": true}))["id"].clone();
+               cat /dev/zero > filler 2>/dev/null; seq 200000; \"$OKAMI\" ps >/dev/null; }; \
+               flood first; rm filler; flood resumed; exit 7";
+    let start = json!({"cmd": cmd, "notify": true, "env": {"OKAMI": OKAMI}});
+    let id = disk.call("process_start", start)["id"].clone();
     assert_eq!(disk.okami(&["process", "wait", text(&id)]).code, 7);
     assert_eq!(disk.call("events_wait", json!({}))["events"][0]["exit_code"], 7);
     let page = disk.call("process_log", json!({"id": id}));
@@ -171,12 +174,11 @@ fn a_call_returns_though_its_keeper_is_stopped_meanwhile() {
     let terminal = bash_terminal(&s);
     let keeper = terminal.info().unwrap().process.keeper_pid.into();
     s.call("terminal_run", json!({"terminal": "t", "cmd": gate("go"), "timeout": 0}));
-    until("nobody is connected", || clients_of(keeper) == 0);
     let error = std::thread::scope(|scope| {
-        let queued = scope.spawn(|| terminal.run(Run::new("true").wait_for_prompt(DEADLINE * 10)));
-        until("it is queued", || clients_of(keeper) == 1);
+        let waiting = scope.spawn(|| terminal.run(Run::new("true").wait_for_prompt(DEADLINE * 10)));
+        until("it is queued", || queued(&s) == 1);
         signal(keeper, SIGSTOP);
-        queued.join().unwrap().unwrap_err()
+        waiting.join().unwrap().unwrap_err()
     });
     signal(keeper, SIGCONT);
     assert!(error.code() == ErrorCode::Io && error.message().contains("stopped"), "{error}");

@@ -234,11 +234,23 @@ pub(crate) fn gate(name: &str) -> String {
     format!("until [ -e {name} ]; do sleep 0.01; done")
 }
 
-/// How many connections a keeper is serving.
+/// How many connections a keeper has taken, idle ones included.
 pub(crate) fn clients_of(keeper: u64) -> usize {
-    let threads = std::fs::read_dir(format!("/proc/{keeper}/task")).unwrap().flatten();
-    let names = threads.filter_map(|thread| std::fs::read(thread.path().join("comm")).ok());
-    names.filter(|name| name == b"okami-client\n").count()
+    let open = std::fs::read_dir(format!("/proc/{keeper}/fd")).unwrap().flatten();
+    let open = Vec::from_iter(open.filter_map(|fd| std::fs::read_link(fd.path()).ok()));
+    let sockets = std::fs::read_to_string("/proc/net/unix").unwrap();
+    let is_taken = |line: &&str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [.., "03", inode, path] => {
+            path.ends_with("keeper.sock") && open.contains(&format!("socket:[{inode}]").into())
+        }
+        _ => false,
+    };
+    sockets.lines().filter(is_taken).collect::<std::collections::HashSet<_>>().len()
+}
+
+/// How many commands wait for the prompt of terminal `t`.
+pub(crate) fn queued(s: &Scratch) -> usize {
+    s.human.terminal("t").unwrap().info().unwrap().queued.len()
 }
 
 /// Leaves `pid` no descriptor to open, until it is called again with `false`.

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Result;
+use crate::client::Viewer;
 use crate::model::{ProcessId, Signal};
-use crate::session::{Attach, Input, Viewer};
+use crate::session::{Attach, Input};
 use crate::workspace::context::Context;
 use crate::workspace::excerpt::{self, Output, Poll};
 use crate::workspace::follow::{self, Follow};
@@ -41,12 +42,12 @@ impl Process {
 
     /// The process as it is now.
     pub fn info(&self) -> Result<ProcessInfo> {
-        process::info(&self.context, &self.id)
+        process::info(&self.context, &self.id).wait()
     }
 
     /// Its state and recent output, without waiting.
     pub fn poll(&self, poll: Poll) -> Result<Output> {
-        excerpt::poll(&self.context, &self.id, poll)
+        excerpt::poll(&self.context, &self.id, poll).wait()
     }
 
     /// Blocks until the process ends, a line matches, it waits for input, or the time runs out.
@@ -55,7 +56,7 @@ impl Process {
     ///
     /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
     pub fn wait(&self, wait: Wait) -> Result<Waited> {
-        wait::wait(&self.context, &self.id, wait)
+        wait::wait(&self.context, &self.id, wait).wait()
     }
 
     /// A page of its output. A line keeps its number for life.
@@ -90,7 +91,7 @@ impl Process {
     /// a line over 4,095 bytes that the kernel would cut because nothing reads it. `io`, with
     /// [`Error::written`](crate::Error::written), if the program takes nothing for 5 s.
     pub fn write(&self, input: Input) -> Result<Written> {
-        process::write(&self.context, &self.id, input)
+        process::write(&self.context, &self.id, input).wait()
     }
 
     /// Attaches the person's side of its terminal. Any number of viewers can be attached.
@@ -112,7 +113,7 @@ impl Process {
     ///
     /// `not_running` or `not_owner`.
     pub fn signal(&self, signal: Signal) -> Result<ProcessInfo> {
-        process::signal(&self.context, &self.id, signal)
+        process::signal(&self.context, &self.id, signal).wait()
     }
 
     /// Sends TERM to it and all its descendants, then KILL after `grace`, and returns once every one
@@ -122,6 +123,6 @@ impl Process {
     ///
     /// `not_owner`, or `io` naming a process that cannot be killed.
     pub fn kill(&self, grace: Duration) -> Result<ProcessInfo> {
-        process::kill(&self.context, &self.id, grace)
+        process::kill(&self.context, &self.id, grace).wait()
     }
 }

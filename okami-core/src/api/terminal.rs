@@ -1,8 +1,9 @@
 //! The handle on one terminal.
 
 use crate::Result;
+use crate::client::Viewer;
 use crate::model::CommandId;
-use crate::session::{Attach, Input, Viewer};
+use crate::session::{Attach, Input};
 use crate::workspace::terminal::command::{self, CommandInfo, CommandWaited, Run};
 use crate::workspace::terminal::info::TerminalInfo;
 use crate::workspace::terminal::read::{self, TerminalText, View};
@@ -24,7 +25,7 @@ impl Terminal {
 
     /// The terminal as it is now.
     pub fn info(&self) -> Result<TerminalInfo> {
-        control::info(&self.0)
+        control::info(&self.0).wait()
     }
 
     /// One view of it, open or closed.
@@ -33,7 +34,7 @@ impl Terminal {
     ///
     /// As [`Process::log`](crate::Process::log).
     pub fn read(&self, view: View) -> Result<TerminalText> {
-        read::read(&self.0, view)
+        read::read(&self.0, view).wait()
     }
 
     /// Runs a command, if the prompt is provably free, and waits for it.
@@ -45,7 +46,7 @@ impl Terminal {
     /// `human_typing`, `busy` or `secret_input` if the prompt is not free, `not_running` if the
     /// terminal is closed, and `policy_denied`. Nothing has run then.
     pub fn run(&self, run: impl Into<Run>) -> Result<CommandWaited> {
-        command::run(&self.0, run.into())
+        command::run(&self.0, run.into()).wait()
     }
 
     /// Waits for anyone's command, as [`Process::wait`](crate::Process::wait) does for a process. A
@@ -55,7 +56,7 @@ impl Terminal {
     ///
     /// `not_found` if the terminal has no such command.
     pub fn wait(&self, command: CommandId, wait: Wait) -> Result<CommandWaited> {
-        command::wait(&self.0, command, wait)
+        command::wait(&self.0, command, wait).wait()
     }
 
     /// Interrupts a command, kills it if that does not do, and returns once it has ended. The shell
@@ -66,7 +67,7 @@ impl Terminal {
     /// `not_owner`, `not_found`, `human_typing` while the person is answering it, or `busy` if it
     /// cannot be ended without its shell.
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
-        command::cancel(&self.0, command)
+        command::cancel(&self.0, command).wait()
     }
 
     /// Types at this actor's running command or, for the owner, at a question of the rc files. What
@@ -77,7 +78,7 @@ impl Terminal {
     /// `not_running` if no command runs, `busy` or `not_owner` if someone else's does,
     /// `human_typing` while the person's answer is half typed, and those of [`Process::write`](crate::Process::write).
     pub fn write(&self, input: Input) -> Result<TerminalInfo> {
-        control::write(&self.0, input)
+        control::write(&self.0, input).wait()
     }
 
     /// Attaches the person's side. See [`Process::attach`](crate::Process::attach).
@@ -93,7 +94,7 @@ impl Terminal {
     /// `not_owner` for any agent, `invalid_argument` at the terminal's own prompt, and `busy` if no
     /// shell answers.
     pub fn share(&self) -> Result<TerminalInfo> {
-        control::share(&self.0)
+        control::share(&self.0).wait()
     }
 
     /// Closes it if it is open, and starts the same shell anew, in its first folder with this
@@ -114,6 +115,6 @@ impl Terminal {
     /// For an agent: `not_owner`, or `busy` or `human_typing` while the person or another agent has
     /// a job or an unfinished line in it.
     pub fn close(&self) -> Result<TerminalInfo> {
-        control::close(&self.0)
+        control::close(&self.0).wait()
     }
 }

@@ -181,7 +181,7 @@ impl Workspace {
     ///
     /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
     pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
-        start::run(&self.context, start, wait)
+        start::run(&self.context, start, wait).wait()
     }
 
     /// Finds a process by its id, by its name (the newest of that name), or by the start of its id.

@@ -74,7 +74,7 @@ struct PendingInput {
 #[derive(Debug, Clone)]
 pub(crate) struct Arbiter {
     method: Method,
-    place: ShellPhase,
+    phase: ShellPhase,
     lexer: KeyParser,
     line: PendingInput,
     /// Lines that were sent and have not had their prompt.
@@ -100,7 +100,7 @@ impl Arbiter {
         let (lexer, line) = Default::default();
         Arbiter {
             method,
-            place: ShellPhase::Arriving,
+            phase: ShellPhase::Arriving,
             lexer,
             line,
             lines_owed: 1,
@@ -112,7 +112,7 @@ impl Arbiter {
 
     pub(crate) fn use_method(&mut self, method: Method) {
         self.touched |= std::mem::replace(&mut self.method, method) != method
-            && self.place != ShellPhase::Arriving;
+            && self.phase != ShellPhase::Arriving;
     }
 
     /// The person says that another shell is at an empty prompt, and a line is being typed at it.
@@ -129,8 +129,8 @@ impl Arbiter {
         self.method
     }
 
-    pub(crate) fn place(&self) -> ShellPhase {
-        self.place
+    pub(crate) fn phase(&self) -> ShellPhase {
+        self.phase
     }
 
     /// The person's bytes have gone to the terminal. Returns whether there was a key among them.
@@ -148,7 +148,7 @@ impl Arbiter {
                 if key == Key::Enter
                     && std::mem::take(&mut reader_waits)
                     && owed > 0
-                    && self.place != ShellPhase::Arriving
+                    && self.phase != ShellPhase::Arriving
                 {
                     // A command is under way, so the line is its input and no prompt will answer it.
                     self.lines_owed = owed;
@@ -160,7 +160,7 @@ impl Arbiter {
     }
 
     fn key(&mut self, key: Key) {
-        let at_prompt = self.place == ShellPhase::Prompt && self.lines_owed == 0;
+        let at_prompt = self.phase == ShellPhase::Prompt && self.lines_owed == 0;
         let line = &mut self.line;
         let (at_least, quoted) =
             (std::mem::take(&mut line.at_least), std::mem::take(&mut line.quoting));
@@ -187,7 +187,7 @@ impl Arbiter {
             Key::Edit => line.vague = true,
             Key::Paste => (line.vague, line.pasted) = (true, true),
             // Sent to a pager, say. If it was typed ahead after all, a question only ends the walk.
-            Key::Browse if self.place == ShellPhase::Command => line.vague = true,
+            Key::Browse if self.phase == ShellPhase::Command => line.vague = true,
             Key::Modal | Key::Browse => (line.vague, line.modal) = (true, true),
             Key::Hidden => (line.vague, line.hidden) = (true, true),
             Key::Quote => (line.vague, line.hidden, line.quoting) = (true, true, true),
@@ -217,7 +217,7 @@ impl Arbiter {
 
     /// Whether a command runs, also in a shell that does not mark one.
     pub(crate) fn runs_command(&self) -> bool {
-        match self.place {
+        match self.phase {
             ShellPhase::Command => true,
             ShellPhase::Prompt => self.method == Method::Typed && self.lines_owed > 0,
             ShellPhase::Arriving | ShellPhase::Continuation => false,
@@ -226,7 +226,7 @@ impl Arbiter {
 
     /// Whether a command runs, and keys sent meanwhile would count against the next prompt.
     pub(crate) fn expects_keys_at_next_prompt(&self) -> bool {
-        (self.place == ShellPhase::Command || self.lines_owed > 0)
+        (self.phase == ShellPhase::Command || self.lines_owed > 0)
             && (self.has_unfinished_line() || self.lines_owed > 1)
     }
 
@@ -239,20 +239,20 @@ impl Arbiter {
     }
 
     /// The shell has said where it is.
-    pub(crate) fn moved(&mut self, place: ShellPhase) {
-        if matches!(place, ShellPhase::Prompt | ShellPhase::Continuation) {
+    pub(crate) fn moved(&mut self, phase: ShellPhase) {
+        if matches!(phase, ShellPhase::Prompt | ShellPhase::Continuation) {
             (self.line.at_least, self.answering, self.may_continue) = (0, false, false);
             self.lines_owed = match self.method {
                 Method::Widget => 0,
                 Method::Typed => self.lines_owed.saturating_sub(1),
             };
         }
-        self.place = place;
+        self.phase = phase;
     }
 
     /// An agent's command has started, at a prompt that was free.
     pub(crate) fn command_started(&mut self) {
-        (self.place, self.line, self.lines_owed, self.touched) =
+        (self.phase, self.line, self.lines_owed, self.touched) =
             (ShellPhase::Command, PendingInput::default(), 1, false);
     }
 
@@ -296,7 +296,7 @@ impl Arbiter {
         let line = &self.line;
         let unsafe_to_ask =
             line.hidden || self.lexer.is_midway() || (line.modal && !evidence.bare_prompt);
-        match (self.place, self.method) {
+        match (self.phase, self.method) {
             (ShellPhase::Command, _) => busy,
             (ShellPhase::Continuation, _) => Verdict::HumanTyping,
             (ShellPhase::Arriving, _) => Verdict::Unsettled,

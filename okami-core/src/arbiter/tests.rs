@@ -142,7 +142,7 @@ fn play(method: Method, steps: &[Step]) -> usize {
     for &step in steps {
         match step {
             Step::Key(byte) => {
-                shell.marks.drain(..).for_each(|place| arbiter.moved(place));
+                shell.marks.drain(..).for_each(|phase| arbiter.moved(phase));
                 let blocked = shell.is_blocked();
                 arbiter.keys(&[byte], blocked);
                 // A command that is blocked in a read gets the key before it can end.
@@ -156,10 +156,10 @@ fn play(method: Method, steps: &[Step]) -> usize {
             Step::CommandEnds if shell.command.is_some() => shell.prompt(),
             Step::CommandEnds => {}
             Step::MarkArrives => {
-                shell.marks.pop_front().into_iter().for_each(|place| arbiter.moved(place))
+                shell.marks.pop_front().into_iter().for_each(|phase| arbiter.moved(phase))
             }
             Step::Request => {
-                shell.marks.drain(..).for_each(|place| arbiter.moved(place));
+                shell.marks.drain(..).for_each(|phase| arbiter.moved(phase));
                 let bare_prompt = !shell.searching && shell.cursor == 0;
                 let verdict =
                     arbiter.verdict(Evidence { reading: shell.is_blocked(), bare_prompt, ..IDLE });

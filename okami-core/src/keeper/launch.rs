@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::protocol::{self, Order};
+use super::spawn_request::{self, SpawnRequest};
 use super::{HOST_CAN_KEEP, KEEP};
 use crate::model::{Actor, ProcessId};
 use crate::os::{self, poll};
@@ -19,14 +19,14 @@ use crate::{Error, Result};
 
 const VARIABLE: &str = "OKAMI_KEEPER";
 /// Longer than a keeper waits for the store's lock and then for a container.
-const PATIENCE: Duration = Duration::from_secs(100);
+const TIMEOUT: Duration = Duration::from_secs(100);
 
 /// The host's end of the connection that started a keeper. An ephemeral job ends when it closes.
 #[derive(Debug)]
-pub(crate) struct Tie(UnixStream, u32);
+pub(crate) struct HostLease(UnixStream, u32);
 
 /// Closing is not enough while a fork of the host has a copy. Nor may that fork end the host's jobs.
-impl Drop for Tie {
+impl Drop for HostLease {
     fn drop(&mut self) {
         if self.1 == std::process::id() {
             let _ = self.0.shutdown(Shutdown::Both);
@@ -34,20 +34,23 @@ impl Drop for Tie {
     }
 }
 
-impl Tie {
+impl HostLease {
     pub(crate) fn keeper_has_gone(&self) -> bool {
         matches!(poll::readable(&[self.0.as_fd()], Some(Instant::now())), Ok(Some(_)))
     }
 }
 
 /// Returns once the job runs and its record is in the store.
-pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessId, Tie)> {
+pub(crate) fn launch(
+    explicit: Option<&Path>,
+    request: &SpawnRequest,
+) -> Result<(ProcessId, HostLease)> {
     let program = find_program(explicit)?;
     let failed =
         |error: io::Error| Error::io(format_args!("start the keeper {}", program.display()), error);
     let (ours, theirs) = os::socket::pair().map_err(failed)?;
-    ours.set_read_timeout(Some(PATIENCE))
-        .and_then(|()| ours.set_write_timeout(Some(PATIENCE)))
+    ours.set_read_timeout(Some(TIMEOUT))
+        .and_then(|()| ours.set_write_timeout(Some(TIMEOUT)))
         .map_err(failed)?;
     let mut middle = Command::new(&program)
         .arg0(os::KEEPER_NAME)
@@ -62,8 +65,8 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
         .stderr(Stdio::null())
         .spawn()
         .map_err(failed)?;
-    let answer = protocol::send_order(&ours, order)
-        .and_then(|()| protocol::receive(&mut BufReader::new(&ours)));
+    let answer = spawn_request::send(&ours, request)
+        .and_then(|()| spawn_request::receive(&mut BufReader::new(&ours)));
     if answer.is_err() && matches!(middle.try_wait(), Ok(None)) {
         let _ = middle.kill();
     }
@@ -74,7 +77,7 @@ pub(crate) fn launch(explicit: Option<&Path>, order: &Order) -> Result<(ProcessI
             "it did not answer ({error}); is it okami, or a program that calls okami_core::init? If it was killed, its job may be listed as lost"
         )))
     })??;
-    Ok((id?, Tie(ours, std::process::id())))
+    Ok((id?, HostLease(ours, std::process::id())))
 }
 
 /// A keeper's first step. After it the host is not its parent and never has to reap it, and

@@ -1,24 +1,21 @@
-//! The small process that owns one job, and the means to start it and talk to it.
+//! The small process that owns one job, and the means to start it.
 
-mod client;
-#[cfg(fuzzing)]
-pub(crate) mod fuzzing;
+mod diagnostics;
+mod end;
 mod home;
 mod launch;
-mod protocol;
-mod reader;
+mod listener;
 mod recorder;
-mod remote_viewer;
 mod run;
 mod scheduler;
 mod serve;
+pub(crate) mod spawn_request;
+mod ticker;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use client::{Link, kill_unrecorded, teach_unrecorded};
-pub(crate) use launch::{Tie, find_program, launch};
-pub(crate) use protocol::{Order, Request, Wake};
-pub(crate) use reader::Reader;
+pub(crate) use launch::{HostLease, find_program, launch};
+pub(crate) use spawn_request::SpawnRequest;
 
 /// The argument that makes a program a keeper.
 const KEEP: &str = "--okami-keeper-detach";

@@ -2,29 +2,31 @@
 
 use std::collections::HashSet;
 use std::os::fd::AsFd;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crossbeam_channel::Sender;
 use jiff::{SignedDuration, Timestamp};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use super::home::Home;
-use super::recorder::Recorder;
-use crate::os::{Alarm, poll};
-use crate::policy::{Pins, SandboxPolicy};
+use crate::os::signal::spawn_deaf;
+use crate::os::{Alarm, log_failure, poll};
+use crate::policy::{Pins, PolicyContext, SandboxPolicy};
 use crate::schedule::{self, Ledger, Outcome, Schedule, ScheduleRun};
-use crate::session::{Engine, Inner, Submission, Terms};
+use crate::session::{Caller, Request, Submission, Watch};
 use crate::settings::Settings;
-use crate::{Error, ErrorCode, Result};
+use crate::supervisor::{self, Supervisor};
+use crate::{CommandState, Error, ErrorCode, Result};
 
 /// How soon to try again after the store could not be read or written.
 const RETRY: SignedDuration = SignedDuration::from_secs(10);
 /// A run by hand is answered once it has started, or after this long.
-const START_PATIENCE: Duration = Duration::from_secs(2);
+const START_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Scheduler {
-    engine: Arc<Engine<Recorder>>,
+    supervisor: supervisor::Sender<Supervisor>,
     home: Arc<Home>,
     /// The policy that the terminal's host had pinned. No schedule gets a looser one.
     pinned: Option<SandboxPolicy>,
@@ -33,6 +35,8 @@ pub(super) struct Scheduler {
     planning: Mutex<()>,
     /// The runs that have a thread, by schedule and number.
     active: Mutex<HashSet<(String, u64)>>,
+    run_ended: Condvar,
+    is_closed: AtomicBool,
 }
 
 /// One run on its way.
@@ -46,18 +50,20 @@ struct Delivery {
 
 impl Scheduler {
     pub(super) fn new(
-        engine: &Arc<Engine<Recorder>>,
+        supervisor: supervisor::Sender<Supervisor>,
         home: &Arc<Home>,
         pinned: Option<SandboxPolicy>,
     ) -> Arc<Scheduler> {
-        let (alarm, planning, active) = Default::default();
+        let (alarm, planning, active, run_ended, is_closed) = Default::default();
         Arc::new(Scheduler {
-            engine: Arc::clone(engine),
+            supervisor,
             home: Arc::clone(home),
             pinned,
             alarm,
             planning,
             active,
+            run_ended,
+            is_closed,
         })
     }
 
@@ -70,9 +76,7 @@ impl Scheduler {
         let failed = |error| Error::io("set the schedule's alarm", error);
         if self.alarm.get().is_none() && next.is_some() {
             let (_, scheduler) = (self.alarm.set(Alarm::new().map_err(failed)?), Arc::clone(self));
-            self.engine
-                .spawn_thread("okami-schedules", move |_| scheduler.keep_time())
-                .map_err(failed)?;
+            spawn_deaf("okami-schedules", move || scheduler.keep_time()).map_err(failed)?;
         }
         self.alarm
             .get()
@@ -85,13 +89,13 @@ impl Scheduler {
         while let Some(alarm) = self.alarm.get()
             && poll::readable(&[alarm.as_fd()], None).is_ok()
         {
-            let _ = self.plan();
+            log_failure("fire the schedules", self.plan());
         }
     }
 
     /// Returns when something is next due.
     fn fire_due(self: &Arc<Self>, now: Timestamp) -> Result<Option<Timestamp>> {
-        if self.engine.lock().status.state.has_ended() {
+        if self.is_closed.load(Ordering::SeqCst) {
             return Ok(None);
         }
         let document = self.home.store().graph()?;
@@ -105,15 +109,67 @@ impl Scheduler {
                 pinned: None,
             };
             // What cannot be recorded is not run, and is found to be missed when there is room again.
-            let _ = self.enter(delivery, None, |ledger| {
+            let due = |ledger: &mut Ledger| {
                 ledger.advance(schedule, now, Some(self.home.record.started_at))
-            });
+            };
+            log_failure("record a schedule's run", self.enter(delivery, None, due));
         }
         Ok(schedules.iter().filter_map(|(_, schedule)| schedule.next_due(now)).min())
     }
 
-    /// Fires a schedule now, paused or not.
-    pub(super) fn fire(self: &Arc<Self>, name: &str, pinned: Option<SandboxPolicy>) -> Result<()> {
+    /// Fires a schedule now, paused or not, and then answers `caller`.
+    pub(super) fn fire(
+        self: &Arc<Self>,
+        caller: Caller,
+        name: String,
+        pinned: Option<SandboxPolicy>,
+    ) -> Result<()> {
+        self.on_thread(caller, move |scheduler| {
+            scheduler
+                .fire_now(&name, pinned)
+                .map(|()| Request::Look { probe: false, command: None })
+        })
+    }
+
+    /// Plans anew, and then tells the session that the graph has changed.
+    pub(super) fn replan(self: &Arc<Self>, caller: Caller) -> Result<()> {
+        self.on_thread(caller, |scheduler| {
+            log_failure("read the schedules", scheduler.plan());
+            Ok(Request::GraphChanged)
+        })
+    }
+
+    /// Keeps `work`, which reads the disk, off the loop. The request that it gives answers `caller`.
+    fn on_thread(
+        self: &Arc<Self>,
+        caller: Caller,
+        work: impl FnOnce(&Arc<Self>) -> Result<Request> + Send + 'static,
+    ) -> Result<()> {
+        let scheduler = Arc::clone(self);
+        let answer = move || match work(&scheduler) {
+            Ok(request) => {
+                scheduler.supervisor.post(|supervisor| supervisor.request(caller, request))
+            }
+            Err(error) => caller.reply(Err(error)),
+        };
+        spawn_deaf("okami-schedules", answer).map_err(|error| Error::io("start a thread", error))
+    }
+
+    /// The terminal has closed, so nothing more is due.
+    pub(super) fn close(&self) {
+        self.is_closed.store(true, Ordering::SeqCst);
+    }
+
+    /// Gives the runs that are under way time to record their ends.
+    pub(super) fn await_runs(&self, timeout: Duration) {
+        self.run_ended.wait_while_for(
+            &mut self.active.lock(),
+            |active| !active.is_empty(),
+            timeout,
+        );
+    }
+
+    fn fire_now(self: &Arc<Self>, name: &str, pinned: Option<SandboxPolicy>) -> Result<()> {
         let document = self.home.store().graph()?;
         let found =
             document.schedules_of(self.home.name()).into_iter().find(|(known, _)| *known == name);
@@ -122,7 +178,7 @@ impl Scheduler {
         let delivery =
             Delivery { name: name.to_owned(), schedule: schedule.clone(), manual: true, pinned };
         self.enter(delivery, Some(started), |_| Some(Timestamp::now()))?;
-        let _ = has_started.recv_timeout(START_PATIENCE);
+        let _ = has_started.recv_timeout(START_TIMEOUT);
         Ok(())
     }
 
@@ -154,65 +210,54 @@ impl Scheduler {
         let Some(number) = entered else { return Ok(()) };
         let (scheduler, key) = (Arc::clone(self), (id, number));
         let own_key = key.clone();
-        let deliver = move |_: &Engine<Recorder>| {
-            scheduler.deliver(&delivery, number, started);
+        let deliver = move || {
+            scheduler.deliver(delivery, number, started);
             scheduler.active.lock().remove(&own_key);
+            scheduler.run_ended.notify_all();
         };
-        self.engine
-            .spawn_thread("okami-delivery", deliver)
+        spawn_deaf("okami-delivery", deliver)
             .map_err(|error| Error::io("deliver the command", error))?;
         active.insert(key);
         Ok(())
     }
 
     /// Dropping `started` tells that the run waits no longer.
-    fn deliver(&self, delivery: &Delivery, number: u64, started: Option<Sender<()>>) {
+    fn deliver(self: &Arc<Self>, delivery: Delivery, number: u64, mut started: Option<Sender<()>>) {
+        let (schedule, owner) = (delivery.schedule.clone(), schedule::owner(&delivery.name));
         let record = |change: &dyn Fn(&mut ScheduleRun)| {
-            let _ = self.home.store().edit_ledger(&delivery.schedule, |ledger| {
+            let edit = |ledger: &mut Ledger| {
                 ledger.runs.iter_mut().filter(|run| run.run == number).for_each(change)
-            });
-        };
-        let leader = self.engine.lock().status.leader.pid;
-        let submitted = self.clear(delivery, leader).and_then(|judged| {
-            let (owner, cmd) = (schedule::owner(&delivery.name), delivery.schedule.cmd.clone());
-            let submission = Submission {
-                owner,
-                cmd,
-                wait_for_prompt: Duration::MAX,
-                judged: Some(judged),
-                own_shell_only: true,
             };
-            let clear = || self.clear(delivery, leader);
-            self.engine.submit(&submission, || clear().map(|_| true), || Ok(clear()?.0.policy))
-        });
-        let id = match submitted {
-            Ok(id) => id,
-            Err(error) => {
-                let reason = self.engine.lock().transcript.redact(error.message()).into_owned();
-                return record(&|run| match error.code() {
-                    ErrorCode::PolicyDenied | ErrorCode::InvalidConfig => {
-                        run.end(Outcome::Blocked, &reason);
-                        run.rule = error.rule().map(str::to_owned);
-                    }
-                    ErrorCode::NotRunning => run.end(Outcome::Missed, "the terminal was closed"),
-                    _ => run.end(Outcome::Missed, &reason),
-                });
+            log_failure("record a schedule's run", self.home.store().edit_ledger(&schedule, edit));
+        };
+        let scheduler = Arc::clone(self);
+        let submission = Submission {
+            owner,
+            cmd: schedule.cmd.clone(),
+            wait_for_prompt: Duration::MAX,
+            judged: None,
+            recheck: Some(Arc::new(move || scheduler.clear(&delivery))),
+            own_shell_only: true,
+        };
+        let (sender, answers) = crossbeam_channel::unbounded();
+        let caller = Caller::new(move |answer| _ = sender.send(answer));
+        let (own, run) = (caller.clone(), Request::Run(Box::new(submission), Watch::default()));
+        self.supervisor.post(|supervisor| supervisor.request(own, run));
+        for answer in answers {
+            let command = match answer {
+                Ok(snapshot) => snapshot.command,
+                Err(error) => return record(&|run| refuse(run, &error)),
+            };
+            command.iter().for_each(|command| record(&|run| run.follow(command)));
+            drop(started.take());
+            if command.is_none_or(|command| command.state != CommandState::Running) {
+                return self.supervisor.post(move |supervisor| supervisor.machine.confirm(&caller));
             }
-        };
-        let follow = |until_end: bool| {
-            let has_news = |inner: &Inner<Recorder>| !until_end || !inner.is_running(id);
-            let command =
-                self.engine.wait_until(poll::deadline(Duration::MAX), has_news).command(id);
-            let command = command.or_else(|| self.home.folder().command(Some(id)).ok()?);
-            command.into_iter().for_each(|command| record(&|run| run.follow(&command)));
-        };
-        follow(false);
-        drop(started);
-        follow(true);
+        }
     }
 
-    /// Refuses a delivery that the person has withdrawn or that the policy does not allow now.
-    fn clear(&self, delivery: &Delivery, shell: i32) -> Result<(Terms, std::ffi::OsString)> {
+    /// Refuses a delivery that the person has withdrawn or that the policy lets no command in for.
+    fn clear(&self, delivery: &Delivery) -> Result<PolicyContext> {
         let (workspace, document) = (self.home.workspace(), self.home.store().graph()?);
         let current =
             document.schedules_of(self.home.name()).into_iter().map(|(_, schedule)| schedule);
@@ -225,14 +270,19 @@ impl Scheduler {
         let policy = self.pinned.iter().fold(pins.over(&from_files), SandboxPolicy::strictest);
         policy.check_may_run()?;
         policy.check_isolates(self.home.name(), self.home.record.backend)?;
-        let terms = Terms {
-            inherited: pins.inherited_policy(&policy),
-            policy,
-            workspace: workspace.into(),
-            secrets: Vec::new(),
-        };
-        let folder = terms.judge(&delivery.schedule.cmd, shell)?;
-        Ok((terms, folder.into()))
+        let inherited = pins.inherited_policy(&policy);
+        Ok(PolicyContext { policy, workspace: workspace.into(), secrets: Vec::new(), inherited })
+    }
+}
+
+fn refuse(run: &mut ScheduleRun, error: &Error) {
+    match error.code() {
+        ErrorCode::PolicyDenied | ErrorCode::InvalidConfig => {
+            run.end(Outcome::Blocked, error.message());
+            run.rule = error.rule().map(str::to_owned);
+        }
+        ErrorCode::NotRunning => run.end(Outcome::Missed, "the terminal was closed"),
+        _ => run.end(Outcome::Missed, error.message()),
     }
 }
 

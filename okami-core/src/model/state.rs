@@ -100,6 +100,11 @@ impl State {
             _ => None,
         }
     }
+
+    /// The same, unless a signal ended it.
+    pub(crate) fn own_exit_code(&self) -> Option<i32> {
+        self.exit_code().filter(|_| matches!(self, State::Exited(Exit { signal: None, .. })))
+    }
 }
 
 impl Phase {

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::parameter::{Parameter, Type};
-use crate::session::shell_line;
+use crate::job::shell_line;
 use crate::{Error, Result};
 
 /// The arguments of one call.

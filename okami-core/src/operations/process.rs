@@ -14,7 +14,7 @@ use super::session::{Attached, Attaching, Typing};
 use super::stream::StreamOf;
 use crate::model::ProcessId;
 use crate::os::signal::spawn_deaf;
-use crate::pending::blocking;
+use crate::pending::{Pending, blocking};
 use crate::workspace::context::Context;
 use crate::workspace::excerpt::{self, Output, Poll};
 use crate::workspace::follow::{self, Followed};
@@ -40,18 +40,18 @@ operations! {
     Computes fn id() -> ProcessId { Ok(it.id.clone()) }
 
     /// Get the process as it is now.
-    Reads fn info() -> ProcessInfo { blocking(move || process::info(&it.context, &it.id)) }
+    Reads fn info() -> ProcessInfo { process::info(&it.context, &it.id) }
 
     /// Get a process's state and its last 20 lines, without waiting.
     Reads fn poll() with(poll: Poll) -> Output {
-        blocking(move || excerpt::poll(&it.context, &it.id, poll))
+        excerpt::poll(&it.context, &it.id, poll)
     }
 
     /// Wait until a process ends, prints a line that matches pattern, or waits for input; reason
     /// says which. Only exit_code tells of success: a timeout or silence does not, and leaves it
     /// running.
     Reads fn wait() with(wait: Wait) -> Waited {
-        blocking(move || wait::wait(&it.context, &it.id, wait))
+        wait::wait(&it.context, &it.id, wait)
     }
 
     /// Read or search a process's whole output, a page at a time. Go on from next_offset.
@@ -65,16 +65,17 @@ operations! {
         so_far: bool = false,
     ) -> StreamOf<Followed> {
         let follow = follow::follow(&it.context, &it.id, lines)?;
-        let follow = Arc::new(Mutex::new(if so_far { follow.so_far() } else { follow }));
+        // With how many items it has given. Of two fetches at once, only the first counts.
+        let shared = Arc::new(Mutex::new((0_u64, if so_far { follow.so_far() } else { follow })));
         Ok(StreamOf::new(move |queue, _| {
-            let follow = Arc::clone(&follow);
-            blocking(move || {
-                let mut follow = follow.lock();
-                if queue.lock().is_ready() {
+            let (shared, (given, follow)) = (Arc::clone(&shared), shared.lock().clone());
+            follow.advance().map(move |(follow, item)| {
+                let mut shared = shared.lock();
+                if shared.0 != given {
                     return Ok(());
                 }
-                let next = follow.next().transpose()?;
-                queue.lock().push(next)
+                *shared = (given + 1, follow);
+                queue.lock().push(item)
             })
         }))
     }
@@ -82,7 +83,7 @@ operations! {
     /// Type at an interactive process that you started: data, Enter, keys and end of file, in that
     /// order.
     Runs fn write() with(typing: Typing) -> Written {
-        blocking(move || process::write(&it.context, &it.id, typing.input()?))
+        Pending::begin(|| Ok(process::write(&it.context, &it.id, typing.input()?)))
     }
 
     /// Attach a viewer, the person's side of an interactive process.
@@ -97,7 +98,7 @@ operations! {
         /// TERM (the default), INT, HUP, KILL, USR1, USR2, CONT, STOP or QUIT.
         signal: String = "TERM".to_owned(),
     ) -> ProcessInfo {
-        blocking(move || process::signal(&it.context, &it.id, signal.parse()?))
+        Pending::begin(|| Ok(process::signal(&it.context, &it.id, signal.parse()?)))
     }
 
     /// End a process that you started and all its descendants, survivors included. It returns once
@@ -106,7 +107,11 @@ operations! {
         /// The seconds between TERM and KILL; 5 by default.
         grace: Duration = GRACE,
     ) -> Killed {
-        blocking(move || kill(it, grace))
+        if interrupt::capped(grace) < grace {
+            blocking(move || kill_in_background(it, grace))
+        } else {
+            process::kill(&it.context, &it.id, grace).map(|process| Ok(Killed { reason: None, process }))
+        }
     }
 }
 
@@ -120,25 +125,22 @@ struct Killed {
     process: ProcessInfo,
 }
 
-fn kill(it: Arc<ProcessRef>, grace: Duration) -> Result<Killed> {
-    let timeout = interrupt::capped(grace);
-    if timeout == grace {
-        return Ok(Killed { reason: None, process: process::kill(&it.context, &it.id, grace)? });
-    }
-    // The caller cannot wait that long, and the process is still owed all of its grace.
+/// The caller cannot wait that long, and the process is still owed all of its grace.
+fn kill_in_background(it: Arc<ProcessRef>, grace: Duration) -> Result<Killed> {
     let (killed, (done, result)) = (Arc::clone(&it), mpsc::channel());
     let work = move || {
         if let Err(SendError(Err(error))) =
-            done.send(process::kill(&killed.context, &killed.id, grace))
+            done.send(process::kill(&killed.context, &killed.id, grace).wait())
         {
             log::warn!("cannot kill process {}: {error}", killed.id);
         }
     };
     spawn_deaf("okami-kill", work).map_err(|error| Error::io("start a thread", error))?;
-    Ok(match result.recv_timeout(timeout) {
+    Ok(match result.recv_timeout(interrupt::capped(grace)) {
         Ok(killed) => Killed { reason: None, process: killed? },
-        Err(_) => {
-            Killed { reason: Some(Reason::Timeout), process: process::info(&it.context, &it.id)? }
-        }
+        Err(_) => Killed {
+            reason: Some(Reason::Timeout),
+            process: process::info(&it.context, &it.id).wait()?,
+        },
     })
 }

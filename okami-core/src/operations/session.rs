@@ -11,8 +11,11 @@ use smart_default::SmartDefault;
 use super::handle::{Bytes, New, Object, Optional, Reply};
 use super::operation::operations;
 use super::stream::{Stream, StreamOf};
+use crate::client::Viewer;
+use crate::hosted::Session;
+use crate::job::DEFAULT_SIZE;
 use crate::pending::{blocking, on_thread};
-use crate::session::{Attach, DEFAULT_SIZE, Input, Session, Viewer};
+use crate::session::{Attach, Input};
 use crate::workspace::process::GRACE;
 use crate::{Error, Modes, Result, Screen, State, interrupt};
 
@@ -60,20 +63,15 @@ pub(super) struct Attaching {
 impl Attaching {
     pub(super) fn by(self, attach: impl FnOnce(Attach) -> Result<Viewer>) -> Result<New<Attached>> {
         let viewer = Arc::new(attach(Attach::new(self.cols, self.rows).read_only(self.read_only))?);
-        let reader = Arc::new((Arc::clone(&viewer), Mutex::new(())));
+        let reader = Arc::clone(&viewer);
         let output = StreamOf::<Bytes>::new(move |queue, timeout| {
             let reader = Arc::clone(&reader);
-            blocking(move || {
-                in_slices(timeout, |slice| {
-                    let _turn = reader.1.lock();
-                    if !queue.lock().is_ready() {
-                        let read = reader.0.read_timeout(slice);
-                        if read.as_ref().is_none_or(|bytes| !bytes.is_empty()) {
-                            queue.lock().push(read.map(Bytes))?;
-                        }
-                    }
-                    Ok(queue.lock().is_ready())
-                })
+            reader.readable(crate::os::poll::deadline(timeout)).map(move |()| {
+                let mut queue = queue.lock();
+                match reader.read_timeout(Duration::ZERO) {
+                    Some(bytes) if bytes.is_empty() => Ok(()),
+                    read => queue.push(read.map(Bytes)),
+                }
             })
         });
         Ok(New(Attached { viewer, output: output.0 }))

@@ -4,7 +4,7 @@ use super::handle::{New, Object};
 use super::operation::operations;
 use super::session::{Attached, Attaching, Typing};
 use crate::model::CommandId;
-use crate::pending::blocking;
+use crate::pending::{Pending, blocking};
 use crate::workspace::terminal::command::{self, CommandInfo, CommandWaited, Run};
 use crate::workspace::terminal::info::TerminalInfo;
 use crate::workspace::terminal::read::{self, TerminalText, View};
@@ -23,17 +23,17 @@ operations! {
     Computes fn name() -> String { Ok(terminal.name.clone()) }
 
     /// Get the terminal as it is now.
-    Reads fn info() -> TerminalInfo { blocking(move || control::info(&terminal)) }
+    Reads fn info() -> TerminalInfo { control::info(&terminal) }
 
     /// Read a terminal. Use screen for what the person sees now, tail for recent output, and buffer
     /// to page through all of it.
-    Reads fn read() with(view: View) -> TerminalText { blocking(move || read::read(&terminal, view)) }
+    Reads fn read() with(view: View) -> TerminalText { read::read(&terminal, view) }
 
     /// Run a command in a terminal and get its output and exit_code. The person comes first: on
     /// human_typing or busy nothing ran, so retry with wait_for_prompt or open another terminal.
     /// While state is running it has not ended, whatever it printed. Past the timeout it goes on.
     Runs fn run() with(run: Run) without(since) -> CommandWaited {
-        blocking(move || command::run(&terminal, run))
+        command::run(&terminal, run)
     }
 
     /// Wait until a terminal's command ends, prints a line that matches pattern, or waits for input.
@@ -41,7 +41,7 @@ operations! {
         /// The command's id, such as "c7".
         command: CommandId,
     ) with(wait: Wait) -> CommandWaited {
-        blocking(move || command::wait(&terminal, command, wait))
+        command::wait(&terminal, command, wait)
     }
 
     /// Interrupt a command of yours, and return once it has ended. The shell lives on.
@@ -51,12 +51,12 @@ operations! {
         /// The command's id, such as "c7".
         command: CommandId,
     ) -> CommandInfo {
-        blocking(move || command::cancel(&terminal, command))
+        command::cancel(&terminal, command)
     }
 
     /// Type at your own running command: data, Enter and keys, in that order.
     Runs fn write() with(typing: Typing) without(eof) -> TerminalInfo {
-        blocking(move || control::write(&terminal, typing.input()?))
+        Pending::begin(|| Ok(control::write(&terminal, typing.input()?)))
     }
 
     /// Attach a viewer, the person's side of the terminal.
@@ -66,11 +66,11 @@ operations! {
 
     /// As the person, let agents run commands in the shell that is open inside it, such as one
     /// over ssh.
-    Runs fn share() -> TerminalInfo { blocking(move || control::share(&terminal)) }
+    Runs fn share() -> TerminalInfo { control::share(&terminal) }
 
     /// Start its shell anew. The history goes on, and viewers must attach again.
     Runs fn restart() -> TerminalInfo { blocking(move || open::restart(&terminal)) }
 
     /// Close a terminal that you opened, unless the person is using it. Its history stays readable.
-    Ends fn close() -> TerminalInfo { blocking(move || control::close(&terminal)) }
+    Ends fn close() -> TerminalInfo { control::close(&terminal) }
 }

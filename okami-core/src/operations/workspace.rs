@@ -80,7 +80,7 @@ operations! {
 
     /// Run a command and return its output and exit_code. Past the timeout it goes on as a process.
     Runs fn run() with(job: Start, wait: Wait) without(since) -> Waited {
-        blocking(move || start::run(&context, job, wait))
+        start::run(&context, job, wait)
     }
 
     /// Find a process by its id, the start of its id, or its name.
@@ -142,7 +142,8 @@ fn open_or_read(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
     let name = open.name.clone();
     open::open_terminal(context, open).or_else(|error| {
         let reads_only = error.code() == ErrorCode::ReadOnly || error.rule() == Some("read_only");
-        let is_open = |one: &_| control::info(one).is_ok_and(|it| !it.process.state.has_ended());
+        let is_open =
+            |one: &_| control::info(one).wait().is_ok_and(|it| !it.process.state.has_ended());
         let found = reads_only.then(|| find::terminal(context, &name).ok()).flatten();
         found.filter(is_open).ok_or(error)
     })

@@ -98,24 +98,37 @@ pub(crate) enum Change {
     Killed(i32),
 }
 
-/// Blocks until child `pid`, or any child, changes. `None` when there is no such child.
+const PAUSES: i32 = libc::WSTOPPED | libc::WCONTINUED;
+const ANY: i32 = libc::WEXITED | PAUSES | libc::WNOWAIT;
+
+/// Blocks until child `pid` changes. `None` when there is no such child.
 ///
 /// A child that has ended stays a zombie until [`reap`], so that its pid is not yet reused.
-pub(crate) fn next_change(pid: Option<i32>) -> Option<(i32, Change)> {
-    let pauses = libc::WSTOPPED | libc::WCONTINUED;
-    let any = libc::WEXITED | pauses | libc::WNOWAIT;
-    if let Some(pid) = pid.filter(|_| !native::WAIT_WAKES_ON_CONTINUE) {
-        let is_stopped = || native::table::entry(pid).is_ok_and(|e| e.is_some_and(|e| e.stopped));
-        while is_stopped() && wait(Some(pid), any | libc::WNOHANG).is_none() {
-            std::thread::sleep(WHILE_STOPPED);
-        }
+pub(crate) fn next_change(pid: i32) -> Option<Change> {
+    let is_stopped = || native::table::entry(pid).is_ok_and(|e| e.is_some_and(|e| e.stopped));
+    while !native::WAIT_WAKES_ON_CONTINUE
+        && is_stopped()
+        && wait(Some(pid), ANY | libc::WNOHANG).is_none()
+    {
+        std::thread::sleep(WHILE_STOPPED);
     }
-    let (pid, change) = wait(pid, any)?;
-    if matches!(change, Change::Stopped | Change::Continued) {
-        // Taking the report may find a newer one, and that one is then the truth.
-        return wait(Some(pid), pauses | libc::WNOHANG).or(Some((pid, change)));
-    }
-    Some((pid, change))
+    wait(Some(pid), ANY).map(|report| take(report).1)
+}
+
+/// The same for any child, and `None` if none has changed.
+pub(crate) fn any_change() -> Option<(i32, Change)> {
+    wait(None, ANY | libc::WNOHANG).map(take)
+}
+
+/// Taking the report of a pause may find a newer one, and that one is then the truth.
+fn take((pid, change): (i32, Change)) -> (i32, Change) {
+    let is_pause = matches!(change, Change::Stopped | Change::Continued);
+    is_pause.then(|| wait(Some(pid), PAUSES | libc::WNOHANG)).flatten().unwrap_or((pid, change))
+}
+
+/// Whether this process has any child, be it a zombie.
+pub(crate) fn has_children() -> bool {
+    waitid(None, ANY | libc::WNOHANG).is_some()
 }
 
 /// Releases a child that has ended.
@@ -124,7 +137,7 @@ pub(crate) fn reap(pid: i32) {
 }
 
 // The wrapper in `nix` fails on a child that a real-time signal killed.
-fn wait(pid: Option<i32>, flags: i32) -> Option<(i32, Change)> {
+fn waitid(pid: Option<i32>, flags: i32) -> Option<libc::siginfo_t> {
     let (kind, id) = pid.map_or((libc::P_ALL, 0), |pid| (libc::P_PID, pid.cast_unsigned()));
     // SAFETY: `siginfo_t` is plain data, for which all zeros is valid.
     let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
@@ -134,6 +147,11 @@ fn wait(pid: Option<i32>, flags: i32) -> Option<(i32, Change)> {
             return None;
         }
     }
+    Some(info)
+}
+
+fn wait(pid: Option<i32>, flags: i32) -> Option<(i32, Change)> {
+    let info = waitid(pid, flags)?;
     // SAFETY: `waitid` fills in these fields of the union, or leaves them zero.
     let (named, status) = unsafe { (info.si_pid(), info.si_status()) };
     let change = match info.si_code {

@@ -77,10 +77,12 @@ impl PrivatePipe {
     /// Sends `line`, in place of any that the child never came for.
     pub(crate) fn send(&self, line: &str) {
         self.clear();
-        super::system::log_failure("answer the shell", (&self.ends).write(line.as_bytes()));
+        if !line.is_empty() {
+            super::system::log_failure("answer the shell", (&self.ends).write(line.as_bytes()));
+        }
     }
 
-    pub(crate) fn clear(&self) {
+    fn clear(&self) {
         let _ = (&self.ends).read(&mut [0; 64]);
     }
 }

@@ -46,9 +46,15 @@ pub(crate) struct Discipline {
     pub canonical: bool,
     pub echo: bool,
     /// A read gives up by itself.
-    timed: bool,
+    pub timed: bool,
     /// The byte for end of file.
     pub eof: u8,
+}
+
+impl Discipline {
+    /// The mode that takes the most care to type in.
+    pub(crate) const LINES: Discipline =
+        Discipline { canonical: true, echo: true, timed: false, eof: 0x04 };
 }
 
 /// A process on a terminal.

@@ -1,10 +1,14 @@
 //! Sending signals to a process group, and receiving them in a keeper.
 
 use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
 
 pub(crate) use nix::sys::signal::Signal as OsSignal;
-use nix::sys::signal::{SigSet, killpg};
+use nix::sys::signal::killpg;
 use nix::unistd::Pid;
+use signal_hook::iterator::backend::SignalDelivery;
+use signal_hook::iterator::exfiltrator::SignalOnly;
 
 use super::entry::ProcessEntry;
 use super::native::table;
@@ -52,29 +56,32 @@ pub(crate) fn name(number: i32) -> String {
     }
 }
 
-/// The signals that a keeper handles.
-#[derive(Debug)]
-pub(crate) struct Inbox(SigSet);
+/// The signals that a keeper handles. It is readable while one has come.
+pub(crate) struct Inbox(SignalDelivery<UnixStream, SignalOnly>);
 
 impl Inbox {
-    /// Blocks them. Call it before any thread starts, and only in a process of our own.
+    /// Call it before any thread starts, and only in a process of our own.
     pub(crate) fn open() -> io::Result<Inbox> {
-        use OsSignal::{SIGHUP, SIGINT, SIGIO, SIGPIPE, SIGTERM, SIGXFSZ};
-        let handled = SigSet::from_iter([SIGTERM, SIGINT, SIGHUP, SIGIO]);
+        use libc::{SIGCHLD, SIGHUP, SIGINT, SIGIO, SIGTERM};
         // With these two blocked, the write that would have raised one fails instead.
-        (handled | SIGPIPE | SIGXFSZ).thread_block()?;
-        Ok(Inbox(handled))
+        (OsSignal::SIGPIPE | OsSignal::SIGXFSZ).thread_set_mask()?;
+        let (reader, writer) = UnixStream::pair()?;
+        SignalDelivery::with_pipe(
+            reader,
+            writer,
+            SignalOnly,
+            [SIGTERM, SIGINT, SIGHUP, SIGIO, SIGCHLD],
+        )
+        .map(Inbox)
     }
 
-    pub(crate) fn next(&self) -> io::Result<OsSignal> {
-        // Interrupted, the call succeeds on macOS with no signal, at which `nix` would panic.
-        let mut number = 0;
-        while number == 0 {
-            // SAFETY: the set is initialized, and `number` is ours to write.
-            if let errno @ 1.. = unsafe { libc::sigwait(self.0.as_ref(), &mut number) } {
-                return Err(io::Error::from_raw_os_error(errno));
-            }
-        }
-        Ok(OsSignal::try_from(number)?)
+    pub(crate) fn take(&mut self) -> Vec<OsSignal> {
+        self.0.pending().filter_map(|number| number.try_into().ok()).collect()
+    }
+}
+
+impl AsFd for Inbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.get_read().as_fd()
     }
 }

@@ -1,6 +1,6 @@
 //! Unix sockets in folders whose paths may be too long for a socket address.
 
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
@@ -24,7 +24,14 @@ pub(crate) fn is_trusted(stream: &UnixStream) -> bool {
     native::peer_uid(stream).is_ok_and(|uid| uid == 0 || uid == nix::unistd::geteuid().as_raw())
 }
 
-/// Sends as much of `bytes` as goes at once, and returns how much that was.
-pub(crate) fn offer(stream: &UnixStream, bytes: &[u8]) -> usize {
-    native::offer(stream, bytes)
+/// Sends what a socket that never blocks has room for, and returns how much that was.
+pub(crate) fn send(mut stream: &UnixStream, bytes: &[u8]) -> io::Result<usize> {
+    match stream.write(bytes) {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) =>
+        {
+            Ok(0)
+        }
+        sent => sent,
+    }
 }

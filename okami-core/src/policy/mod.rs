@@ -5,6 +5,7 @@
 
 mod backend;
 mod budget;
+mod context;
 mod git_index;
 mod judge;
 mod mode;
@@ -19,6 +20,7 @@ mod syntax;
 mod wildcard;
 
 pub use backend::Backend;
+pub(crate) use context::PolicyContext;
 pub use mode::SandboxMode;
 pub(crate) use names::SETTINGS;
 pub(crate) use pins::{Inherited, Pins};

@@ -1,35 +1,38 @@
-//! One child on a terminal or pipes, followed by threads of this process.
+//! One child on a terminal or pipes, as a state machine with no I/O, lock, thread or clock.
+//!
+//! A driver gives a [`Machine`] output, keys, requests and the time, and carries out the
+//! [`Effect`]s that it returns. What it must ask or do at once goes through the driver's
+//! [`Kernel`], so the same code runs on real processes and in a simulation.
 
-mod contained;
-mod editors;
-mod engine;
-mod hosted;
-mod inner;
+mod caller;
+mod chores;
+mod console;
+mod effect;
+mod gate;
 mod input;
-mod job;
+mod kernel;
+mod machine;
+mod operations;
 mod output;
 mod password;
-mod reaper;
-mod spawn;
-mod terminal;
-mod terms;
+mod person;
+mod request;
+mod shell;
+#[cfg(test)]
+mod simulation;
+mod snapshot;
+mod step;
 mod typed_line;
-mod typist;
-mod viewer;
 mod viewers;
-mod wrapper;
 
-pub(crate) use engine::{Engine, Snapshot, not_interactive};
-pub use hosted::{Session, SessionBuilder};
-pub(crate) use inner::{Inner, Sink, check_running};
+pub(crate) use caller::{Caller, Recipient};
+pub(crate) use console::{check_running, not_interactive};
+pub(crate) use effect::{Effect, Task};
 pub use input::Input;
-pub use job::shell_line;
-pub(crate) use job::{Job, check_command};
-pub(crate) use terminal::{Shell, Submission};
-pub(crate) use terms::Terms;
-pub(crate) use viewer::Line;
-pub use viewer::{Attach, Viewer};
-pub(crate) use viewers::SeatId;
-
-/// The columns and rows of a terminal that nobody gave a size.
-pub(crate) const DEFAULT_SIZE: (u16, u16) = (120, 40);
+pub(crate) use kernel::Kernel;
+pub(crate) use machine::{ChildChange, Machine};
+pub(crate) use output::PIPE_READ_BYTES;
+pub(crate) use request::{Request, Submission, Watch};
+pub(crate) use shell::{Shell, ShellSetup};
+pub(crate) use snapshot::Snapshot;
+pub use viewers::Attach;

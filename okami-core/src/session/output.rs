@@ -1,89 +1,62 @@
-//! Reading what a child writes.
+//! Taking in what a child writes.
 
-use std::io::{self, Read};
-use std::os::fd::AsFd;
-use std::time::{Duration, Instant};
+use super::console::Console;
+use super::shell::{Shell, marks};
+use crate::transcript::Piece;
 
-use parking_lot::MutexGuard;
+pub(crate) const PIPE_READ_BYTES: usize = 256 << 10;
+pub(super) const TERMINAL_READ_BYTES: usize = 16 << 10;
+/// No pipe or terminal holds more than this many full reads, so whatever comes beyond them was
+/// written after a drain began.
+const DRAIN_READS: usize = 8;
 
-use super::engine::Engine;
-use super::inner::{Inner, READ_BYTES, Sink};
-use crate::os::{pipe, poll};
-
-/// No pipe holds more, so whatever comes beyond it was written after a drain began.
-const DRAIN_BYTES: usize = 1 << 20;
-/// A read of this much has found a pipe of the usual size full.
-const FLOOD_BYTES: usize = 60 << 10;
-/// A flood is over after this long without such a read.
-const EBB: Duration = Duration::from_millis(200);
-
-impl<S: Sink> Engine<S> {
-    /// Until the output ends or the job is over.
-    pub(super) fn read_output(&self) {
-        let fds = [self.over.as_fd(), self.channel.output().as_fd()];
-        // During a flood a wider pipe spares the writer most of its wake-ups.
-        let (mut flood_ends, mut widened) = (None, None);
-        while let Ok(Some(1) | None) = poll::readable(&fds, flood_ends) {
-            let mut inner = self.lock();
-            if self.read_once(&mut inner) >= FLOOD_BYTES {
-                widened = widened.or_else(|| pipe::widen(fds[1], READ_BYTES));
-                flood_ends = Some(poll::deadline(EBB));
-            } else if flood_ends.take_if(|ends| *ends <= Instant::now()).is_some() {
-                widened = None;
-            }
-            if inner.closed {
-                return;
-            }
-            // Under a flood this thread would take the lock again before anyone else woke.
-            MutexGuard::unlock_fair(inner);
+/// Reads once, and returns how many bytes that gave.
+pub(super) fn read(shell: Option<&mut Shell>, console: &mut Console) -> usize {
+    if console.display.closed {
+        return 0;
+    }
+    let mut buffer = std::mem::take(&mut console.display.read_buffer);
+    let count = console.kernel.read(&mut buffer);
+    console.display.closed = count.is_none();
+    if let Some(count @ 1..) = count {
+        console.display.last_output = console.now;
+        console.display.version += 1;
+        match console.display.size() {
+            Some(_) => absorb(shell, console, &buffer[..count]),
+            None => console.display.decoder.feed(&buffer[..count]),
         }
     }
+    console.display.read_buffer = buffer;
+    count.unwrap_or(0)
+}
 
-    /// Reading happens under the lock, so that any thread can drain and the order holds.
-    fn read_once(&self, inner: &mut Inner<S>) -> usize {
-        if inner.closed {
-            return 0;
-        }
-        let count = match self.channel.output().read(&mut inner.buffer) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-                ) =>
-            {
-                return 0;
-            }
-            Ok(0) | Err(_) => {
-                inner.closed = true;
-                return 0;
-            }
-            Ok(count) => count,
-        };
-        inner.just_read = Some(count);
-        let buffer = std::mem::take(&mut inner.buffer);
-        match self.channel.pty() {
-            Some(pty) => inner.absorb(pty, &buffer[..count]),
-            None => inner.record(&buffer[..count]),
-        }
-        inner.buffer = buffer;
-        inner.last_output = Instant::now();
-        self.announce(inner);
-        count
+/// Takes in all that the child has written so far. Returns whether there was anything.
+pub(super) fn drain(mut shell: Option<&mut Shell>, console: &mut Console) -> bool {
+    let (most, mut taken) = (DRAIN_READS * console.display.read_buffer.len(), 0);
+    while taken < most
+        && let count @ 1.. = read(shell.as_deref_mut(), console)
+    {
+        taken += count;
     }
+    taken > 0
+}
 
-    /// Locks, with all that the child has written so far taken in.
-    pub(super) fn drained(&self) -> MutexGuard<'_, Inner<S>> {
-        let mut inner = self.lock();
-        self.drain(&mut inner);
-        inner
+fn absorb(mut shell: Option<&mut Shell>, console: &mut Console, bytes: &[u8]) {
+    let mut filter = std::mem::take(&mut console.display.filter);
+    filter.sift(bytes, |piece| match (piece, &mut shell) {
+        (Piece::Shown(bytes), Some(shell)) => marks::show(shell, console, bytes),
+        (Piece::Shown(bytes), None) => console.display.show(bytes),
+        (Piece::Query(bytes), _) => console.display.decoder.feed(bytes),
+        (Piece::Mark(payload), Some(shell)) => marks::hear(shell, console, payload),
+        (Piece::Mark(_), None) => {}
+    });
+    console.display.filter = filter;
+    if let Some(shell) = shell {
+        return marks::after_output(shell, console);
     }
-
-    pub(super) fn drain(&self, inner: &mut Inner<S>) {
-        let mut left = DRAIN_BYTES;
-        while left > 0
-            && let count @ 1.. = self.read_once(inner)
-        {
-            left = left.saturating_sub(count);
-        }
+    let replies = console.display.decoder.take_replies();
+    // With its input full, the program is not reading answers anyway.
+    if console.keyboard.outbox.is_empty() {
+        console.send_input(&replies);
     }
 }

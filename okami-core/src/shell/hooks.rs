@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::Dialect;
+use crate::Result;
+use crate::model::random_token;
 
 /// The hooks of one terminal, for whichever shell it has.
 #[derive(Debug, Clone)]
@@ -35,6 +37,11 @@ pub(crate) fn share_line(nonce: &str) -> String {
 }
 
 impl Hooks {
+    /// What a shell's marks end in, so that no other output passes for them.
+    pub(crate) fn nonce() -> Result<String> {
+        Ok(random_token()?[..10].to_owned())
+    }
+
     /// The hooks, with `rc` where the user's own files should run. They end by telling the keeper
     /// of this shell, and by running what it then puts in the file of exports.
     pub(super) fn around(&self, dialect: Dialect, rc: &str) -> String {

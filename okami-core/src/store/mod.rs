@@ -35,4 +35,4 @@ pub(crate) use links::BLANK;
 pub(crate) use log::{LogLimits, LogReader};
 pub(crate) use sweep::Leftover;
 pub(crate) use watch::EventWatch;
-pub(crate) use writer::{Draft, RecordWriter};
+pub(crate) use writer::RecordWriter;

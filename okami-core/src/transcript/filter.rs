@@ -30,7 +30,7 @@ pub(super) struct Filter {
     parse: Parse,
     /// The first bytes of a character whose last have not come.
     carry: Vec<u8>,
-    /// Finished text that has not been handed on.
+    /// While it is fed, the text that is finished.
     done: String,
     /// The line up to the cursor.
     left: String,
@@ -44,8 +44,9 @@ impl Filter {
         Filter { line_bytes, parse: Parse::Text, carry: Vec::new(), done, left, right }
     }
 
-    /// Hands `pass` the lines that `bytes` finish, and the start of one that has grown too long.
-    pub(super) fn feed(&mut self, bytes: &[u8], pass: impl FnOnce(&str)) {
+    /// Adds to `out` the lines that `bytes` finish, and the start of one that has grown too long.
+    pub(super) fn feed(&mut self, bytes: &[u8], out: &mut String) {
+        std::mem::swap(&mut self.done, out);
         let mut joined = std::mem::take(&mut self.carry);
         let bytes = if joined.is_empty() {
             bytes
@@ -60,14 +61,13 @@ impl Filter {
             Ok(text) => self.text(text),
             Err(_) => self.text(&String::from_utf8_lossy(whole)),
         }
-        pass(&self.done);
-        self.done.clear();
+        std::mem::swap(&mut self.done, out);
     }
 
     /// The output has ended, perhaps in the middle of a character.
-    pub(super) fn finish(&mut self, pass: impl FnOnce(&str)) {
+    pub(super) fn finish(&mut self, out: &mut String) {
         if !std::mem::take(&mut self.carry).is_empty() {
-            self.feed("\u{fffd}".as_bytes(), pass);
+            self.feed("\u{fffd}".as_bytes(), out);
         }
     }
 
@@ -95,6 +95,7 @@ impl Filter {
     /// Adds text and newlines at the end of the line.
     fn append(&mut self, mut plain: &str) {
         if let Some(last) = memchr::memrchr(b'\n', plain.as_bytes()) {
+            self.done.reserve(self.left.len() + last + 1);
             self.done.push_str(&self.left);
             self.done.push_str(&plain[..=last]);
             self.left.clear();

@@ -115,6 +115,13 @@ impl Live {
         Bookmark { around, ..self.cursor.clone() }
     }
 
+    /// Leaves out the lines before number `first`, as if they were final.
+    pub(crate) fn drop_before(&mut self, first: u64) {
+        let count = first.saturating_sub(self.first).min(self.lines.len() as u64);
+        self.lines.drain(..count as usize);
+        self.first += count;
+    }
+
     /// The number after the last line.
     pub(crate) fn end(&self) -> u64 {
         self.first.saturating_add(self.lines.len() as u64)

@@ -1,6 +1,8 @@
 //! Numbering final lines, and splitting those that are too long.
 
-use super::Emit;
+/// Takes final lines: the number of the first, and their text, each with its newline.
+pub(crate) trait Emit: FnMut(u64, &str) {}
+impl<F: FnMut(u64, &str)> Emit for F {}
 
 /// Takes text in any pieces and hands on whole lines of a bounded length.
 #[derive(Debug)]
@@ -23,8 +25,8 @@ pub(crate) fn pieces(line: &str, most: usize) -> impl Iterator<Item = &str> {
 }
 
 impl Splitter {
-    pub(super) fn new(line_bytes: usize) -> Splitter {
-        Splitter { line_bytes, head: String::new(), count: 0 }
+    pub(super) fn new(first: u64, line_bytes: usize) -> Splitter {
+        Splitter { line_bytes, head: String::new(), count: first }
     }
 
     pub(super) fn line_bytes(&self) -> usize {
@@ -33,10 +35,6 @@ impl Splitter {
 
     pub(super) fn count(&self) -> u64 {
         self.count
-    }
-
-    pub(super) fn skip_to(&mut self, count: u64) {
-        self.count = count;
     }
 
     pub(super) fn head(&self) -> &str {

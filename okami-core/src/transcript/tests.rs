@@ -3,11 +3,38 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::filter::Filter;
+use super::split::Emit;
 use super::*;
+use crate::Screen;
 use crate::model::EventKind;
 
+/// A decoder that feeds a transcript.
+struct Pipeline(Decoder, Transcript);
+
+impl Pipeline {
+    fn new(screen: Option<Screen>, line_bytes: usize) -> Pipeline {
+        Pipeline(Decoder::new(screen, line_bytes), Transcript::new(0, line_bytes, None))
+    }
+
+    fn feed(&mut self, bytes: &[u8], emit: &mut impl Emit) {
+        self.0.feed(bytes);
+        self.1.add(Entry::Text(self.0.take_text()), emit);
+    }
+
+    fn finish(&mut self, cut_short: bool, emit: &mut impl Emit) {
+        let text = self.0.finish();
+        self.1.add(Entry::Text(self.0.take_text()), emit);
+        self.1.add(Entry::Last { text, cut_short }, emit);
+    }
+
+    fn live(&self) -> Live {
+        self.1.tail(&self.0.live_text(false)).live
+    }
+}
+
 fn run(screen: Option<Screen>, line_bytes: usize, chunks: &[&[u8]]) -> Vec<String> {
-    let mut transcript = Transcript::new(screen, line_bytes);
+    let mut transcript = Pipeline::new(screen, line_bytes);
     let mut lines = Vec::new();
     let mut emit = |first: u64, text: &str| {
         assert_eq!(first, lines.len() as u64);
@@ -66,7 +93,7 @@ fn only_a_line_over_the_limit_is_split() {
 
 #[test]
 fn a_line_that_is_half_scrolled_away_is_still_one_live_line() {
-    let mut transcript = Transcript::new(screen(4), 100);
+    let mut transcript = Pipeline::new(screen(4), 100);
     transcript.feed(b"x\r\n0123456789abcdefgh", &mut |first, text: &str| {
         assert_eq!((first, text), (0, "x\n"))
     });
@@ -83,7 +110,7 @@ fn the_last_screen_of_a_program_that_died_on_it_is_kept() {
 
 #[test]
 fn a_search_skips_the_old_prompt_but_not_a_line_drawn_over_it() {
-    let mut transcript = Transcript::new(None, 100);
+    let mut transcript = Pipeline::new(None, 100);
     transcript.feed(b"old\n>>> ", &mut |_, _: &str| {});
     let tail = Tail { last_write: Some(transcript.live().cursor), ..Tail::default() };
     let search = Search::new(compile("pattern", ">>>|old|ok").unwrap(), None, &tail);
@@ -149,7 +176,7 @@ fn a_line_fires_once_on_its_way_from_unfinished_to_final() {
 fn fired_by(steps: &[&str]) -> Vec<String> {
     let now = Instant::now();
     let mut watches = Watches::new(&["ERROR".into()], now).unwrap();
-    let mut transcript = Transcript::new(Screen::with_history(40, 5, 0).ok(), 100);
+    let mut transcript = Pipeline::new(Screen::with_history(40, 5, 0).ok(), 100);
     for step in steps {
         let bytes = step.replace('\n', "\r\n").into_bytes();
         transcript.feed(&bytes, &mut |first, text: &str| watches.see_final(first, text, now));
@@ -226,7 +253,7 @@ proptest! {
     #[test]
     fn the_filters_fast_paths_equal_a_character_at_a_time(bytes in output()) {
         let (bytes, mut fast) = ([&bytes[..], b"\n"].concat(), String::new());
-        Filter::new(1 << 20).feed(&bytes, |text| fast += text);
+        Filter::new(1 << 20).feed(&bytes, &mut fast);
         prop_assert_eq!(fast, Filter::new(1 << 20).feed_plainly(&bytes));
     }
 

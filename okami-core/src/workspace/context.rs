@@ -6,7 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::secrets::Secrets;
-use crate::keeper::Tie;
+use crate::client::Pool;
+use crate::keeper::HostLease;
 use crate::model::Actor;
 use crate::policy::{Pins, SandboxPolicy};
 use crate::redact::Redactor;
@@ -21,7 +22,8 @@ pub(crate) struct Context {
     pub actor: Actor,
     pub keeper: Option<PathBuf>,
     /// Each keeps an ephemeral process alive. Every context that came from one `open` shares them.
-    pub leases: Option<Arc<Mutex<Vec<Tie>>>>,
+    pub leases: Option<Arc<Mutex<Vec<HostLease>>>>,
+    pub connections: Pool,
     pub pins: Pins,
     /// In the doctor's trial, these stand in for the files.
     pub settings: Option<Arc<Settings>>,
@@ -46,6 +48,7 @@ impl Context {
             actor: Actor::Human,
             keeper: None,
             leases: Some(Arc::default()),
+            connections: Pool::default(),
             pins: Pins::default(),
             settings: None,
             secrets: Default::default(),

@@ -14,6 +14,7 @@ use super::info::ProcessInfo;
 use super::lines::OutputLines;
 use super::text::{MAX_CHARS, clip};
 use crate::model::ProcessId;
+use crate::pending::Pending;
 use crate::session::Snapshot;
 use crate::store::Stored;
 use crate::{Result, redact};
@@ -68,10 +69,12 @@ pub struct Output {
     pub screen: Option<String>,
 }
 
-pub(crate) fn poll(context: &Context, id: &ProcessId, poll: Poll) -> Result<Output> {
-    let mut link = admit(context, id, Intent::Read)?;
-    let snapshot = link.look(true)?;
-    Output::new(&link.stored, &snapshot, &OutputLines::open(&link.stored, &snapshot)?, poll)
+pub(crate) fn poll(context: &Context, id: &ProcessId, poll: Poll) -> Pending<Output> {
+    Pending::begin(|| Ok(admit(context, id, Intent::Read)?.look(true))).map(
+        move |(link, snapshot)| {
+            Output::new(&link.stored, &snapshot, &OutputLines::open(&link.stored, &snapshot)?, poll)
+        },
+    )
 }
 
 impl Output {

@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
-use crate::keeper::{Link, Wake};
+use crate::client::{Link, Watcher};
 use crate::model::ProcessId;
-use crate::session::Snapshot;
+use crate::os::poll::deadline;
+use crate::pending::Pending;
+use crate::session::{Snapshot, Watch};
 use crate::transcript::QUIET;
 use crate::{ErrorCode, Result};
 
@@ -22,7 +24,7 @@ const BATCH_BYTES: usize = 1 << 20;
 ///
 /// `next` blocks until there is more. It ends when the process and its survivors have, or after
 /// any error but `interrupted`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 #[must_use]
 pub struct Follow {
     link: Link,
@@ -69,8 +71,7 @@ pub enum Followed {
 }
 
 pub(crate) fn follow(context: &Context, id: &ProcessId, lines: u64) -> Result<Follow> {
-    let mut link = admit(context, id, Intent::Read)?;
-    let snapshot = link.look(false)?;
+    let (link, snapshot) = admit(context, id, Intent::Read)?.look(false).wait()?;
     let all = OutputLines::open(&link.stored, &snapshot)?;
     let next = all.total().saturating_sub(lines).min(all.finished);
     Ok(Follow {
@@ -90,32 +91,48 @@ impl Follow {
         Follow { waits: false, ..self }
     }
 
-    fn step(&mut self) -> Result<Option<Followed>> {
-        loop {
-            let lines = OutputLines::open(&self.link.stored, &self.snapshot)?;
-            let last = !self.waits || !self.link.stored.kept || self.snapshot.status.is_over();
-            let end = if self.waits { lines.finished } else { self.at_start };
-            if self.next < end {
-                return self.finished_lines(&lines, end).map(Some);
-            }
-            if last {
-                return Ok(None);
-            }
-            let quiet = self.snapshot.quiet_for >= QUIET;
-            // What lies past the cursor is about to be drawn over, as cargo's progress bar is.
-            let pending =
-                lines.tail.live.before_cursor().filter(|&(number, _)| number == self.next);
-            if let Some((offset, text)) =
-                pending.filter(|&(_, text)| quiet && text != self.unfinished)
-            {
-                text.clone_into(&mut self.unfinished);
-                return Ok(Some(Followed::Unfinished { offset, text: text.to_owned() }));
-            }
-            drop(lines);
-            let timeout = if quiet { Duration::MAX } else { QUIET - self.snapshot.quiet_for };
-            self.snapshot =
-                self.link.observe(Wake::After(self.snapshot.version), timeout, false)?;
+    /// Finishes with the next item, and with itself as it is after that.
+    pub(crate) fn advance(self) -> Pending<(Follow, Option<Followed>)> {
+        self.advance_with(None)
+    }
+
+    fn advance_with(mut self, watcher: Option<Watcher>) -> Pending<(Follow, Option<Followed>)> {
+        Pending::begin(|| {
+            let (item, is_last) = (
+                self.take_item()?,
+                !self.waits || !self.link.stored.kept || self.snapshot.status.is_over(),
+            );
+            let changed = match watcher {
+                _ if item.is_some() || is_last => return Ok(Pending::ready(Ok((self, item)))),
+                Some(watcher) => watcher.next(deadline(Duration::MAX)),
+                None => {
+                    Watcher::start(self.link.clone(), Watch { output: true, ..Watch::default() })
+                }
+            };
+            Ok(changed.then(|watcher| {
+                (self.link, self.snapshot) = (watcher.link.clone(), watcher.snapshot.clone());
+                Ok(self.advance_with(Some(watcher)))
+            }))
+        })
+    }
+
+    /// The next item that its snapshot has.
+    fn take_item(&mut self) -> Result<Option<Followed>> {
+        let lines = OutputLines::open(&self.link.stored, &self.snapshot)?;
+        let end = if self.waits { lines.finished } else { self.at_start };
+        if self.next < end {
+            return self.finished_lines(&lines, end).map(Some);
         }
+        let is_shown = self.waits && self.snapshot.quiet_for >= QUIET;
+        // What lies past the cursor is about to be drawn over, as cargo's progress bar is.
+        let line =
+            lines.tail.live.before_cursor().filter(|&(number, text)| {
+                is_shown && number == self.next && text != self.unfinished
+            });
+        Ok(line.map(|(offset, text)| {
+            text.clone_into(&mut self.unfinished);
+            Followed::Unfinished { offset, text: text.to_owned() }
+        }))
     }
 
     fn finished_lines(&mut self, lines: &OutputLines, end: u64) -> Result<Followed> {
@@ -142,7 +159,8 @@ impl Iterator for Follow {
     type Item = Result<Followed>;
 
     fn next(&mut self) -> Option<Result<Followed>> {
-        let step = (!self.failed).then(|| self.step().transpose())??;
+        let advanced = (!self.failed).then(|| self.clone().advance().wait())?;
+        let step = advanced.map(|(follow, item)| (*self = follow, item).1).transpose()?;
         self.failed = step.as_ref().is_err_and(|error| error.code() != ErrorCode::Interrupted);
         Some(step)
     }

@@ -1,8 +1,8 @@
 //! The one place that decides whether an actor may do a thing to a process.
 
 use super::context::Context;
+use crate::client::{Link, Reader};
 use crate::graph::Access;
-use crate::keeper::{Link, Reader};
 use crate::model::{Actor, Kind, ProcessId};
 use crate::store::{LoadError, Record, Stored};
 use crate::{Error, ErrorCode, Result};
@@ -41,7 +41,7 @@ pub(super) fn admit_loaded(context: &Context, stored: Stored, intent: Intent) ->
     };
     check_owns(context, owner, format_args!("{verb} process {id}"))?;
     let mut link = Link::new(&context.store, stored);
-    link.reader = reader;
+    (link.reader, link.pool) = (reader, Some(context.connections.clone()));
     Ok(link)
 }
 

@@ -20,7 +20,15 @@ pub(super) struct OutputLines {
 impl OutputLines {
     /// Call it after taking `snapshot`, so that the log has all that was final by then.
     pub(super) fn open(stored: &Stored, snapshot: &Snapshot) -> Result<OutputLines> {
-        let log = LogReader::open(&stored.folder).map_err(unreadable)?;
+        let is_all_live = snapshot
+            .command
+            .as_ref()
+            .is_some_and(|it| it.first_line >= snapshot.tail.live.first && !snapshot.is_from_disk);
+        let log = if is_all_live {
+            LogReader::default()
+        } else {
+            LogReader::open(&stored.folder).map_err(unreadable)?
+        };
         let mut tail = snapshot.tail.clone();
         let Live { first, lines, cursor } = &mut tail.live;
         let overtaken = log.end().saturating_sub(*first);

@@ -13,7 +13,7 @@ use super::context::Context;
 use super::gate::{Intent, check_reach};
 use super::info::ProcessInfo;
 use super::text::MAX_CHARS;
-use crate::keeper::Link;
+use crate::client::Link;
 use crate::model::{Phase, ProcessId, from_optional_name};
 use crate::os::tree::ProcessTable;
 use crate::store::{Index, LoadError, Stored};
@@ -153,12 +153,13 @@ pub(crate) fn list(context: &Context, list: List) -> Result<Listing> {
         share(all.iter().map(|one| one.record.cmd.chars().count()).collect(), list.max_chars);
     let mut processes = Vec::new();
     for stored in all {
-        let mut link = Link::new(&context.store, stored);
-        match link.look_among(&table) {
-            Ok(snapshot) => processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share)),
+        let id = stored.record.id.clone();
+        match Link::new(&context.store, stored).look_among(&table) {
+            Ok((link, snapshot)) => {
+                processes.push(ProcessInfo::new(&link.stored.record, &snapshot, share))
+            }
             Err(error) if error.code() == ErrorCode::NotFound => {}
-            Err(error) => unreadable
-                .push(Unreadable { id: link.stored.record.id, message: error.to_string() }),
+            Err(error) => unreadable.push(Unreadable { id, message: error.to_string() }),
         }
     }
     Ok(Listing { processes, omitted, unreadable })

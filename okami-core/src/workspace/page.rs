@@ -71,8 +71,7 @@ pub struct LogPage {
 }
 
 pub(crate) fn log(context: &Context, id: &ProcessId, log: Log) -> Result<LogPage> {
-    let mut link = admit(context, id, Intent::Read)?;
-    let snapshot = link.look(false)?;
+    let (link, snapshot) = admit(context, id, Intent::Read)?.look(false).wait()?;
     context.redacting(|| page(&OutputLines::open(&link.stored, &snapshot)?, &log))
 }
 

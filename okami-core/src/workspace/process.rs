@@ -1,5 +1,6 @@
 //! Describing, typing at, signalling and killing one process.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -8,11 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::gate::{Intent, admit, admits_blind_kill};
 use super::info::ProcessInfo;
-use super::sandbox::terms_for;
+use super::sandbox::policy_context;
 use super::text::MAX_CHARS;
-use crate::keeper::{Link, kill_unrecorded};
+use crate::client::Viewer;
+use crate::client::{Link, kill_unrecorded};
 use crate::model::{Actor, Kind, ProcessId, Signal};
-use crate::session::{Attach, Input, Snapshot, Viewer, not_interactive};
+use crate::pending::Pending;
+use crate::protocol::Message;
+use crate::session::{Attach, Input, Request, Snapshot, not_interactive};
 use crate::{Error, Result};
 
 /// The usual time between TERM and KILL.
@@ -29,45 +33,52 @@ pub struct Written {
     pub next_offset: u64,
 }
 
-fn describe(
-    context: &Context,
-    id: &ProcessId,
-    intent: Intent,
-    act: impl FnOnce(&mut Link) -> Result<Snapshot>,
-) -> Result<ProcessInfo> {
-    let mut link = admit(context, id, intent)?;
-    let snapshot = act(&mut link)?;
+fn describe((link, snapshot): (Link, Snapshot)) -> Result<ProcessInfo> {
     Ok(ProcessInfo::new(&link.stored.record, &snapshot, MAX_CHARS))
 }
 
-pub(crate) fn info(context: &Context, id: &ProcessId) -> Result<ProcessInfo> {
-    describe(context, id, Intent::Read, |link| link.look(true))
+pub(crate) fn info(context: &Context, id: &ProcessId) -> Pending<ProcessInfo> {
+    Pending::begin(|| Ok(admit(context, id, Intent::Read)?.look(true).map(describe)))
 }
 
-pub(crate) fn write(context: &Context, id: &ProcessId, input: Input) -> Result<Written> {
-    let mut link = admit(context, id, Intent::Write)?;
-    context.policy()?.check_may_run()?;
-    if link.stored.record.size.is_none() {
-        return Err(not_interactive());
-    }
-    if link.stored.record.kind == Kind::Terminal {
-        return Err(Error::invalid(
-            "this is a terminal, where the person comes first; run a command in it, or write to your own",
-        ));
-    }
-    let snapshot = context.redacting(|| {
-        input.check()?;
-        link.write(input, terms_for(context, &link.stored.record)?)
-    })?;
-    let next_offset = snapshot.tail.last_write.as_ref().unwrap_or(&snapshot.tail.live.cursor).line;
-    Ok(Written {
-        process: ProcessInfo::new(&link.stored.record, &snapshot, MAX_CHARS),
-        next_offset,
+pub(crate) fn write(context: &Arc<Context>, id: &ProcessId, input: Input) -> Pending<Written> {
+    let written = Pending::begin(|| {
+        let link = admit(context, id, Intent::Write)?;
+        context.policy()?.check_may_run()?;
+        link.stored.record.size.ok_or_else(not_interactive)?;
+        if link.stored.record.kind == Kind::Terminal {
+            return Err(Error::invalid(
+                "this is a terminal, where the person comes first; run a command in it, or write to your own",
+            ));
+        }
+        Ok(send_input(context, link, input, None))
+    });
+    written.map(|(link, snapshot)| {
+        let next_offset =
+            snapshot.tail.last_write.as_ref().unwrap_or(&snapshot.tail.live.cursor).line;
+        Ok(Written { process: describe((link, snapshot))?, next_offset })
     })
 }
 
+/// Types at a job or, in a terminal, at the command of this `actor`.
+pub(super) fn send_input(
+    context: &Arc<Context>,
+    link: Link,
+    input: Input,
+    actor: Option<Actor>,
+) -> Pending<(Link, Snapshot)> {
+    let sent = Pending::begin(|| {
+        input.check()?;
+        let context = Some(Box::new(policy_context(context, &link.stored.record)?));
+        // A write may take any time, as long as the program goes on reading.
+        Ok(link.order(&Message::Request(Request::Write { input, context, actor }), Duration::MAX))
+    });
+    let context = Arc::clone(context);
+    sent.map_err(move |error| context.redact_error(error))
+}
+
 pub(crate) fn attach(context: &Context, id: &ProcessId, attach: Attach) -> Result<Viewer> {
-    let mut link = admit(context, id, if attach.read_only { Intent::Read } else { Intent::Type })?;
+    let link = admit(context, id, if attach.read_only { Intent::Read } else { Intent::Type })?;
     if std::env::var_os(crate::os::tree::MARKER)
         .is_some_and(|marker| marker == *link.stored.record.marker)
     {
@@ -78,11 +89,21 @@ pub(crate) fn attach(context: &Context, id: &ProcessId, attach: Attach) -> Resul
     link.attach(Attach { redacted: context.actor != Actor::Human, ..attach })
 }
 
-pub(crate) fn signal(context: &Context, id: &ProcessId, signal: Signal) -> Result<ProcessInfo> {
-    describe(context, id, Intent::Signal, |link| link.signal(&context.actor, signal))
+pub(crate) fn signal(context: &Context, id: &ProcessId, signal: Signal) -> Pending<ProcessInfo> {
+    Pending::begin(|| {
+        Ok(admit(context, id, Intent::Signal)?.signal(context.actor.clone(), signal).map(describe))
+    })
 }
 
-pub(crate) fn kill(context: &Context, id: &ProcessId, grace: Duration) -> Result<ProcessInfo> {
+pub(crate) fn kill(context: &Context, id: &ProcessId, grace: Duration) -> Pending<ProcessInfo> {
+    Pending::begin(|| {
+        kill_if_damaged(context, id, grace)?;
+        Ok(admit(context, id, Intent::Kill)?.kill(context.actor.clone(), grace).map(describe))
+    })
+}
+
+/// Fails if it has had to, since there is then nothing to describe.
+fn kill_if_damaged(context: &Context, id: &ProcessId, grace: Duration) -> Result<()> {
     if admits_blind_kill(context, id) {
         let folder = context.store.folder(id);
         let state = match (kill_unrecorded(&folder, grace), folder.remains()) {
@@ -100,5 +121,5 @@ pub(crate) fn kill(context: &Context, id: &ProcessId, grace: Duration) -> Result
             ));
         }
     }
-    describe(context, id, Intent::Kill, |link| link.kill(&context.actor, grace))
+    Ok(())
 }

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::context::Context;
 use crate::isolation::{Isolation, JobPaths};
+use crate::job::{Job, check_command};
 use crate::model::Actor;
+use crate::policy::PolicyContext;
 use crate::policy::{Backend, SandboxPolicy, Surroundings};
 use crate::redact::is_secret_name;
-use crate::session::{Job, Terms, check_command};
 use crate::settings::Settings;
 use crate::store::Record;
 use crate::{Error, Result};
@@ -90,10 +91,10 @@ pub(super) fn isolate(
 }
 
 /// Admits a command or a write to the process of `record`. The text is still to be judged.
-pub(super) fn terms_for(context: &Context, record: &Record) -> Result<Terms> {
+pub(super) fn policy_context(context: &Context, record: &Record) -> Result<PolicyContext> {
     let policy = context.policy()?;
     let name = record.name.as_deref().unwrap_or(&record.id);
     policy.check_may_use(&context.actor, name, record.backend)?;
     let (inherited, secrets) = (inherited_policy(context, &policy), context.secrets.values());
-    Ok(Terms { policy, workspace: context.root().into(), secrets, inherited })
+    Ok(PolicyContext { policy, workspace: context.root().into(), secrets, inherited })
 }

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::keeper::{Link, teach_unrecorded};
+use crate::client::{Link, register_unrecorded};
 use crate::redact::{LEAST_CHARS, Look, Redactor, SecretFiles, held_by, is_hidden_anywhere};
+use crate::session::Request;
 use crate::store::{LoadError, Store};
 use crate::{Error, ErrorCode, Result, interrupt, limits};
 
@@ -118,13 +119,15 @@ fn tell_keepers(store: &Store, secrets: &[String]) -> Result<()> {
     let unreadable = |cause| store.error(cause);
     let mut failures = Vec::new();
     for id in store.index().and_then(|mut index| index.running()).map_err(unreadable)? {
-        let taught = match store.try_load(&id).map_err(unreadable)? {
-            Ok(stored) if stored.kept => Link::new(store, stored).teach(secrets),
+        let told = match store.try_load(&id).map_err(unreadable)? {
+            Ok(stored) if stored.kept => {
+                Link::new(store, stored).tell(Request::Register(secrets.to_vec()))
+            }
             Ok(_) | Err(LoadError::Gone) => Ok(()),
             // A damaged record can have a keeper that goes on writing.
-            Err(_) => teach_unrecorded(&store.folder(&id), secrets),
+            Err(_) => register_unrecorded(&store.folder(&id), secrets),
         };
-        match taught {
+        match told {
             Err(error) if error.code() == ErrorCode::Interrupted => return Err(error),
             Err(error) => failures.push(format!("process {id}: {error}")),
             Ok(()) => {}

@@ -14,11 +14,12 @@ use super::graph::nodes::check_name_is_no_terminals;
 use super::graph::variables::PathVariables;
 use super::sandbox::{inherited_policy, isolate, judge};
 use super::wait::{self, Wait, Waited};
-use crate::keeper::{self, Order};
+use crate::job::{DEFAULT_SIZE, Job, shell_line};
+use crate::keeper::{self, SpawnRequest};
 use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
+use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
-use crate::session::{DEFAULT_SIZE, Job, shell_line};
 use crate::transcript::Watches;
 use crate::{Error, Result};
 
@@ -178,7 +179,7 @@ pub(super) fn launch(
     context.store.prepare().map_err(|error| context.store.error(error))?;
     let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
     let starting = context.secrets.starting();
-    let order = Order {
+    let request = SpawnRequest {
         workspace: context.root().into(),
         job,
         kind,
@@ -196,7 +197,7 @@ pub(super) fn launch(
         no_rc,
         host: host.map_err(|error| Error::io("identify this process", error))?,
     };
-    let (id, lease) = keeper::launch(context.keeper.as_deref(), &order)?;
+    let (id, lease) = keeper::launch(context.keeper.as_deref(), &request)?;
     drop(starting);
     if let Some(leases) = context.leases.as_ref().filter(|_| ephemeral) {
         let mut leases = leases.lock();
@@ -206,9 +207,11 @@ pub(super) fn launch(
     Ok(id)
 }
 
-pub(crate) fn run(context: &Context, job: Start, wait: Wait) -> Result<Waited> {
-    context.redacting(|| wait.regex())?;
-    let id = start(context, job)?;
-    wait::wait(context, &id, wait.since(0))
-        .map_err(|error| error.about(format_args!("process {id}")))
+pub(crate) fn run(context: &Context, job: Start, wait: Wait) -> Pending<Waited> {
+    Pending::begin(|| {
+        context.redacting(|| wait.regex())?;
+        let id = start(context, job)?;
+        Ok(wait::wait(context, &id, wait.since(0))
+            .map_err(move |error| error.about(format_args!("process {id}"))))
+    })
 }

@@ -14,16 +14,13 @@ use super::excerpt::{Output, Poll};
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
 use super::text::{MAX_CHARS, clip};
-use crate::keeper::{Link, Wake};
+use crate::client::{Link, Watcher};
 use crate::model::{CommandState, ProcessId};
-use crate::session::Snapshot;
+use crate::os::poll::deadline;
+use crate::pending::Pending;
+use crate::session::Watch;
 use crate::transcript::{QUIET, Search, compile};
 use crate::{Result, interrupt};
-
-/// The kernel announces nothing when a program blocks on its terminal. So a wait that would end on
-/// that asks, soon at first and then less often.
-const FIRST_PROBE: Duration = Duration::from_millis(2);
-const LATER_PROBES: Duration = Duration::from_millis(200);
 
 /// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
 #[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
@@ -59,6 +56,17 @@ impl Wait {
     /// The output to return once it has ended.
     pub(super) fn poll(&self) -> Poll {
         Poll { since: self.since, max_chars: self.max_chars }
+    }
+
+    /// When it ends, if it begins now.
+    pub(super) fn deadline(&self) -> Instant {
+        deadline(interrupt::capped(self.timeout))
+    }
+
+    /// What the keeper of `link` is to tell it of.
+    pub(super) fn watch(&self, link: &Link) -> Watch {
+        let input = self.ends_on_input && link.stored.record.size.is_some();
+        Watch { output: self.pattern.is_some(), input, probe: true, ..Watch::default() }
     }
 
     pub(super) fn regex(&self) -> Result<Option<Regex>> {
@@ -97,70 +105,74 @@ pub enum Reason {
     Timeout,
 }
 
-pub(crate) fn wait(context: &Context, id: &ProcessId, wait: Wait) -> Result<Waited> {
-    let started = Instant::now();
-    context.redacting(|| wait.regex())?;
-    let mut link = admit(context, id, Intent::Read)?;
-    let snapshot = link.look(true)?;
-    let (reason, snapshot, lines) =
-        wait.run(&mut link, snapshot, wait.since, started, |_, _| Ok(()))?;
-    Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, wait.poll())? })
+pub(crate) fn wait(context: &Context, id: &ProcessId, wait: Wait) -> Pending<Waited> {
+    Pending::begin(|| {
+        let (until, regex, poll) =
+            (wait.deadline(), context.redacting(|| wait.regex())?, wait.poll());
+        let link = admit(context, id, Intent::Read)?;
+        let watch = wait.watch(&link);
+        let waited = Watcher::start(link, watch).then(move |watcher| {
+            let search = regex.map(|regex| Search::new(regex, wait.since, &watcher.snapshot.tail));
+            Ok(Waiting::new(wait, search, until, |_| Ok(())).run(watcher))
+        });
+        Ok(waited.map(move |(reason, Watcher { link, snapshot, .. }, lines)| {
+            Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, poll)? })
+        }))
+    })
 }
 
-impl Wait {
-    /// Waits for the process or, if `complete` puts one in each snapshot, for that command.
-    pub(super) fn run(
-        &self,
-        link: &mut Link,
-        mut snapshot: Snapshot,
-        search_from: Option<u64>,
-        started: Instant,
-        complete: impl Fn(&Link, &mut Snapshot) -> Result<()>,
-    ) -> Result<(Reason, Snapshot, OutputLines)> {
-        let probes = self.ends_on_input && link.stored.record.size.is_some();
-        let search = self.regex()?.map(|regex| Search::new(regex, search_from, &snapshot.tail));
-        let mut unsearched = search.as_ref().map_or(0, Search::first_line);
-        let mut next_probe = FIRST_PROBE;
-        loop {
-            complete(link, &mut snapshot)?;
-            let lines = OutputLines::open(&link.stored, &snapshot)?;
+/// A wait that is under way: for the process or, if its snapshots have one, for that command.
+pub(super) struct Waiting {
+    wait: Wait,
+    search: Option<Search>,
+    /// The first final line that has not been searched.
+    unsearched: u64,
+    until: Instant,
+    /// Adds to each snapshot what its keeper could not tell.
+    complete: fn(&mut Watcher) -> Result<()>,
+}
+
+impl Waiting {
+    pub(super) fn new(
+        wait: Wait,
+        search: Option<Search>,
+        until: Instant,
+        complete: fn(&mut Watcher) -> Result<()>,
+    ) -> Waiting {
+        Waiting {
+            wait,
+            unsearched: search.as_ref().map_or(0, Search::first_line),
+            search,
+            until,
+            complete,
+        }
+    }
+
+    pub(super) fn run(mut self, mut watcher: Watcher) -> Pending<(Reason, Watcher, OutputLines)> {
+        Pending::begin(|| {
+            (self.complete)(&mut watcher)?;
+            let (snapshot, lines) =
+                (&watcher.snapshot, OutputLines::open(&watcher.link.stored, &watcher.snapshot)?);
             let ended = match &snapshot.command {
                 Some(command) => command.state != CommandState::Running,
                 None => snapshot.status.state.has_ended(),
             };
             let waiting = snapshot.waiting_for_input == Some(true);
             let quiet = ended || waiting || snapshot.quiet_for >= QUIET;
-            let found = search
-                .as_ref()
-                .map(|search| find(search, &lines, unsearched, quiet))
-                .transpose()?;
-            unsearched = unsearched.max(lines.tail.live.first);
-
-            let mut timeout = interrupt::capped(self.timeout.saturating_sub(started.elapsed()));
-            let reason = match found.flatten() {
+            let found =
+                self.search.as_ref().map(|search| find(search, &lines, self.unsearched, quiet));
+            self.unsearched = self.unsearched.max(lines.tail.live.first);
+            let reason = match found.transpose()?.flatten() {
                 Some(line) => {
-                    Some(Reason::Matched { line: clip(&line, self.max_chars).0.to_owned() })
+                    Reason::Matched { line: clip(&line, self.wait.max_chars).0.to_owned() }
                 }
-                None if ended => Some(Reason::Exited),
-                None if waiting && self.ends_on_input => Some(Reason::Input),
-                None => timeout.is_zero().then_some(Reason::Timeout),
+                None if ended => Reason::Exited,
+                None if waiting && self.wait.ends_on_input => Reason::Input,
+                None if Instant::now() >= self.until => Reason::Timeout,
+                None => return Ok(watcher.next(self.until).then(|watcher| Ok(self.run(watcher)))),
             };
-            if let Some(reason) = reason {
-                return Ok((reason, snapshot, lines));
-            }
-            // Holding the log open while blocked would keep dropped segments on the disk.
-            drop(lines);
-
-            if search.is_some() && !quiet {
-                timeout = timeout.min(QUIET - snapshot.quiet_for);
-            }
-            if probes {
-                timeout = timeout.min(next_probe);
-                next_probe = (next_probe * 3 / 2).min(LATER_PROBES);
-            }
-            let wake = if search.is_some() { Wake::After(snapshot.version) } else { Wake::Ended };
-            snapshot = link.observe(wake, timeout, true)?;
-        }
+            Ok(Pending::ready(Ok((reason, watcher, lines))))
+        })
     }
 }
 

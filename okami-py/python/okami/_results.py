@@ -468,6 +468,15 @@ class Output(ProcessInfo):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Waited(Output):
+    """The result of `Process.wait`."""
+
+    reason: Literal["matched", "exited", "input", "timeout"]
+    line: str | None = None
+    """That line."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class TerminalInfo(ProcessInfo):
     """A terminal at one moment."""
 
@@ -485,19 +494,12 @@ class TerminalInfo(ProcessInfo):
     """Why it lacks others, and why its `input` is unknown."""
     input: Literal["free", "human_typing", "busy", "secret", "unknown"]
     """Who has its input."""
+    queued: list[str] = field(default_factory=list)
+    """Whose commands wait for its prompt, in order."""
     shared: bool
     """Whether commands go to a shell that the person has shared, such as one over `ssh`."""
     foreground: str | None
     """The program that leads its foreground group: the shell itself, at a prompt."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Waited(Output):
-    """The result of `Process.wait`."""
-
-    reason: Literal["matched", "exited", "input", "timeout"]
-    line: str | None = None
-    """That line."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -200,14 +200,10 @@ fn a_command_is_judged_in_the_folder_that_the_shell_is_in_when_it_runs() {
     person.send_keys(b"cd ~/.ssh").unwrap();
     let info = || host.call("terminal_read", json!({"terminal": "t"}));
     until("the person types", || info()["input"] == "human_typing");
-    let (keeper, arguments) = (
-        number(&info()["keeper_pid"]),
-        json!({"terminal": "t", "cmd": "cat id_rsa", "wait_for_prompt": 60}),
-    );
-    until("only the person is connected", || clients_of(keeper) == 1);
+    let arguments = json!({"terminal": "t", "cmd": "cat id_rsa", "wait_for_prompt": 60});
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| host.denied("terminal_run", arguments.clone()));
-        until("the command waits", || clients_of(keeper) == 2);
+        until("the command waits", || queued(&host.s) == 1);
         person.send_keys(b"\r").unwrap();
         assert_eq!(waiting.join().unwrap(), "ssh");
     });
@@ -218,13 +214,12 @@ fn a_command_is_judged_in_the_folder_that_the_shell_is_in_when_it_runs() {
 #[test]
 fn a_secrets_file_that_is_made_while_a_command_waits_is_not_overwritten() {
     let host = Host::new("");
-    let keeper = number(&host.call("terminal_open", json!({"name": "t"}))["keeper_pid"]);
+    host.call("terminal_open", json!({"name": "t"}));
     host.up_in_terminal(&format!("echo up; {}", gate(".env")));
-    until("nobody is connected", || clients_of(keeper) == 0);
     std::thread::scope(|scope| {
         let arguments = json!({"terminal": "t", "cmd": "echo B=2 >.env", "wait_for_prompt": 60});
         let waiting = scope.spawn(|| host.denied("terminal_run", arguments));
-        until("the command waits", || clients_of(keeper) == 1);
+        until("the command waits", || queued(&host.s) == 1);
         assert_eq!(host.s.bash("echo A=1 >new && mv new .env").code, 0);
         assert_eq!(waiting.join().unwrap(), "env_file");
     });

@@ -19,18 +19,16 @@ on_shells!([bash, bash44, bash53, zsh, fish, fish4]: no_state_of_the_editor_is_w
 #[test]
 fn a_queued_command_is_judged_when_it_goes_in() {
     let d = Desk::open("bash");
-    let keeper = number(&d.info()["keeper_pid"]);
     for (n, settings) in ["mode: read-only", "protect: [ran]"].into_iter().enumerate() {
         d.s.write("okami.yaml", "");
         d.start(&format!("echo up; {}", gate(&format!("go{n}"))));
-        until("earlier calls have hung up", || clients_of(keeper) == 0);
         std::thread::scope(|scope| {
-            let queued = json!({"cmd": "touch ran", "wait_for_prompt": 60});
-            let queued = scope.spawn(|| d.refusal("run", queued));
-            until("it waits its turn", || (0..3).all(|_| clients_of(keeper) == 1));
+            let run = json!({"cmd": "touch ran", "wait_for_prompt": 60});
+            let waiting = scope.spawn(|| d.refusal("run", run));
+            until("it waits its turn", || queued(&d.s) == 1);
             d.s.write("okami.yaml", format!("sandbox:\n  {settings}\n"));
             d.s.write(&format!("go{n}"), "");
-            assert_eq!(queued.join().unwrap(), ErrorCode::PolicyDenied);
+            assert_eq!(waiting.join().unwrap(), ErrorCode::PolicyDenied);
         });
     }
     assert!(!d.s.root().join("ran").exists());
@@ -312,8 +310,6 @@ fn two_agents_take_turns_in_order(shell: &'static str) {
         ask("terminal_write", json!({"data": "x"})).unwrap_err().code(),
         ErrorCode::NotOwner
     );
-    let keeper = number(&d.info()["keeper_pid"]);
-    until("earlier calls have hung up", || clients_of(keeper) == 0);
     let mut waiting = Vec::new();
     for n in 0..4 {
         let args = [
@@ -327,10 +323,11 @@ fn two_agents_take_turns_in_order(shell: &'static str) {
             &format!("echo {n} >> order"),
         ];
         waiting.push(Owned(d.s.command(OKAMI).args(args).spawn().unwrap()));
-        until("it waits its turn", || (0..3).all(|_| clients_of(keeper) == n + 1));
+        until("it waits its turn", || queued(&d.s) == n + 1);
     }
     // A caller that has died takes its command along.
     drop(waiting.remove(1));
+    assert_eq!(d.info()["queued"].as_array().unwrap().len(), 3);
     d.s.write("go", "");
     assert!(waiting.iter_mut().all(|caller| caller.0.wait().unwrap().success()));
     d.until_file("order", "0\n2\n3\n");

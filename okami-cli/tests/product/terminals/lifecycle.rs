@@ -154,21 +154,36 @@ fn an_ephemeral_terminal_ends_with_its_host_unless_the_person_has_typed() {
 }
 
 #[test]
-fn a_command_whose_host_dies_goes_on_and_gives_an_event() {
-    let d = Desk::open("bash");
-    let cmd = format!("touch started; {}; false", gate("go"));
-    let host = Owned(
-        d.s.command(OKAMI).args(["--as", "builder", "terminal", "run", "t", &cmd]).spawn().unwrap(),
-    );
-    until("it has started", || d.s.root().join("started").exists());
-    drop(host);
-    let keeper = number(&d.info()["keeper_pid"]);
-    until("the keeper has noticed", || clients_of(keeper) == 0);
-    d.s.write("go", "");
-    let events =
-        d.s.human.agent("builder").unwrap().call("events_wait", json!({"timeout": 60})).unwrap();
-    assert_eq!(fields(&events["events"][0], "kind command exit_code"), json!(["command", "c1", 1]));
-    assert_eq!(d.s.events(), [Value::Null; 0]);
+fn a_command_whose_host_dies_before_it_reads_the_end_gives_an_event() {
+    for ends_first in [false, true] {
+        let d = Desk::open("bash");
+        let cmd = format!("touch started; {}; false", gate("go"));
+        let host = Owned(
+            d.s.command(OKAMI)
+                .args(["--as", "builder", "terminal", "run", "t", &cmd])
+                .spawn()
+                .unwrap(),
+        );
+        until("it has started", || d.s.root().join("started").exists());
+        if ends_first {
+            signal(host.0.id().into(), Signal::SIGSTOP);
+            d.s.write("go", "");
+            assert_eq!(d.ended(&json!("c1"))["exit_code"], 1);
+        }
+        drop(host);
+        d.s.write("go", "");
+        let events =
+            d.s.human
+                .agent("builder")
+                .unwrap()
+                .call("events_wait", json!({"timeout": 60}))
+                .unwrap();
+        assert_eq!(
+            fields(&events["events"][0], "kind command exit_code"),
+            json!(["command", "c1", 1])
+        );
+        assert_eq!(d.s.events(), [Value::Null; 0]);
+    }
 }
 
 #[test]

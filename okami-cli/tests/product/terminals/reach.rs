@@ -120,11 +120,14 @@ fn reach_goes_through_another_agent_and_its_loss_ends_what_is_under_way() {
         ("process_wait", json!({"id": id, "pattern": "^evidence", "timeout": 600})),
         ("terminal_run", json!({"terminal": "t", "cmd": "touch ran", "wait_for_prompt": 600})),
     ];
+    // A workspace that is new has no connection yet.
+    let reviewer = okami_core::Workspace::open(d.s.root()).unwrap().agent("reviewer").unwrap();
+    let before = clients_of(keeper);
     std::thread::scope(|scope| {
         let waits = calls.map(|(tool, arguments)| {
             scope.spawn(|| reviewer.call(tool, arguments).unwrap_err().code())
         });
-        until("all are waiting", || clients_of(keeper) == 5);
+        until("all are waiting", || clients_of(keeper) == before + 3 && queued(&d.s) == 1);
         d.graph(&["disconnect reviewer maintainer"]);
         assert_eq!(waits.map(|wait| wait.join().unwrap()), [ErrorCode::Unreachable; 3]);
     });

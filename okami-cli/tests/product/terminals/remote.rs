@@ -181,13 +181,17 @@ fn a_schedule_waits_until_the_shared_shell_has_ended_and_holds_up_no_agent() {
 #[test]
 fn a_shell_that_is_still_on_its_way_to_read_can_be_shared() {
     let d = Desk::open("bash");
-    let (person, terminal) = (d.person(), d.s.human.terminal("t").unwrap());
+    let person = d.person();
     let keeper = number(&d.info()["keeper_pid"]);
     person.types("PROMPT_COMMAND='echo at$((1+1))work; until [ -e go ]; do :; done' bash --norc\r");
     person.sees("at2work");
-    until("only the person is connected", || clients_of(keeper) == 1);
+    // A workspace that is new has no connection yet.
+    let (before, terminal) = (
+        clients_of(keeper),
+        okami_core::Workspace::open(d.s.root()).unwrap().terminal("t").unwrap(),
+    );
     let sharing = std::thread::spawn(move || terminal.share());
-    until("the keeper is asked", || clients_of(keeper) > 1 || sharing.is_finished());
+    until("the keeper is asked", || clients_of(keeper) > before || sharing.is_finished());
     d.s.write("go", "");
     assert!(sharing.join().unwrap().unwrap().shared);
 }

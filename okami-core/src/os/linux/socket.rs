@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
-use nix::sys::socket::{MsgFlags, getsockopt, send, sockopt};
+use nix::sys::socket::{getsockopt, sockopt};
 
 /// Calls `act` with a path to `name` in `folder` that fits in an address, which holds 108 bytes.
 pub(in crate::os) fn by_short_path<T>(
@@ -24,8 +24,4 @@ pub(in crate::os) fn peer_uid(stream: &UnixStream) -> io::Result<u32> {
 
 pub(in crate::os) fn pair() -> io::Result<(UnixStream, UnixStream)> {
     UnixStream::pair()
-}
-
-pub(in crate::os) fn offer(stream: &UnixStream, bytes: &[u8]) -> usize {
-    send(stream.as_raw_fd(), bytes, MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_NOSIGNAL).unwrap_or(0)
 }

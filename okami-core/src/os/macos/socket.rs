@@ -44,12 +44,9 @@ pub(in crate::os) fn peer_uid(stream: &UnixStream) -> io::Result<u32> {
 /// writes. The standard library asks for none on the sockets that it connects, but not on a pair.
 pub(in crate::os) fn pair() -> io::Result<(UnixStream, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
-    // SAFETY: the descriptor is open, and this command takes an integer.
-    Errno::result(unsafe { libc::fcntl(ours.as_raw_fd(), libc::F_SETNOSIGPIPE, 1) })?;
+    for end in [&ours, &theirs] {
+        // SAFETY: the file descriptor is open, and this command takes an integer.
+        Errno::result(unsafe { libc::fcntl(end.as_raw_fd(), libc::F_SETNOSIGPIPE, 1) })?;
+    }
     Ok((ours, theirs))
-}
-
-/// A send on a blocking socket may wait here whatever its flags, so nothing goes this way.
-pub(in crate::os) fn offer(_stream: &UnixStream, _bytes: &[u8]) -> usize {
-    0
 }

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::finding::{Finding, Health};
 use crate::ErrorCode;
-use crate::keeper::{Link, Request, Wake};
+use crate::client::Link;
 use crate::model::State;
 use crate::os::tree::ProcessTable;
-use crate::store::{LoadError, Stored};
+use crate::protocol::Message;
+use crate::session::Request;
+use crate::store::{FORMAT, LoadError, Stored};
 use crate::workspace::context::Context;
 use crate::workspace::gate::{Intent, check_reach};
 
@@ -100,16 +102,19 @@ fn trouble(context: &Context, mut stored: Stored) -> Option<(Trouble, Finding)> 
     }
     let (fault, remedy) = if !stored.kept || stored.status.is_over() {
         return None;
+    } else if stored.record.format != FORMAT {
+        let detail = format_args!(
+            "an older release of Okami started {who}, so it can only be read and killed"
+        );
+        return Some((
+            Trouble::Keeper,
+            Health::Warning.of("records", detail).with_remedy("restart it"),
+        ));
     } else if stored.record.keeper.is_stopped() {
         ("is stopped", format!("run `kill -CONT {keeper}`"))
     } else {
-        let look = Request::Observe {
-            wake: Wake::Ended,
-            patience: Duration::ZERO,
-            probe: false,
-            command: None,
-        };
-        match Link::new(&context.store, stored).order(&look, Some(ANSWER)).err()?.code() {
+        let look = Message::Request(Request::Look { probe: false, command: None });
+        match Link::new(&context.store, stored).order(&look, ANSWER).wait().err()?.code() {
             ErrorCode::Io => (
                 "does not answer",
                 format!("run `okami process kill {id}`, which works without it"),

@@ -99,10 +99,10 @@ fn check(trial: &Trial, name: &str, path: &Path, if_bad: Health) -> Finding {
 fn try_terminal(trial: &Trial, shell: &Path) -> Result<Option<&'static str>> {
     let open = OpenTerminal::new("trial").shell(shell).ephemeral(true);
     let terminal = open_terminal(trial.context(), open)?;
-    if info(&terminal)?.input != InputState::Free {
+    if info(&terminal).wait()?.input != InputState::Free {
         return Ok(Some("showed no marked prompt"));
     }
-    let ran = run(&terminal, Run::new(trial::COMMAND).wait_for_prompt(TIMEOUT))?.command;
+    let ran = run(&terminal, Run::new(trial::COMMAND).wait_for_prompt(TIMEOUT)).wait()?.command;
     let is_right = trial::is_its_result(ran.exit_code, &ran.output);
     Ok((!is_right).then_some("gave the wrong result for a command"))
 }

@@ -94,10 +94,10 @@ impl Trial {
     /// Runs [`COMMAND`] as a job, and reads its end back from the disk.
     pub(super) fn try_job(&self) -> Result<()> {
         let job = start(&self.0, Start::new(COMMAND).ephemeral(true))?;
-        let waited = wait(&self.0, &job, Wait::new().timeout(TIMEOUT));
+        let waited = wait(&self.0, &job, Wait::new().timeout(TIMEOUT)).wait();
         self.clear();
         let failed = |cause: String| Error::io("run a test job", cause);
-        match waited.and_then(|_| poll(&self.0, &job, Poll::new())) {
+        match waited.and_then(|_| poll(&self.0, &job, Poll::new()).wait()) {
             Ok(ran) if is_its_result(ran.process.state.exit_code(), &ran.output) => Ok(()),
             Ok(ran) => Err(failed(format!(
                 "it is {}, after {:?}",
@@ -119,10 +119,10 @@ impl Trial {
             || {
                 let ids = self.0.store.ids().unwrap_or_default();
                 let said = ids.into_iter().map(|id| {
-                    let polled = poll(&self.0, &id, Poll::new());
+                    let polled = poll(&self.0, &id, Poll::new()).wait();
                     // As the person, since an agent may not close a terminal that is busy.
                     let person = Context { actor: crate::Actor::Human, ..Context::clone(&self.0) };
-                    let _ = kill(&person, &id, Duration::ZERO);
+                    let _ = kill(&person, &id, Duration::ZERO).wait();
                     polled.map(|polled| last_line(&polled.output).to_owned()).unwrap_or_default()
                 });
                 said.collect()

@@ -2,10 +2,12 @@
 
 use jiff::Timestamp;
 
+use crate::client::Link;
 use crate::graph::{Document, NodeData};
-use crate::keeper::{Link, Request};
 use crate::model::ProcessId;
+use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
+use crate::session::Request;
 use crate::store::Stored;
 use crate::workspace::context::Context;
 use crate::workspace::lookup::Terminals;
@@ -54,16 +56,18 @@ pub(super) fn follow_change_of_schedules(
             // What it missed while it was resumed cannot be worked out later.
             Ok(new) if old.resumed.is_some() && new.resumed.is_none() => {
                 let is_fired = before.terminal_of(&node.name).and_then(fired_by).is_some();
-                let _ =
+                let settled =
                     context.store.edit_ledger(old, |ledger| settle(context, ledger, old, is_fired));
+                log_failure("record what a schedule has missed", settled);
             }
             Ok(_) => {}
         }
     }
-    for (name, shell) in terminals.iter().filter(|(_, shell)| fires(shell)) {
-        if before.schedules_of(name) != after.schedules_of(name) {
-            // A keeper that is stopped finds the request when it goes on.
-            Link::new(&context.store, shell.clone()).tell(&Request::Plan);
-        }
+    // Each plans anew, and has whatever waits on it ask the graph again.
+    for shell in terminals.values().filter(|shell| fires(shell)) {
+        log_failure(
+            "tell a keeper of the new graph",
+            Link::new(&context.store, shell.clone()).tell(Request::GraphChanged),
+        );
     }
 }

@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use super::edit::{edit, holds_secret};
 use super::ledgers::{find, fires, not_found, settle};
 use super::nodes::graph;
+use crate::client::Link;
 use crate::graph::{Connection, NodeData, NodeKind};
-use crate::keeper::{Link, Request};
+use crate::job::check_command;
 use crate::model::{Actor, random_token};
+use crate::protocol::Message;
 use crate::schedule::{Outcome, Resumed, Schedule, ScheduleInfo, ScheduleRun, Timing};
-use crate::session::check_command;
 use crate::workspace::context::Context;
 use crate::workspace::gate::check_owns;
 use crate::workspace::lookup::newest_terminal;
@@ -109,8 +110,11 @@ pub(crate) fn run_schedule(context: &Context, name: &str) -> Result<ScheduleRun>
         let message = format!("terminal {terminal:?} is closed; open it");
         return Err(Error::new(ErrorCode::NotRunning, message));
     };
-    let request = Request::Fire { schedule: name.to_owned(), pinned: context.pins.pinned.clone() };
-    Link::new(&context.store, shell).order(&request, Some(KEEPER_TIMEOUT))?;
+    let request = Message::Fire {
+        schedule: name.to_owned(),
+        pinned: context.pins.pinned.clone().map(Box::new),
+    };
+    Link::new(&context.store, shell).order(&request, KEEPER_TIMEOUT).wait()?;
     let run = context.store.ledger(schedule)?.runs.into_iter().rfind(|run| run.manual);
     match run.ok_or_else(|| not_found(name))? {
         ScheduleRun { outcome: Outcome::Blocked, rule, reason, .. } => {

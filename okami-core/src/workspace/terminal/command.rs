@@ -1,22 +1,30 @@
 //! Running, waiting for and cancelling a command in a terminal.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use derive_setters::Setters;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use super::reference::TerminalRef;
-use crate::keeper::{Link, Request};
+use crate::client::{Link, Watcher};
+use crate::job::check_command;
 use crate::model::{Actor, Command, CommandId, CommandState};
-use crate::session::{Snapshot, Submission, check_command};
-use crate::workspace::excerpt::Output;
+use crate::pending::Pending;
+use crate::protocol::Message;
+use crate::session::Request;
+use crate::session::{Snapshot, Submission, Watch};
+use crate::transcript::Search;
+use crate::workspace::excerpt::{Output, Poll};
 use crate::workspace::gate::{Intent, check_owns};
 use crate::workspace::info::brief_command;
-use crate::workspace::sandbox::terms_for;
-use crate::workspace::wait::{Reason, Wait};
-use crate::{Error, ErrorCode, Result, interrupt};
+use crate::workspace::lines::OutputLines;
+use crate::workspace::sandbox::policy_context;
+use crate::workspace::wait::{Reason, Wait, Waiting};
+use crate::{Error, ErrorCode, Result, interrupt, os};
 
 /// A command that ends this soon costs one exchange with the keeper.
 const QUICK: Duration = Duration::from_millis(20);
@@ -107,84 +115,106 @@ pub struct CommandWaited {
     pub command: CommandInfo,
 }
 
-pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Result<CommandWaited> {
-    let Run { cmd, wait_for_prompt, wait } = run;
-    let wait_for_prompt = interrupt::capped(wait_for_prompt);
-    check_command(&cmd)?;
-    terminal.context.redacting(|| wait.regex())?;
-    let mut link = terminal.link(Intent::Use)?;
-    let snapshot = terminal.context.redacting(|| {
-        let terms = terms_for(&terminal.context, &link.stored.record)?;
-        let folder = terms.judge(&cmd, link.stored.status.leader.pid)?;
-        let (owner, judged) = (terminal.context.actor.clone(), Some((terms, folder.into())));
-        let submission = Submission { owner, cmd, wait_for_prompt, judged, own_shell_only: false };
-        let (timeout, pins) = (wait.timeout.min(QUICK), Box::new(terminal.context.pins.clone()));
-        terminal.order(&mut link, &Request::Run { submission, patience: timeout, pins })
-    })?;
-    let id = snapshot.command.as_ref().map(|command| command.id);
-    let id = id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
-    link.command = Some(id);
-    let waited = follow(terminal, &mut link, snapshot, &wait)
-        .map_err(|error| error.about(format_args!("command {id}")))?;
-    if waited.command.state != CommandState::Running {
-        return Ok(waited);
-    }
-    // From here on its end gives an event. If that came just before, it is for us to tell.
-    match link.order(&Request::Release(id), Some(Duration::from_secs(5))) {
-        Ok(last) if last.command.as_ref().is_none_or(|one| one.state != CommandState::Running) => {
-            follow(terminal, &mut link, last, &wait)
-        }
-        _ => Ok(waited),
-    }
+pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
+    let (Run { cmd, wait_for_prompt, wait }, context) = (run, Arc::clone(&terminal.context));
+    Pending::begin(|| {
+        check_command(&cmd)?;
+        let (regex, link) = (context.redacting(|| wait.regex())?, terminal.link(Intent::Use)?);
+        let judged = context.redacting(|| {
+            let (policy, shell) =
+                (policy_context(&context, &link.stored.record)?, link.stored.status.leader.pid);
+            let folder = policy.judge(&cmd, shell, os::working_folder(shell), false)?;
+            Ok(Some((policy, folder.into())))
+        })?;
+        let (owner, wait_for_prompt) = (context.actor.clone(), interrupt::capped(wait_for_prompt));
+        let submission = Submission {
+            owner,
+            cmd,
+            wait_for_prompt,
+            judged,
+            recheck: None,
+            own_shell_only: false,
+        };
+        let watch = Watch { first_after: wait.timeout.min(QUICK), ..wait.watch(&link) };
+        let started = Watcher::run(link, submission, context.pins.clone(), watch);
+        Ok(started.map_err(move |error| context.redact_error(error)).then(|watcher| {
+            let id = watcher.link.command;
+            let id =
+                id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
+            Ok(follow(watcher, wait, regex)
+                .map_err(move |error| error.about(format_args!("command {id}"))))
+        }))
+    })
 }
 
 pub(crate) fn wait(
     terminal: &TerminalRef,
     command: CommandId,
     wait: Wait,
-) -> Result<CommandWaited> {
-    let mut link = terminal.link(Intent::Read)?;
-    link.command = Some(command);
-    let snapshot = link.look(true)?;
-    follow(terminal, &mut link, snapshot, &wait)
+) -> Pending<CommandWaited> {
+    Pending::begin(|| {
+        let (regex, mut link) =
+            (terminal.context.redacting(|| wait.regex())?, terminal.link(Intent::Read)?);
+        link.command = Some(command);
+        let watch = wait.watch(&link);
+        Ok(Watcher::start(link, watch).then(|watcher| Ok(follow(watcher, wait, regex))))
+    })
 }
 
-pub(crate) fn cancel(terminal: &TerminalRef, command: CommandId) -> Result<CommandInfo> {
-    let mut link = terminal.link(Intent::Use)?;
-    link.command = Some(command);
-    let mut snapshot = link.look(false)?;
-    let asked = complete(terminal, &link, &mut snapshot)?;
-    check_owns(&terminal.context, &asked.owner, format_args!("cancel command {command}"))?;
-    if asked.state == CommandState::Running {
-        terminal.order(
-            &mut link,
-            &Request::Cancel { actor: terminal.context.actor.clone(), command },
-        )?;
-    }
-    Ok(wait(terminal, command, Wait::new().timeout(Duration::ZERO))?.command)
+pub(crate) fn cancel(terminal: &TerminalRef, command: CommandId) -> Pending<CommandInfo> {
+    let (terminal, context) = (terminal.clone(), Arc::clone(&terminal.context));
+    let looked = Pending::begin(|| {
+        let mut link = terminal.link(Intent::Use)?;
+        link.command = Some(command);
+        Ok(link.look(false))
+    });
+    let ended = looked.then(move |(link, mut snapshot)| {
+        let asked = complete(&link, &mut snapshot)?;
+        check_owns(&context, &asked.owner, format_args!("cancel command {command}"))?;
+        let interrupt =
+            Message::Request(Request::Interrupt { actor: context.actor.clone(), command });
+        Ok(match asked.state {
+            CommandState::Running => link.order(&interrupt, Duration::MAX),
+            _ => Pending::ready(Ok((link, snapshot))),
+        })
+    });
+    let now = Wait::new().timeout(Duration::ZERO);
+    ended.then(move |_| Ok(wait(&terminal, command, now))).map(|waited| Ok(waited.command))
 }
 
-fn follow(
-    terminal: &TerminalRef,
-    link: &mut Link,
-    mut snapshot: Snapshot,
-    wait: &Wait,
-) -> Result<CommandWaited> {
-    let started = Instant::now();
-    let first_line = complete(terminal, link, &mut snapshot)?.first_line;
-    let since = wait.since.map_or(first_line, |since| since.max(first_line));
-    let has_write = snapshot.tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
-    let search_from = Some(since).filter(|_| wait.since.is_some() || !has_write);
-    let (reason, mut snapshot, lines) =
-        wait.run(link, snapshot, search_from, started, |link, snapshot| {
-            complete(terminal, link, snapshot).map(drop)
-        })?;
-    let command = complete(terminal, link, &mut snapshot)?;
-    let output = Output::new(&link.stored, &snapshot, &lines, wait.poll().since(since))?;
-    let command = CommandInfo {
+fn follow(mut watcher: Watcher, wait: Wait, regex: Option<Regex>) -> Pending<CommandWaited> {
+    Pending::begin(|| {
+        let (first_line, tail) =
+            (complete(&watcher.link, &mut watcher.snapshot)?.first_line, &watcher.snapshot.tail);
+        let since = wait.since.map_or(first_line, |since| since.max(first_line));
+        let has_write = tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
+        let search_from = Some(since).filter(|_| wait.since.is_some() || !has_write);
+        let search = regex.map(|regex| Search::new(regex, search_from, tail));
+        let (poll, until) = (wait.poll().since(since), wait.deadline());
+        let waiting =
+            Waiting::new(wait, search, until, |it| complete(&it.link, &mut it.snapshot).map(drop));
+        Ok(waiting.run(watcher).map(move |(reason, mut watcher, lines)| {
+            let command = describe(&watcher.link, &mut watcher.snapshot, &lines, poll)?;
+            if command.state != CommandState::Running {
+                watcher.confirm();
+            }
+            Ok(CommandWaited { reason, command })
+        }))
+    })
+}
+
+fn describe(
+    link: &Link,
+    snapshot: &mut Snapshot,
+    lines: &OutputLines,
+    poll: Poll,
+) -> Result<CommandInfo> {
+    let (command, output) =
+        (complete(link, snapshot)?, Output::new(&link.stored, snapshot, lines, poll)?);
+    Ok(CommandInfo {
         command: command.id,
-        terminal: terminal.name.clone(),
-        cmd: brief_command(&command.cmd, wait.max_chars),
+        terminal: link.stored.record.name.clone().unwrap_or_default(),
+        cmd: brief_command(&command.cmd, poll.max_chars),
         owner: command.owner,
         state: command.state,
         exit_code: command.exit_code,
@@ -192,21 +222,20 @@ fn follow(
         omitted_lines: output.omitted_lines,
         omitted_chars: output.omitted_chars,
         redactions: output.redactions,
-        first_line,
+        first_line: command.first_line,
         next_offset: output.next_offset,
         waiting_for_input: snapshot.waiting_for_input,
         human_input: command.human_input,
         subshell: command.subshell,
         remote: command.remote,
         screen: output.screen,
-    };
-    Ok(CommandWaited { reason, command })
+    })
 }
 
 /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
-fn complete(terminal: &TerminalRef, link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
+fn complete(link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
     // A keeper knows the command that runs. The disk may have had no room for an earlier one's end.
-    let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk();
+    let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk;
     let mut command = match snapshot.command.take() {
         Some(command) => command,
         None => link
@@ -220,7 +249,7 @@ fn complete(terminal: &TerminalRef, link: &Link, snapshot: &mut Snapshot) -> Res
                     ErrorCode::NotFound,
                     format!(
                         "terminal {:?} has no command {id}; use the id that running it gave",
-                        terminal.name
+                        link.stored.record.name.as_deref().unwrap_or_default()
                     ),
                 )
             })?,

@@ -50,7 +50,8 @@ pub(crate) fn terminals(context: &Arc<Context>) -> Result<Vec<TerminalInfo>> {
     // One that was cleaned away meanwhile is no longer a terminal.
     let is_absent =
         |error: &Error| matches!(error.code(), ErrorCode::NotFound | ErrorCode::Unreachable);
-    let all =
-        newest_terminals(context)?.into_iter().map(|one| info(&TerminalRef::new(context, one)));
+    let all = newest_terminals(context)?
+        .into_iter()
+        .map(|one| info(&TerminalRef::new(context, one)).wait());
     all.filter(|info| !info.as_ref().is_err_and(is_absent)).collect()
 }

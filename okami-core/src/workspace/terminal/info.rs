@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::InputState;
+use crate::model::{Actor, InputState};
 use crate::session::Snapshot;
 use crate::store::Stored;
 use crate::workspace::context::Context;
@@ -36,6 +36,9 @@ pub struct TerminalInfo {
     pub warnings: Vec<String>,
     /// Who has its input.
     pub input: InputState,
+    /// Whose commands wait for its prompt, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub queued: Vec<Actor>,
     /// Whether commands go to a shell that the person has shared, such as one over `ssh`.
     pub shared: bool,
     /// The program that leads its foreground group: the shell itself, at a prompt.
@@ -45,12 +48,13 @@ pub struct TerminalInfo {
 impl TerminalInfo {
     pub(super) fn new(context: &Context, stored: &Stored, snapshot: &Snapshot) -> TerminalInfo {
         let mut process = ProcessInfo::new(&stored.record, snapshot, MAX_CHARS);
-        let (desk, (cols, rows)) = (snapshot.desk.as_ref(), snapshot.size.unwrap_or_default());
-        process.cwd = desk.and_then(|desk| desk.cwd.clone()).unwrap_or(process.cwd);
+        let (status, (cols, rows)) =
+            (snapshot.terminal.as_ref(), snapshot.size.unwrap_or_default());
+        process.cwd = status.and_then(|status| status.cwd.clone()).unwrap_or(process.cwd);
         let (input, shared) =
-            desk.map_or((InputState::Unknown, false), |desk| (desk.input, desk.shared));
+            status.map_or((InputState::Unknown, false), |status| (status.input, status.shared));
         let mut warnings = stored.record.warnings.clone();
-        warnings.extend(desk.and_then(|desk| desk.trouble.clone()));
+        warnings.extend(status.and_then(|status| status.trouble.clone()));
         TerminalInfo {
             process,
             cols,
@@ -61,8 +65,9 @@ impl TerminalInfo {
             variables: stored.record.variables.clone().unwrap_or_default(),
             warnings,
             input,
+            queued: snapshot.queued.clone(),
             shared,
-            foreground: desk.and_then(|desk| desk.foreground.clone()),
+            foreground: status.and_then(|status| status.foreground.clone()),
         }
     }
 

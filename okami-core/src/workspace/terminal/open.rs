@@ -14,10 +14,10 @@ use super::control::{close, info};
 use super::info::TerminalInfo;
 use super::reference::TerminalRef;
 use crate::graph::{Access, Document, NodeData};
+use crate::job::DEFAULT_SIZE;
 use crate::model::{Actor, check_name};
 use crate::os;
 use crate::policy::Backend;
-use crate::session::DEFAULT_SIZE;
 use crate::store::{Record, Stored};
 use crate::workspace::context::Context;
 use crate::workspace::gate::{Intent, admit};
@@ -120,7 +120,7 @@ fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
         }
     };
     let terminal = TerminalRef::new(context, stored);
-    let state = terminal.describe(&mut terminal.link(Intent::Use)?, FIRST_PROMPT)?.process.state;
+    let state = terminal.describe(terminal.link(Intent::Use)?, FIRST_PROMPT).wait()?.process.state;
     if state.has_ended() {
         let message = format!(
             "the shell of terminal {:?} ended before its prompt ({state}); read the terminal to see why",
@@ -182,7 +182,7 @@ fn find_shell(context: &Context, asked: Option<PathBuf>, unisolated: bool) -> Re
 }
 
 pub(crate) fn restart(terminal: &TerminalRef) -> Result<TerminalInfo> {
-    let TerminalInfo { process, cols, rows, .. } = info(terminal)?;
+    let TerminalInfo { process, cols, rows, .. } = info(terminal).wait()?;
     let Record { cwd: stored, no_rc, .. } = terminal.link(Intent::Kill)?.stored.record;
     let root = terminal.context.root();
     // The workspace's own path may have had a part redacted.
@@ -196,8 +196,8 @@ pub(crate) fn restart(terminal: &TerminalRef) -> Result<TerminalInfo> {
     // A container and this machine have different shells.
     let moves = (process.backend == Backend::Docker) != (policy.backend == Backend::Docker);
     let shell = find_shell(&terminal.context, (!moves).then(|| process.cmd.into()), false)?;
-    close(terminal)?;
+    close(terminal).wait()?;
     let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
     let open = OpenTerminal::new(&terminal.name).shell(shell).rc(!no_rc).cwd(cwd).size(cols, rows);
-    info(&open_terminal(&terminal.context, open)?)
+    info(&open_terminal(&terminal.context, open)?).wait()
 }

@@ -8,7 +8,10 @@ use smart_default::SmartDefault;
 
 use super::info::TerminalInfo;
 use super::reference::{PROMPT_TIMEOUT, TerminalRef};
+use crate::client::Link;
 use crate::model::from_name;
+use crate::pending::Pending;
+use crate::session::Snapshot;
 use crate::workspace::excerpt::{Output, Poll};
 use crate::workspace::gate::Intent;
 use crate::workspace::lines::OutputLines;
@@ -104,9 +107,20 @@ pub struct TerminalText {
     pub cursor: Option<Position>,
 }
 
-pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
-    let mut link = terminal.link(Intent::Read)?;
-    let snapshot = link.inspect(&terminal.context.actor, PROMPT_TIMEOUT)?;
+pub(crate) fn read(terminal: &TerminalRef, view: View) -> Pending<TerminalText> {
+    let terminal = terminal.clone();
+    let inspected = Pending::begin(|| {
+        Ok(terminal.link(Intent::Read)?.inspect(&terminal.context.actor, PROMPT_TIMEOUT))
+    });
+    inspected.map(move |(link, snapshot)| text(&terminal, view, link, snapshot))
+}
+
+fn text(
+    terminal: &TerminalRef,
+    view: View,
+    link: Link,
+    snapshot: Snapshot,
+) -> Result<TerminalText> {
     let (terminal, lines) = (
         TerminalInfo::new(&terminal.context, &link.stored, &snapshot),
         OutputLines::open(&link.stored, &snapshot)?,
@@ -119,7 +133,7 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
         dropped_lines: lines.dropped()?,
         ..LogPage::default()
     };
-    let count = match (view.view, &snapshot.desk) {
+    let count = match (view.view, &snapshot.terminal) {
         (ViewKind::Buffer, _) => {
             return Ok(TerminalText {
                 terminal,
@@ -128,8 +142,8 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
                 cursor: None,
             });
         }
-        (ViewKind::Screen, Some(desk)) => {
-            let whole = desk.screen.trim_end();
+        (ViewKind::Screen, Some(status)) => {
+            let whole = status.screen.trim_end();
             let (text, omitted_chars) = clip(whole, view.page.max_chars);
             let omitted_lines = (whole.lines().count() - text.lines().count()) as u64;
             let (page, (row, col)) = (
@@ -139,7 +153,7 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Result<TerminalText> {
                     redactions: redact::count(text),
                     ..blank
                 },
-                desk.cursor,
+                status.cursor,
             );
             return Ok(TerminalText {
                 terminal,

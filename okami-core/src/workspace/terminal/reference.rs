@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::info::TerminalInfo;
-use crate::keeper::{Link, Request};
+use crate::Result;
+use crate::client::Link;
 use crate::model::ProcessId;
-use crate::session::Snapshot;
+use crate::pending::Pending;
 use crate::store::Stored;
 use crate::workspace::context::Context;
 use crate::workspace::gate::{Intent, admit, admit_loaded};
 use crate::workspace::lookup::newest_terminal;
-use crate::{Error, ErrorCode, Result};
 
 /// How long a look at a terminal waits for a prompt that is on its way.
 pub(super) const PROMPT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -53,23 +53,10 @@ impl TerminalRef {
         admit_loaded(&self.context, newest, intent)
     }
 
-    /// Asks the keeper to act, and says which terminal a refusal is about.
-    pub(super) fn order(&self, link: &mut Link, request: &Request) -> Result<Snapshot> {
-        link.order(request, None).map_err(|error| match error.code() {
-            ErrorCode::NotRunning if link.stored.status.state.has_ended() => Error::new(
-                ErrorCode::NotRunning,
-                format!(
-                    "terminal {:?} is closed ({}); open it again",
-                    self.name, link.stored.status.state
-                ),
-            ),
-            ErrorCode::Unreachable | ErrorCode::ReadOnly => error,
-            _ => error.about(format_args!("terminal {:?}", self.name)),
-        })
-    }
-
-    pub(super) fn describe(&self, link: &mut Link, timeout: Duration) -> Result<TerminalInfo> {
-        let snapshot = link.inspect(&self.context.actor, timeout)?;
-        Ok(TerminalInfo::new(&self.context, &link.stored, &snapshot))
+    pub(super) fn describe(&self, link: Link, timeout: Duration) -> Pending<TerminalInfo> {
+        let context = Arc::clone(&self.context);
+        let inspected = link.inspect(&context.actor, timeout);
+        inspected
+            .map(move |(link, snapshot)| Ok(TerminalInfo::new(&context, &link.stored, &snapshot)))
     }
 }

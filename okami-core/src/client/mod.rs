@@ -1,0 +1,16 @@
+//! Reaching a process: through its keeper while that answers, and else through the disk.
+
+mod connection;
+mod link;
+mod pool;
+mod reader;
+mod unrecorded;
+mod viewer;
+mod watcher;
+
+pub(crate) use link::Link;
+pub(crate) use pool::Pool;
+pub(crate) use reader::Reader;
+pub(crate) use unrecorded::{kill_unrecorded, register_unrecorded};
+pub use viewer::Viewer;
+pub(crate) use watcher::Watcher;

@@ -1,0 +1,43 @@
+//! The connections that a workspace keeps open between its calls.
+
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::protocol::FrameReader;
+
+const MOST_IDLE: usize = 8;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Pool(Arc<Mutex<Vec<Idle>>>);
+
+/// A connection with no request under way.
+#[derive(Debug)]
+pub(super) struct Idle {
+    /// That of the keeper's record.
+    pub folder: PathBuf,
+    /// The process that made it. A fork has a copy, and must not use it.
+    pub host: u32,
+    pub socket: Arc<UnixStream>,
+    pub frames: FrameReader,
+    pub last_request: u64,
+}
+
+impl Pool {
+    pub(super) fn take(&self, folder: &Path, host: u32) -> Option<Idle> {
+        // In a fork, the lock may be held for good.
+        let mut idle = self.0.try_lock()?;
+        idle.retain(|one| one.host == host);
+        idle.extract_if(.., |one| one.folder == folder).next()
+    }
+
+    pub(super) fn put(&self, connection: Idle) {
+        let Some(mut idle) = self.0.try_lock() else { return };
+        if idle.len() == MOST_IDLE {
+            idle.remove(0);
+        }
+        idle.push(connection);
+    }
+}

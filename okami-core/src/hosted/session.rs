@@ -1,0 +1,282 @@
+//! The host's handle on its session.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::recent::Recent;
+use super::shared::{Inner, Shared};
+use crate::client::Viewer;
+use crate::job::{DEFAULT_SIZE, Job};
+use crate::model::{Actor, KilledBy, Signal, State};
+use crate::os::{self, log_failure, poll};
+use crate::session::{Attach, Input, Request, check_running};
+use crate::supervisor::{Child, Mailbox, Supervisor};
+use crate::transcript::{Decoder, QUIET, Search, Transcript, compile};
+use crate::{Error, Result, Screen, interrupt, limits};
+
+/// The rows that its screen keeps after they have scrolled away.
+const HISTORY: usize = 10_000;
+
+/// One child on a terminal or pipes, inside this process.
+///
+/// A session writes no files and needs no keeper. It keeps the last 16 MiB of output.
+/// Dropping it kills the child and its descendants. For a job that outlives the host, use
+/// [`Workspace::start`](crate::Workspace::start).
+///
+/// It is the host's own, so no policy judges it and nothing in it is redacted. For those, see
+/// [`SandboxPolicy::check`](crate::SandboxPolicy::check) and [`Redactor`](crate::Redactor).
+///
+/// ```
+/// use std::time::Duration;
+/// use okami_core::{Input, Session};
+///
+/// let patience = Duration::from_secs(30);
+/// let session = Session::builder("printf 'Name? '; read name; echo Hello, $name").spawn()?;
+/// session.wait_for("Name", patience)?;
+/// session.write(Input::line("Ada"))?;
+/// assert_eq!(session.wait(patience).exit_code(), Some(0));
+/// assert_eq!(session.tail(1), "Hello, Ada");
+/// # Ok::<(), okami_core::Error>(())
+/// ```
+pub struct Session {
+    shared: Arc<Shared>,
+    /// A fork of the host that drops its copy must not end the child.
+    host: u32,
+}
+
+/// How to start a [`Session`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct SessionBuilder {
+    cmd: String,
+    cwd: PathBuf,
+    env: Vec<(String, String)>,
+    size: Option<(u16, u16)>,
+}
+
+impl SessionBuilder {
+    /// The folder to run in, instead of the current one.
+    pub fn cwd(self, cwd: impl Into<PathBuf>) -> SessionBuilder {
+        SessionBuilder { cwd: cwd.into(), ..self }
+    }
+
+    /// Sets a variable, over this process's environment.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> SessionBuilder {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// Runs it on a terminal of this size, instead of 120 by 40.
+    pub fn size(self, cols: u16, rows: u16) -> SessionBuilder {
+        SessionBuilder { size: Some((cols, rows)), ..self }
+    }
+
+    /// Runs it with no terminal: its input is empty, and its output and errors share a pipe.
+    pub fn pipes(self) -> SessionBuilder {
+        SessionBuilder { size: None, ..self }
+    }
+
+    /// Starts the command.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` or `limit_exceeded` for a bad command, folder, variable or size. A
+    /// program that is not found is no error: its shell exits with 127.
+    pub fn spawn(self) -> Result<Session> {
+        let job = Job::new(&self.cmd, &self.cwd, &self.env, self.size)?;
+        let decoder = Decoder::new(job.screen(HISTORY)?, limits::LINE_BYTES);
+        let mailbox = Mailbox::new().map_err(|error| Error::io("start the process", error))?;
+        let supervisor = Supervisor::new(Child::spawn(&job, None, None)?, decoder, None, mailbox)?;
+        let transcript = Transcript::new(0, limits::LINE_BYTES, None);
+        let inner = Mutex::new(Inner { supervisor, transcript, recent: Recent::default() });
+        let shared = Arc::new(Shared { inner, changed: Condvar::new(), ended: Condvar::new() });
+        let own = Arc::clone(&shared);
+        let started = os::signal::spawn_deaf("okami-session", move || own.run());
+        started.map_err(|error| shared.inner.lock().supervisor.abandon(error))?;
+        Ok(Session { shared, host: std::process::id() })
+    }
+}
+
+impl Session {
+    /// Prepares to run a shell line, on a terminal unless told otherwise.
+    pub fn builder(cmd: impl Into<String>) -> SessionBuilder {
+        SessionBuilder {
+            cmd: cmd.into(),
+            cwd: ".".into(),
+            env: Vec::new(),
+            size: Some(DEFAULT_SIZE),
+        }
+    }
+
+    /// The child's pid, which is also that of its process group.
+    pub fn pid(&self) -> u32 {
+        self.shared.inner.lock().supervisor.machine.status().leader.pid.cast_unsigned()
+    }
+
+    /// Its state now. It is [`State::Lost`] if the host ignores SIGCHLD or reaped the child itself.
+    pub fn state(&self) -> State {
+        self.shared.inner.lock().supervisor.machine.status().state.clone()
+    }
+
+    /// Whether it is blocked on its terminal, if the kernel gives evidence either way.
+    pub fn waiting_for_input(&self) -> Option<bool> {
+        self.shared.request(Request::Look { probe: true, command: None }).ok()?.waiting_for_input
+    }
+
+    /// Types at it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Process::write`](crate::Process::write).
+    pub fn write(&self, input: Input) -> Result<()> {
+        self.shared.request(Request::Write { input, context: None, actor: None }).map(drop)
+    }
+
+    /// Attaches the person's side of its terminal.
+    ///
+    /// # Errors
+    ///
+    /// `not_interactive` on pipes, `not_running`, or a size that a [`Screen`] refuses.
+    pub fn attach(&self, attach: Attach) -> Result<Viewer> {
+        let failed = |error| Error::io("attach", error);
+        let (ours, theirs) = os::socket::pair().map_err(failed)?;
+        let mut inner = self.shared.drained();
+        inner.supervisor.machine.check_interactive()?;
+        inner.supervisor.accept(theirs).map_err(failed)?;
+        drop(inner);
+        Viewer::attach(ours, attach, None)
+            .or_else(|error| check_running(&self.state()).and(Err(failed(error))))?
+    }
+
+    /// Changes the size of its terminal.
+    ///
+    /// # Errors
+    ///
+    /// `not_interactive` on pipes, `not_running`, or a size that a [`Screen`] refuses.
+    pub fn resize(&self, cols: u16, rows: u16) -> Result<()> {
+        self.shared.request(Request::Resize { cols, rows }).map(drop)
+    }
+
+    /// Signals its process group, or on a terminal the foreground group.
+    ///
+    /// # Errors
+    ///
+    /// `not_running` once it has ended.
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        self.shared.request(Request::Signal { actor: Actor::Human, signal }).map(drop)
+    }
+
+    /// Sends it and its descendants TERM, then KILL after `grace`, and returns once all are gone.
+    ///
+    /// # Errors
+    ///
+    /// `io` if one of them cannot be killed.
+    pub fn kill(&self, grace: Duration) -> Result<State> {
+        let killed = self.shared.request(Request::Kill {
+            actor: Actor::Human,
+            grace,
+            by: KilledBy::Request,
+        });
+        Ok(killed?.status.state)
+    }
+
+    /// Waits for it to end, and returns its state then or at the timeout.
+    pub fn wait(&self, timeout: Duration) -> State {
+        let (mut inner, until) = (self.shared.inner.lock(), poll::deadline(timeout));
+        let runs = |inner: &mut Inner| !inner.supervisor.machine.status().state.has_ended();
+        self.shared.ended.wait_while_until(&mut inner, runs, until);
+        inner.supervisor.machine.status().state.clone()
+    }
+
+    /// Waits for a line that matches `pattern`, in what came after the last write or, with none,
+    /// in all the output. `None` if the child ends or the time runs out first.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` if `pattern` is no regular expression, and `interrupted`.
+    pub fn wait_for(&self, pattern: &str, timeout: Duration) -> Result<Option<String>> {
+        let until = poll::deadline(timeout);
+        let regex = compile("pattern", pattern)?;
+        let mut inner = self.shared.drained();
+        let search = Search::new(regex, None, &inner.tail());
+        let key = inner.recent.search(search);
+        let found = self.await_match(&mut inner, key, until);
+        inner.recent.searches.remove(&key);
+        found
+    }
+
+    fn await_match(
+        &self,
+        inner: &mut MutexGuard<Inner>,
+        key: u64,
+        until: Instant,
+    ) -> Result<Option<String>> {
+        loop {
+            let (machine, tail) = (&inner.supervisor.machine, inner.tail());
+            let (ended, quiet_at) =
+                (machine.status().state.has_ended(), machine.last_output() + QUIET);
+            let quiet = ended || Instant::now() >= quiet_at;
+            let found = inner.recent.searches.get(&key).and_then(|(search, found)| {
+                found.as_deref().or_else(|| search.find_in(&tail, quiet))
+            });
+            if found.is_some() || ended || Instant::now() >= until {
+                return Ok(found.map(str::to_owned));
+            }
+            let (seen, wake) = (machine.version(), if quiet { until } else { until.min(quiet_at) });
+            let wake = MutexGuard::unlocked(inner, interrupt::check)?
+                .map_or(wake, |ask_again| ask_again.min(wake));
+            self.shared.changed.wait_while_until(
+                inner,
+                |it| it.supervisor.machine.version() == seen,
+                wake,
+            );
+        }
+    }
+
+    /// The last `lines` lines of output as plain text, an unfinished one included.
+    pub fn tail(&self, lines: usize) -> String {
+        let inner = self.shared.drained();
+        let live = inner.tail().live;
+        let from = live.end().saturating_sub(lines as u64);
+        let all =
+            inner.recent.since(from).chain(live.numbered().filter(|&(number, _)| number >= from));
+        all.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A copy of its screen, less the history; `None` on pipes.
+    pub fn screen(&self) -> Option<Screen> {
+        let (cols, rows, dump) = self.with_screen(|it| (it.cols(), it.rows(), it.dump()))?;
+        let mut copy = Screen::new(cols, rows).ok()?;
+        copy.feed(&dump);
+        Some(copy)
+    }
+
+    /// Calls `look` with its screen; `None` on pipes. The session is locked meanwhile, so `look`
+    /// must not use it.
+    pub fn with_screen<T>(&self, look: impl FnOnce(&Screen) -> T) -> Option<T> {
+        self.shared.drained().supervisor.machine.decoder().screen().map(look)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.host == std::process::id() {
+            let request = Request::Kill {
+                actor: Actor::Human,
+                grace: Duration::ZERO,
+                by: KilledBy::HostGone,
+            };
+            log_failure("end a session", self.shared.request(request));
+        }
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Session").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! The state that a hosted session's thread shares with the host's threads.
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::recent::Recent;
+use crate::protocol::Message;
+use crate::session::{Caller, Effect, Request, Snapshot};
+use crate::supervisor::Supervisor;
+use crate::transcript::{Tail, Transcript};
+use crate::{Error, Result};
+
+pub(super) struct Shared {
+    pub inner: Mutex<Inner>,
+    pub changed: Condvar,
+    pub ended: Condvar,
+}
+
+pub(super) struct Inner {
+    pub supervisor: Supervisor,
+    pub transcript: Transcript,
+    pub recent: Recent,
+}
+
+impl Inner {
+    fn advance(&mut self) {
+        for effect in self.supervisor.advance() {
+            match effect {
+                Effect::Transcribe(entry) => {
+                    _ = self
+                        .transcript
+                        .add(entry, &mut |first, text: &str| self.recent.add(first, text))
+                }
+                Effect::Report(mut report) => report.deliver(&self.transcript),
+                // The rest come only from terminals, agents' viewers, and for the store.
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn tail(&self) -> Tail {
+        self.transcript.tail(&self.supervisor.machine.decoder().live_text(false))
+    }
+}
+
+impl Shared {
+    /// The session's own thread, until the job is over.
+    pub(super) fn run(&self) {
+        let mut inner = self.inner.lock();
+        while !inner.supervisor.is_done() {
+            let sleep = inner.supervisor.sleep(true);
+            // Under a flood this thread would else take the lock again before anyone woke.
+            let woken = MutexGuard::unlocked_fair(&mut inner, || sleep.wait(&[], None));
+            inner.supervisor.wake(&woken, &|_, _, message| match message {
+                Message::Request(request) => Ok(Some(request)),
+                _ => Err(Error::invalid("this is a plain process, not a terminal")),
+            });
+            inner.advance();
+            self.changed.notify_all();
+            if inner.supervisor.machine.status().state.has_ended() {
+                self.ended.notify_all();
+            }
+        }
+        inner.supervisor.hang_up();
+    }
+
+    /// Changes the session from a thread of the host's, and returns with the lock held.
+    fn change(&self, change: impl FnOnce(&mut Supervisor)) -> MutexGuard<'_, Inner> {
+        let mut inner = self.inner.lock();
+        change(&mut inner.supervisor);
+        inner.advance();
+        inner.supervisor.sender().waker.wake();
+        inner
+    }
+
+    /// Locks, with all that the child has written so far taken in.
+    pub(super) fn drained(&self) -> MutexGuard<'_, Inner> {
+        self.change(Supervisor::drain)
+    }
+
+    pub(super) fn request(&self, request: Request) -> Result<Snapshot> {
+        let (sender, answer) = crossbeam_channel::bounded(1);
+        drop(self.change(|supervisor| {
+            supervisor.request(Caller::new(move |it| _ = sender.send(it)), request)
+        }));
+        answer.recv().map_err(|error| Error::io("ask the session", error))?
+    }
+}

@@ -1,0 +1,221 @@
+//! An agent's write: to a job, or to its own command in a terminal.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::operation::{
+    Context, Lane, Operation, Progress, check_owns_command, done, person_is_typing,
+};
+use super::pty_writer::{PtyWriter, STALL, failed};
+use crate::arbiter::Verdict;
+use crate::model::{Actor, CommandId};
+use crate::os::pty::Program;
+use crate::policy::PolicyContext;
+use crate::redact::assigned_in;
+use crate::session::console::Console;
+use crate::session::effect::Task;
+use crate::session::gate::Gate;
+use crate::session::input::Input;
+use crate::session::password::person_is_at_password;
+use crate::session::shell::Shell;
+use crate::session::shell::refusal::refusal;
+use crate::session::step::{Halt, Step, wait_until};
+use crate::session::typed_line::TypedLine;
+use crate::shell::{Dialect, leads_to_shell};
+use crate::{Error, ErrorCode, Result};
+
+/// Okami has no hooks for these, but a line to one of them is a command all the same.
+const MORE_SHELLS: [&str; 7] = ["ksh", "mksh", "csh", "tcsh", "script", "tmux", "screen"];
+
+pub(in crate::session) struct Write {
+    input: Input,
+    policy: Option<Box<PolicyContext>>,
+    began: Instant,
+    /// In a terminal, until it is known what this actor may write to.
+    asker: Option<(Actor, Gate)>,
+    reader: Reader,
+    /// While the policy judges them: the line as the keys will leave it, and their secrets.
+    judged: Option<(TypedLine, Vec<String>)>,
+    writer: Option<PtyWriter>,
+}
+
+/// What a write is meant for.
+#[derive(Clone, Copy)]
+enum Reader {
+    Job,
+    Command(CommandId),
+    /// A question of a shell's rc files.
+    Startup,
+}
+
+impl Write {
+    pub(in crate::session) fn new(
+        input: Input,
+        policy: Option<Box<PolicyContext>>,
+        actor: Option<Actor>,
+        now: Instant,
+    ) -> Write {
+        let asker = actor.map(|actor| (actor, Gate::new(now, Duration::ZERO)));
+        Write { input, policy, began: now, asker, reader: Reader::Job, judged: None, writer: None }
+    }
+
+    /// Has the policy judge the lines that `keys` would give a shell.
+    fn judge(&mut self, context: &mut Context, keys: &[u8]) -> Step<()> {
+        let Some(policy) = self.policy.clone() else { return Ok(()) };
+        // End of file makes a shell with no editor run the line too.
+        let keys = String::from_utf8_lossy(keys) + if self.input.eof { "\n\x04" } else { "" };
+        let (keys, end) = keys.strip_suffix('\x04').map_or((&*keys, ""), |keys| (keys, "\x04"));
+        let mut line = context.console.keyboard.agents.line.clone();
+        let lines = line.press(keys);
+        let shell =
+            (!lines.is_empty()).then(|| listening_shell(context.console, &mut line.reader, &lines));
+        let commands = match shell {
+            Some(Some(_)) => line.commands(&lines),
+            Some(None) => {
+                line.forget_earlier();
+                Vec::new()
+            }
+            None => Vec::new(),
+        };
+        line.press(end);
+        self.judged = Some((line, commands.iter().flat_map(|cmd| assigned_in(cmd)).collect()));
+        let Some(shell) = shell.flatten() else { return Ok(()) };
+        let Console { kernel, contained, .. } = *context.console;
+        // A program such as `ssh` passes lines on to a shell elsewhere.
+        let program = kernel.identity(shell).and_then(|process| kernel.program(&process));
+        let is_relay = |name: String| leads_to_shell(&name) && Dialect::of(name.as_ref()).is_none();
+        let (folder, remote) =
+            (kernel.working_folder(shell), !contained && program.is_some_and(is_relay));
+        let policy = Arc::new(move || Ok((*policy).clone()));
+        context.start_task(Task::Judge { policy, commands, shell, folder, remote })
+    }
+}
+
+impl Operation for Write {
+    fn step(&mut self, context: &mut Context) -> Step<Progress> {
+        if let Some((actor, gate)) = &mut self.asker {
+            let (shell, console) = context.terminal()?;
+            let verdict = gate.verdict(shell, console)?;
+            (self.reader, self.asker) = (find_reader(shell, console, actor, verdict)?, None);
+        }
+        let (now, reader) = (context.console.now, self.reader);
+        if context.ahead.contains(&Lane::Writes) {
+            let late = failed("an earlier write is still under way").after_writing(0);
+            return if now < self.began + STALL {
+                wait_until(self.began + STALL)
+            } else {
+                Err(late.into())
+            };
+        }
+        if self.writer.is_none() {
+            context.console.check_interactive()?;
+            permit(context, reader)?;
+            let bytes = self.input.encode(context.console.display.modes().application_cursor)?;
+            self.writer = Some(PtyWriter::new(bytes.clone(), self.input.eof, now));
+            self.judge(context, &bytes)?;
+        }
+        if let Some(Err(refused)) = context.mailbox.task_result.take() {
+            let way_out = "nothing of this write was typed, and C-c clears what was before it";
+            return Err(refused.about(way_out).into());
+        }
+        if let Some((line, secrets)) = self.judged.take() {
+            context.console.keyboard.agents.line = line;
+            context.register(self.policy.take().map(|policy| policy.secrets).unwrap_or_default());
+            context.learn(secrets);
+        }
+        let Some(writer) = &mut self.writer else { return done() };
+        match writer.advance(context, &|context| permit(context, reader)) {
+            Err(Halt::Failed(error)) if error.code() == ErrorCode::Io || writer.written > 0 => {
+                Err(error.after_writing(writer.written).into())
+            }
+            typed => typed.and_then(|()| done()),
+        }
+    }
+
+    fn lane(&self, _shell: Option<&Shell>) -> Option<Lane> {
+        Some(Lane::Writes)
+    }
+}
+
+/// The actor's own command, or for the terminal's owner its rc files.
+fn find_reader(
+    shell: &Shell,
+    console: &Console,
+    actor: &Actor,
+    verdict: Verdict,
+) -> Result<Reader> {
+    let is_asked = shell.is_starting() && actor.may_change(&shell.setup.owner);
+    match (&shell.commands.running, verdict) {
+        (Some(command), _) => {
+            check_owns_command(shell, actor).map(|()| Reader::Command(command.id))
+        }
+        (None, Verdict::Unsettled | Verdict::Secret) if is_asked => Ok(Reader::Startup),
+        (None, Verdict::Free | Verdict::Unsettled) if !shell.is_starting() => Err(Error::new(
+            ErrorCode::NotRunning,
+            "no command of yours is running in the terminal; run one first",
+        )),
+        (None, verdict) => Err(refusal(shell, console, actor, verdict)),
+    }
+}
+
+/// Refuses the next bytes if they would cross the person, or reach another reader.
+fn permit(context: &mut Context, reader: Reader) -> Result<()> {
+    let is_typing = |console: &Console| {
+        console.keyboard.arbiter.is_answering() || person_is_at_password(console)
+    };
+    if let Reader::Job = reader {
+        if context.console.display.viewers.anyone_can_type() && is_typing(context.console) {
+            let message =
+                "a person is attached and has typed since their last Enter; try again later";
+            return Err(Error::new(ErrorCode::HumanTyping, message));
+        }
+        return Ok(());
+    }
+    context.drain();
+    let (shell, console) = context.terminal()?;
+    let person_typed_at_command =
+        shell.commands.running.as_ref().map(|command| command.human_input);
+    let may_be_queued = person_typed_at_command.unwrap_or(console.keyboard.person_has_typed);
+    if is_typing(console)
+        || (may_be_queued && !shell.commands.agent_wrote && console.kernel.has_unread_input())
+    {
+        return Err(person_is_typing());
+    }
+    // The shell waits for the keeper before it goes on, so it cannot get what is sent now.
+    let ended = match reader {
+        Reader::Command(id) => {
+            (shell.commands.is_brief || !shell.is_running(id)).then(|| format!("command {id}"))
+        }
+        _ if shell.is_starting() && shell.local.image.is_none() && shell.turn.is_none() => None,
+        _ => Some("the shell's start".into()),
+    };
+    if let Some(what) = ended {
+        return Err(Error::new(ErrorCode::NotRunning, format!("{what} has ended")));
+    }
+    shell.commands.agent_wrote = shell.grant.is_none();
+    shell.commands.owes_blank_line = console.contained && person_typed_at_command == Some(false);
+    if shell.grant.is_some() {
+        console.keyboard.arbiter.unknown_input();
+    }
+    Ok(())
+}
+
+/// The shell that would get `lines` as commands, now or once its present command has ended.
+fn listening_shell(console: &Console, reader: &mut Option<i32>, lines: &str) -> Option<i32> {
+    let takes_commands = |name: &String| leads_to_shell(name) || MORE_SHELLS.contains(&&**name);
+    let programs = console.kernel.programs().into_iter();
+    let (shells, others): (Vec<_>, Vec<_>) =
+        programs.partition(|one| one.names.iter().any(takes_commands));
+    // A REPL that is busy with its last line will be back for the next.
+    let is_reader = |one: &&Program| one.reads || (one.in_foreground && Some(one.pid) == *reader);
+    *reader = others.iter().find(is_reader).map(|one| one.pid);
+    let shell = shells.iter().max_by_key(|one| one.reads).filter(|_| reader.is_none())?;
+
+    // A shell with an editor takes its commands in raw mode, so this one is in `read`.
+    let has_editor =
+        |name: &String| matches!(Dialect::of(name.as_ref()), Some(Dialect::Bash | Dialect::Zsh));
+    let mode = console.kernel.discipline();
+    let is_asking =
+        shell.reads && mode.canonical && (shell.names.iter().any(has_editor) || !mode.echo);
+    Some(shell.pid).filter(|_| !is_asking || lines.lines().count() > 1)
+}

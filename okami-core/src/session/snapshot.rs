@@ -1,0 +1,44 @@
+//! What a session answers with.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Actor, Command, InputState, Status};
+use crate::transcript::Tail;
+
+/// A session at one moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub status: Status,
+    pub tail: Tail,
+    /// How long there has been no output.
+    pub quiet_for: Duration,
+    pub waiting_for_input: Option<bool>,
+    /// The columns and rows of its terminal.
+    pub size: Option<(u16, u16)>,
+    pub attached: usize,
+    /// Whose commands wait for the prompt, in order.
+    pub queued: Vec<Actor>,
+    /// The command that was asked about, if the session remembers it.
+    pub command: Option<Command>,
+    /// Only in answer to a request to inspect a terminal.
+    pub terminal: Option<TerminalStatus>,
+    /// No keeper gave it.
+    #[serde(skip)]
+    pub is_from_disk: bool,
+}
+
+/// A terminal's input state, folder and screen.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TerminalStatus {
+    pub input: InputState,
+    pub shared: bool,
+    pub cwd: Option<String>,
+    pub foreground: Option<String>,
+    pub screen: String,
+    /// Row and column.
+    pub cursor: (u16, u16),
+    /// Why its input is unknown.
+    pub trouble: Option<String>,
+}

@@ -1,0 +1,156 @@
+//! Redacting and numbering text, and noting where writes and commands fall in it.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::decoder::LiveText;
+use super::live::{Bookmark, Live, Tail};
+use super::split::{Emit, Splitter};
+use crate::model::{Command, CommandId};
+use crate::redact::{Redactor, Row, Stream};
+
+/// This many commands are remembered here. The store has the older ones.
+const RECENT_COMMANDS: usize = 16;
+/// This much of a command's text is kept.
+const COMMAND_CHARS: usize = 16_000;
+/// Redaction makes no text more than this many times as long.
+const MOST_GROWTH: usize = 10;
+
+/// What a transcript is told, in the order in which it happened.
+pub(crate) enum Entry {
+    /// Text that has become final.
+    Text(String),
+    /// Values of variables to hide from now on. A plain word is hidden only beside a name.
+    Learn(Vec<String>),
+    /// Values to hide wherever they are.
+    Register(Vec<String>),
+    /// What comes after this answers a write.
+    Write(LiveText),
+    /// A command has started or ended, with the cursor at the start of a line.
+    Command(Command, LiveText),
+    /// The last text of all. A program that was `cut_short` may have been halfway through a secret.
+    Last { text: LiveText, cut_short: bool },
+}
+
+#[derive(Debug)]
+pub(crate) struct Transcript {
+    /// Before the splitter, which could cut a secret in two.
+    redaction: Option<Stream>,
+    splitter: Splitter,
+    last_write: Option<Bookmark>,
+    screen_at_write: Option<String>,
+    /// Oldest first.
+    commands: VecDeque<Command>,
+}
+
+impl Transcript {
+    /// Its lines are numbered from `first`, and those over `line_bytes` are split.
+    pub(crate) fn new(first: u64, line_bytes: usize, redactor: Option<Redactor>) -> Transcript {
+        Transcript {
+            redaction: redactor.map(|redactor| Stream::new(redactor, line_bytes)),
+            splitter: Splitter::new(first, line_bytes),
+            last_write: None,
+            screen_at_write: None,
+            commands: VecDeque::new(),
+        }
+    }
+
+    /// Takes in an entry. If that is a command, returns it as it is to be stored.
+    pub(crate) fn add(&mut self, entry: Entry, emit: &mut impl Emit) -> Option<&Command> {
+        match (entry, &mut self.redaction) {
+            (Entry::Text(text), Some(stream)) => {
+                stream.push(&text, |text| self.splitter.push(text, emit))
+            }
+            (Entry::Text(text), None) => self.splitter.push(&text, emit),
+            (Entry::Learn(values), Some(stream)) => stream.redactor.learn(values),
+            (Entry::Register(values), Some(stream)) => stream.redactor.register(values),
+            (Entry::Learn(_) | Entry::Register(_), None) => {}
+            (Entry::Write(live), _) => {
+                let Tail { live, screen, .. } = self.tail(&live);
+                (self.last_write, self.screen_at_write) = (Some(live.bookmark()), screen);
+            }
+            (Entry::Command(command, live), _) => return self.add_command(command, &live),
+            (Entry::Last { text, cut_short }, redaction) => {
+                let text = [redaction.as_ref().map_or("", Stream::begun), &text.text].concat();
+                let last = redaction.as_mut().map(|stream| stream.last(&text, cut_short));
+                self.splitter.push(last.as_deref().unwrap_or(&text), emit);
+                if !self.splitter.head().is_empty() {
+                    self.splitter.push("\n", emit);
+                }
+            }
+        }
+        None
+    }
+
+    fn add_command(&mut self, mut command: Command, live: &LiveText) -> Option<&Command> {
+        let line = self.cursor_line(live);
+        match self.commands.pop_back_if(|started| started.id == command.id) {
+            Some(Command { cmd, first_line, .. }) => {
+                (command.cmd, command.first_line) = (cmd, first_line);
+                command.end_line = Some(line.max(first_line));
+            }
+            None => {
+                command.cmd = self.redact(&command.cmd).chars().take(COMMAND_CHARS).collect();
+                command.first_line = line;
+            }
+        }
+        self.commands.drain(..self.commands.len().saturating_sub(RECENT_COMMANDS - 1));
+        self.commands.push_back(command);
+        self.commands.back()
+    }
+
+    /// This command, if it is among the recent ones.
+    pub(crate) fn command(&self, id: CommandId) -> Option<&Command> {
+        self.commands.iter().rfind(|command| command.id == id)
+    }
+
+    /// Other text, with the same secrets hidden.
+    pub(crate) fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.redaction.as_ref().map_or(text.into(), |stream| stream.redactor.redact(text))
+    }
+
+    /// What redaction has not handed on yet.
+    fn begun(&self) -> &str {
+        self.redaction.as_ref().map_or("", Stream::begun)
+    }
+
+    fn cursor_line(&self, live: &LiveText) -> u64 {
+        let before = [self.splitter.head(), self.begun(), &live.text[..live.cursor]];
+        // Redaction keeps every newline, so only a line that will be split has to wait for it.
+        if before.iter().map(|text| text.len()).sum::<usize>() * MOST_GROWTH
+            > self.splitter.line_bytes()
+        {
+            return self.live(live).cursor.line;
+        }
+        let newlines = |text: &&str| memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
+        self.splitter.count() + before.iter().map(newlines).sum::<u64>()
+    }
+
+    fn live(&self, live: &LiveText) -> Live {
+        let (text, mut cursor) = ([self.begun(), &live.text].concat(), self.begun().len());
+        cursor += live.cursor;
+        let redacted = self.redaction.as_ref().map(|stream| stream.live(&text, &mut cursor));
+        let (splitter, head) = (&self.splitter, self.splitter.head());
+        let text = [head, redacted.as_deref().unwrap_or(&text)].concat();
+        Live::new(splitter.count(), &text, head.len() + cursor, splitter.line_bytes())
+    }
+
+    /// `live`, which follows all the entries so far, as a reader may see it.
+    pub(crate) fn tail(&self, live: &LiveText) -> Tail {
+        let screen = live.is_full_screen.then(|| self.screen_text(live).trim_end().to_owned());
+        let (last_write, screen_at_write) = (self.last_write.clone(), self.screen_at_write.clone());
+        Tail { live: self.live(live), screen, last_write, screen_at_write }
+    }
+
+    /// What the screen shows, one line a row, if `live` has its rows.
+    pub(crate) fn screen_text(&self, live: &LiveText) -> String {
+        let Some(shown) = &live.rows else { return String::new() };
+        let row = |(text, wrapped, full): (String, bool, bool)| Row { text, wrapped, full };
+        let rows = Vec::from_iter(shown.rows.iter().cloned().map(row));
+        let lines = match &self.redaction {
+            Some(stream) => stream.rows(&rows, shown.cursor, shown.follows_spool),
+            None => rows.into_iter().map(|row| row.text.trim_end().to_owned()).collect(),
+        };
+        lines[shown.above..].join("\n")
+    }
+}
