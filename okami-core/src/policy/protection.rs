@@ -1,8 +1,10 @@
 //! Which paths are protected: the built-in names, with a policy's `protect` and `allow` globs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet};
+use parking_lot::Mutex;
 
 use super::names::{self, PathUse};
 use super::refusal::Rule;
@@ -64,7 +66,7 @@ impl Protection {
 
 #[derive(Default)]
 struct Patterns {
-    set: Option<GlobSet>,
+    set: Option<Arc<GlobSet>>,
     anchors: Vec<PathBuf>,
 }
 
@@ -73,7 +75,7 @@ impl Patterns {
         if patterns.is_empty() {
             return Ok(Patterns::default());
         }
-        let (mut set, mut anchors) = (GlobSetBuilder::new(), Vec::new());
+        let (mut set, mut anchors) = (Vec::new(), Vec::new());
         for pattern in patterns {
             let bad = |cause: &dyn std::fmt::Display| {
                 Error::invalid(format!("the pattern {pattern:?} is not a glob: {cause}"))
@@ -85,10 +87,10 @@ impl Patterns {
             anchors.extend(anchor);
             for glob in globs.iter().flat_map(|glob| [glob.clone(), format!("{glob}/**")]) {
                 let built = GlobBuilder::new(&glob).literal_separator(true).build();
-                set.add(built.map_err(|error| bad(error.kind()))?);
+                set.push(built.map_err(|error| bad(error.kind()))?);
             }
         }
-        let set = set.build().map_err(|error| {
+        let set = compile(set).map_err(|error| {
             Error::invalid(format!("the patterns {patterns:?} cannot be used: {}", error.kind()))
         })?;
         Ok(Patterns { set: Some(set), anchors })
@@ -97,6 +99,21 @@ impl Patterns {
     fn matches(&self, path: &Path) -> bool {
         self.set.as_ref().is_some_and(|set| set.is_match(path))
     }
+}
+
+/// Compiling takes far longer than judging a command, so the latest results are kept.
+fn compile(globs: Vec<Glob>) -> Result<Arc<GlobSet>, globset::Error> {
+    const KEPT: usize = 128;
+    static CACHE: Mutex<Vec<(Vec<Glob>, Arc<GlobSet>)>> = Mutex::new(Vec::new());
+    // No waiting: in a forked host, the thread that holds the lock is gone.
+    let Some(mut cache) = CACHE.try_lock() else { return GlobSet::new(&globs).map(Arc::new) };
+    if let Some((_, set)) = cache.iter().find(|(known, _)| *known == globs) {
+        return Ok(Arc::clone(set));
+    }
+    let set = Arc::new(GlobSet::new(&globs)?);
+    cache.insert(0, (globs, Arc::clone(&set)));
+    cache.truncate(KEPT);
+    Ok(set)
 }
 
 /// A pattern's anchor, and the globs on absolute paths that it stands for.
