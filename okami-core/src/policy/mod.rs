@@ -27,4 +27,4 @@ pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;
 pub(crate) use surroundings::Surroundings;
-pub(crate) use syntax::{LastCommand, is_unfinished, last_command};
+pub(crate) use syntax::{LastCommand, is_unfinished, last_command, simple_commands};

@@ -4,24 +4,20 @@
 //! err towards a subshell, which only keeps functions and unexported variables from lasting.
 
 use super::Dialect;
+use crate::policy::simple_commands;
 
 /// Words after which a command can still begin.
-const LEADING: [&str; 19] = [
-    "if", "then", "elif", "else", "while", "until", "do", "{", "!", "time", "command", "builtin",
-    "noglob", "eval", "and", "or", "not", "begin", "--",
-];
+const LEADING: [&str; 10] =
+    ["!", "time", "command", "builtin", "noglob", "eval", "and", "or", "not", "--"];
 
 /// Whether `cmd` has `exec`, `set -e`, `builtin exit` or a trap about exiting, outside parentheses.
 pub(super) fn needs_subshell(cmd: &str, dialect: Dialect) -> bool {
-    commands(cmd).iter().any(|words| {
-        // An `eval` or a `trap` has its code in quotes, and `function f {` its body on the same line.
-        let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
-        if words.first() == Some(&"function") {
-            words.drain(..words.len().min(2));
-        }
+    simple_commands(cmd).iter().any(|words| {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let leading =
             words.iter().take_while(|word| LEADING.contains(word) || is_assignment(word)).count();
         let (leading, words) = words.split_at(leading);
+        // An `eval` or a `trap` has its code in quotes.
         if leading.contains(&"eval") || words.first() == Some(&"trap") {
             let mut inner = words.iter().flat_map(|word| word.split([' ', ';', '&', '|', '\n']));
             let is_trap = words.first() == Some(&"trap");
@@ -53,67 +49,6 @@ fn is_assignment(word: &str) -> bool {
         .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
 }
 
-/// The words of each simple command outside parentheses, with quotes removed.
-fn commands(cmd: &str) -> Vec<Vec<String>> {
-    let (mut all, mut words, mut word) = (Vec::new(), Vec::new(), None::<String>);
-    let (mut depth, mut delimiters, mut awaits_delimiter) = (0usize, Vec::new(), false);
-    let mut chars = cmd.chars().chain(['\n']).peekable();
-    // The depths at which a `$(` has interrupted double quotes, and whether they go on here.
-    let (mut quoted_at, mut resumes) = (Vec::new(), false);
-    while let Some(next) = std::mem::take(&mut resumes).then_some('"').or_else(|| chars.next()) {
-        match next {
-            '\\' => word.get_or_insert_default().extend(chars.next().filter(|&c| c != '\n')),
-            '\'' | '"' => {
-                let escapes = next == '"' || word.as_ref().is_some_and(|word| word.ends_with('$'));
-                let word = word.get_or_insert_default();
-                while let Some(quoted) = chars.next().filter(|&c| c != next) {
-                    if next == '"' && quoted == '$' && chars.peek() == Some(&'(') {
-                        quoted_at.push(depth);
-                        break;
-                    }
-                    word.extend(if quoted == '\\' && escapes {
-                        chars.next()
-                    } else {
-                        Some(quoted)
-                    });
-                }
-            }
-            '#' if word.is_none() => while chars.next_if(|&c| c != '\n').is_some() {},
-            ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>' => {
-                if let Some(word) = word.take().filter(|word| !word.is_empty()) {
-                    if std::mem::take(&mut awaits_delimiter) {
-                        delimiters.push(word)
-                    } else {
-                        words.push(word)
-                    }
-                }
-                if next == '<' && chars.next_if_eq(&'<').is_some() {
-                    // Inside two parentheses it is a shift.
-                    awaits_delimiter = chars.next_if_eq(&'<').is_none() && depth < 2;
-                    chars.next_if_eq(&'-');
-                } else if !matches!(next, ' ' | '\t' | '<' | '>') {
-                    let finished = std::mem::take(&mut words);
-                    all.extend((depth == 0).then_some(finished));
-                    depth =
-                        (depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
-                    resumes = next == ')' && quoted_at.pop_if(|at| *at == depth).is_some();
-                }
-                for delimiter in delimiters.extract_if(.., |_| next == '\n') {
-                    let mut line = || {
-                        chars
-                            .peek()
-                            .is_some()
-                            .then(|| chars.by_ref().take_while(|&c| c != '\n').collect::<String>())
-                    };
-                    while line().is_some_and(|line| line.trim() != delimiter) {}
-                }
-            }
-            _ => word.get_or_insert_default().push(next),
-        }
-    }
-    all
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,6 +58,11 @@ mod tests {
         let ends = [
             "exec x",
             "make || exec x",
+            "! time exec x",
+            "begin; exec x; end",
+            "for a in b; do exec x; done",
+            "{ exec >log; }",
+            "(cd a); exec x",
             "set -euo pipefail; false",
             "set -o errexit",
             "cd x\n  exec npm start",
@@ -153,6 +93,8 @@ mod tests {
             "cd web || exit 1",
             "eval 'x; exit 2'",
             "docker exec x sh",
+            "for verb in exec run; do x; done",
+            "$DOCKER exec x sh",
             "(exec x)",
             "x=$(exec x)",
             "sh -c 'exec x'",

@@ -13,6 +13,7 @@ mod tree;
 mod words;
 
 pub(crate) use last::{LastCommand, last_command};
+use tree::Token;
 pub(super) use tree::{Redirect, Statement, Word, WordPart};
 
 pub(super) fn parse(text: &str) -> Statement {
@@ -25,6 +26,28 @@ pub(crate) fn is_unfinished(text: &str) -> bool {
     let mut reader = lexer::start(text, 0);
     lexer::tokens(&mut reader, false);
     reader.is_unfinished
+}
+
+/// The words of each simple command outside parentheses, without their quotes and expansions.
+pub(crate) fn simple_commands(text: &str) -> Vec<Vec<String>> {
+    let (mut commands, mut words, mut depth) = (Vec::new(), Vec::new(), 0usize);
+    let (tokens, _) = lexer::tokens(&mut lexer::start(text, 0), false);
+    for token in tokens.iter().chain([&Token::Operator("\n")]) {
+        match token {
+            Token::Word(word) if depth == 0 => words.push(word.literal()),
+            // No command begins after these.
+            Token::Keyword(word @ ("for" | "select" | "case" | "switch" | "in")) if depth == 0 => {
+                words.push(word.to_string())
+            }
+            Token::Word(_) | Token::Redirect(_) => {}
+            Token::Keyword(mark) | Token::Operator(mark) => {
+                commands.push(std::mem::take(&mut words));
+                depth =
+                    (depth + usize::from(*mark == "(")).saturating_sub(usize::from(*mark == ")"));
+            }
+        }
+    }
+    commands
 }
 
 #[cfg(test)]

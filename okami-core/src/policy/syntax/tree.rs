@@ -76,6 +76,15 @@ impl Word {
             _ => None,
         }
     }
+
+    /// Its text without what is expanded.
+    pub(super) fn literal(&self) -> String {
+        let parts = self.pieces.iter().map(|piece| match piece {
+            WordPart::Bare(text) | WordPart::Quoted(text) => text,
+            _ => "",
+        });
+        parts.collect()
+    }
 }
 
 impl Statement {
