@@ -19,9 +19,12 @@ from pathlib import Path
 Name = tuple[str, ...]
 
 COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|\bb?r(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL
+    r"""//[^\n]*|/\*.*?\*/|\bb?r(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
+    re.DOTALL,
 )
-TEST_ITEM = re.compile(r"^#\[cfg\((?:test|fuzzing)\)\]\n.*?^(?:\}|\S[^\n]*;)$", re.DOTALL | re.MULTILINE)
+TEST_ITEM = re.compile(
+    r"^#\[cfg\((?:test|fuzzing)\)\]\n.*?^(?:\}|\S[^\n]*;)$", re.DOTALL | re.MULTILINE
+)
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 PATH = re.compile(r"(?<![\w:])\w+(?:::\w+)+")
 INHERENT_IMPL = re.compile(r"^impl(?:<.*?>)? ([\w:]+)(?:<.*>)?(?: \{|$)", re.MULTILINE)
@@ -54,7 +57,8 @@ def read_module(file: Path) -> Module:
     code = TEST_ITEM.sub("", COMMENT_OR_LITERAL.sub("", file.read_text()))
     module = Module(file, USE.sub("", code), {}, [])
     for visibility, tree in USE.findall(code):
-        for name, path in flatten(tree):
+        # A macro's `use $crate::…` belongs to wherever that expands.
+        for name, path in flatten(tree) if "$" not in tree else ():
             module.imports[name] = path
             if not visibility or re.search(rf"\b{re.escape(name)}\b", module.code):
                 module.uses.append(path)
@@ -72,7 +76,9 @@ def read_crate(source: Path) -> dict[Name, Module]:
     return modules
 
 
-def resolve(modules: dict[Name, Module], at: Name, path: Name) -> tuple[Name, str] | None:
+def resolve(
+    modules: dict[Name, Module], at: Name, path: Name
+) -> tuple[Name, str] | None:
     """The module that `path`, written in `at`, leads to, and the item there. `None` for another crate."""
     start = at
     for index, part in enumerate(path):
@@ -92,15 +98,23 @@ def circles(modules: dict[Name, Module]) -> Iterator[str]:
     # For each folder, what each of its entries imports of the others.
     folders: dict[Name, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for name, module in modules.items():
-        for target, item in filter(None, (resolve(modules, name, path) for path in module.uses)):
+        for target, item in filter(
+            None, (resolve(modules, name, path) for path in module.uses)
+        ):
             # Naming a folder is not yet using what its `mod.rs` defines.
             if target != name and item:
                 pairs = list(zip((*name, "mod.rs"), (*target, "mod.rs"), strict=False))
-                depth = next(depth for depth, (ours, theirs) in enumerate(pairs) if ours != theirs)
+                depth = next(
+                    depth
+                    for depth, (ours, theirs) in enumerate(pairs)
+                    if ours != theirs
+                )
                 folders[name[:depth]][pairs[depth][0]].add(pairs[depth][1])
     for folder, imports in sorted(folders.items()):
         try:
-            TopologicalSorter({one: sorted(imports[one]) for one in sorted(imports)}).prepare()
+            TopologicalSorter(
+                {one: sorted(imports[one]) for one in sorted(imports)}
+            ).prepare()
         except CycleError as error:
             circle = " → ".join(reversed(error.args[1]))
             yield f"{modules[folder].file.parent}: imports go in a circle: {circle}"
@@ -119,11 +133,17 @@ def spread_types(modules: dict[Name, Module]) -> Iterator[str]:
 
 
 def main() -> int:
-    crates = [Path(crate) for crate in sys.argv[1:]] or Path(__file__).parent.parent.glob("okami-*")
+    crates = [Path(crate) for crate in sys.argv[1:]] or Path(
+        __file__
+    ).parent.parent.glob("okami-*")
     faults = []
     for crate in sorted(crates):
         modules = read_crate(crate / "src")
-        faults += [*circles(modules), *spread_types(modules)] if modules else [f"{crate}: no source"]
+        faults += (
+            [*circles(modules), *spread_types(modules)]
+            if modules
+            else [f"{crate}: no source"]
+        )
     print(*faults, sep="\n", end="\n" if faults else "")
     return 1 if faults else 0
 
