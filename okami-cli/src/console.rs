@@ -69,7 +69,10 @@ impl Console {
 
     /// Puts its settings back as they were found.
     pub(crate) fn restore(&self) {
-        let _ = termios::tcsetattr(io::stdin(), SetArg::TCSADRAIN, &lock(&self.cooked));
+        if let Err(error) = termios::tcsetattr(io::stdin(), SetArg::TCSADRAIN, &lock(&self.cooked))
+        {
+            log::warn!("cannot restore the terminal's settings: {error}");
+        }
     }
 
     fn tell(&self, input: Input) {

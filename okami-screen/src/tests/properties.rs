@@ -38,7 +38,7 @@ struct Plain<'a> {
 
 impl Perform for Plain<'_> {
     fn print(&mut self, c: char) {
-        emulator::print(&mut self.emulator, c);
+        emulator::print(self.emulator, c);
     }
 
     fn execute(&mut self, byte: u8) {
@@ -57,7 +57,7 @@ impl Perform for Plain<'_> {
         // `vte` also reports a string that CAN or SUB cancelled.
         if bell || self.byte == 0x1b {
             let terminator = if bell { "\x07" } else { "\x1b\\" };
-            emulator::operating_system_command(&mut self.emulator, &fields.join(&b';'), terminator);
+            emulator::operating_system_command(self.emulator, &fields.join(&b';'), terminator);
         }
     }
 }

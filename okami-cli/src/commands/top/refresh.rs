@@ -55,7 +55,7 @@ impl Refresher {
 
     pub(super) fn snapshot(&mut self) -> Result<ListSnapshot> {
         let (started, is_first) = (Instant::now(), self.rows.is_empty());
-        // A record is in its folder a moment before it is listed.
+        // The count changes with the graph, and a moment after a new record's folder is there.
         let stamp = (self.last_change(), self.workspace.list(List::new().limit(0))?.omitted);
         if self.read.is_some_and(|(known, at)| known == stamp && at.elapsed() < FULL_READ) {
             self.refresh_live();
@@ -74,10 +74,9 @@ impl Refresher {
         Ok(ListSnapshot { rows: self.rows.clone(), unreadable: self.unreadable, pause })
     }
 
-    /// When a record last came or went, or the graph changed. Each is a rename in one of these folders.
+    /// When a record last came or went.
     fn last_change(&self) -> Option<SystemTime> {
-        let changed = |folder| self.workspace.root().join(folder).metadata().ok()?.modified().ok();
-        changed(".okami/processes").max(changed(".okami"))
+        self.workspace.root().join(".okami/processes").metadata().ok()?.modified().ok()
     }
 
     fn read_all(&mut self) -> Result<()> {
