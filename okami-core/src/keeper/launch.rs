@@ -7,15 +7,19 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::spawn_request::{self, SpawnRequest};
-use super::{HOST_CAN_KEEP, KEEP};
 use crate::model::{Actor, ProcessId};
 use crate::os::{self, poll};
 use crate::policy::SandboxPolicy;
 use crate::{Error, Result};
+
+/// The argument that makes a program a keeper.
+pub(super) const KEEP: &str = "--okami-keeper-detach";
+/// Whether this program has called `init`, and so can be its own keeper.
+pub(super) static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
 
 const VARIABLE: &str = "OKAMI_KEEPER";
 /// Longer than a keeper waits for the store's lock and then for a container.

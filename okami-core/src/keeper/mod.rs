@@ -12,15 +12,11 @@ mod serve;
 pub(crate) mod spawn_request;
 mod ticker;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
+use launch::{HOST_CAN_KEEP, KEEP};
 pub(crate) use launch::{HostLease, find_program, launch};
 pub(crate) use spawn_request::SpawnRequest;
-
-/// The argument that makes a program a keeper.
-const KEEP: &str = "--okami-keeper-detach";
-
-static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
 
 /// Lets this program serve as its own keeper, so that no `okami` binary need be installed.
 ///
