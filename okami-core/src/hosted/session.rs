@@ -95,7 +95,7 @@ impl SessionBuilder {
         let inner = Mutex::new(Inner { supervisor, transcript, recent: Recent::default() });
         let shared = Arc::new(Shared { inner, changed: Condvar::new(), ended: Condvar::new() });
         let own = Arc::clone(&shared);
-        let started = os::signal::spawn_deaf("okami-session", move || own.run());
+        let started = os::signal::spawn_without_signals("okami-session", move || own.run());
         started.map_err(|error| shared.inner.lock().supervisor.abandon(error))?;
         Ok(Session { shared, host: std::process::id() })
     }

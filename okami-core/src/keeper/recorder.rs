@@ -12,8 +12,8 @@ use crossbeam_channel::{Receiver, Sender};
 use super::diagnostics::KeeperLog;
 use super::end::end_job;
 use crate::model::{Command, EventKind, KilledBy, Status};
-use crate::os::signal::spawn_deaf;
-use crate::redact::{Look, SecretFiles};
+use crate::os::signal::spawn_without_signals;
+use crate::redact::{SearchScope, SecretFiles};
 use crate::session::Effect;
 use crate::store::{DeletionWatch, RecordWriter};
 use crate::supervisor::{self, Supervisor};
@@ -102,8 +102,10 @@ impl Recorder {
     pub(super) fn start(self, most_bytes: usize, log_lines: Receiver<String>) -> io::Result<Queue> {
         let ((sender, receiver), bytes) = (crossbeam_channel::unbounded(), Arc::default());
         let queue = Queue { sender, bytes: Arc::clone(&bytes), most_bytes };
-        spawn_deaf("okami-disk", move || self.run(&receiver, &log_lines, &bytes, most_bytes))
-            .map(|()| queue)
+        spawn_without_signals("okami-disk", move || {
+            self.run(&receiver, &log_lines, &bytes, most_bytes)
+        })
+        .map(|()| queue)
     }
 
     fn run(
@@ -153,7 +155,8 @@ impl Recorder {
         if !is_due && (!has_output || bytes >= FLOOD_BYTES) {
             return;
         }
-        let secrets = self.secret_files.news(if is_due { Look::Thorough } else { Look::Near });
+        let secrets =
+            self.secret_files.news(if is_due { SearchScope::Thorough } else { SearchScope::Near });
         if is_due {
             // Thorough looks take a fiftieth of the time at most, however many folders there are.
             self.next_look = Some(started + (started.elapsed() * 50).min(LONGEST_PAUSE));

@@ -20,9 +20,9 @@ use super::serve::Keeper;
 use super::spawn_request::{self, SpawnRequest};
 use super::ticker::Ticker;
 use crate::model::{KilledBy, Kind, ProcessId};
-use crate::os::signal::Inbox;
+use crate::os::signal::SignalReceiver;
 use crate::os::{self, Identity, ProcessHandle, log_failure, poll};
-use crate::redact::{Look, Redactor, SecretFiles};
+use crate::redact::{Redactor, SearchScope, SecretFiles};
 use crate::session::Shell;
 use crate::store::{DeletionWatch, FORMAT, LogLimits, Record, Store};
 use crate::supervisor::{Child, Mailbox, ShellFiles, Supervisor};
@@ -35,7 +35,7 @@ const TERMINAL_BACKLOG: usize = 4 << 20;
 
 pub(super) fn keep() -> io::Result<()> {
     os::become_keeper()?;
-    let (signals, log_lines) = (Inbox::open()?, diagnostics::capture());
+    let (signals, log_lines) = (SignalReceiver::open()?, diagnostics::capture());
     let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let request = spawn_request::receive::<SpawnRequest>(&mut BufReader::new(&host))?;
     let started = request.and_then(|request| start(&request, &host, log_lines));
@@ -62,7 +62,7 @@ fn start(
     let variable = move |name: &str| as_requested.variable(name).map(Into::into);
     let mut secret_files = SecretFiles::new(request.workspace.as_ref(), job.cwd.as_ref(), variable);
     let mut redactor = Redactor::default();
-    redactor.learn([job.secrets(), secret_files.news(Look::Start)].concat());
+    redactor.learn([job.secrets(), secret_files.news(SearchScope::Start)].concat());
     redactor.register(request.secrets.clone());
 
     let mut record = record(request, draft.id.clone(), &redactor)?;

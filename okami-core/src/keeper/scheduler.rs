@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Condvar, Mutex};
 
 use super::home::Home;
-use crate::os::signal::spawn_deaf;
+use crate::os::signal::spawn_without_signals;
 use crate::os::{Alarm, log_failure, poll};
 use crate::policy::{Pins, PolicyContext, SandboxPolicy};
 use crate::schedule::{self, Ledger, Outcome, Schedule, ScheduleRun};
@@ -76,7 +76,8 @@ impl Scheduler {
         let failed = |error| Error::io("set the schedule's alarm", error);
         if self.alarm.get().is_none() && next.is_some() {
             let (_, scheduler) = (self.alarm.set(Alarm::new().map_err(failed)?), Arc::clone(self));
-            spawn_deaf("okami-schedules", move || scheduler.keep_time()).map_err(failed)?;
+            spawn_without_signals("okami-schedules", move || scheduler.keep_time())
+                .map_err(failed)?;
         }
         self.alarm
             .get()
@@ -152,7 +153,8 @@ impl Scheduler {
             }
             Err(error) => caller.reply(Err(error)),
         };
-        spawn_deaf("okami-schedules", answer).map_err(|error| Error::io("start a thread", error))
+        spawn_without_signals("okami-schedules", answer)
+            .map_err(|error| Error::io("start a thread", error))
     }
 
     /// The terminal has closed, so nothing more is due.
@@ -215,7 +217,7 @@ impl Scheduler {
             scheduler.active.lock().remove(&own_key);
             scheduler.run_ended.notify_all();
         };
-        spawn_deaf("okami-delivery", deliver)
+        spawn_without_signals("okami-delivery", deliver)
             .map_err(|error| Error::io("deliver the command", error))?;
         active.insert(key);
         Ok(())

@@ -12,7 +12,7 @@ use super::recorder::{Queue, Work};
 use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
-use crate::os::signal::{Inbox, OsSignal};
+use crate::os::signal::{OsSignal, SignalReceiver};
 use crate::os::{self, ProcessHandle, log_failure};
 use crate::policy::PolicyContext;
 use crate::protocol::Message;
@@ -39,7 +39,7 @@ pub(super) struct Keeper {
 }
 
 impl Keeper {
-    pub(super) fn serve(mut self, mut signals: Inbox) {
+    pub(super) fn serve(mut self, mut signals: SignalReceiver) {
         let (mut last_output, mut leave_at) = (self.supervisor.machine.last_output(), None);
         loop {
             let (effects, machine) = (self.supervisor.advance(), &self.supervisor.machine);
@@ -67,7 +67,7 @@ impl Keeper {
     }
 
     /// Until something happens, which it then takes in.
-    fn sleep(&mut self, signals: &mut Inbox, now: Instant, leave_at: Option<Instant>) {
+    fn sleep(&mut self, signals: &mut SignalReceiver, now: Instant, leave_at: Option<Instant>) {
         let until = [self.ticker.next_due(), self.listener.paused_until, self.deadline, leave_at];
         let mut others = vec![signals.as_fd()];
         others.extend(self.host.iter().flat_map(|(lease, host)| [lease.as_fd(), host.as_fd()]));

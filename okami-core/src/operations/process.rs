@@ -13,7 +13,7 @@ use super::operation::operations;
 use super::session::{Attached, Attaching, Typing};
 use super::stream::StreamOf;
 use crate::model::ProcessId;
-use crate::os::signal::spawn_deaf;
+use crate::os::signal::spawn_without_signals;
 use crate::pending::{Pending, blocking};
 use crate::workspace::context::Context;
 use crate::workspace::excerpt::{self, Output, Poll};
@@ -135,7 +135,8 @@ fn kill_in_background(it: Arc<ProcessRef>, grace: Duration) -> Result<Killed> {
             log::warn!("cannot kill process {}: {error}", killed.id);
         }
     };
-    spawn_deaf("okami-kill", work).map_err(|error| Error::io("start a thread", error))?;
+    spawn_without_signals("okami-kill", work)
+        .map_err(|error| Error::io("start a thread", error))?;
     Ok(match result.recv_timeout(interrupt::capped(grace)) {
         Ok(killed) => Killed { reason: None, process: killed? },
         Err(_) => Killed {

@@ -14,7 +14,7 @@ use super::entry::ProcessEntry;
 use super::native::table;
 use super::recipients::{self, Member};
 use super::system::log_failure;
-pub(crate) use super::system::spawn_deaf;
+pub(crate) use super::system::spawn_without_signals;
 use super::{Identity, ProcessHandle};
 
 /// Sends `signal` to one process, if it is still there and ours to signal.
@@ -57,11 +57,11 @@ pub(crate) fn name(number: i32) -> String {
 }
 
 /// The signals that a keeper handles. It is readable while one has come.
-pub(crate) struct Inbox(SignalDelivery<UnixStream, SignalOnly>);
+pub(crate) struct SignalReceiver(SignalDelivery<UnixStream, SignalOnly>);
 
-impl Inbox {
+impl SignalReceiver {
     /// Call it before any thread starts, and only in a process of our own.
-    pub(crate) fn open() -> io::Result<Inbox> {
+    pub(crate) fn open() -> io::Result<SignalReceiver> {
         use libc::{SIGCHLD, SIGHUP, SIGINT, SIGIO, SIGTERM};
         // With these two blocked, the write that would have raised one fails instead.
         (OsSignal::SIGPIPE | OsSignal::SIGXFSZ).thread_set_mask()?;
@@ -72,7 +72,7 @@ impl Inbox {
             SignalOnly,
             [SIGTERM, SIGINT, SIGHUP, SIGIO, SIGCHLD],
         )
-        .map(Inbox)
+        .map(SignalReceiver)
     }
 
     pub(crate) fn take(&mut self) -> Vec<OsSignal> {
@@ -80,7 +80,7 @@ impl Inbox {
     }
 }
 
-impl AsFd for Inbox {
+impl AsFd for SignalReceiver {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.get_read().as_fd()
     }

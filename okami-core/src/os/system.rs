@@ -47,7 +47,10 @@ pub(crate) fn is_shortage(error: &std::io::Error) -> bool {
 }
 
 /// Starts a thread that takes no signal, so that each goes where the host expects it.
-pub(crate) fn spawn_deaf(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+pub(crate) fn spawn_without_signals(
+    name: &str,
+    work: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
     let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
     let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
     before.thread_set_mask()?;

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::poller::{Parked, Poller};
 use super::steps::{Pending, Step};
-use crate::os::signal::spawn_deaf;
+use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
 use crate::{Error, Result, interrupt};
 
@@ -77,7 +77,7 @@ impl<T: Send + 'static> Calls<T> {
             on_finish: Box::new(on_finish),
         });
         let calls = Calls { shared, host: std::process::id() };
-        spawn_deaf("okami-poll", move || poller.run()).map_err(failed)?;
+        spawn_without_signals("okami-poll", move || poller.run()).map_err(failed)?;
         calls.shared.spawn_worker().map_err(failed)?;
         Ok(calls)
     }
@@ -125,7 +125,7 @@ impl<T: Send + 'static> fmt::Debug for Calls<T> {
 impl<T: Send + 'static> Shared<T> {
     fn spawn_worker(self: &Arc<Self>) -> std::io::Result<()> {
         let shared = Arc::clone(self);
-        spawn_deaf("okami-worker", move || {
+        spawn_without_signals("okami-worker", move || {
             shared.poller.adopt_thread();
             while let Some((id, cancelled, work)) = shared.next_work() {
                 shared.take_step(id, &cancelled, work);

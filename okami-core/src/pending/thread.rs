@@ -10,7 +10,7 @@ use super::blocker::Source;
 use super::poller::{is_worker, shared};
 use super::steps::Pending;
 use crate::os::poll::{Waker, deadline};
-use crate::os::signal::spawn_deaf;
+use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
 use crate::{Error, Result, interrupt};
 
@@ -60,7 +60,7 @@ pub(crate) fn on_thread<T: Send + 'static>(
             }
             waker.0.wake();
         };
-        spawn_deaf("okami-call", run).map_err(failed)?;
+        spawn_without_signals("okami-call", run).map_err(failed)?;
         let filled = Arc::clone(&result);
         let blocked = Pending::blocked(Some(finished), deadline(Duration::MAX), move || {
             filled.lock().is_some()

@@ -1,9 +1,9 @@
-//! Where a command would run.
+//! The folder and the environment variables that a command would run with.
 
 use std::path::Path;
 
 /// Where a command would run.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct CommandEnv<'a> {
     /// Absolute.
     pub cwd: &'a Path,
     /// The folder whose `.okami` is in use, which need not exist yet.

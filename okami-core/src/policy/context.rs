@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::command_env::CommandEnv;
 use super::sandbox::SandboxPolicy;
-use super::surroundings::Surroundings;
 use crate::{Result, os};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ impl PolicyContext {
             false => environment.get(name).cloned(),
         };
         self.policy
-            .judge(cmd, &Surroundings { cwd: &cwd, workspace, is_remote, variable: &variable })?;
+            .judge(cmd, &CommandEnv { cwd: &cwd, workspace, is_remote, variable: &variable })?;
         Ok(cwd)
     }
 }

@@ -5,6 +5,7 @@
 
 mod backend;
 mod budget;
+mod command_env;
 mod context;
 mod git_index;
 mod judge;
@@ -15,16 +16,15 @@ mod pins;
 mod protection;
 mod refusal;
 mod sandbox;
-mod surroundings;
 mod syntax;
 mod wildcard;
 
 pub use backend::Backend;
+pub(crate) use command_env::CommandEnv;
 pub(crate) use context::PolicyContext;
 pub use mode::SandboxMode;
 pub(crate) use names::SETTINGS;
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
 pub use sandbox::SandboxPolicy;
-pub(crate) use surroundings::Surroundings;
 pub(crate) use syntax::{LastCommand, is_unfinished, last_command, simple_commands};

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::judge::judge;
-use super::{Backend, Protection, SandboxMode, Surroundings};
+use super::{Backend, CommandEnv, Protection, SandboxMode};
 use crate::model::{Actor, from_name};
 use crate::{Error, Result, limits};
 
@@ -116,11 +116,11 @@ impl SandboxPolicy {
         let variable = |name: &str| std::env::var(name).ok();
         self.judge(
             cmd,
-            &Surroundings { cwd: &cwd, workspace: &cwd, is_remote: false, variable: &variable },
+            &CommandEnv { cwd: &cwd, workspace: &cwd, is_remote: false, variable: &variable },
         )
     }
 
-    pub(crate) fn judge(&self, cmd: &str, around: &Surroundings) -> Result<()> {
+    pub(crate) fn judge(&self, cmd: &str, around: &CommandEnv) -> Result<()> {
         self.check_may_run()?;
         if self.mode == SandboxMode::Yolo {
             return Ok(());

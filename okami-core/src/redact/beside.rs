@@ -5,7 +5,7 @@ use super::names::{self, NameKind};
 use super::random::{JUDGED_BYTES, is_hex, pieces, score};
 use super::scan::{Binding, Scan, Slot};
 use super::text::{has, is_in_token, run_end};
-use super::values::LEAST_CHARS;
+use super::values::MIN_SECRET_CHARS;
 
 /// Hides the value in `slot`, which `quote` may have opened, if it is a secret. Returns where
 /// that ends, or else the slot's start.
@@ -59,7 +59,7 @@ fn may_become_secret(scan: &Scan, slot: Slot) -> bool {
                     && !is_one_word
                     && score(value) > -5
             }
-            _ if value.len() < LEAST_CHARS => !ends_prompt,
+            _ if value.len() < MIN_SECRET_CHARS => !ends_prompt,
             _ => !ends_prompt && score(value) > -8 && !is_code(value) && !is_location(value),
         }
 }
@@ -172,8 +172,8 @@ pub(super) fn is_secret(value: &[u8], Slot { kind, binding, .. }: Slot, bounds: 
     let value = &value[..value.len().min(JUDGED_BYTES)];
     // The surer the name and the tighter the binding, the less the value has to prove.
     let (mut length, mut bits) = match kind {
-        NameKind::Password => (LEAST_CHARS, 3),
-        NameKind::Token => (LEAST_CHARS + 2, 4),
+        NameKind::Password => (MIN_SECRET_CHARS, 3),
+        NameKind::Token => (MIN_SECRET_CHARS + 2, 4),
         NameKind::Key => (12, 6),
         NameKind::Vague => (20, 14),
     };

@@ -34,10 +34,10 @@ mod values;
 mod variables;
 
 pub(crate) use edits::count;
-pub(crate) use files::{Look, SecretFiles};
+pub(crate) use files::{SearchScope, SecretFiles};
 pub(crate) use listing::listed_in;
 pub(crate) use names::is_secret_name;
 pub use redactor::Redactor;
 pub(crate) use stream::{Row, Stream};
-pub(crate) use values::{LEAST_CHARS, is_hidden_anywhere};
+pub(crate) use values::{MIN_SECRET_CHARS, is_hidden_anywhere};
 pub(crate) use variables::{assigned_in, held_by};

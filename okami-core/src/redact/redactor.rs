@@ -6,7 +6,7 @@ use super::edits::{Edit, MASK, apply};
 use super::key_block::{self, KeyBlock};
 use super::pairs::PendingName;
 use super::scan::{Hit, Scan};
-use super::values::{LEAST_CHARS, Values};
+use super::values::{MIN_SECRET_CHARS, Values};
 use super::{key_tail, shapes, tokens};
 
 /// Hides secrets in text: vendors' tokens, private keys, passwords in URLs, random values beside
@@ -92,7 +92,8 @@ impl Redactor {
             hits.extend(self.values.begun(line.as_bytes()));
             // What is sure up to the cursor need not be with the old text that lies past it.
             for Hit { secret, sure, .. } in hits {
-                let shown = if sure || (is_cut && secret.len() >= LEAST_CHARS) { MASK } else { "" };
+                let shown =
+                    if sure || (is_cut && secret.len() >= MIN_SECRET_CHARS) { MASK } else { "" };
                 if !is_cut || shown == MASK {
                     edits.push((start + secret.start..start + secret.end, shown));
                 }

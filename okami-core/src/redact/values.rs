@@ -10,7 +10,7 @@ use super::scan::Hit;
 use super::spellings::spellings;
 
 /// A shorter value would turn up in ordinary text.
-pub(crate) const LEAST_CHARS: usize = 8;
+pub(crate) const MIN_SECRET_CHARS: usize = 8;
 /// An unfinished line is held back once it ends in this much of a value. With less, many a prompt
 /// would lose its last letter.
 const MIN_PREFIX_LEN: usize = 4;
@@ -36,7 +36,7 @@ pub(super) struct Values {
 
 /// Whether a variable's value, once learned, is hidden wherever it is.
 pub(crate) fn is_hidden_anywhere(value: &str) -> bool {
-    value.chars().count() >= LEAST_CHARS && !is_plain(value.as_bytes())
+    value.chars().count() >= MIN_SECRET_CHARS && !is_plain(value.as_bytes())
 }
 
 /// A terminal shows no control character as it is, and drops the blanks at a line's end.
@@ -64,7 +64,7 @@ impl Values {
     }
 
     pub(super) fn register(&mut self, value: &str) {
-        for line in lines(value).filter(|line| line.chars().count() >= LEAST_CHARS) {
+        for line in lines(value).filter(|line| line.chars().count() >= MIN_SECRET_CHARS) {
             // A terminal's caller sends all that it knows with each command.
             if !self.parts.contains(line.as_bytes()) {
                 spellings(line)
@@ -131,7 +131,7 @@ impl Values {
 
     /// The length of the longest start of `text` that ends a value.
     pub(super) fn ending(&self, text: &[u8]) -> Option<usize> {
-        let start = memchr::memmem::Finder::new(text.get(..LEAST_CHARS)?);
+        let start = memchr::memmem::Finder::new(text.get(..MIN_SECRET_CHARS)?);
         let ends = self.parts.iter().flat_map(|part| start.find_iter(part).map(|at| &part[at..]));
         ends.filter(|end| text.starts_with(end)).map(<[u8]>::len).max()
     }

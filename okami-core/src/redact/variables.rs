@@ -10,7 +10,7 @@ use super::harmless::{is_default, is_location, is_placeholder, is_plain, is_publ
 use super::names::{self, NameKind};
 use super::random::{is_hex, is_random, score};
 use super::scan::Scan;
-use super::values::LEAST_CHARS;
+use super::values::MIN_SECRET_CHARS;
 use super::{headers, shapes, shell_word};
 
 /// A shorter value is not worth hiding even beside its name.
@@ -57,7 +57,7 @@ fn add(name: &str, value: &str, found: &mut Vec<String>) {
         _ if kind < NameKind::Password && value.len() < 12 && value.parse::<f64>().is_ok() => false,
         NameKind::Vague => is_random(bytes) && !value.contains(' '),
         NameKind::Key => {
-            value.len() >= LEAST_CHARS
+            value.len() >= MIN_SECRET_CHARS
                 && (score(bytes) > 0 || !value.contains([' ', ':', '/', ',']))
         }
         NameKind::Token | NameKind::Password => true,

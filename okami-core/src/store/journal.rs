@@ -130,7 +130,7 @@ impl Journal {
 
     /// Sets room aside for some more entries, where the file system can.
     pub(super) fn keep_room(&self) {
-        if let Err(error) = os::room::set_aside(&self.file, self.length * SIZE as u64, 16 << 10) {
+        if let Err(error) = os::room::preallocate(&self.file, self.length * SIZE as u64, 16 << 10) {
             log::debug!("cannot set room aside for the journal: {error}");
         }
     }

@@ -19,7 +19,7 @@ impl Room {
     /// Sees to it that `file`, which is `end` bytes long, can take `due` bytes and some more. On a
     /// file system that sets nothing aside, a full disk only costs more lines.
     pub(super) fn keep(&mut self, file: &File, end: u64, due: u64) {
-        if self.0 < end + due + AHEAD && os::room::set_aside(file, end, due + 2 * AHEAD).is_ok() {
+        if self.0 < end + due + AHEAD && os::room::preallocate(file, end, due + 2 * AHEAD).is_ok() {
             self.0 = end + due + 2 * AHEAD;
         }
     }

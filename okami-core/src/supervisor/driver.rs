@@ -17,7 +17,7 @@ use crate::job::Runner;
 use crate::model::{Exit, State};
 use crate::os::child::{self, Change};
 use crate::os::poll::{PollSet, Readiness};
-use crate::os::signal::{self, spawn_deaf};
+use crate::os::signal::{self, spawn_without_signals};
 use crate::os::tree::Tree;
 use crate::os::{log_failure, pipe};
 use crate::policy::PolicyContext;
@@ -257,7 +257,7 @@ impl Supervisor {
         };
         let on_thread = finish.clone();
         if let Err(error) =
-            spawn_deaf("okami-task", move || on_thread(run_task(task, &*runner, &tree)))
+            spawn_without_signals("okami-task", move || on_thread(run_task(task, &*runner, &tree)))
         {
             finish(Err(Error::io("start a thread", error)));
         }
@@ -269,7 +269,7 @@ impl Supervisor {
             return Ok(());
         }
         let (sender, leader) = (self.sender().clone(), self.child.leader.pid);
-        spawn_deaf("okami-reaper", move || {
+        spawn_without_signals("okami-reaper", move || {
             loop {
                 let change = child::next_change(leader);
                 sender.post(move |it| it.leader_changed(change));
@@ -348,7 +348,7 @@ impl Supervisor {
             })
         };
         if let Err(error) =
-            spawn_deaf("okami-reaper", move || see_out(leader, at, tree, runner, tell))
+            spawn_without_signals("okami-reaper", move || see_out(leader, at, tree, runner, tell))
         {
             log::warn!("cannot start a thread to see the job out: {error}");
             let state = if self.child.container_shell.is_some() { State::Lost } else { state };

@@ -106,7 +106,7 @@ pub(crate) fn subscribe(context: &Context, cursor: EventCursor) -> Result<Subscr
         let first = feed.read(true)?;
         let (sender, receiver) = crossbeam_channel::bounded(64);
         let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
-        signal::spawn_deaf("okami-events", move || {
+        signal::spawn_without_signals("okami-events", move || {
             let send = |item| {
                 select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false }
             };

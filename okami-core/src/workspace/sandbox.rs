@@ -7,7 +7,7 @@ use crate::isolation::{Isolation, JobPaths};
 use crate::job::{Job, check_command};
 use crate::model::Actor;
 use crate::policy::PolicyContext;
-use crate::policy::{Backend, SandboxPolicy, Surroundings};
+use crate::policy::{Backend, CommandEnv, SandboxPolicy};
 use crate::redact::is_secret_name;
 use crate::settings::Settings;
 use crate::store::Record;
@@ -54,7 +54,7 @@ pub(super) fn judge(
     };
     policy.judge(
         cmd,
-        &Surroundings { cwd, workspace: context.root(), is_remote: false, variable: &variable },
+        &CommandEnv { cwd, workspace: context.root(), is_remote: false, variable: &variable },
     )
 }
 

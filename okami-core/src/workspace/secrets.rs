@@ -9,7 +9,9 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use crate::client::{Link, register_unrecorded};
-use crate::redact::{LEAST_CHARS, Look, Redactor, SecretFiles, held_by, is_hidden_anywhere};
+use crate::redact::{
+    MIN_SECRET_CHARS, Redactor, SearchScope, SecretFiles, held_by, is_hidden_anywhere,
+};
 use crate::session::Request;
 use crate::store::{LoadError, Store};
 use crate::{Error, ErrorCode, Result, interrupt, limits};
@@ -48,9 +50,10 @@ impl Drop for Starting<'_> {
 
 impl Secrets {
     pub(crate) fn register(&self, store: &Store, value: &str) -> Result<()> {
-        if value.split(char::is_control).all(|line| line.trim().chars().count() < LEAST_CHARS) {
+        if value.split(char::is_control).all(|line| line.trim().chars().count() < MIN_SECRET_CHARS)
+        {
             return Err(Error::invalid(format!(
-                "a secret needs {LEAST_CHARS} characters in a row to be told from ordinary text"
+                "a secret needs {MIN_SECRET_CHARS} characters in a row to be told from ordinary text"
             )));
         }
         let mut registered = self.0.values.lock();
@@ -70,7 +73,7 @@ impl Secrets {
     pub(crate) fn redactor(&self, root: &Path) -> Redactor {
         let mut files = SecretFiles::new(root, root, |name| std::env::var_os(name));
         let mut redactor = Redactor::default();
-        redactor.learn([in_environment(), files.news(Look::Thorough)].concat());
+        redactor.learn([in_environment(), files.news(SearchScope::Thorough)].concat());
         redactor.register(self.0.values.lock().clone());
         redactor
     }

@@ -11,7 +11,7 @@ use nix::sys::signal::{Signal as OsSignal, kill};
 
 use super::kqueue::Queue;
 use crate::os::poll;
-use crate::os::system::spawn_deaf;
+use crate::os::system::spawn_without_signals;
 
 const GONE: u32 = libc::NOTE_DELETE | libc::NOTE_REVOKE;
 
@@ -56,7 +56,7 @@ impl AsFd for FileWatch {
 /// Has this process get SIGIO whenever a file leaves `folder`, and also when one enters it.
 pub(crate) fn signal_on_deletion(folder: &File) -> io::Result<()> {
     let watch = FileWatch::of(vec![folder.try_clone()?])?;
-    spawn_deaf("okami-folder", move || {
+    spawn_without_signals("okami-folder", move || {
         let mut is_there = true;
         while is_there && poll::readable(&[watch.as_fd()], None).is_ok() {
             is_there = watch.take().is_some();

@@ -33,11 +33,11 @@ mod walk;
 
 use state::{Judge, Recursion};
 
-use super::{Protection, Surroundings, syntax};
+use super::{CommandEnv, Protection, syntax};
 use crate::Result;
 
 /// The verdict of the mode `normal`: `Error::denied` or `Ok`.
-pub(super) fn judge(cmd: &str, around: &Surroundings, protection: &Protection) -> Result<()> {
+pub(super) fn judge(cmd: &str, around: &CommandEnv, protection: &Protection) -> Result<()> {
     let tree = syntax::parse(cmd);
     let recurse = Recursion { statement: walk::statement, command: command::run };
     let mut judge = Judge::new(around, protection, recurse);

@@ -14,7 +14,7 @@ use crate::policy::names::{PathUse, STORE};
 use crate::policy::paths::{MAX_PATH_LEN, ResolvedPath, UNKNOWN};
 use crate::policy::refusal::RefusedPath;
 use crate::policy::syntax::Statement;
-use crate::policy::{Protection, Surroundings, wildcard};
+use crate::policy::{CommandEnv, Protection, wildcard};
 use crate::{Error, Result};
 
 /// In bytes of text that are expanded or read again.
@@ -36,7 +36,7 @@ pub(super) struct Recursion {
 
 pub(super) struct Judge<'a> {
     pub recurse: Recursion,
-    pub around: &'a Surroundings<'a>,
+    pub around: &'a CommandEnv<'a>,
     pub protection: &'a Protection,
     pub cwd: Rc<ResolvedPath>,
     /// The last folder in which a program was allowed to run.
@@ -83,7 +83,7 @@ pub(super) fn unknown() -> Printed {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(
-        around: &'a Surroundings<'a>,
+        around: &'a CommandEnv<'a>,
         protection: &'a Protection,
         recurse: Recursion,
     ) -> Judge<'a> {

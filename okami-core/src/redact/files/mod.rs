@@ -19,16 +19,16 @@ const DEPTH: u8 = 3;
 const AT_START: (usize, usize) = (400, 40);
 /// The two limits of [`AT_START`], for the search before a job's first output is let through.
 const IN_ALL: (usize, usize) = (20_000, 200);
-/// A thorough look checks this many of the first folders for changes, and as many others in turn.
+/// A thorough search checks this many of the first folders for changes, and as many others in turn.
 const RECHECKED: usize = 250;
 /// Folders of third-party or generated files.
 const SKIPPED_FOLDERS: &str = "node_modules target vendor venv __pycache__ site-packages";
 /// The only hidden folders that are searched, besides those of programs.
 const HIDDEN: &str = ".config .deploy .devcontainer .env .envs .secrets .vercel";
 
-/// How far to look for new files.
+/// How far to search for new files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Look {
+pub(crate) enum SearchScope {
     /// In as many folders as a start can wait for.
     Start,
     /// In the workspace's own folder and the job's, and in any that have not been searched yet.
@@ -63,10 +63,10 @@ impl FolderRole {
     }
 }
 
-impl Look {
+impl SearchScope {
     /// Whether it checks a folder that is near, or a file in any, for changes.
     fn covers(self, role: FolderRole) -> bool {
-        self != Look::Near || role >= FolderRole::Alone
+        self != SearchScope::Near || role >= FolderRole::Alone
     }
 }
 
@@ -91,7 +91,7 @@ pub(crate) struct SecretFiles {
     files: BTreeMap<PathBuf, SecretFile>,
     near: Vec<SearchedFolder>,
     far: Vec<SearchedFolder>,
-    /// Where in `far` the next thorough look goes on.
+    /// Where in `far` the next thorough search goes on.
     turn: usize,
     /// Folders yet to be searched. Strings are much quicker to compare than paths.
     waiting: BTreeSet<(FolderRole, OsString)>,
@@ -147,14 +147,14 @@ impl SecretFiles {
     }
 
     /// The secrets in the files that are new or have changed since the last call.
-    pub(crate) fn news(&mut self, look: Look) -> Vec<String> {
+    pub(crate) fn news(&mut self, scope: SearchScope) -> Vec<String> {
         let mut near = std::mem::take(&mut self.near);
-        near.retain_mut(|folder| !look.covers(folder.role) || self.check(folder));
+        near.retain_mut(|folder| !scope.covers(folder.role) || self.check(folder));
         self.near = near;
-        if look == Look::Thorough {
+        if scope == SearchScope::Thorough {
             self.check_far();
         }
-        let (most, most_if_deep) = if look == Look::Start { AT_START } else { IN_ALL };
+        let (most, most_if_deep) = if scope == SearchScope::Start { AT_START } else { IN_ALL };
         while let Some((role, _)) = self.waiting.first() {
             let is_deep = matches!(role, FolderRole::Project { is_deep: true, .. });
             if !role.is_near() && self.far.len() >= if is_deep { most_if_deep } else { most } {
@@ -166,7 +166,7 @@ impl SecretFiles {
                 if role.is_near() { &mut self.near } else { &mut self.far }.push(folder);
             }
         }
-        self.read_changed(look)
+        self.read_changed(scope)
     }
 
     fn check_far(&mut self) {
@@ -256,11 +256,11 @@ impl SecretFiles {
         Ok(())
     }
 
-    fn read_changed(&mut self, look: Look) -> Vec<String> {
+    fn read_changed(&mut self, scope: SearchScope) -> Vec<String> {
         let environment = |name: &str| Some((self.environment)(name)?.to_string_lossy().into());
         let mut secrets = Vec::new();
         for (path, SecretFile { kind, role, stamp }) in &mut self.files {
-            if look.covers(*role) && has_changed(path, stamp) {
+            if scope.covers(*role) && has_changed(path, stamp) {
                 match read(path, *kind) {
                     Ok(text) => {
                         secrets.extend(kind.secrets(path, &text, &mut self.defined, &environment))

@@ -82,7 +82,7 @@ fn the_values_in_the_usual_credential_files_are_known() {
         let form = form.replace('¶', &BASE64_STANDARD.encode(format!("dev:{value}")));
         tree.write(path, &form.replace('ß', &BASE64_STANDARD.encode(value)).replace('§', value));
     }
-    let redactor = learning(tree.files("w").news(Look::Start));
+    let redactor = learning(tree.files("w").news(SearchScope::Start));
     for ((path, _), value) in files.iter().zip(&values) {
         assert_eq!(redactor.redact(value), MASK, "{path}");
     }
@@ -96,7 +96,7 @@ fn a_files_own_escapes_and_variables_are_read() {
     tree.write("home/.netrc", "machine a login dev password \"k3 Zq 9xLm\"");
     tree.write("w/.env", "STEM=k3Zq\nA_TOKEN=${BASE}-9x");
     tree.write("w/.env.local", "B_TOKEN=${STEM}-9xLm");
-    let redactor = learning(tree.files("w").news(Look::Start));
+    let redactor = learning(tree.files("w").news(SearchScope::Start));
     for value in [r"k3:Zq\9xLm", "k3@Zq/9xLm", "k3 Zq 9xLm", "from-the-job-9x", "k3Zq-9xLm"] {
         assert_eq!(redactor.redact(value), MASK);
     }
@@ -119,10 +119,10 @@ fn examples_code_and_what_is_public_give_no_secret() {
     tree.write("home/.ssh/id_rsa", &format!("{}\n{value}\n", marker("BEGIN")));
     tree.write("home/.ssh/id_rsa.pub", &format!("ssh-rsa AAAA{value} dev"));
     tree.write("w/ca.pem", &format!("-----BEGIN CERTIFICATE-----\n{value}\n"));
-    assert_eq!(learning(tree.files("w").news(Look::Thorough)).redact(&value), value);
+    assert_eq!(learning(tree.files("w").news(SearchScope::Thorough)).redact(&value), value);
 }
 
-fn finds(files: &mut SecretFiles, look: Look, value: &str) -> bool {
+fn finds(files: &mut SecretFiles, look: SearchScope, value: &str) -> bool {
     files.news(look).iter().any(|found| found == value)
 }
 
@@ -134,14 +134,14 @@ fn a_crowd_of_folders_keeps_no_file_from_being_found() {
     tree.write("w/apps/web/.env", &format!("A_TOKEN={}", values[0]));
     tree.write("w/z-data/599/.env", &format!("A_TOKEN={}", values[1]));
     tree.write("w/a-data/7/a/b/c/.env", &format!("A_TOKEN={}", values[2]));
-    assert!(finds(&mut tree.files("w/a-data/7/a/b/c/d"), Look::Start, &values[2]));
+    assert!(finds(&mut tree.files("w/a-data/7/a/b/c/d"), SearchScope::Start, &values[2]));
 
     let mut files = tree.files("w");
-    let at_start = files.news(Look::Start);
+    let at_start = files.news(SearchScope::Start);
     assert!(at_start.contains(&values[0]));
-    assert!(at_start.contains(&values[1]) || finds(&mut files, Look::Thorough, &values[1]));
+    assert!(at_start.contains(&values[1]) || finds(&mut files, SearchScope::Thorough, &values[1]));
     tree.write("w/apps/api/.env", &format!("A_TOKEN={}", values[3]));
-    assert!(finds(&mut files, Look::Thorough, &values[3]));
+    assert!(finds(&mut files, SearchScope::Thorough, &values[3]));
 }
 
 #[test]
@@ -149,10 +149,10 @@ fn folders_that_were_deleted_no_longer_count() {
     let (tree, value) = (Tree::new(), made_up(ALNUM, 20, 0));
     tree.crowd("w/data", 600);
     let mut files = tree.files("w");
-    files.news(Look::Thorough);
+    files.news(SearchScope::Thorough);
     fs::remove_dir_all(tree.at("w/data")).unwrap();
     tree.write("w/a/b/c/d/e/.env", &format!("A_TOKEN={value}"));
-    assert!(finds(&mut files, Look::Thorough, &value));
+    assert!(finds(&mut files, SearchScope::Thorough, &value));
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_login_during_a_job_is_noticed_and_a_fifo_is_not_opened() {
     let (tree, value) = (Tree::new(), made_up(ALNUM, 20, 0));
     nix::unistd::mkfifo(&tree.at("w/.env"), nix::sys::stat::Mode::S_IRWXU).unwrap();
     let mut files = tree.files("w");
-    files.news(Look::Start);
+    files.news(SearchScope::Start);
     tree.write("home/.config/gh/hosts.yml", &format!("oauth_token: {value}"));
-    assert!(finds(&mut files, Look::Thorough, &value));
+    assert!(finds(&mut files, SearchScope::Thorough, &value));
 }

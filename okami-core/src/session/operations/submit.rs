@@ -37,7 +37,7 @@ pub(in crate::session) struct Submit {
     epoch: u64,
     policy: Option<PolicyContext>,
     /// The surroundings in which the policy has allowed it.
-    allowed_in: Option<Surroundings>,
+    allowed_in: Option<CommandEnv>,
     gate: Option<Gate>,
     /// The turn that it waits for, and the command that went in with that.
     turn: Option<(u64, Option<Sent>)>,
@@ -46,7 +46,7 @@ pub(in crate::session) struct Submit {
 
 /// What a judgement of a command depends on, besides the policy.
 #[derive(PartialEq)]
-struct Surroundings {
+struct CommandEnv {
     uses: u64,
     folder: Option<PathBuf>,
     remote: bool,
@@ -72,7 +72,7 @@ impl Submit {
         let (policy, folder) = submission.judged.take().unzip();
         let (epoch, uses) = shell.map_or((0, 0), |shell| (shell.epoch, shell.uses));
         let allowed_in =
-            folder.map(|it| Surroundings { uses, folder: Some(it.into()), remote: false });
+            folder.map(|it| CommandEnv { uses, folder: Some(it.into()), remote: false });
         let until = after(now, submission.wait_for_prompt);
         Submit {
             submission,
@@ -92,7 +92,7 @@ impl Submit {
         let Some(policy) = self.submission.recheck.clone() else { return Ok(()) };
         let (shell, console) = context.terminal()?;
         let (folder, remote) = (shell.folder(console), shell.grant.is_some());
-        self.allowed_in = Some(Surroundings { uses: shell.uses, folder: folder.clone(), remote });
+        self.allowed_in = Some(CommandEnv { uses: shell.uses, folder: folder.clone(), remote });
         let (commands, shell) = (vec![self.submission.cmd.clone()], shell.pid());
         context.start_task(Task::Judge { policy, commands, shell, folder, remote })
     }
