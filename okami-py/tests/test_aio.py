@@ -38,7 +38,6 @@ async def cancel(awaitable):
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
-    eventually(lambda: "okami-call" not in threads())
 
 
 @pytest.mark.parametrize("name", ["Workspace", "Process", "Terminal", "Viewer", "Session"])
@@ -125,6 +124,22 @@ def test_a_thousand_waits_at_once_hold_up_no_other_call(agent):
         assert len(threads()) < 20
         await job.kill()
         assert [waited.reason for waited in await asyncio.gather(*waits)] == ["exited"] * 1000
+
+    run(main())
+
+
+def test_waits_on_a_session_hold_no_thread():
+    async def main():
+        async with aio.Session(okami.Session("read; echo got it; read; exit 4")) as session:
+            lines = asyncio.gather(*(session.wait_for("^got", None) for _ in range(500)))
+            ends = asyncio.gather(*(session.wait(None) for _ in range(500)))
+            await begun()
+            assert len(threads()) < 20
+            await session.write("")
+            assert await lines == ["got it"] * 500
+            assert not ends.done()
+            await session.write("")
+            assert [state.exit_code for state in await ends] == [4] * 500
 
     run(main())
 

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex};
 
 use super::recent::Recent;
-use super::shared::{Inner, Shared};
+use super::shared::{Inner, Shared, wait_in};
 use crate::client::Viewer;
 use crate::job::{DEFAULT_SIZE, Job};
 use crate::model::{Actor, KilledBy, Signal, State};
 use crate::os::{self, log_failure, poll};
+use crate::pending::Pending;
 use crate::session::{Attach, Input, Request, check_running};
 use crate::supervisor::{Child, Mailbox, Supervisor};
 use crate::transcript::{Decoder, QUIET, Search, Transcript, compile};
-use crate::{Error, Result, Screen, interrupt, limits};
+use crate::{Error, Result, Screen, limits};
 
 /// The rows that its screen keeps after they have scrolled away.
 const HISTORY: usize = 10_000;
@@ -92,8 +93,14 @@ impl SessionBuilder {
         let mailbox = Mailbox::new().map_err(|error| Error::io("start the process", error))?;
         let supervisor = Supervisor::new(Child::spawn(&job, None, None)?, decoder, None, mailbox)?;
         let transcript = Transcript::new(0, limits::LINE_BYTES, None);
-        let inner = Mutex::new(Inner { supervisor, transcript, recent: Recent::default() });
-        let shared = Arc::new(Shared { inner, changed: Condvar::new(), ended: Condvar::new() });
+        let inner = Mutex::new(Inner {
+            supervisor,
+            transcript,
+            recent: Recent::default(),
+            until_change: Vec::new(),
+            until_end: Vec::new(),
+        });
+        let shared = Arc::new(Shared { inner, ended: Condvar::new() });
         let own = Arc::clone(&shared);
         let started = os::signal::spawn_without_signals("okami-session", move || own.run());
         started.map_err(|error| shared.inner.lock().supervisor.abandon(error))?;
@@ -136,6 +143,10 @@ impl Session {
         self.shared.request(Request::Write { input, context: None, actor: None }).map(drop)
     }
 
+    pub(crate) fn begin_write(&self, input: Input) -> Pending<()> {
+        self.shared.begin(Request::Write { input, context: None, actor: None }).map(|_| Ok(()))
+    }
+
     /// Attaches the person's side of its terminal.
     ///
     /// # Errors
@@ -176,12 +187,11 @@ impl Session {
     ///
     /// `io` if one of them cannot be killed.
     pub fn kill(&self, grace: Duration) -> Result<State> {
-        let killed = self.shared.request(Request::Kill {
-            actor: Actor::Human,
-            grace,
-            by: KilledBy::Request,
-        });
-        Ok(killed?.status.state)
+        Ok(self.shared.request(kill(grace, KilledBy::Request))?.status.state)
+    }
+
+    pub(crate) fn begin_kill(&self, grace: Duration) -> Pending<State> {
+        self.shared.begin(kill(grace, KilledBy::Request)).map(|killed| Ok(killed.status.state))
     }
 
     /// Waits for it to end, and returns its state then or at the timeout.
@@ -192,6 +202,19 @@ impl Session {
         inner.supervisor.machine.status().state.clone()
     }
 
+    pub(crate) fn begin_wait(&self, timeout: Duration) -> Pending<State> {
+        Pending::begin(|| {
+            let (mut inner, shared) = (self.shared.inner.lock(), Arc::clone(&self.shared));
+            let state = inner.supervisor.machine.status().state.clone();
+            if state.has_ended() {
+                return Ok(Pending::ready(Ok(state)));
+            }
+            let woken = wait_in(&mut inner.until_end, poll::deadline(timeout))?;
+            Ok(woken
+                .map(move |_| Ok(shared.inner.lock().supervisor.machine.status().state.clone())))
+        })
+    }
+
     /// Waits for a line that matches `pattern`, in what came after the last write or, with none,
     /// in all the output. `None` if the child ends or the time runs out first.
     ///
@@ -199,42 +222,22 @@ impl Session {
     ///
     /// `invalid_argument` if `pattern` is no regular expression, and `interrupted`.
     pub fn wait_for(&self, pattern: &str, timeout: Duration) -> Result<Option<String>> {
-        let until = poll::deadline(timeout);
-        let regex = compile("pattern", pattern)?;
-        let mut inner = self.shared.drained();
-        let search = Search::new(regex, None, &inner.tail());
-        let key = inner.recent.search(search);
-        let found = self.await_match(&mut inner, key, until);
-        inner.recent.searches.remove(&key);
-        found
+        self.begin_wait_for(pattern, timeout).wait()
     }
 
-    fn await_match(
+    pub(crate) fn begin_wait_for(
         &self,
-        inner: &mut MutexGuard<Inner>,
-        key: u64,
-        until: Instant,
-    ) -> Result<Option<String>> {
-        loop {
-            let (machine, tail) = (&inner.supervisor.machine, inner.tail());
-            let (ended, quiet_at) =
-                (machine.status().state.has_ended(), machine.last_output() + QUIET);
-            let quiet = ended || Instant::now() >= quiet_at;
-            let found = inner.recent.searches.get(&key).and_then(|(search, found)| {
-                found.as_deref().or_else(|| search.find_in(&tail, quiet))
-            });
-            if found.is_some() || ended || Instant::now() >= until {
-                return Ok(found.map(str::to_owned));
-            }
-            let (seen, wake) = (machine.version(), if quiet { until } else { until.min(quiet_at) });
-            let wake = MutexGuard::unlocked(inner, interrupt::check)?
-                .map_or(wake, |ask_again| ask_again.min(wake));
-            self.shared.changed.wait_while_until(
-                inner,
-                |it| it.supervisor.machine.version() == seen,
-                wake,
-            );
-        }
+        pattern: &str,
+        timeout: Duration,
+    ) -> Pending<Option<String>> {
+        Pending::begin(|| {
+            let (until, regex) = (poll::deadline(timeout), compile("pattern", pattern)?);
+            let mut inner = self.shared.drained();
+            let search = Search::new(regex, None, &inner.tail());
+            let key = inner.recent.search(search);
+            drop(inner);
+            Searching { shared: Arc::clone(&self.shared), key, until }.step()
+        })
     }
 
     /// The last `lines` lines of output as plain text, an unfinished one included.
@@ -262,14 +265,46 @@ impl Session {
     }
 }
 
+fn kill(grace: Duration, by: KilledBy) -> Request {
+    Request::Kill { actor: Actor::Human, grace, by }
+}
+
+/// A search under way. Dropping it, which locks the session, ends it.
+struct Searching {
+    shared: Arc<Shared>,
+    key: u64,
+    until: Instant,
+}
+
+impl Searching {
+    fn step(self) -> Result<Pending<Option<String>>> {
+        let mut inner = self.shared.inner.lock();
+        let (machine, tail) = (&inner.supervisor.machine, inner.tail());
+        let (ended, quiet_at) = (machine.status().state.has_ended(), machine.last_output() + QUIET);
+        let quiet = ended || Instant::now() >= quiet_at;
+        let search = inner.recent.searches.get(&self.key);
+        let found = search
+            .and_then(|(search, found)| found.as_deref().or_else(|| search.find_in(&tail, quiet)));
+        if found.is_some() || ended || Instant::now() >= self.until {
+            return Ok(Pending::ready(Ok(found.map(str::to_owned))));
+        }
+        let wake = if quiet { self.until } else { self.until.min(quiet_at) };
+        let woken = wait_in(&mut inner.until_change, wake)?;
+        drop(inner);
+        Ok(woken.then(move |_| self.step()))
+    }
+}
+
+impl Drop for Searching {
+    fn drop(&mut self) {
+        self.shared.inner.lock().recent.searches.remove(&self.key);
+    }
+}
+
 impl Drop for Session {
     fn drop(&mut self) {
         if self.host == std::process::id() {
-            let request = Request::Kill {
-                actor: Actor::Human,
-                grace: Duration::ZERO,
-                by: KilledBy::HostGone,
-            };
+            let request = kill(Duration::ZERO, KilledBy::HostGone);
             log_failure("end a session", self.shared.request(request));
         }
     }

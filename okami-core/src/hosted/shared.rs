@@ -1,8 +1,12 @@
 //! The state that a hosted session's thread shares with the host's threads.
 
+use std::time::{Duration, Instant};
+
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::recent::Recent;
+use crate::os::poll::deadline;
+use crate::pending::{Pending, Sender, oneshot};
 use crate::protocol::Message;
 use crate::session::{Caller, Effect, Request, Snapshot};
 use crate::supervisor::Supervisor;
@@ -11,7 +15,6 @@ use crate::{Error, Result};
 
 pub(super) struct Shared {
     pub inner: Mutex<Inner>,
-    pub changed: Condvar,
     pub ended: Condvar,
 }
 
@@ -19,6 +22,9 @@ pub(super) struct Inner {
     pub supervisor: Supervisor,
     pub transcript: Transcript,
     pub recent: Recent,
+    /// The waits that the next change ends, by dropping these, and those that only the end does.
+    pub until_change: Vec<Sender<()>>,
+    pub until_end: Vec<Sender<()>>,
 }
 
 impl Inner {
@@ -55,8 +61,9 @@ impl Shared {
                 _ => Err(Error::invalid("this is a plain process, not a terminal")),
             });
             inner.advance();
-            self.changed.notify_all();
+            inner.until_change.clear();
             if inner.supervisor.machine.status().state.has_ended() {
+                inner.until_end.clear();
                 self.ended.notify_all();
             }
         }
@@ -77,11 +84,29 @@ impl Shared {
         self.change(Supervisor::drain)
     }
 
+    /// It takes no file descriptor, and cannot be interrupted.
     pub(super) fn request(&self, request: Request) -> Result<Snapshot> {
         let (sender, answer) = crossbeam_channel::bounded(1);
-        drop(self.change(|supervisor| {
-            supervisor.request(Caller::new(move |it| _ = sender.send(it)), request)
-        }));
+        let caller = Caller::new(move |it| _ = sender.send(it));
+        drop(self.change(|supervisor| supervisor.request(caller, request)));
         answer.recv().map_err(|error| Error::io("ask the session", error))?
     }
+
+    /// The request goes on if the wait for it is ended.
+    pub(super) fn begin(&self, request: Request) -> Pending<Snapshot> {
+        Pending::begin(|| {
+            let (sender, answer) = oneshot(deadline(Duration::MAX))?;
+            let caller = Caller::new(move |it| sender.send(it));
+            drop(self.change(|supervisor| supervisor.request(caller, request)));
+            Ok(answer.map(|it| it.ok_or_else(|| Error::io("ask the session", "it has ended"))?))
+        })
+    }
+}
+
+/// Adds a wait to one of the lists of an [`Inner`].
+pub(super) fn wait_in(waits: &mut Vec<Sender<()>>, until: Instant) -> Result<Pending<Option<()>>> {
+    let (sender, woken) = oneshot(until)?;
+    waits.retain(Sender::is_wanted);
+    waits.push(sender);
+    Ok(woken)
 }

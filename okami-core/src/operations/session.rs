@@ -1,7 +1,7 @@
 //! The operations of a session and of a viewer, and the requests that other handles share with them.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use schemars::JsonSchema;
@@ -14,10 +14,10 @@ use super::stream::{Stream, StreamOf};
 use crate::client::Viewer;
 use crate::hosted::Session;
 use crate::job::DEFAULT_SIZE;
-use crate::pending::{blocking, on_thread};
+use crate::pending::blocking;
 use crate::session::{Attach, Input};
 use crate::workspace::process::GRACE;
-use crate::{Error, Modes, Result, Screen, State, interrupt};
+use crate::{Error, Modes, Result, Screen, State};
 
 #[derive(SmartDefault, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -75,17 +75,6 @@ impl Attaching {
             })
         });
         Ok(New(Attached { viewer, output: output.0 }))
-    }
-}
-
-/// For a wait that asks no scope whether to end: repeats a short one until it gives `true`.
-fn in_slices(timeout: Duration, mut wait: impl FnMut(Duration) -> Result<bool>) -> Result<()> {
-    let until = crate::os::poll::deadline(timeout);
-    loop {
-        let wake = interrupt::check()?.map_or(until, |ask_again| ask_again.min(until));
-        if wait(wake.saturating_duration_since(Instant::now()))? || wake == until {
-            return Ok(());
-        }
     }
 }
 
@@ -157,16 +146,13 @@ operations! {
 
     /// Wait for its end, and get its state then or at the timeout.
     Reads fn wait(timeout: Duration = Duration::from_secs(30)) -> State {
-        blocking(move || {
-            in_slices(timeout, |slice| Ok(session.wait(slice).has_ended()))?;
-            Ok(session.state())
-        })
+        session.begin_wait(timeout)
     }
 
     /// Wait for a line that matches pattern, after the last write. There is none if the child ends
     /// or the time runs out first.
     Reads fn wait_for(pattern: String, timeout: Duration = Duration::from_secs(30)) -> Option<String> {
-        blocking(move || session.wait_for(&pattern, timeout))
+        session.begin_wait_for(&pattern, timeout)
     }
 
     /// Get its last lines of output, as plain text.
@@ -178,7 +164,7 @@ operations! {
     }
 
     /// Type at it: data, Enter, keys and end of file, in that order.
-    Runs fn write() with(typing: Typing) -> () { on_thread(move || session.write(typing.input()?)) }
+    Runs fn write() with(typing: Typing) -> () { session.begin_write(typing.input()?) }
 
     /// Attach a viewer, the person's side of its terminal.
     Changes fn attach() with(attaching: Attaching) -> New<Attached> {
@@ -192,5 +178,5 @@ operations! {
     Ends fn signal(signal: String = "TERM".to_owned()) -> () { session.signal(signal.parse()?) }
 
     /// Send it and its descendants TERM, then KILL after grace, and return once all have gone.
-    Ends fn kill(grace: Duration = GRACE) -> State { on_thread(move || session.kill(grace)) }
+    Ends fn kill(grace: Duration = GRACE) -> State { session.begin_kill(grace) }
 }

@@ -5,12 +5,14 @@
 
 mod blocker;
 mod calls;
+mod oneshot;
 mod poller;
 mod steps;
 mod thread;
 
 pub(crate) use blocker::Source;
 pub use calls::{CallId, Calls};
+pub(crate) use oneshot::{Sender, oneshot};
 pub(crate) use poller::shared;
 pub use steps::Pending;
-pub(crate) use thread::{blocking, on_thread};
+pub(crate) use thread::blocking;

@@ -1,70 +1,38 @@
 //! Work that blocks its thread, as a [`Pending`].
 
-use std::os::fd::{AsFd, BorrowedFd};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
-use super::blocker::Source;
-use super::poller::{is_worker, shared};
+use super::oneshot::oneshot;
+use super::poller::is_worker;
 use super::steps::Pending;
-use crate::os::poll::{Waker, deadline};
+use crate::os::poll::deadline;
 use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
 use crate::{Error, Result, interrupt};
 
-/// Wakes the poller when a thread has finished.
-struct Finished(Waker);
-
-impl AsFd for Finished {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
-    }
-}
-
-impl Source for Finished {
-    fn take_in(&self) {
-        self.0.clear();
-    }
-}
-
-/// Runs `work` at once, or [`on_thread`] if it would hold up other calls.
+/// Runs `work` at once, unless that would hold up other calls. Then it gets a thread of its own,
+/// which is interrupted once nobody waits for its result.
 pub(crate) fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Pending<T> {
-    if is_worker() { on_thread(work) } else { Pending::ready(work()) }
-}
-
-/// Runs `work` on a thread of its own, which is interrupted once nobody waits for its result.
-pub(crate) fn on_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Pending<T> {
+    if !is_worker() {
+        return Pending::ready(work());
+    }
     Pending::begin(|| {
-        let failed = |error| Error::io("start a thread", error);
-        let finished =
-            shared("", |_| true, || Ok(Arc::new(Finished(Waker::new()?)))).map_err(failed)?;
-        let result = Arc::new(Mutex::new(None));
-        let (slot, waker, limit) =
-            (Arc::downgrade(&result), Arc::clone(&finished), interrupt::time_limit());
+        let (sender, result) = oneshot(deadline(Duration::MAX))?;
+        let (sender, limit) = (Arc::new(sender), interrupt::time_limit());
         let run = move || {
-            let wanted = Weak::clone(&slot);
+            let asked = Arc::clone(&sender);
             let work = || interrupt::limited(limit, || catching(work));
-            let outcome = interrupt::interruptible(move || wanted.strong_count() == 0, work);
-            match (slot.upgrade(), outcome) {
-                (Some(slot), outcome) => *slot.lock() = Some(outcome),
-                (None, Err(error)) => {
-                    log::debug!("a cancelled call ended with {}", error.code().as_str())
+            match interrupt::interruptible(move || !asked.is_wanted(), work) {
+                Err(error) if !sender.is_wanted() => {
+                    log::debug!("a cancelled call ended with {}", error.code().as_str());
                 }
-                (None, Ok(_)) => {}
+                outcome => sender.send(outcome),
             }
-            waker.0.wake();
         };
-        spawn_without_signals("okami-call", run).map_err(failed)?;
-        let filled = Arc::clone(&result);
-        let blocked = Pending::blocked(Some(finished), deadline(Duration::MAX), move || {
-            filled.lock().is_some()
-        });
-        Ok(blocked.map(move |()| result.lock().take().unwrap_or(Err(Error::interrupted()))))
+        spawn_without_signals("okami-call", run).map_err(|e| Error::io("start a thread", e))?;
+        Ok(result.map(|outcome| outcome.unwrap_or(Err(Error::interrupted()))))
     })
 }
