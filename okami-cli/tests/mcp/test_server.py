@@ -180,7 +180,6 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
     async with connect() as client:
         await call(client, "terminal_open", name="t", shell="sh")
         first = await call(client, "terminal_run", terminal="t", cmd=GATE, timeout=0)
-        server = int((folder / "server.pid").read_text())
         waits = [
             (
                 "terminal_wait",

@@ -19,7 +19,7 @@ use crate::supervisor::{Child, Mailbox, Supervisor};
 use crate::transcript::{Decoder, QUIET, Search, Transcript, compile};
 use crate::{Error, Result, Screen, limits};
 
-/// The rows that its screen keeps after they have scrolled away.
+/// The rows that its screen keeps after they have scrolled away, and the most lines in a tail.
 const HISTORY: usize = 10_000;
 
 /// One child on a terminal or pipes, inside this process.
@@ -244,7 +244,7 @@ impl Session {
     pub fn tail(&self, lines: usize) -> String {
         let inner = self.shared.drained();
         let live = inner.tail().live;
-        let from = live.end().saturating_sub(lines as u64);
+        let from = live.end().saturating_sub(lines.min(HISTORY) as u64);
         let all =
             inner.recent.since(from).chain(live.numbered().filter(|&(number, _)| number >= from));
         all.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
