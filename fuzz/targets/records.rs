@@ -28,7 +28,7 @@ fn place(name: &str) -> Option<String> {
     Some(match name.split_once('.') {
         _ if name == "okami.yaml" || name == "okami.local.yaml" => format!("/w/{name}"),
         _ if name == "graph.json" => format!("{JOBS}/../{name}"),
-        _ if name == "journal" || name == "catalog" => format!("{JOBS}/index/{name}"),
+        _ if name == "journal" => format!("{JOBS}/index/{name}"),
         _ if name == "schedules/1.json" => format!("{JOBS}/{name}"),
         _ if IN_PROCESS.contains(&name) => format!("/w/.okami/processes/{ID}/{name}"),
         Some((first, kind @ ("txt" | "idx"))) => {

@@ -247,3 +247,25 @@ fn a_copy_of_a_workspace_of_format_1_cannot_touch_the_originals_job() {
     signal(number(&job["keeper_pid"]), Signal::SIGTERM);
     assert_eq!(s.exited("job")["signal"], "TERM");
 }
+
+#[test]
+fn a_terminal_of_format_1_is_read_and_takes_commands_after_a_restart() {
+    let Some(old) = format_1_program() else { return skip("run scripts/build-format-1") };
+    let s = Scratch::new();
+    let open = "terminal open t -d --shell dash";
+    let run_in =
+        |program: &Path, words: &str| s.bash(&format!("export HOME=$PWD; {program:?} {words}"));
+    assert_eq!(run_in(&old, open).code, 0);
+    assert_eq!(run_in(&old, "terminal run t -- 'echo $((6 * 7))'").out, "42\n");
+    let new = Path::new(OKAMI);
+    until("the screen is on disk", || run_in(new, "process log t").out.contains("42\n"));
+    let refused = run_in(new, "terminal run t -- true");
+    assert!(refused.code != 0 && refused.err.contains("restart"), "{}", refused.err);
+
+    let restarted = run_in(new, "terminal restart t");
+    assert_eq!(restarted.code, 0, "{}", restarted.err);
+    let ran =
+        s.call("terminal_run", json!({"terminal": "t", "cmd": "echo new", "wait_for_prompt": 60}));
+    assert_eq!(fields(&ran, "command output"), json!(["c2", "new"]));
+    assert!(s.log("t").contains("42\n"));
+}

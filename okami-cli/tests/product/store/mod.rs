@@ -12,5 +12,6 @@ use std::io::Write;
 /// Says so past the capture of the test's output.
 fn skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "*** SKIPPED {test}: {reason} ***").unwrap();
+    let line = format!("*** SKIPPED {test}: {reason} ***\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
