@@ -33,8 +33,8 @@ pub(super) struct Connection {
     /// Keeps two threads' frames apart, and has what is to go before the next.
     sending: Mutex<&'static [u8]>,
     incoming: Mutex<Incoming>,
-    /// Where it goes when nobody uses it, and the folder of its keeper's record.
-    pool: Option<(Pool, PathBuf)>,
+    /// Where it goes when nobody uses it, with the folder and the forks of an [`Idle`].
+    pool: Option<(Pool, PathBuf, u64)>,
 }
 
 #[derive(Debug, Default)]
@@ -60,15 +60,22 @@ impl Connection {
     /// To the keeper of the record in `folder`: one that other calls share, an idle one, or a new one.
     pub(super) fn to(folder: &Path, pool: Option<&Pool>) -> io::Result<Arc<Connection>> {
         let open = || {
-            let mut connection = match pool.and_then(|pool| pool.take(folder, std::process::id())) {
-                Some(Idle { host, socket, frames, last_request, .. }) => {
+            let forks = os::forks();
+            let mut connection = match pool.and_then(|pool| pool.take(folder)) {
+                Some(Idle { socket, frames, last_request, .. }) => {
                     let incoming =
                         Mutex::new(Incoming { frames, last_request, ..Incoming::default() });
-                    Connection { socket, host, sending: Mutex::default(), incoming, pool: None }
+                    Connection {
+                        socket,
+                        host: std::process::id(),
+                        sending: Mutex::default(),
+                        incoming,
+                        pool: None,
+                    }
                 }
                 None => Connection::over(os::socket::connect(folder, SOCKET)?)?,
             };
-            connection.pool = pool.map(|pool| (pool.clone(), folder.to_owned()));
+            connection.pool = pool.map(|pool| (pool.clone(), folder.to_owned(), forks));
             Ok(Arc::new(connection))
         };
         pending::shared(
@@ -135,12 +142,9 @@ impl Source for Connection {
         }
         // The rest are late answers to requests that were cancelled.
         for frame in frames {
-            incoming
-                .inboxes
-                .get_mut(&frame.request)
-                .into_iter()
-                .zip([frame])
-                .for_each(|(inbox, it)| inbox.push(it));
+            if let Some(inbox) = incoming.inboxes.get_mut(&frame.request) {
+                inbox.push(frame);
+            }
         }
     }
 }
@@ -149,10 +153,12 @@ impl Drop for Connection {
     fn drop(&mut self) {
         let Incoming { frames, last_request, broken, is_spent, .. } =
             std::mem::take(self.incoming.get_mut());
-        if let Some((pool, folder)) = self.pool.take().filter(|_| broken.is_none() && !is_spent) {
+        if let Some((pool, folder, forks)) =
+            self.pool.take().filter(|_| broken.is_none() && !is_spent)
+        {
             pool.put(Idle {
                 folder,
-                host: self.host,
+                forks,
                 socket: Arc::clone(&self.socket),
                 frames,
                 last_request,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::os;
 use crate::protocol::FrameReader;
 
 const MOST_IDLE: usize = 8;
@@ -18,18 +19,18 @@ pub(crate) struct Pool(Arc<Mutex<Vec<Idle>>>);
 pub(super) struct Idle {
     /// That of the keeper's record.
     pub folder: PathBuf,
-    /// The process that made it. A fork has a copy, and must not use it.
-    pub host: u32,
+    /// [`os::forks`] when it was made. A fork's copy would hide this process's death from the keeper.
+    pub forks: u64,
     pub socket: Arc<UnixStream>,
     pub frames: FrameReader,
     pub last_request: u64,
 }
 
 impl Pool {
-    pub(super) fn take(&self, folder: &Path, host: u32) -> Option<Idle> {
+    pub(super) fn take(&self, folder: &Path) -> Option<Idle> {
         // In a fork, the lock may be held for good.
         let mut idle = self.0.try_lock()?;
-        idle.retain(|one| one.host == host);
+        idle.retain(|one| one.forks == os::forks());
         idle.extract_if(.., |one| one.folder == folder).next()
     }
 

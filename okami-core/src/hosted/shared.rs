@@ -29,7 +29,7 @@ pub(super) struct Inner {
 
 impl Inner {
     fn advance(&mut self) {
-        for effect in self.supervisor.advance() {
+        for effect in self.supervisor.advance(true) {
             match effect {
                 Effect::Transcribe(entry) => {
                     _ = self

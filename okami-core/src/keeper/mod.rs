@@ -5,6 +5,7 @@ mod end;
 mod home;
 mod launch;
 mod listener;
+mod queue;
 mod recorder;
 mod run;
 mod scheduler;

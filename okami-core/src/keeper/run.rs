@@ -14,6 +14,7 @@ use super::diagnostics;
 use super::end::end_job;
 use super::home::Home;
 use super::listener::Listener;
+use super::queue::Queue;
 use super::recorder::Recorder;
 use super::scheduler::Scheduler;
 use super::serve::Keeper;
@@ -100,7 +101,8 @@ fn start(
         secret_files,
     };
     let backlog = if job.size.is_some() { TERMINAL_BACKLOG } else { PIPE_BACKLOG };
-    let queue = recorder.start(backlog, log_lines).map_err(|error| supervisor.abandon(error))?;
+    let queue = Arc::new(Queue::new(backlog, Arc::clone(&supervisor.sender().waker)));
+    recorder.start(Arc::clone(&queue), log_lines).map_err(|error| supervisor.abandon(error))?;
     if request.host.is_some() && host.is_none() {
         end_job(&mut supervisor, KilledBy::HostGone);
     }

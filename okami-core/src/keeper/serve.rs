@@ -1,6 +1,6 @@
 //! A keeper's loop, from the job's start until all of it has gone.
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use super::end::end_job;
 use super::home::Home;
 use super::listener::Listener;
-use super::recorder::{Queue, Work};
+use super::queue::{Queue, Work};
 use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
-use crate::os::signal::{OsSignal, SignalReceiver};
-use crate::os::{self, ProcessHandle, log_failure};
+use crate::os::signal::{SignalReceiver, OsSignal};
+use crate::os::{self, ProcessHandle, log_failure, poll};
 use crate::policy::PolicyContext;
 use crate::protocol::Message;
 use crate::session::{Caller, Request};
@@ -27,7 +27,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 pub(super) struct Keeper {
     pub home: Arc<Home>,
     pub supervisor: Supervisor,
-    pub queue: Queue,
+    pub queue: Arc<Queue>,
     pub ticker: Ticker,
     pub listener: Listener,
     pub scheduler: Arc<Scheduler>,
@@ -42,41 +42,50 @@ impl Keeper {
     pub(super) fn serve(mut self, mut signals: SignalReceiver) {
         let (mut last_output, mut leave_at) = (self.supervisor.machine.last_output(), None);
         loop {
-            let (effects, machine) = (self.supervisor.advance(), &self.supervisor.machine);
+            let (effects, machine) =
+                (self.supervisor.advance(self.has_room()), &self.supervisor.machine);
             let has_output =
                 std::mem::replace(&mut last_output, machine.last_output()) != machine.last_output();
-            if has_output || !effects.is_empty() {
-                self.queue.push(Work::Effects(effects, has_output));
+            self.queue.push_effects(effects, has_output);
+            if let Some(work) =
+                self.ticker.tick(machine, Instant::now()).filter(|_| self.queue.has_room(true))
+            {
+                self.queue.push(work);
             }
-            let now = Instant::now();
-            self.ticker.tick(machine, now).into_iter().for_each(|work| self.queue.push(work));
             if machine.status().state.has_ended() {
                 self.scheduler.close();
             }
             if machine.status().is_over() {
                 self.queue.flush();
-                if self.supervisor.is_done() || *leave_at.get_or_insert(now + FAREWELL) <= now {
+                if self.supervisor.is_done()
+                    || *leave_at.get_or_insert(poll::deadline(FAREWELL)) <= Instant::now()
+                {
                     break;
                 }
             }
-            self.sleep(&mut signals, now, leave_at);
+            self.sleep(&mut signals, leave_at);
         }
+        self.supervisor.hang_up();
+        self.queue.push_effects(self.supervisor.advance(true), false);
+        self.queue.flush();
         let socket = self.home.folder().path().join(SOCKET);
         log_failure("remove the socket", std::fs::remove_file(socket));
         self.scheduler.await_runs(FAREWELL);
     }
 
+    fn has_room(&self) -> bool {
+        self.queue.has_room(self.supervisor.machine.person_waits(Instant::now()))
+    }
+
     /// Until something happens, which it then takes in.
-    fn sleep(&mut self, signals: &mut SignalReceiver, now: Instant, leave_at: Option<Instant>) {
+    fn sleep(&mut self, signals: &mut SignalReceiver, leave_at: Option<Instant>) {
+        let sleep = self.supervisor.sleep(self.has_room());
         let until = [self.ticker.next_due(), self.listener.paused_until, self.deadline, leave_at];
         let mut others = vec![signals.as_fd()];
         others.extend(self.host.iter().flat_map(|(lease, host)| [lease.as_fd(), host.as_fd()]));
         let listener = others.len();
-        others.extend(self.listener.fd(now));
-        let woken = self
-            .supervisor
-            .sleep(self.queue.has_room())
-            .wait(&others, until.into_iter().flatten().min());
+        others.extend(self.listener.fd(Instant::now()));
+        let woken = sleep.wait(&others, until.into_iter().flatten().min());
 
         let (home, scheduler) = (&self.home, &self.scheduler);
         self.supervisor
@@ -91,7 +100,13 @@ impl Keeper {
                 _ => end_job(&mut self.supervisor, KilledBy::Shutdown),
             }
         }
-        if self.host.take_if(|_| woken.by(1) || woken.by(2)).is_some()
+        // A poll that fails has every source look ready.
+        let is_ready =
+            |fd: BorrowedFd| matches!(poll::readable(&[fd], Some(Instant::now())), Ok(Some(_)));
+        let has_gone = |(lease, host): &mut (UnixStream, ProcessHandle)| {
+            (woken.by(1) && is_ready(lease.as_fd())) || (woken.by(2) && is_ready(host.as_fd()))
+        };
+        if self.host.take_if(has_gone).is_some()
             && !self.supervisor.machine.person_has_used_terminal()
         {
             end_job(&mut self.supervisor, KilledBy::HostGone);

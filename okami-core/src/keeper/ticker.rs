@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::recorder::Work;
+use super::queue::Work;
 use crate::session::Machine;
 use crate::transcript::QUIET;
 

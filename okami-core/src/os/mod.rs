@@ -48,5 +48,6 @@ pub(crate) use native::{
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};
 pub(crate) use system::{
-    KEEPER_NAME, MaskedPaths, find_on_path, is_executable, is_shortage, log_failure, user_and_group,
+    KEEPER_NAME, MaskedPaths, find_on_path, forks, is_executable, is_shortage, log_failure,
+    user_and_group,
 };

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use nix::sys::signal::{SigSet, SigmaskHow};
 use serde::{Deserialize, Serialize};
@@ -55,6 +57,18 @@ pub(crate) fn spawn_without_signals(
     let spawned = std::thread::Builder::new().name(name.to_owned()).spawn(work);
     before.thread_set_mask()?;
     spawned.map(drop)
+}
+
+/// A number that changes, in both processes, whenever this one forks.
+pub(crate) fn forks() -> u64 {
+    static FORKS: AtomicU64 = AtomicU64::new(0);
+    static COUNTING: Once = Once::new();
+    extern "C" fn count() {
+        FORKS.fetch_add(1, Ordering::SeqCst);
+    }
+    // SAFETY: `count` only adds to an atomic, which is safe on either side of a fork.
+    COUNTING.call_once(|| _ = unsafe { libc::pthread_atfork(None, Some(count), Some(count)) });
+    FORKS.load(Ordering::SeqCst)
 }
 
 /// The value of `result`. Its error, which the caller can do nothing about, goes to the log.

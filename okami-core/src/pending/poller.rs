@@ -46,7 +46,9 @@ impl Poller {
     }
 
     pub(super) fn park(&self, parked: Parked) {
-        self.parked.lock().iter_mut().zip([parked]).for_each(|(all, one)| all.push(one));
+        if let Some(all) = self.parked.lock().as_mut() {
+            all.push(parked);
+        }
         self.waker.wake();
     }
 

@@ -26,6 +26,20 @@ pub(crate) enum Effect {
     Repaint(Box<Repaint>),
 }
 
+impl Effect {
+    /// About how much text it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Effect::Transcribe(Entry::Text(text)) => text.len(),
+            Effect::Transcribe(Entry::Write(live) | Entry::Command(_, live))
+            | Effect::Status(_, live) => live.bytes(),
+            Effect::Report(report) => report.live.bytes(),
+            Effect::Repaint(repaint) => repaint.live.bytes(),
+            _ => 0,
+        }
+    }
+}
+
 /// Work that may block.
 pub(crate) enum Task {
     /// Gives the policy that holds now, unless that refuses one of `commands` in this shell.

@@ -28,6 +28,8 @@ use crate::transcript::{Decoder, Entry, EscapeFilter};
 /// on that, it is asked: this soon after output or input, and then less and less often.
 const FIRST_PROBE: Duration = Duration::from_millis(2);
 const LATER_PROBES: Duration = Duration::from_millis(250);
+/// How long after a key output may be its echo.
+const ECHO: Duration = Duration::from_millis(500);
 
 /// What has become of the job's processes.
 pub(crate) enum ChildChange {
@@ -53,7 +55,10 @@ pub(crate) struct Machine {
     /// In order of arrival.
     calls: Vec<Call>,
     answers: Vec<(Caller, Result<Answer>)>,
+    /// The output has not been drained since.
+    has_new_request: bool,
     last_probe: Instant,
+    last_key: Option<Instant>,
 }
 
 struct Call {
@@ -97,7 +102,18 @@ impl Machine {
         };
         let (status, shell, (calls, answers)) =
             (Status::running(leader), shell.map(Box::new), Default::default());
-        Machine { display, keyboard, status, shell, contained, calls, answers, last_probe: now }
+        Machine {
+            display,
+            keyboard,
+            status,
+            shell,
+            contained,
+            calls,
+            answers,
+            has_new_request: false,
+            last_probe: now,
+            last_key: None,
+        }
     }
 
     fn open<'a>(
@@ -157,8 +173,15 @@ impl Machine {
         check_running(&self.status.state)
     }
 
+    /// Whether the person's keys are held, or their echo may still be to come.
+    pub(crate) fn person_waits(&self, now: Instant) -> bool {
+        self.keyboard.held.is_some() || self.last_key.is_some_and(|at| now < at + ECHO)
+    }
+
+    /// Whether a request is under way, or the end of a command is still to be confirmed.
     pub(crate) fn has_requests(&self) -> bool {
         !self.calls.is_empty()
+            || self.shell.as_ref().is_some_and(|it| !it.commands.unconfirmed.is_empty())
     }
 
     /// Reads output once, and returns how many bytes that gave.
@@ -181,6 +204,7 @@ impl Machine {
         viewer: &Caller,
         bytes: &[u8],
     ) {
+        self.last_key = Some(now);
         let (shell, mut console) = self.open(kernel, now);
         person::press(shell, &mut console, viewer, bytes);
     }
@@ -227,8 +251,8 @@ impl Machine {
         caller: &Caller,
         request: Request,
     ) -> Result<Box<dyn Operation>> {
-        let (mut shell, mut console) = self.open(kernel, now);
-        output::drain(shell.as_deref_mut(), &mut console);
+        self.has_new_request = true;
+        let (shell, mut console) = self.open(kernel, now);
         let look = |probe, command, secrets| Box::new(op::Look { probe, command, secrets });
         Ok(match request {
             Request::Look { probe, command } => look(probe, command, Vec::new()),
@@ -328,7 +352,7 @@ impl Machine {
             ChildChange::Continued => status.state = State::Running,
             ChildChange::SurvivorsGone => status.survivors = 0,
             ChildChange::Replaced(leader, hook_folder) => {
-                status.leader = leader;
+                (status.leader, console.display.closed) = (leader, false);
                 shell
                     .into_iter()
                     .for_each(|shell| shell.replaced(&mut console, hook_folder.clone()));
@@ -349,28 +373,38 @@ impl Machine {
     }
 
     /// Does all that is due, and returns when something next will be.
-    pub(crate) fn advance(&mut self, kernel: &dyn Kernel, now: Instant) -> Option<Instant> {
+    ///
+    /// Most requests take in output as they go. So with no room for its effects, only the urgent
+    /// ones go on.
+    pub(crate) fn advance(
+        &mut self,
+        kernel: &dyn Kernel,
+        now: Instant,
+        has_room: bool,
+    ) -> Option<Instant> {
+        if has_room && std::mem::take(&mut self.has_new_request) {
+            self.drain(kernel, now);
+        }
+        let has_ended = self.status.state.has_ended();
+        let has_chores = |shell: &Shell| !has_ended && (has_room || shell.turn.is_some());
         let (shell, mut console) = self.open(kernel, now);
         console.send_input(&[]);
         console.keyboard.agents.needs_room = false;
-        if let Some(shell) = shell.filter(|_| !console.status.state.has_ended()) {
+        if let Some(shell) = shell.filter(|shell| has_chores(shell)) {
             chores::run(shell, &mut console);
         }
-        let is_due = self.next_probe().is_some_and(|at| at <= now);
+        let is_due = has_room && self.next_probe().is_some_and(|at| at <= now);
         let probed = is_due.then(|| self.probe(kernel, now));
         let (version, inputs) = (self.display.version, self.keyboard.inputs);
-        let (mut wake, lanes) = self.step_calls(kernel, now, probed == Some(Some(true)));
+        let (mut wake, lanes) = self.step_calls(kernel, now, probed == Some(Some(true)), has_room);
         if !self.answers.is_empty() {
             self.report(kernel, now, probed.filter(|_| inputs == self.keyboard.inputs), &lanes);
         }
         // A later request may have changed what an earlier one waits for.
         wake.extend((version != self.display.version).then_some(now));
-        let chore = self
-            .shell
-            .as_deref()
-            .filter(|_| !self.status.state.has_ended())
-            .and_then(chores::next_due);
-        wake.into_iter().chain(chore).chain(self.next_probe()).min()
+        let chore =
+            self.shell.as_deref().filter(|shell| has_chores(shell)).and_then(chores::next_due);
+        wake.into_iter().chain(chore).chain(self.next_probe().filter(|_| has_room)).min()
     }
 
     /// Returns when they want to be stepped again, and the lanes of those that are left.
@@ -379,13 +413,14 @@ impl Machine {
         kernel: &dyn Kernel,
         now: Instant,
         reader_waits: bool,
+        has_room: bool,
     ) -> (Vec<Instant>, Vec<Lane>) {
         let (mut calls, mut answers) =
             (std::mem::take(&mut self.calls), std::mem::take(&mut self.answers));
         let (mut wake, mut ahead, load) = (Vec::new(), Vec::new(), calls.len() as u32);
         let (mut shell, mut console) = self.open(kernel, now);
         calls.retain_mut(|Call { caller, operation, mailbox }| {
-            while !mailbox.awaits_task {
+            while !mailbox.awaits_task && (has_room || operation.is_urgent()) {
                 let (console, shell, ahead) = (&mut console, shell.as_deref_mut(), &ahead[..]);
                 let mut context =
                     Context { console, shell, caller, mailbox, ahead, reader_waits, load };

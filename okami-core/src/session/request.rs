@@ -58,6 +58,7 @@ pub(crate) enum Request {
     },
     /// Output is pushed, and keys are taken, until it is cancelled. The answer comes at the end.
     Attach(Attach),
+    #[serde(skip)]
     Resize {
         cols: u16,
         rows: u16,

@@ -67,6 +67,9 @@ impl Child {
         job.cwd = folder.filter(|folder| folder.is_dir()).map_or(job.cwd, Into::into);
         let old = std::mem::replace(&mut self.leader, job::spawn_on(&job, &files.all(), pty)?);
         os::child::reap(old.pid);
+        if let Tree::Marked { leader, .. } = &mut self.tree {
+            leader.clone_from(&self.leader);
+        }
         Ok(files.folder.clone())
     }
 

@@ -20,6 +20,7 @@ use crate::os::poll::{PollSet, Readiness};
 use crate::os::signal::{self, spawn_without_signals};
 use crate::os::tree::Tree;
 use crate::os::{log_failure, pipe};
+use crate::panic::catching;
 use crate::policy::PolicyContext;
 use crate::protocol::{Frame, FrameKind, FrameReader, Message};
 use crate::session::{
@@ -119,9 +120,10 @@ impl Supervisor {
         Ok(())
     }
 
-    /// Closes every connection.
+    /// Closes every connection, and cancels all that is under way.
     pub(crate) fn hang_up(&mut self) {
         self.connections.drain(..).for_each(|one| _ = one.peer.socket.shutdown(Shutdown::Both));
+        self.machine.cancel(&self.child, Instant::now(), |_| true);
     }
 
     pub(crate) fn request(&mut self, caller: Caller, request: Request) {
@@ -139,15 +141,15 @@ impl Supervisor {
         self.machine.status().is_over() && !self.machine.has_requests() && !has_unsent()
     }
 
-    /// Without `takes_output`, the child waits once the kernel's buffer is full.
-    pub(crate) fn sleep(&self, takes_output: bool) -> Sleep {
+    /// Without room for its effects, the child waits once the kernel's buffer is full.
+    pub(crate) fn sleep(&self, has_room: bool) -> Sleep {
         let mut sources: Vec<(Arc<dyn AsFd + Send + Sync>, _, _)> =
             vec![(self.sender().waker.clone(), true, false)];
         for Connection { peer, viewer, .. } in &self.connections {
             let is_read = viewer.is_none() || self.machine.keys_waiting() < MOST_KEYS;
             sources.push((peer.clone(), is_read, peer.has_unsent()));
         }
-        let (read, write) = (takes_output && self.machine.is_reading(), self.machine.needs_room());
+        let (read, write) = (has_room && self.machine.is_reading(), self.machine.needs_room());
         if read || write {
             sources.push((self.child.channel.clone(), read, write));
         }
@@ -232,11 +234,11 @@ impl Supervisor {
     }
 
     /// Lets the session act, and returns the effects that are for its transcript, in order.
-    pub(crate) fn advance(&mut self) -> Vec<Effect> {
+    pub(crate) fn advance(&mut self, has_room: bool) -> Vec<Effect> {
         for connection in self.connections.iter().filter(|one| one.peer.flush()) {
             connection.viewer.iter().for_each(|viewer| self.machine.resume(viewer));
         }
-        self.due = self.machine.advance(&self.child, Instant::now());
+        self.due = self.machine.advance(&self.child, Instant::now(), has_room);
         let effects = self.machine.take_effects();
         let for_transcript = |effect| {
             match effect {
@@ -256,9 +258,9 @@ impl Supervisor {
             sender.post(move |it: &mut Supervisor| it.machine.task_finished(&caller, result))
         };
         let on_thread = finish.clone();
-        if let Err(error) =
-            spawn_without_signals("okami-task", move || on_thread(run_task(task, &*runner, &tree)))
-        {
+        if let Err(error) = spawn_without_signals("okami-task", move || {
+            on_thread(catching(|| run_task(task, &*runner, &tree)))
+        }) {
             finish(Err(Error::io("start a thread", error)));
         }
     }

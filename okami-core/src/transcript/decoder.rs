@@ -39,6 +39,13 @@ pub(crate) struct LiveText {
     pub(super) is_full_screen: bool,
 }
 
+impl LiveText {
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len()
+            + self.rows.iter().flat_map(|it| &it.rows).map(|(row, ..)| row.len()).sum::<usize>()
+    }
+}
+
 impl Decoder {
     /// For a terminal with this `screen`, or a pipe that holds `line_bytes` of a line at most.
     pub(crate) fn new(screen: Option<Screen>, line_bytes: usize) -> Decoder {

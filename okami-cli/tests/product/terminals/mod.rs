@@ -11,6 +11,7 @@ macro_rules! on_shells {
 mod arbitration;
 mod attaching;
 mod commands;
+mod keeper;
 mod lifecycle;
 mod passwords;
 mod reach;

@@ -16,27 +16,19 @@ pub(super) mod waiting;
 use std::io;
 use std::path::PathBuf;
 
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal as OsSignal, sigaction};
-
 /// Every orphan goes to launchd.
 pub(super) const KEEPER_ADOPTS_ORPHANS: bool = false;
 /// `waitid` reports a child that has continued, but is not woken by one.
 pub(super) const WAIT_WAKES_ON_CONTINUE: bool = false;
-/// `MAX_INPUT`, less the newline.
 /// There is no output flag that turns letters into capitals.
 pub(super) const UPPER_CASE: libc::tcflag_t = 0;
+/// `MAX_INPUT`, less the newline.
 pub(super) const CANONICAL_LINE: usize = 1023;
 /// The variable that makes text UTF-8 and changes nothing else, with its value.
 pub(crate) const UTF8_LOCALE: (&str, &str) = ("LC_CTYPE", "UTF-8");
 
 /// Readies this process to be a keeper. It cannot be renamed, so only its first argument says so.
 pub(crate) fn become_keeper() -> io::Result<()> {
-    extern "C" fn never_called(_: libc::c_int) {}
-    // A signal that is ignored by default is dropped even while it is blocked and waited for.
-    let action =
-        SigAction::new(SigHandler::Handler(never_called), SaFlags::empty(), SigSet::empty());
-    // SAFETY: the handler does nothing.
-    unsafe { sigaction(OsSignal::SIGIO, &action) }?;
     Ok(())
 }
 

@@ -16,6 +16,10 @@ pub(in crate::session) struct Attach {
 }
 
 impl Operation for Attach {
+    fn is_urgent(&self) -> bool {
+        true
+    }
+
     fn step(&mut self, Context { console, caller, mailbox, .. }: &mut Context) -> Step<Progress> {
         let (display, has_ended) = (&mut *console.display, console.status.state.has_ended());
         let (screen_size, cursor) = (display.size().unwrap_or_default(), display.cursor());

@@ -77,6 +77,10 @@ impl SendSignal {
 }
 
 impl Operation for SendSignal {
+    fn is_urgent(&self) -> bool {
+        true
+    }
+
     fn step(&mut self, context: &mut Context) -> Step<Progress> {
         let now = context.console.now;
         let until = match self.until {
@@ -109,6 +113,10 @@ impl Kill {
 }
 
 impl Operation for Kill {
+    fn is_urgent(&self) -> bool {
+        true
+    }
+
     fn step(&mut self, context: &mut Context) -> Step<Progress> {
         let now = context.console.now;
         if let Some(result) = context.mailbox.task_result.take() {

@@ -25,6 +25,10 @@ pub(in crate::session) struct Interrupt {
 }
 
 impl Operation for Interrupt {
+    fn is_urgent(&self) -> bool {
+        true
+    }
+
     fn step(&mut self, context: &mut Context) -> Step<Progress> {
         let (id, now) = (self.command, context.console.now);
         if let Some(result) = context.mailbox.task_result.take() {

@@ -23,6 +23,11 @@ pub(in crate::session) trait Operation: Send {
         true
     }
 
+    /// Whether it goes on while the disk is behind.
+    fn is_urgent(&self) -> bool {
+        false
+    }
+
     /// The queue in which it waits for those that came before it.
     fn lane(&self, _shell: Option<&Shell>) -> Option<Lane> {
         None

@@ -158,7 +158,9 @@ impl PtyWriter {
     fn send(&self, bytes: &[u8], context: &mut Context, permit: Permit) -> Step<usize> {
         permit(context)?;
         let (console, written) = (&mut *context.console, self.written);
-        match console.kernel.write(bytes) {
+        // The person's keys that have found no room yet come first.
+        let is_first = console.keyboard.outbox.is_empty();
+        match if is_first { console.kernel.write(bytes) } else { Ok(0) } {
             Ok(count @ 1..) => {
                 console.note_input();
                 Ok(count)

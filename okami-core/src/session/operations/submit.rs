@@ -26,6 +26,8 @@ use crate::{Error, ErrorCode, Result};
 const SETTLE: Duration = Duration::from_secs(5);
 /// For a moment after output or keys, time alone can change the verdict. It is asked this often.
 const RETRY: Duration = Duration::from_millis(250);
+/// A judgement that is older than this may predate a change of the settings.
+const FRESH: Duration = Duration::from_millis(100);
 /// How often an editor that ignores the private key is reset.
 const RESETS: usize = 3;
 
@@ -37,7 +39,8 @@ pub(in crate::session) struct Submit {
     epoch: u64,
     policy: Option<PolicyContext>,
     /// The surroundings in which the policy has allowed it.
-    allowed_in: Option<CommandEnv>,
+    allowed_in: Option<Surroundings>,
+    allowed_at: Instant,
     gate: Option<Gate>,
     /// The turn that it waits for, and the command that went in with that.
     turn: Option<(u64, Option<Sent>)>,
@@ -81,6 +84,7 @@ impl Submit {
             epoch,
             policy,
             allowed_in,
+            allowed_at: now,
             gate: None,
             turn: None,
             resets: 0,
@@ -99,7 +103,8 @@ impl Submit {
 
     fn is_allowed(&self, shell: &Shell, console: &Console) -> bool {
         self.allowed_in.as_ref().is_some_and(|then| {
-            (then.uses, then.remote) == (shell.uses, shell.grant.is_some())
+            console.now < self.allowed_at + FRESH
+                && (then.uses, then.remote) == (shell.uses, shell.grant.is_some())
                 && shell.folder(console).is_none_or(|now| Some(now) == then.folder)
         })
     }
@@ -215,7 +220,7 @@ impl Submit {
 impl Operation for Submit {
     fn step(&mut self, context: &mut Context) -> Step<Progress> {
         if let Some(result) = context.mailbox.task_result.take() {
-            self.policy = result?;
+            (self.policy, self.allowed_at) = (result?, context.console.now);
         }
         if let Some((turn, sent)) = self.turn {
             let (shell, console) = context.terminal()?;

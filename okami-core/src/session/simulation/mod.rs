@@ -195,7 +195,7 @@ impl Race {
         }
         self.now += Duration::from_micros(self.rng.u64(..2000));
         self.machine.resume(&self.viewer);
-        self.machine.advance(&self.world, self.now);
+        self.machine.advance(&self.world, self.now, self.rng.u8(..10) > 0);
         self.machine.take_effects().into_iter().for_each(|effect| self.carry_out(effect));
         while let Ok((job, answer)) = self.answers.1.try_recv() {
             self.hear(job, answer);
