@@ -4,16 +4,16 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crossbeam_channel::Receiver;
 use jiff::Timestamp;
+
+use super::queue::{Queue, Work};
 
 /// A file that has grown past this is copied over the one before it, and emptied.
 const MOST_BYTES: u64 = 128 << 10;
-/// While the disk stalls, lines past this many are dropped.
-const MOST_WAITING: usize = 256;
 
-struct Logger(crossbeam_channel::Sender<String>);
+struct Logger(Arc<Queue>);
 
 impl log::Log for Logger {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
@@ -21,21 +21,19 @@ impl log::Log for Logger {
     }
 
     fn log(&self, record: &log::Record) {
-        if self.enabled(record.metadata()) && self.0.len() < MOST_WAITING {
-            let _ = self.0.send(format!("{} {}", record.level(), record.args()));
+        if self.enabled(record.metadata()) && self.0.has_room(true) {
+            self.0.push(Work::Log(format!("{} {}", record.level(), record.args())));
         }
     }
 
     fn flush(&self) {}
 }
 
-/// Has all that this process logs go to the receiver, so that logging never waits for the disk.
-pub(super) fn capture() -> Receiver<String> {
-    let (sender, lines) = crossbeam_channel::unbounded();
-    if log::set_logger(Box::leak(Box::new(Logger(sender)))).is_ok() {
+/// Has all that this process logs go to the worker, so that logging never waits for the disk.
+pub(super) fn capture(queue: Arc<Queue>) {
+    if log::set_logger(Box::leak(Box::new(Logger(queue)))).is_ok() {
         log::set_max_level(log::LevelFilter::Debug);
     }
-    lines
 }
 
 /// The file, which is made with its first line.

@@ -6,8 +6,6 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Receiver;
-
 use super::diagnostics::KeeperLog;
 use super::end::end_job;
 use super::queue::{Queue, Work};
@@ -33,6 +31,7 @@ pub(super) struct Recorder {
     pub transcript: Transcript,
     pub watches: Watches,
     pub secret_files: SecretFiles,
+    pub log: KeeperLog,
     pub deletion: DeletionWatch,
     pub supervisor: supervisor::Sender<Supervisor>,
     /// When the next thorough look at the files of secrets is due. Until there is output, none is.
@@ -42,24 +41,15 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub(super) fn start(self, queue: Arc<Queue>, log_lines: Receiver<String>) -> io::Result<()> {
-        spawn_without_signals("okami-disk", move || self.run(&queue, &log_lines))
+    pub(super) fn start(self, queue: Arc<Queue>) -> io::Result<()> {
+        spawn_without_signals("okami-disk", move || self.run(&queue))
     }
 
-    fn run(mut self, queue: &Queue, log_lines: &Receiver<String>) {
-        let mut log = KeeperLog::new(self.writer.folder().keeper_log());
-        let mut select = crossbeam_channel::Select::new();
-        let _ = (select.recv(&queue.receiver), select.recv(log_lines));
+    fn run(mut self, queue: &Queue) {
         loop {
-            match self.watches.next_due(Instant::now()).into_iter().chain(self.deleted_at).min() {
-                Some(due) => _ = select.ready_deadline(due),
-                None => _ = select.ready(),
-            }
-            for line in log_lines.try_iter() {
-                // There is nowhere left to tell of this failure.
-                let _ = log.append(&self.transcript.redact(&line));
-            }
-            let (batch, has_output) = queue.take_batch();
+            let due =
+                self.watches.next_due(Instant::now()).into_iter().chain(self.deleted_at).min();
+            let (batch, has_output) = queue.take_batch(due);
             self.look_for_secrets(&batch, has_output);
             for work in batch {
                 // Were this thread to end, no request would be answered again.
@@ -109,7 +99,9 @@ impl Recorder {
             Work::CheckDeletion if self.deletion.is_deleted() => {
                 self.deleted_at.get_or_insert(Instant::now() + DeletionWatch::GRACE);
             }
-            Work::CheckDeletion | Work::Flush(_) => {}
+            Work::CheckDeletion => {}
+            // There is nowhere left to tell of this failure.
+            Work::Log(line) => _ = self.log.append(&self.transcript.redact(&line)),
         }
     }
 

@@ -7,10 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crossbeam_channel::Receiver;
 use jiff::Timestamp;
 
-use super::diagnostics;
+use super::diagnostics::{self, KeeperLog};
 use super::end::end_job;
 use super::home::Home;
 use super::listener::Listener;
@@ -36,10 +35,10 @@ const TERMINAL_BACKLOG: usize = 4 << 20;
 
 pub(super) fn keep() -> io::Result<()> {
     os::become_keeper()?;
-    let (signals, log_lines) = (SignalReceiver::open()?, diagnostics::capture());
+    let signals = SignalReceiver::open()?;
     let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let request = spawn_request::receive::<SpawnRequest>(&mut BufReader::new(&host))?;
-    let started = request.and_then(|request| start(&request, &host, log_lines));
+    let started = request.and_then(|request| start(&request, &host));
     // If the host has died meanwhile, the job goes on all the same.
     let id = started.as_ref().map(|keeper| &keeper.home.record.id);
     log_failure("answer the host", spawn_request::send(&host, &id));
@@ -47,11 +46,11 @@ pub(super) fn keep() -> io::Result<()> {
     started.map(|keeper| keeper.serve(signals)).map_err(io::Error::other)
 }
 
-fn start(
-    request: &SpawnRequest,
-    lease: &UnixStream,
-    log_lines: Receiver<String>,
-) -> Result<Keeper> {
+fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
+    let mailbox = Mailbox::new().map_err(|error| Error::io("start the keeper", error))?;
+    let backlog = if request.job.size.is_some() { TERMINAL_BACKLOG } else { PIPE_BACKLOG };
+    let queue = Arc::new(Queue::new(backlog, Arc::clone(&mailbox.sender.waker)));
+    diagnostics::capture(Arc::clone(&queue));
     let store = Store::for_keeper(Path::new(&request.workspace))?;
     let (failed, job) = (|error| store.error(error), &request.job);
     let draft = store.draft(request.name.as_deref())?;
@@ -69,8 +68,7 @@ fn start(
     let mut record = record(request, draft.id.clone(), &redactor)?;
     let limits = LogLimits::for_cap(request.max_log_bytes);
     let mut writer = draft.create(&record, limits, earlier.as_ref())?;
-    let (listener, mailbox) =
-        (Listener::new(writer.folder().path()).map_err(failed)?, Mailbox::new().map_err(failed)?);
+    let listener = Listener::new(writer.folder().path()).map_err(failed)?;
     let decoder = Decoder::new(job.screen(0)?, limits.line_bytes);
     let watches = Watches::new(&request.watch, Instant::now())?.shown_as(&record.watch);
     let shell_files = (request.kind == Kind::Terminal)
@@ -92,6 +90,7 @@ fn start(
     let recorder = Recorder {
         name: request.name.clone().unwrap_or_default(),
         transcript: Transcript::new(writer.first_line, limits.line_bytes, Some(redactor)),
+        log: KeeperLog::new(writer.folder().keeper_log()),
         deletion: DeletionWatch::new(&store, writer.folder()),
         supervisor: supervisor.sender().clone(),
         next_look: None,
@@ -100,9 +99,7 @@ fn start(
         watches,
         secret_files,
     };
-    let backlog = if job.size.is_some() { TERMINAL_BACKLOG } else { PIPE_BACKLOG };
-    let queue = Arc::new(Queue::new(backlog, Arc::clone(&supervisor.sender().waker)));
-    recorder.start(Arc::clone(&queue), log_lines).map_err(|error| supervisor.abandon(error))?;
+    recorder.start(Arc::clone(&queue)).map_err(|error| supervisor.abandon(error))?;
     if request.host.is_some() && host.is_none() {
         end_job(&mut supervisor, KilledBy::HostGone);
     }

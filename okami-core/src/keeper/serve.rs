@@ -12,11 +12,11 @@ use super::queue::{Queue, Work};
 use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
-use crate::os::signal::{SignalReceiver, OsSignal};
+use crate::os::signal::{OsSignal, SignalReceiver};
 use crate::os::{self, ProcessHandle, log_failure, poll};
 use crate::policy::PolicyContext;
 use crate::protocol::Message;
-use crate::session::{Caller, Request};
+use crate::session::{Caller, Effect, Request};
 use crate::store::{BLANK, SOCKET};
 use crate::supervisor::{Peer, Supervisor};
 use crate::{Error, Result};
@@ -46,7 +46,10 @@ impl Keeper {
                 (self.supervisor.advance(self.has_room()), &self.supervisor.machine);
             let has_output =
                 std::mem::replace(&mut last_output, machine.last_output()) != machine.last_output();
-            self.queue.push_effects(effects, has_output);
+            // A program may print a file of secrets and remove it, so the worker must look at once.
+            let urgent =
+                (has_output && !machine.is_shell_alone()) || effects.iter().any(Effect::is_urgent);
+            self.queue.push_effects(effects, has_output, urgent);
             if let Some(work) =
                 self.ticker.tick(machine, Instant::now()).filter(|_| self.queue.has_room(true))
             {
@@ -66,7 +69,7 @@ impl Keeper {
             self.sleep(&mut signals, leave_at);
         }
         self.supervisor.hang_up();
-        self.queue.push_effects(self.supervisor.advance(true), false);
+        self.queue.push_effects(self.supervisor.advance(true), false, true);
         self.queue.flush();
         let socket = self.home.folder().path().join(SOCKET);
         log_failure("remove the socket", std::fs::remove_file(socket));

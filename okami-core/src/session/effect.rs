@@ -27,6 +27,11 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
+    /// Whether anyone waits for it.
+    pub(crate) fn is_urgent(&self) -> bool {
+        !matches!(self, Effect::Transcribe(_))
+    }
+
     /// About how much text it holds.
     pub(crate) fn bytes(&self) -> usize {
         match self {

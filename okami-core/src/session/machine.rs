@@ -173,6 +173,14 @@ impl Machine {
         check_running(&self.status.state)
     }
 
+    /// Whether this is a terminal whose shell is known to run no program.
+    pub(crate) fn is_shell_alone(&self) -> bool {
+        self.shell.as_ref().is_some_and(|shell| {
+            let is_brief = shell.commands.is_brief && shell.commands.running.is_some();
+            !shell.is_starting() && (is_brief || !self.keyboard.arbiter.runs_command())
+        })
+    }
+
     /// Whether the person's keys are held, or their echo may still be to come.
     pub(crate) fn person_waits(&self, now: Instant) -> bool {
         self.keyboard.held.is_some() || self.last_key.is_some_and(|at| now < at + ECHO)

@@ -1,5 +1,7 @@
 //! Turning a child's bytes into text, by way of a screen or of a filter for pipes.
 
+use std::cell::OnceCell;
+
 use okami_screen::Shown;
 
 use super::filter::Filter;
@@ -26,6 +28,8 @@ pub(crate) struct Decoder {
     final_lines: u64,
     is_midline: bool,
     finished: bool,
+    /// The live text and the cursor's offset in it, until the next change.
+    live: OnceCell<(String, usize)>,
 }
 
 /// What a program can still change, at one moment and unredacted.
@@ -56,10 +60,18 @@ impl Decoder {
             }
             None => Source::Pipe(Filter::new(line_bytes)),
         };
-        Decoder { source, done: String::new(), final_lines: 0, is_midline: false, finished: false }
+        Decoder {
+            source,
+            done: String::new(),
+            final_lines: 0,
+            is_midline: false,
+            finished: false,
+            live: OnceCell::new(),
+        }
     }
 
     pub(crate) fn feed(&mut self, bytes: &[u8]) {
+        self.live.take();
         match &mut self.source {
             Source::Pipe(filter) => filter.feed(bytes, &mut self.done),
             Source::Terminal(_) => _ = self.change_screen(|screen| screen.feed(bytes)),
@@ -82,11 +94,13 @@ impl Decoder {
 
     /// The screen's answers to the queries fed so far.
     pub(crate) fn take_replies(&mut self) -> Vec<u8> {
-        self.change_screen(Screen::take_replies).unwrap_or_default()
+        let Source::Terminal(screen) = &mut self.source else { return Vec::new() };
+        screen.take_replies()
     }
 
     fn change_screen<T>(&mut self, change: impl FnOnce(&mut Screen) -> T) -> Option<T> {
         let Source::Terminal(screen) = &mut self.source else { return None };
+        self.live.take();
         let result = change(screen);
         screen.drain_spool(|text| {
             if !text.is_empty() {
@@ -101,22 +115,30 @@ impl Decoder {
     /// Ends the output, and returns the text that was still live. Nothing may be fed afterwards.
     pub(crate) fn finish(&mut self) -> LiveText {
         if let Source::Pipe(filter) = &mut self.source {
+            self.live.take();
             filter.finish(&mut self.done);
         }
         // A full-screen program that died never gave its screen back, and it may say why.
         self.abandon_alternate();
         let last = self.live_text(false);
-        self.finished = true;
+        (self.finished, self.live) = (true, OnceCell::new());
         last
     }
 
+    fn live(&self) -> &(String, usize) {
+        self.live.get_or_init(|| {
+            let mut text = String::new();
+            let cursor = match &self.source {
+                _ if self.finished => 0,
+                Source::Pipe(filter) => filter.live_text(&mut text),
+                Source::Terminal(screen) => screen.live_text(&mut text),
+            };
+            (text, cursor)
+        })
+    }
+
     pub(crate) fn live_text(&self, with_rows: bool) -> LiveText {
-        let mut text = String::new();
-        let cursor = match &self.source {
-            _ if self.finished => 0,
-            Source::Pipe(filter) => filter.live_text(&mut text),
-            Source::Terminal(screen) => screen.live_text(&mut text),
-        };
+        let (text, cursor) = self.live().clone();
         let is_full_screen = self.is_full_screen();
         let rows = self.screen().filter(|_| with_rows || is_full_screen);
         LiveText { text, cursor, rows: rows.map(|it| it.shown(CELLS_ABOVE)), is_full_screen }
@@ -137,8 +159,8 @@ impl Decoder {
     }
 
     pub(crate) fn cursor_line_has_text(&self) -> bool {
-        let LiveText { text, cursor, .. } = self.live_text(false);
-        let (before, after) = text.as_bytes().split_at(cursor.min(text.len()));
+        let (text, cursor) = self.live();
+        let (before, after) = text.as_bytes().split_at((*cursor).min(text.len()));
         before.last().map_or(self.is_midline, |&last| last != b'\n')
             || after.first().is_some_and(|&first| first != b'\n')
     }

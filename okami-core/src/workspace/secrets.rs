@@ -1,6 +1,7 @@
 //! The secret values that a host has registered or has in its environment.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -26,6 +27,8 @@ pub(crate) struct Secrets(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     values: Mutex<BTreeSet<String>>,
+    /// This process's environment when it was last searched, and what that gave.
+    environment: Mutex<(Vec<(OsString, OsString)>, Vec<String>)>,
     starts: Mutex<Starts>,
     start_ended: Condvar,
 }
@@ -73,7 +76,7 @@ impl Secrets {
     pub(crate) fn redactor(&self, root: &Path) -> Redactor {
         let mut files = SecretFiles::new(root, root, |name| std::env::var_os(name));
         let mut redactor = Redactor::default();
-        redactor.learn([in_environment(), files.news(SearchScope::Thorough)].concat());
+        redactor.learn([self.in_environment(), files.news(SearchScope::Thorough)].concat());
         redactor.register(self.0.values.lock().clone());
         redactor
     }
@@ -81,10 +84,25 @@ impl Secrets {
     /// The values to hide wherever they are: those that are registered, and those in this process's
     /// environment that are no plain word. A keeper finds the rest itself.
     pub(super) fn values(&self) -> Vec<String> {
-        let mut all = in_environment();
+        let mut all = self.in_environment();
         all.retain(|value| is_hidden_anywhere(value));
         all.extend(self.0.values.lock().iter().cloned());
         all
+    }
+
+    fn in_environment(&self) -> Vec<String> {
+        let now = Vec::from_iter(std::env::vars_os());
+        let search = || {
+            held_by(
+                now.iter().map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy())),
+            )
+        };
+        // In a fork, the lock may be held for good.
+        let Some(mut last) = self.0.environment.try_lock() else { return search() };
+        if last.0 != now {
+            *last = (now.clone(), search());
+        }
+        last.1.clone()
     }
 
     /// To be called before a start reads the values.
@@ -144,9 +162,4 @@ fn tell_keepers(store: &Store, secrets: &[String]) -> Result<()> {
         "hide the secret everywhere",
         format_args!("{failures}; register it again, or kill what is named here"),
     ))
-}
-
-fn in_environment() -> Vec<String> {
-    let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-    held_by(std::env::vars_os().map(|(name, value)| (text(name), text(value))))
 }

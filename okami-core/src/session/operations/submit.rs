@@ -49,7 +49,7 @@ pub(in crate::session) struct Submit {
 
 /// What a judgement of a command depends on, besides the policy.
 #[derive(PartialEq)]
-struct CommandEnv {
+struct Surroundings {
     uses: u64,
     folder: Option<PathBuf>,
     remote: bool,
@@ -75,7 +75,7 @@ impl Submit {
         let (policy, folder) = submission.judged.take().unzip();
         let (epoch, uses) = shell.map_or((0, 0), |shell| (shell.epoch, shell.uses));
         let allowed_in =
-            folder.map(|it| CommandEnv { uses, folder: Some(it.into()), remote: false });
+            folder.map(|it| Surroundings { uses, folder: Some(it.into()), remote: false });
         let until = after(now, submission.wait_for_prompt);
         Submit {
             submission,
@@ -96,7 +96,7 @@ impl Submit {
         let Some(policy) = self.submission.recheck.clone() else { return Ok(()) };
         let (shell, console) = context.terminal()?;
         let (folder, remote) = (shell.folder(console), shell.grant.is_some());
-        self.allowed_in = Some(CommandEnv { uses: shell.uses, folder: folder.clone(), remote });
+        self.allowed_in = Some(Surroundings { uses: shell.uses, folder: folder.clone(), remote });
         let (commands, shell) = (vec![self.submission.cmd.clone()], shell.pid());
         context.start_task(Task::Judge { policy, commands, shell, folder, remote })
     }

@@ -54,7 +54,7 @@ impl Operation for Watch {
         let quiet_at = context.console.display.last_output + QUIET;
         let state = (context.console.display.version, now >= quiet_at, status.state.has_ended());
         let (version, was_quiet, had_ended) = self.pushed.unwrap_or((state.0, true, false));
-        if output && (version != state.0 || was_quiet < state.1) {
+        if output && (version != state.0 || (state.1 && !was_quiet)) {
             self.due.get_or_insert(now + GATHER * (1 + context.load / 16));
         }
         let is_urgent = std::mem::take(&mut context.mailbox.graph_changed)

@@ -85,7 +85,8 @@ pub(in crate::session) fn hear(shell: &mut Shell, console: &mut Console, payload
             }
         }
         Mark::Continuation { .. } => {
-            if shell.type_next_line(console).is_none() && running.is_none() {
+            let is_ours = shell.type_next_line(console).is_some() || running.is_some();
+            if !is_ours {
                 console.keyboard.arbiter.moved(ShellPhase::Continuation);
             }
         }

@@ -25,6 +25,9 @@ const SIZE: (u16, u16) = (40, 6);
 /// How many commands one terminal runs.
 const COMMANDS: usize = 200;
 
+/// With the number of its job.
+type Answer = (u64, Result<Snapshot>);
+
 struct Race {
     rng: Rng,
     world: World,
@@ -39,7 +42,7 @@ struct Race {
     waiting: HashMap<u64, Caller>,
     running: Option<Command>,
     last_job: u64,
-    answers: (Sender<(u64, Result<Snapshot>)>, Receiver<(u64, Result<Snapshot>)>),
+    answers: (Sender<Answer>, Receiver<Answer>),
     tasks: Vec<Caller>,
     refused: HashSet<u64>,
     /// The commands whose end was told, by their job's number.
