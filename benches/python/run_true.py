@@ -1,6 +1,7 @@
-"""The round trip of `true` in a shell, from Python: Okami, pexpect and libtmux."""
+"""`true` from Python: in a shell beside pexpect and libtmux, and as a job beside subprocess."""
 
 import os
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,8 +21,7 @@ Trip = Callable[[], None]
 
 
 @contextmanager
-def with_okami(home: Path) -> Iterator[Trip]:
-    agent = okami.Workspace(home).agent("bench")
+def with_okami(agent: okami.Workspace) -> Iterator[Trip]:
     agent.call("terminal_open", {"name": "t", "shell": "bash", "ephemeral": True})
 
     def trip() -> None:
@@ -72,30 +72,45 @@ def with_libtmux(home: Path) -> Iterator[Trip]:
         server.kill()
 
 
+def compare(title: str, trips: dict[str, Trip]) -> None:
+    """Prints the medians, and the ratio of the first to the last."""
+    times: dict[str, list[float]] = {name: [] for name in trips}
+    for _ in range(TURNS):
+        for name, trip in trips.items():
+            for _ in range(TRIPS):
+                started = time.perf_counter()
+                trip()
+                times[name].append((time.perf_counter() - started) * 1e3)
+    medians = [median(each) for each in times.values()]
+    figures = " | ".join(f"{figure:.3g}" for figure in medians)
+    print(f"\n{title}, in ms\n")
+    print(f"| | {' | '.join(trips)} | ratio |")
+    print("| --- |" + " --: |" * (len(trips) + 1))
+    print(f"| median | {figures} | {medians[0] / medians[-1]:.2f}× |")
+
+
 def main() -> None:
     with ExitStack() as stack:
         home = Path(stack.enter_context(TemporaryDirectory()))
         (home / ".bashrc").write_text(f"PS1='\\# {PROMPT} '; unset HISTFILE\n")
         os.environ["HOME"] = str(home)
+        agent = okami.Workspace(home).agent("bench")
+
+        def job() -> None:
+            if agent.call("run_shell", {"cmd": "true"})["exit_code"] != 0:
+                raise RuntimeError("true has failed")
+
+        def bare() -> None:
+            subprocess.run(["bash", "-c", "true"], capture_output=True, check=True)
+
         trips = {
-            "Okami": stack.enter_context(with_okami(home)),
+            "Okami": stack.enter_context(with_okami(agent)),
             "pexpect": stack.enter_context(with_pexpect(delay=True)),
             "libtmux": stack.enter_context(with_libtmux(home)),
             "pexpect, no delay": stack.enter_context(with_pexpect(delay=False)),
         }
-        times: dict[str, list[float]] = {name: [] for name in trips}
-        for _ in range(TURNS):
-            for name, trip in trips.items():
-                for _ in range(TRIPS):
-                    started = time.perf_counter()
-                    trip()
-                    times[name].append((time.perf_counter() - started) * 1e3)
-    medians = {name: median(each) for name, each in times.items()}
-    figures = " | ".join(f"{figure:.3g}" for figure in medians.values())
-    print("\n`true` from Python, in ms\n")
-    print(f"| | {' | '.join(medians)} | faster than pexpect |")
-    print("| --- |" + " --: |" * (len(medians) + 1))
-    print(f"| median | {figures} | {medians['pexpect'] / medians['Okami']:.0f}× |")
+        compare("`true` in a shell", trips)
+        compare("`true` as a job", {"Okami": job, "subprocess.run": bare})
 
 
 if __name__ == "__main__":
