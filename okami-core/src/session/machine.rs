@@ -177,7 +177,8 @@ impl Machine {
     pub(crate) fn is_shell_alone(&self) -> bool {
         self.shell.as_ref().is_some_and(|shell| {
             let is_brief = shell.commands.is_brief && shell.commands.running.is_some();
-            !shell.is_starting() && (is_brief || !self.keyboard.arbiter.runs_command())
+            !shell.is_starting()
+                && (is_brief || shell.turn.is_some() || !self.keyboard.arbiter.runs_command())
         })
     }
 
