@@ -54,7 +54,11 @@ impl Recorder {
             for work in batch {
                 // Were this thread to end, no request would be answered again.
                 queue.settle(work, |work| {
-                    _ = log_failure("record the job", catching(|| Ok(self.take(work))))
+                    let take = || {
+                        self.take(work);
+                        Ok(())
+                    };
+                    log_failure("record the job", catching(take));
                 });
             }
             self.store_due();

@@ -24,11 +24,13 @@ const INTERRUPT_CHECK: Duration = Duration::from_millis(20);
 #[derive(Clone, Default)]
 pub(crate) struct Secrets(Arc<Shared>);
 
+type Environment = Vec<(OsString, OsString)>;
+
 #[derive(Default)]
 struct Shared {
     values: Mutex<BTreeSet<String>>,
     /// This process's environment when it was last searched, and what that gave.
-    environment: Mutex<(Vec<(OsString, OsString)>, Vec<String>)>,
+    environment: Mutex<(Environment, Vec<String>)>,
     starts: Mutex<Starts>,
     start_ended: Condvar,
 }
