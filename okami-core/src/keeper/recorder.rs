@@ -20,7 +20,7 @@ use crate::supervisor::{self, Supervisor};
 use crate::transcript::{Entry, LiveText, Transcript, Watches};
 
 /// Output of this size is a flood, during which files of secrets are not looked at before each part.
-const FLOOD_BYTES: usize = 2048;
+pub(super) const FLOOD_BYTES: usize = 2048;
 /// The longest pause between thorough looks at those files, while there is output.
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 

@@ -9,6 +9,7 @@ use super::end::end_job;
 use super::home::Home;
 use super::listener::Listener;
 use super::queue::{Queue, Work};
+use super::recorder::FLOOD_BYTES;
 use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
@@ -41,14 +42,18 @@ pub(super) struct Keeper {
 impl Keeper {
     pub(super) fn serve(mut self, mut signals: SignalReceiver) {
         let (mut last_output, mut leave_at) = (self.supervisor.machine.last_output(), None);
+        let mut was_flood = false;
         loop {
             let (effects, machine) =
                 (self.supervisor.advance(self.has_room()), &self.supervisor.machine);
             let has_output =
                 std::mem::replace(&mut last_output, machine.last_output()) != machine.last_output();
             // A program may print a file of secrets and remove it, so the worker must look at once.
-            let urgent =
-                (has_output && !machine.is_shell_alone()) || effects.iter().any(Effect::is_urgent);
+            // Only in a flood does it get its work in larger parts.
+            let is_flood = effects.iter().map(Effect::bytes).sum::<usize>() >= FLOOD_BYTES;
+            let floods_on = std::mem::replace(&mut was_flood, is_flood) && is_flood;
+            let urgent = (has_output && !machine.is_shell_alone() && !floods_on)
+                || effects.iter().any(Effect::is_urgent);
             self.queue.push_effects(effects, has_output, urgent);
             if let Some(work) =
                 self.ticker.tick(machine, Instant::now()).filter(|_| self.queue.has_room(true))
