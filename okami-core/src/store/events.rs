@@ -99,7 +99,9 @@ fn with_journal<T>(
     let lock = lock::lock(&file, LockMode::Exclusive, TIMEOUT)?;
     // Someone else may have been first.
     if Journal::open(&path).and_then(|journal| journal.about(&[])).is_err() {
-        log::debug!("making the journal of {} from its records", layout.root().display());
+        if path.exists() {
+            log::warn!("the journal of {} is damaged, and is made anew", layout.root().display());
+        }
         let mut entries = Vec::new();
         for id in layout.ids()? {
             if let Some(record) = layout.try_record(&id)?.filter(can_have_events) {

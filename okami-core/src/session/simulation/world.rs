@@ -336,10 +336,16 @@ impl Kernel for World {
 
     fn discard_input(&self) {
         let input = std::mem::take(&mut self.now().input);
-        assert!(
-            input == KEY || !has_digits(input.clone()),
-            "the person's keys are discarded: {input:?}"
-        );
+        // What the person has erased is no loss.
+        let mut left = Vec::new();
+        for &byte in &input {
+            match byte {
+                0x7f => _ = left.pop_if(|last| *last != b'\r'),
+                0x15 => while left.pop_if(|last| *last != b'\r').is_some() {},
+                byte => left.push(byte),
+            }
+        }
+        assert!(input == KEY || !has_digits(left), "the person's keys are discarded: {input:?}");
     }
 
     fn foreground_group(&self) -> Option<i32> {
