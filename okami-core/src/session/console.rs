@@ -40,6 +40,8 @@ pub(super) struct Keyboard {
     pub password: Option<PasswordEntry>,
     /// The person has typed a password to the command that runs.
     pub gave_password: bool,
+    /// The command that runs has had an interrupt, and has not been seen to read since.
+    pub is_interrupted: bool,
     pub agents: AgentInput,
 }
 

@@ -98,6 +98,7 @@ impl Machine {
             person_has_typed: false,
             password: None,
             gave_password: false,
+            is_interrupted: false,
             agents: AgentInput::default(),
         };
         let (status, shell, (calls, answers)) =

@@ -94,6 +94,7 @@ pub(super) fn pass_keys(console: &mut Console, bytes: &[u8], reader_waits: bool)
     let bytes = filter_keys(console, bytes);
     let any_key = !bytes.is_empty() && console.keyboard.arbiter.keys(bytes, reader_waits);
     console.keyboard.person_has_typed |= any_key;
+    console.keyboard.is_interrupted |= bytes.contains(&0x03);
     send_keys(console, bytes);
     any_key
 }

@@ -394,3 +394,20 @@ pub(super) fn race(d: &Desk, person: &Person, commands: usize) {
     assert_eq!(numbers("person "), Vec::from_iter(0..typed));
     assert!(typed > commands / 200 && both.lines().count() == commands + typed);
 }
+
+on_shells!([bash, bash50, zsh, fish, dash]: a_write_after_an_interrupt_never_reaches_the_shell);
+
+fn a_write_after_an_interrupt_never_reaches_the_shell(shell: &'static str) {
+    let d = Desk::open(shell);
+    // It dies of the interrupt, but only when the test says so.
+    let dies =
+        format!("trap '{}; trap - INT; kill -INT $$' INT; echo up; {}", gate("go"), gate("never"));
+    d.s.write("dies", dies);
+    let command = d.call("run", json!({"cmd": "sh dies", "timeout": 0}))["command"].clone();
+    d.call("wait", json!({"command": command, "pattern": "^up", "timeout": 60}));
+    d.call("write", json!({"keys": ["C-c"]}));
+    let refusal = d.s.refusal("terminal_write", json!({"terminal": "t", "data": "touch ran"}));
+    assert_eq!(refusal.code(), ErrorCode::Busy);
+    d.s.write("go", "");
+    assert_eq!(d.result("ls ran 2>/dev/null")[1], "");
+}

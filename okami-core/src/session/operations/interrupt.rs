@@ -67,7 +67,7 @@ impl Operation for Interrupt {
 
 /// One try at ending the running command.
 fn interrupt(shell: &mut Shell, console: &mut Console, attempt: usize) {
-    shell.commands.cancelling = true;
+    (shell.commands.cancelling, console.keyboard.is_interrupted) = (true, true);
     shell.take_back_input(console);
     if shell.grant.is_some() {
         // No signal of ours reaches another machine.

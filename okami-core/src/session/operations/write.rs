@@ -27,6 +27,9 @@ use crate::{Error, ErrorCode, Result};
 /// Okami has no hooks for these, but a line to one of them is a command all the same.
 const MORE_SHELLS: [&str; 7] = ["ksh", "mksh", "csh", "tcsh", "script", "tmux", "screen"];
 
+/// How long a command that was interrupted gets to end, or to read again.
+const RECOVERY: Duration = Duration::from_secs(2);
+
 pub(in crate::session) struct Write {
     input: Input,
     policy: Option<Box<PolicyContext>>,
@@ -37,6 +40,9 @@ pub(in crate::session) struct Write {
     /// While the policy judges them: the line as the keys will leave it, and their secrets.
     judged: Option<(TypedLine, Vec<String>)>,
     writer: Option<PtyWriter>,
+    /// It has Ctrl-C, and it has more than keys for signals.
+    interrupts: bool,
+    has_text: bool,
 }
 
 /// What a write is meant for.
@@ -56,7 +62,17 @@ impl Write {
         now: Instant,
     ) -> Write {
         let asker = actor.map(|actor| (actor, Gate::new(now, Duration::ZERO)));
-        Write { input, policy, began: now, asker, reader: Reader::Job, judged: None, writer: None }
+        Write {
+            input,
+            policy,
+            began: now,
+            asker,
+            reader: Reader::Job,
+            judged: None,
+            writer: None,
+            interrupts: false,
+            has_text: true,
+        }
     }
 
     /// Has the policy judge the lines that `keys` would give a shell.
@@ -109,8 +125,14 @@ impl Operation for Write {
         }
         if self.writer.is_none() {
             context.console.check_interactive()?;
-            permit(context, reader)?;
             let bytes = self.input.encode(context.console.display.modes().application_cursor)?;
+            self.interrupts = bytes.contains(&0x03);
+            self.has_text =
+                self.input.eof || bytes.iter().any(|key| !b"\x03\x1a\x1c".contains(key));
+            if self.has_text && now < self.began + RECOVERY && may_be_dying(context, reader) {
+                return wait_until(now + RECOVERY / 200);
+            }
+            permit(context, reader, self.has_text)?;
             self.writer = Some(PtyWriter::new(bytes.clone(), self.input.eof, now));
             self.judge(context, &bytes)?;
         }
@@ -124,7 +146,9 @@ impl Operation for Write {
             context.learn(secrets);
         }
         let Some(writer) = &mut self.writer else { return done() };
-        match writer.advance(context, &|context| permit(context, reader)) {
+        let typed = writer.advance(context, &|context| permit(context, reader, self.has_text));
+        context.console.keyboard.is_interrupted |= self.interrupts && typed.is_ok();
+        match typed {
             Err(Halt::Failed(error)) if error.code() == ErrorCode::Io || writer.written > 0 => {
                 Err(error.after_writing(writer.written).into())
             }
@@ -158,8 +182,23 @@ fn find_reader(
     }
 }
 
+/// Whether an interrupt may yet end the command. Most shells then go to their prompt without waiting
+/// for the keeper, and would run whatever has been typed.
+fn may_be_dying(context: &mut Context, reader: Reader) -> bool {
+    let Reader::Command(id) = reader else { return false };
+    if context.console.keyboard.is_interrupted {
+        // This has the kernel act on a Ctrl-C that is still on its way.
+        context.console.kernel.has_unread_input();
+        let is_busy = context.console.kernel.activity().is_waiting() == Some(false);
+        // If it is the shell that reads, its prompt says so.
+        context.drain();
+        context.console.keyboard.is_interrupted = is_busy;
+    }
+    context.console.keyboard.is_interrupted && context.is_running(id)
+}
+
 /// Refuses the next bytes if they would cross the person, or reach another reader.
-fn permit(context: &mut Context, reader: Reader) -> Result<()> {
+fn permit(context: &mut Context, reader: Reader, has_text: bool) -> Result<()> {
     let is_typing = |console: &Console| {
         console.keyboard.arbiter.is_answering() || person_is_at_password(console)
     };
@@ -170,6 +209,10 @@ fn permit(context: &mut Context, reader: Reader) -> Result<()> {
             return Err(Error::new(ErrorCode::HumanTyping, message));
         }
         return Ok(());
+    }
+    if has_text && may_be_dying(context, reader) {
+        let message = "the command has been interrupted and does not read, so its shell could get this; wait for its end or its prompt";
+        return Err(Error::new(ErrorCode::Busy, message));
     }
     context.drain();
     let (shell, console) = context.terminal()?;

@@ -201,6 +201,7 @@ fn start(shell: &mut Shell, console: &mut Console, command: Command) {
     let live = console.display.decoder.live_text(false);
     console.display.emit(Effect::Transcribe(Entry::Command(command.clone(), live)));
     console.keyboard.arbiter.command_started();
+    console.keyboard.is_interrupted = false;
     (shell.cleanup.modes, shell.cleanup.was_repaired) = (console.display.modes(), false);
     shell.cleanup.replies.clear();
     shell.grant.iter_mut().for_each(|grant| grant.has_functions = true);
