@@ -19,7 +19,7 @@ const CONTAINERS: usize = 3;
 const HOSTS: usize = 4;
 const VIEWERS: usize = 6;
 /// After this many faults all are lifted, and the crowd is made up again.
-const ROUND: usize = 25;
+const ROUND: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Victim {
@@ -133,7 +133,7 @@ impl Conductor {
 
     /// Lets a random moment come, while the person types and earlier faults end.
     fn pause(&mut self) {
-        sleep(Duration::from_millis(self.random.u64(..200)));
+        sleep(Duration::from_millis(self.random.u64(..80)));
         if let Some(viewer) = self.random.choice(&self.viewers) {
             let _ = viewer.write(Input::line("echo person"));
         }

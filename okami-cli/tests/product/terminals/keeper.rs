@@ -46,7 +46,7 @@ fn the_persons_keys_are_echoed_and_run_while_the_disk_stalls() {
 
     person.types("seq 3000 | sed s/^/line-/\r");
     person.sees("line-3000");
-    d.person().sees("line-3000");
+    Person::running(&d.s, "exec $OKAMI attach t").sees("line-3000");
     assert_eq!(d.s.bash("cat .okami/processes/*/log/*.txt | grep -c line-1").out.trim(), "0");
 
     let mut logged = String::new();
