@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Command;
 
-use okami_core::{OpenTerminal, Start};
+use okami_core::{Backend, OpenTerminal, Start, Wait};
 
 use crate::measure::{Trial, in_turns, percentile};
 use crate::peers::Bare;
@@ -45,9 +45,17 @@ pub(crate) fn job() -> Result {
     let okami: Trial = Box::new(|| scratch.finish(Start::new("true")).map(drop));
     let bare: Trial =
         Box::new(|| Ok(Command::new("bash").args(["-c", "true"]).output().map(drop)?));
-    let times = in_turns([okami, bare], 10, 50, || Ok(()))?;
-    report::table("`true` as a job from Rust, in ms", ["", "Okami", "`bash -c`", "ratio"]);
-    let [ours, bare] = times.each_ref().map(|times| percentile(times, 50) * 1e3);
-    report::row("median", &[ours, bare], &[ours / bare]);
+    let agent = scratch.workspace.agent("bench")?;
+    let confined: Trial =
+        Box::new(|| match agent.run(Start::new("true"), Wait::new())?.polled.process {
+            ran if ran.backend == Backend::Confined && ran.state.exit_code() == Some(0) => Ok(()),
+            ran => Err(format!("true has {} on {}", ran.state, ran.backend).into()),
+        });
+    let times = in_turns([okami, confined, bare], 50, 10, || Ok(()))?;
+    report::table("`true` as a job from Rust, median ms", ["", "Okami", "`bash -c`", "ratio"]);
+    let [local, confined, bare] = times.each_ref().map(|times| percentile(times, 50) * 1e3);
+    for (name, ours) in [("local", local), ("confined", confined)] {
+        report::row(name, &[ours, bare], &[ours / bare]);
+    }
     Ok(())
 }

@@ -71,6 +71,19 @@ extern "C" {
 // The library's version, such as "0.1.0".
 const char *okami_version(void);
 
+// An array of the calls that wait for the person, oldest first. An agent sees its own.
+okami_error *okami_workspace_approvals(const okami_workspace *workspace, okami_result **out);
+
+// Lets an agent repeat the call that gave this id, once and within ten minutes.
+okami_error *okami_workspace_approve(const okami_workspace *workspace,
+                                     const char *id,
+                                     okami_result **out);
+
+// Refuses the call that gave this id.
+okami_error *okami_workspace_deny(const okami_workspace *workspace,
+                                  const char *id,
+                                  okami_result **out);
+
 // The bytes, with a NUL after them so that text is a C string. NULL for NULL.
 const char *okami_bytes_data(const okami_bytes *bytes);
 
@@ -100,7 +113,11 @@ const char *okami_error_message(const okami_error *error);
 // For "policy_denied", the rule that refused. Else NULL.
 const char *okami_error_rule(const okami_error *error);
 
-// All of it as a JSON object: `code`, `message`, and any `rule`, `path` or `written`. "" for NULL.
+// For "approval_required", the id by which the person decides. Else NULL.
+const char *okami_error_approval(const okami_error *error);
+
+// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval` or `written`.
+// "" for NULL.
 const char *okami_error_json(const okami_error *error);
 
 // Frees an error.
@@ -152,13 +169,16 @@ okami_error *okami_graph_disconnect(const okami_workspace *workspace,
 void okami_set_log(okami_log_callback callback, void *context);
 
 // A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
-// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect` and `allow`.
+// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect`, `allow` and `writable`.
 okami_error *okami_workspace_with_policy(const okami_workspace *workspace,
                                          const char *policy,
                                          okami_workspace **out);
 
 // The policy that holds now, in the form that `okami_workspace_with_policy` takes.
 okami_error *okami_workspace_policy(const okami_workspace *workspace, okami_result **out);
+
+// Accepts the settings as the files have them now. It gives an array of what that has loosened.
+okami_error *okami_workspace_trust_settings(const okami_workspace *workspace, okami_result **out);
 
 // Judges a shell line as a start would, and runs nothing. `cwd` is optional.
 okami_error *okami_workspace_check(const okami_workspace *workspace,

@@ -14,6 +14,7 @@ pub struct Error {
     code: CString,
     message: CString,
     rule: Option<CString>,
+    approval: Option<CString>,
     json: CString,
 }
 
@@ -32,6 +33,7 @@ impl Error {
             code: field("code").unwrap_or_default(),
             message: field("message").unwrap_or_default(),
             rule: field("rule"),
+            approval: field("approval"),
             json: c_string(&error.to_string()),
         }
     }
@@ -62,7 +64,14 @@ pub extern "C" fn okami_error_rule(error: Option<&Error>) -> *const c_char {
     error.and_then(|error| error.rule.as_deref()).map_or(ptr::null(), CStr::as_ptr)
 }
 
-/// All of it as a JSON object: `code`, `message`, and any `rule`, `path` or `written`. "" for NULL.
+/// For "approval_required", the id by which the person decides. Else NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_error_approval(error: Option<&Error>) -> *const c_char {
+    error.and_then(|error| error.approval.as_deref()).map_or(ptr::null(), CStr::as_ptr)
+}
+
+/// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval` or `written`.
+/// "" for NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_error_json(error: Option<&Error>) -> *const c_char {
     error.map_or(c"", |error| &error.json).as_ptr()

@@ -6,7 +6,8 @@
 // Every export needs `no_mangle`.
 #![allow(unsafe_code)]
 
-pub mod args;
+pub mod approval;
+mod args;
 mod boundary;
 pub mod bytes;
 mod call;

@@ -1,9 +1,7 @@
 //! The sandbox policy, and secrets.
 
-use serde_json::Value;
-
 use crate::args::Text;
-use crate::boundary::{answer, give};
+use crate::boundary::give;
 use crate::bytes::Bytes;
 use crate::call::call;
 use crate::error::Error;
@@ -11,7 +9,7 @@ use crate::result::Json;
 use crate::workspace::Workspace;
 
 /// A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
-/// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect` and `allow`.
+/// with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect`, `allow` and `writable`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_workspace_with_policy(
     workspace: Option<&Workspace>,
@@ -30,13 +28,16 @@ pub extern "C" fn okami_workspace_policy(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || {
-        let mut policy: Value = call(workspace, "policy").get()?;
-        if policy["backend"].is_null() {
-            policy["backend"] = "local".into();
-        }
-        Ok(Some(policy))
-    })
+    call(workspace, "policy").answer(out)
+}
+
+/// Accepts the settings as the files have them now. It gives an array of what that has loosened.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_workspace_trust_settings(
+    workspace: Option<&Workspace>,
+    out: Option<&mut *mut Json>,
+) -> Option<Box<Error>> {
+    call(workspace, "trust_settings").answer(out)
 }
 
 /// Judges a shell line as a start would, and runs nothing. `cwd` is optional.

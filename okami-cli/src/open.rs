@@ -10,19 +10,21 @@ use crate::output;
 
 /// For a command that ends at once, and so could keep nothing ephemeral.
 pub(crate) fn briefly(global: &Global) -> Result<Workspace> {
-    lasting(global).map(Workspace::without_ephemeral)
+    as_named(as_host(global)?, global).map(Workspace::without_ephemeral)
 }
 
-pub(crate) fn lasting(global: &Global) -> Result<Workspace> {
+/// As whoever runs this program, whatever `--as` says.
+pub(crate) fn as_host(global: &Global) -> Result<Workspace> {
     let of_agent = global.agent_workspace.as_ref().map(|name| Path::new("agents").join(name));
     let mut workspace = Workspace::discover(global.workspace.as_deref().or(of_agent.as_deref()))?;
     if let Some(mode) = global.sandbox {
         workspace = workspace.with_policy(SandboxPolicy::new(mode))?;
     }
-    if let Some(name) = &global.actor {
-        workspace = workspace.agent(name)?;
-    }
     Ok(workspace)
+}
+
+pub(crate) fn as_named(workspace: Workspace, global: &Global) -> Result<Workspace> {
+    Ok(global.actor.iter().try_fold(workspace, |workspace, name| workspace.agent(name))?)
 }
 
 /// The tools are an agent's, though none was named.
@@ -32,5 +34,11 @@ pub(crate) fn as_agent(workspace: Workspace) -> Result<Workspace> {
 
 /// Shows what the settings say in vain. Bad settings are for whatever needs them to report.
 pub(crate) fn warn_of_settings(workspace: &Workspace) {
-    workspace.settings().iter().flat_map(|settings| &settings.warnings).for_each(output::warn);
+    let Ok(settings) = workspace.settings() else { return };
+    settings.warnings.iter().for_each(output::warn);
+    if !settings.untrusted.is_empty() {
+        output::warn(
+            "the settings are looser than those that hold; see okami policy, and then okami policy trust",
+        );
+    }
 }

@@ -3,8 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::keeper::SpawnRequest;
-use crate::protocol::{FrameReader, GREETING, Message};
+use crate::protocol::{FrameReader, GREETING, Message, SpawnRequest};
 use crate::session::Snapshot;
 use crate::shell::Mark;
 use crate::transcript::{Decoder, Entry, EscapeFilter, Piece, Transcript};

@@ -33,6 +33,7 @@
 //! | say who reaches a terminal, and with which files | [`Workspace::graph`], [`Workspace::connect`] |
 //! | run a command in one at set times | [`Workspace::add_schedule`], [`Timing`] |
 //! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
+//! | let the person overrule that | [`Workspace::approvals`], [`Workspace::trust_settings`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
 //! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
@@ -81,8 +82,8 @@ pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use job::shell_line;
 pub use keeper::init;
 pub use model::{
-    Actor, CommandId, CommandState, Event, EventCursor, EventKind, Exit, InputState, KilledBy,
-    Kind, Phase, ProcessId, Signal, State,
+    Actor, Approval, CommandId, CommandState, Decision, Event, EventCursor, EventKind, Exit,
+    InputState, KilledBy, Kind, Phase, ProcessId, Signal, State,
 };
 pub use okami_error::{Error, ErrorCode, Result};
 pub use okami_screen::{

@@ -12,6 +12,9 @@ pub(crate) const WATCHES: usize = 64;
 pub(crate) const PATTERN_BYTES: usize = 16 << 10;
 /// The most characters in the name of a process or an agent.
 pub(crate) const NAME_CHARS: usize = 64;
+/// The most approvals that wait at once, and the most bytes in the text of one.
+pub(crate) const APPROVALS: usize = 100;
+pub(crate) const APPROVAL_BYTES: usize = 16 << 10;
 
 /// The most nodes and connections in the graph.
 pub(crate) const NODES: usize = 1000;

@@ -21,6 +21,8 @@ pub struct Error {
     rule: Option<Box<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     path: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    approval: Option<Box<str>>,
 }
 
 /// The kind of an [`Error`].
@@ -50,6 +52,8 @@ pub enum ErrorCode {
     SecretInput,
     /// The `SandboxPolicy` refuses. See [`Error::rule`].
     PolicyDenied,
+    /// The call waits for the person to approve it. See [`Error::approval`].
+    ApprovalRequired,
     /// The policy's backend cannot start. Nothing has run.
     IsolationUnavailable,
     /// The workspace's graph has no path from this agent to the terminal.
@@ -80,6 +84,7 @@ impl ErrorCode {
             ErrorCode::Busy => "busy",
             ErrorCode::SecretInput => "secret_input",
             ErrorCode::PolicyDenied => "policy_denied",
+            ErrorCode::ApprovalRequired => "approval_required",
             ErrorCode::IsolationUnavailable => "isolation_unavailable",
             ErrorCode::Unreachable => "unreachable",
             ErrorCode::ReadOnly => "read_only",
@@ -102,12 +107,23 @@ impl std::error::Error for Error {}
 #[doc(hidden)]
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), written: None, rule: None, path: None }
+        Error {
+            code,
+            message: message.into(),
+            written: None,
+            rule: None,
+            path: None,
+            approval: None,
+        }
     }
 
     pub fn denied(rule: &str, path: Option<&Path>, message: impl Into<String>) -> Error {
         let path = path.map(|path| path.to_string_lossy().into());
         Error { rule: Some(rule.into()), path, ..Error::new(ErrorCode::PolicyDenied, message) }
+    }
+
+    pub fn approval_required(id: &str, message: impl Into<String>) -> Error {
+        Error { approval: Some(id.into()), ..Error::new(ErrorCode::ApprovalRequired, message) }
     }
 
     pub fn invalid(message: impl Into<String>) -> Error {
@@ -130,6 +146,14 @@ impl Error {
     /// Says what the message is about, before it.
     pub fn about(self, subject: impl Display) -> Error {
         Error { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    /// Adds a sentence to the message, unless it has that already.
+    pub fn with_note(self, note: &str) -> Error {
+        if self.message.contains(note) {
+            return self;
+        }
+        Error { message: format!("{}. {note}", self.message), ..self }
     }
 
     /// The same error, with `change` made to all its free text.
@@ -167,5 +191,10 @@ impl Error {
     /// For `policy_denied`, the path that the rule is about, if there is one.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref().map(Path::new)
+    }
+
+    /// For `approval_required`, the id by which the person approves or denies the call.
+    pub fn approval(&self) -> Option<&str> {
+        self.approval.as_deref()
     }
 }

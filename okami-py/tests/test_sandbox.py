@@ -44,11 +44,32 @@ def test_a_registered_secret_is_hidden(person, agent):
 def test_settings_are_read_anew(person):
     file = person.root / "okami.yaml"
     file.write_text("sandbox: {mode: yolo}\nretention: {processes: {ttl_hours: 2}}")
+    assert person.settings().untrusted == person.trust_settings() == ["mode: normal → yolo"]
     settings = person.settings()
     assert (settings.sandbox.mode, settings.ttl, settings.files) == ("yolo", 7200, [file])
     file.write_text("sandbox: {mode: wild}")
     with pytest.raises(okami.InvalidConfig):
         person.settings()
+
+
+def test_the_default_names_no_backend_and_confines_only_agents(person, agent):
+    policy = okami.SandboxPolicy()
+    assert (policy.backend, policy.network, person.policy()) == (None, None, policy)
+    assert (agent.run("true").backend, person.run("true").backend) == ("confined", "local")
+    assert person.with_policy(policy).agent("a").run("true").backend == "confined"
+
+
+def test_a_host_decides_on_an_escalation(person, agent):
+    with pytest.raises(okami.ApprovalRequired) as asked:
+        agent.run("true", escalate=True, reason="to see")
+    [waiting] = person.approvals()
+    assert (waiting.id, waiting.cmd, waiting.reason) == (asked.value.approval, "true", "to see")
+    with pytest.raises(okami.NotOwner):
+        agent.approve(waiting.id)
+    person.approve(waiting.id)
+    [event] = agent.wait_events().events
+    assert (event.kind, event.approval, event.outcome) == ("approval", waiting.id, "approved")
+    assert agent.run("true", escalate=True).backend == "local"
 
 
 def test_discover_inside_a_job_is_its_agent(agent):

@@ -42,10 +42,33 @@ static void pinned_policy_refuses_with_its_rule(void) {
 
     OK(okami_workspace_with_policy(agent, "{\"mode\": \"read-only\", \"protect\": [\"diary\"]}", &pinned));
     GIVES(okami_workspace_policy(pinned, &result), "/mode", "read-only");
-    GIVES(okami_workspace_policy(agent, &result), "/backend", "local");
+    RESULT(okami_workspace_policy(agent, &result), !strstr(okami_result_json(result), "backend"));
     OK(okami_workspace_check(agent, "cat diary", "."));
     FAILS("policy_denied", okami_process_start(pinned, "cat diary", NULL, &process));
     okami_workspace_free(pinned);
+}
+
+static void person_decides_on_an_escalation(void) {
+    /* One that is refused: valgrind has no Landlock, so there is no confinement to ask about. */
+    const char *call = "{\"cmd\": \"cat .env\", \"escalate\": true}";
+    okami_error *error = okami_call(agent, "run_shell", call, NULL, NULL);
+    GIVES(okami_workspace_approvals(human, &result), "/0/id", okami_error_approval(error));
+    FAILS("not_owner", okami_workspace_approve(agent, okami_error_approval(error), NULL));
+    GIVES(okami_workspace_approve(human, okami_error_approval(error), &result), "/cmd", "cat .env");
+    FAILS("approval_required", error);
+    GIVES(okami_call(agent, "run_shell", call, NULL, &result), "/backend", "local");
+
+    error = okami_call(agent, "run_shell", call, NULL, NULL);
+    OK(okami_workspace_deny(human, okami_error_approval(error), NULL));
+    FAILS("approval_required", error);
+    FAILS("policy_denied", okami_call(agent, "run_shell", call, NULL, NULL));
+}
+
+static void looser_settings_hold_once_trusted(void) {
+    FILE *file = fopen("okami.yaml", "w");
+    CHECK(file && fputs("sandbox: {backend: local}", file) >= 0 && !fclose(file));
+    GIVES(okami_workspace_trust_settings(human, &result), "/0", "backend: unset \xe2\x86\x92 local");
+    GIVES(okami_workspace_policy(agent, &result), "/backend", "local");
 }
 
 static void registered_secret_is_hidden(void) {
@@ -75,6 +98,8 @@ void test_workspaces(void) {
     RUN(named_keeper_beats_the_installed_one);
     RUN(tools_are_described_and_called);
     RUN(pinned_policy_refuses_with_its_rule);
+    RUN(person_decides_on_an_escalation);
+    RUN(looser_settings_hold_once_trusted);
     RUN(registered_secret_is_hidden);
     RUN(clean_removes_a_finished_job);
 }

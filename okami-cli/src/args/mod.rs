@@ -76,6 +76,7 @@ Keys:
   tab        give the preview the whole window, or take it back
   s          pick a signal and send it
   x          kill it and all its descendants, after a y
+  a          see a call that waits for your approval, and decide
   /          list only what has some text; esc lists all again
   q          quit
 
@@ -194,16 +195,32 @@ Examples:
     /// Print every operation as JSON, to generate a binding from
     #[command(hide = true)]
     Operations,
-    /// Show the sandbox policy, or its verdict on a command
+    /// Show the sandbox policy, ask for its verdict, or trust new settings
     #[command(after_help = "\
 With no command, it shows the policy.
 
 Examples:
   okami policy
-  okami policy check -- cat .env")]
+  okami policy check -- cat .env
+  okami policy trust")]
     Policy {
         #[command(subcommand)]
         command: Option<PolicyCommand>,
+    },
+    /// List the agents' calls that wait for your approval
+    #[command(after_help = "Examples:\n  okami approvals\n  okami approvals --json")]
+    Approvals,
+    /// Let an agent repeat a call that waits, once
+    #[command(after_help = "Examples:\n  okami approve c41d07be")]
+    Approve {
+        /// Its id, as okami approvals lists it
+        id: String,
+    },
+    /// Refuse a call that waits
+    #[command(after_help = "Examples:\n  okami deny c41d07be")]
+    Deny {
+        /// Its id, as okami approvals lists it
+        id: String,
     },
     /// Print what a terminal would show for some bytes
     #[command(after_help = "\
@@ -246,6 +263,9 @@ Examples:
         #[arg(required = true, value_name = "CMD")]
         cmd: Vec<String>,
     },
+    /// Accept settings that are looser than those that hold, and show what that changes
+    #[command(after_help = "Examples:\n  okami policy\n  okami policy trust")]
+    Trust,
 }
 
 #[derive(Debug, Args)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
-use super::values::{hours, seconds};
+use super::values::{Escalation, hours, seconds};
 
 #[derive(Debug, Args)]
 pub(crate) struct Ps {
@@ -125,6 +125,8 @@ pub(crate) struct Start {
     /// End it after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub max_runtime: Option<Duration>,
+    #[command(flatten)]
+    pub escalation: Escalation,
     /// One word is a shell line; several are an argument list, kept word for word
     #[arg(required = true)]
     pub cmd: Vec<String>,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
 
-use super::values::seconds;
+use super::values::{Escalation, seconds};
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum TerminalCommand {
@@ -31,6 +31,8 @@ pub(crate) enum TerminalCommand {
         /// Run it on this machine, whatever the sandbox's backend; agents then cannot use it
         #[arg(long)]
         unisolated: bool,
+        #[command(flatten)]
+        escalation: Escalation,
     },
     /// Print a terminal's screen or history
     #[command(
@@ -65,6 +67,8 @@ Examples:
         /// Wait this long for a free prompt
         #[arg(long, default_value = "0", value_name = "SECONDS", value_parser = seconds)]
         wait_for_prompt: Duration,
+        #[command(flatten)]
+        escalation: Escalation,
         /// One word is a shell line; several are an argument list, kept word for word
         #[arg(required = true)]
         cmd: Vec<String>,

@@ -52,3 +52,13 @@ fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
         .ok_or("it should be a number, 0 or more")?;
     Ok(Duration::try_from_secs_f64(number * unit).unwrap_or(Duration::MAX))
 }
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Escalation {
+    /// As an agent, ask the person to overrule confinement or a refusal
+    #[arg(long)]
+    pub escalate: bool,
+    /// Tell them why
+    #[arg(long, value_name = "TEXT")]
+    pub reason: Option<String>,
+}

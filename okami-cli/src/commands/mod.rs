@@ -1,5 +1,6 @@
 //! Running a parsed command line, down to its exit status.
 
+mod approvals;
 mod attach;
 mod call;
 mod clean;
@@ -75,7 +76,9 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
             done(call::run(&open::as_agent(workspace()?)?, &tool, arguments))
         }
         Command::Mcp { max_wait } => {
-            done(mcp::run(open::as_agent(open::lasting(global)?)?, max_wait))
+            let host = open::as_host(global)?;
+            let agent = open::as_agent(open::as_named(host.clone(), global)?)?;
+            done(mcp::run(agent, host, max_wait))
         }
         Command::Tools { format } => {
             let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
@@ -83,6 +86,11 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         }
         Command::Operations => done(output::print_json(&okami_core::operations::describe())),
         Command::Policy { command } => policy::run(&workspace()?, command, json),
+        Command::Approvals => done(approvals::list(&workspace()?, json)),
+        Command::Approve { id } => {
+            done(approvals::report("Approved", &workspace()?.approve(&id)?, json))
+        }
+        Command::Deny { id } => done(approvals::report("Denied", &workspace()?.deny(&id)?, json)),
         Command::Render(render) => done(render::run(&render, json)),
         Command::Doctor => doctor::run(&workspace()?, json),
         Command::Completions { shell } => done(completions::run(shell)),

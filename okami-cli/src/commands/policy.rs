@@ -1,6 +1,6 @@
 //! `okami policy`.
 
-use okami_core::{ErrorCode, Workspace};
+use okami_core::{Actor, ErrorCode, Workspace};
 use serde_json::{Value, json};
 
 use crate::args::{PolicyCommand, absolute, command_line};
@@ -9,24 +9,46 @@ use crate::output;
 
 /// Returns the exit status.
 pub(super) fn run(workspace: &Workspace, command: Option<PolicyCommand>, json: bool) -> Result<u8> {
-    crate::open::warn_of_settings(workspace);
+    if !matches!(command, Some(PolicyCommand::Trust)) {
+        crate::open::warn_of_settings(workspace);
+    }
     match command {
         Some(PolicyCommand::Check { cmd }) => check(workspace, &command_line(&cmd)?, json),
+        Some(PolicyCommand::Trust) => trust(workspace, json).map(|()| 0),
         None => show(workspace, json).map(|()| 0),
     }
 }
 
 fn show(workspace: &Workspace, json: bool) -> Result<()> {
-    let (policy, files) = (workspace.policy()?, workspace.settings()?.files);
+    let (policy, settings) = (workspace.policy()?, workspace.settings()?);
     let mut shown = json!({"mode": policy.mode(), "backend": policy.backend()});
     merge(&mut shown, json!(policy));
-    shown["files"] = files.iter().map(|file| file.to_string_lossy()).collect();
-    if json { output::print_json(&shown) } else { print_fields(&shown) }
+    shown["files"] = settings.files.iter().map(|file| file.to_string_lossy()).collect();
+    shown["untrusted"] = settings.untrusted.into();
+    let for_agents = policy.backend_for(&Actor::Agent(String::new()));
+    if json {
+        shown["agent_backend"] = json!(for_agents);
+        return output::print_json(&shown);
+    }
+    if policy.backend().is_none() {
+        shown["backend"] = format!("unset: {for_agents} for agents, and local for you").into();
+    }
+    print_fields(&shown)
+}
+
+fn trust(workspace: &Workspace, json: bool) -> Result<()> {
+    let changes = workspace.trust_settings()?;
+    crate::open::warn_of_settings(workspace);
+    match json {
+        true => output::print_json(&json!({"trusted": changes})),
+        false if changes.is_empty() => output::print_lines("The settings hold already."),
+        false => print_fields(&json!({"trusted": changes})),
+    }
 }
 
 fn check(workspace: &Workspace, cmd: &str, json: bool) -> Result<u8> {
     let policy = workspace.policy()?;
-    let (mode, backend) = (policy.mode(), policy.backend());
+    let (mode, backend) = (policy.mode(), policy.backend_for(workspace.actor()));
     let refusal = match workspace.check(cmd, absolute(".")?) {
         Err(error) if error.code() != ErrorCode::PolicyDenied => return Err(error.into()),
         verdict => verdict.err(),

@@ -40,6 +40,11 @@ fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
     start = given.watch.into_iter().fold(start, Start::watch);
     start = given.name.into_iter().fold(start, Start::name);
     start = given.max_runtime.into_iter().fold(start, Start::max_runtime);
+    start = given
+        .escalation
+        .reason
+        .into_iter()
+        .fold(start.escalate(given.escalation.escalate), Start::reason);
     open::warn_of_settings(workspace);
     let process = workspace.start(start)?;
     if json { output::print_json(&process.info()?) } else { output::print_lines(process.id()) }

@@ -18,12 +18,16 @@ use crate::{console, open, output};
 pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -> Result<u8> {
     match command {
         TerminalCommand::List => list(workspace, json),
-        TerminalCommand::Open { name, shell, no_rc, detached, unisolated } => {
+        TerminalCommand::Open { name, shell, no_rc, detached, unisolated, escalation } => {
             let mut terminal =
                 OpenTerminal::new(&name).rc(!no_rc).cwd(absolute(".")?).unisolated(unisolated);
             if let Some(shell) = shell {
                 terminal = terminal.shell(program(shell)?);
             }
+            terminal = escalation
+                .reason
+                .into_iter()
+                .fold(terminal.escalate(escalation.escalate), OpenTerminal::reason);
             open::warn_of_settings(workspace);
             if detached || json {
                 report(&workspace.open_terminal(terminal)?.info()?, json)
@@ -42,10 +46,12 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
             let read = workspace.terminal(&name)?.read(view.max_chars(usize::MAX))?;
             output::report(json, &read, &read.page.text)
         }
-        TerminalCommand::Run { name, timeout, wait_for_prompt, cmd } => {
+        TerminalCommand::Run { name, timeout, wait_for_prompt, escalation, cmd } => {
             let until_end = Wait::new().timeout(timeout).ends_on_input(false).max_chars(usize::MAX);
             let run =
                 Run::new(command_line(&cmd)?).wait_for_prompt(wait_for_prompt).wait(until_end);
+            let run =
+                escalation.reason.into_iter().fold(run.escalate(escalation.escalate), Run::reason);
             return conclude(&workspace.terminal(&name)?.run(run)?, json);
         }
         TerminalCommand::Share { name } => report(&workspace.terminal(&name)?.share()?, json),
@@ -75,7 +81,7 @@ fn conclude(ran: &CommandWaited, json: bool) -> Result<u8> {
         (Reason::Timeout, _) => (wait::TIMED_OUT, Some(format!("timed out; command {id} goes on"))),
         (_, CommandState::Lost) => (wait::FAILED, Some(format!("command {id} was lost"))),
         (_, CommandState::Cancelled) => (status.max(1), Some("cancelled".to_owned())),
-        _ => (status, None),
+        _ => (status, ran.command.hint.clone()),
     };
     wait::conclude(json.then_some(ran), &ran.command.output, remark).map(|()| status)
 }

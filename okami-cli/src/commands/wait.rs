@@ -29,7 +29,13 @@ pub(super) fn run(
         _ => {
             let code = status(info.state.exit_code());
             let no_match = if wants_match { "no line matched; " } else { "" };
-            (code.max(wants_match.into()), recent, Some(format!("{no_match}{}", summary(info))))
+            let hint =
+                waited.polled.hint.as_ref().map(|hint| format!(". {hint}")).unwrap_or_default();
+            (
+                code.max(wants_match.into()),
+                recent,
+                Some(format!("{no_match}{}{hint}", summary(info))),
+            )
         }
     };
     conclude(json.then_some(&waited), text, remark).map(|()| status)

@@ -51,13 +51,13 @@ def revision(request):
 
 @pytest.fixture
 def connect(folder, revision):
-    def connect(*flags):
+    def connect(*flags, **options):
         script = 'echo $$ >server.pid; exec "$0" mcp "$@"'
         home = {"HOME": str(folder)}
         server = StdioServerParameters(
             command="sh", args=["-c", script, OKAMI, *flags], cwd=folder, env=home
         )
-        return Client(server, mode=revision[0], read_timeout_seconds=60)
+        return Client(server, mode=revision[0], read_timeout_seconds=60, **options)
 
     return connect
 
@@ -377,3 +377,48 @@ def test_a_request_that_is_too_large_or_cut_short_gets_an_error(folder):
         longest = "echo ok #".ljust(1 << 20, "\x01")
         answer = ask(request(10, cmd=longest))
         assert answer["result"]["structuredContent"]["output"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("action", "outcome"),
+    [
+        ("accept", "local"),
+        ("decline", "policy_denied"),
+        ("cancel", "approval_required"),
+    ],
+)
+async def test_a_client_that_can_ask_puts_an_escalation_to_the_person(
+    connect, folder, action, outcome
+):
+    asked = []
+
+    async def person(_, question):
+        asked.append(question.message)
+        return types.ElicitResult(
+            action=action, content={} if action == "accept" else None
+        )
+
+    async with connect("--as", "builder", elicitation_callback=person) as client:
+        assert (await call(client, "run_shell", cmd="cat .env"))["error"][
+            "code"
+        ] == "policy_denied"
+        result = await call(
+            client, "run_shell", cmd="echo hi", escalate=True, reason="to greet"
+        )
+    assert (result.get("backend") or result["error"]["code"]) == outcome
+    [question] = asked
+    assert all(
+        part in question for part in ["builder", "echo hi", "to greet", str(folder)]
+    )
+    assert len(okami(folder, "approvals")["approvals"]) == (action == "cancel")
+
+
+async def test_a_client_that_cannot_ask_waits_for_the_event(connect, folder):
+    async with connect() as client:
+        asked = (await call(client, "run_shell", cmd="echo hi", escalate=True))["error"]
+        okami(folder, "approve", asked["approval"])
+        [event] = (await call(client, "events_wait"))["events"]
+        assert (event["approval"], event["outcome"]) == (asked["approval"], "approved")
+        assert (await call(client, "run_shell", cmd="echo hi", escalate=True))[
+            "output"
+        ] == "hi"

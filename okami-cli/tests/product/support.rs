@@ -60,6 +60,14 @@ impl Scratch {
         std::fs::write(path, text).unwrap();
     }
 
+    /// Writes `okami.yaml`, and trusts it if that loosens anything.
+    pub(crate) fn settle_on(&self, settings: impl AsRef<[u8]>) {
+        self.write("okami.yaml", settings);
+        if self.human.settings().is_ok_and(|settings| !settings.untrusted.is_empty()) {
+            self.human.trust_settings().unwrap();
+        }
+    }
+
     pub(crate) fn folder_of(&self, id: &str) -> PathBuf {
         self.root().join(".okami/processes").join(id)
     }

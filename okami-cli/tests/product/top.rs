@@ -368,3 +368,30 @@ fn without_a_terminal_it_says_what_to_use_instead() {
     let piped = s.terminal("$OKAMI top | cat");
     assert!(piped.wait_for("needs a terminal", DEADLINE).unwrap().is_some());
 }
+
+#[test]
+fn a_call_that_waits_is_read_to_its_end_and_then_approved_or_denied() {
+    let s = Scratch::new();
+    let calls = [format!("{}echo last", ": line\n".repeat(40)), "echo other".into()]
+        .map(|cmd| json!({"cmd": cmd, "escalate": true}));
+    calls.iter().for_each(|call| drop(s.refusal("run_shell", call.clone())));
+    let watcher = Watcher::new(&s);
+    watcher.sees("2 to approve");
+    watcher.types("a");
+    watcher.sees("(?s)agent asks to run a command.*There is more");
+    watcher.types("\t");
+    watcher.sees("echo other");
+    watcher.types("\t");
+    watcher.sees("There is more");
+    watcher.types("yG");
+    watcher.sees("(?s)echo last.*y approve");
+    assert_eq!(s.human.approvals().unwrap().len(), 2);
+    watcher.types("y");
+    watcher.sees("1 to approve");
+    watcher.types("a");
+    watcher.sees("echo other");
+    watcher.types("n");
+    watcher.sees_no("to approve");
+    assert_eq!(s.call("run_shell", calls[0].clone())["output"], "last");
+    assert_eq!(s.refusal("run_shell", calls[1].clone()).rule(), Some("denied"));
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::process::Process;
 use super::terminal::Terminal;
 use crate::graph::{Connection, Graph};
-use crate::model::{Actor, EventCursor};
+use crate::model::{Actor, Approval, Decision, EventCursor};
 use crate::operations::tools;
 use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
@@ -26,7 +26,7 @@ use crate::workspace::start::{self, Start};
 use crate::workspace::terminal::open::{self, OpenTerminal};
 use crate::workspace::terminal::{find, info::TerminalInfo};
 use crate::workspace::wait::{Wait, Waited};
-use crate::workspace::{locate, lookup, sandbox};
+use crate::workspace::{approvals, locate, lookup, sandbox};
 use crate::{Error, Result, interrupt};
 
 /// A folder whose processes are supervised, as one [`Actor`] sees it.
@@ -43,7 +43,8 @@ impl Workspace {
         Workspace { context: Arc::new(context) }
     }
 
-    /// Opens the workspace in `folder`, acting as the human.
+    /// Opens the workspace in `folder`, acting as the human. Inside a confined job of that
+    /// workspace, it acts as the job's agent.
     ///
     /// # Errors
     ///
@@ -116,7 +117,7 @@ impl Workspace {
         &self.context.actor
     }
 
-    /// The settings as the files have them now. Each start, command and write reads them anew.
+    /// The settings as the files have them now, less what is [not trusted](Settings::untrusted). Each start, command and write reads them anew.
     ///
     /// # Errors
     ///
@@ -133,6 +134,44 @@ impl Workspace {
     /// As [`Workspace::settings`].
     pub fn policy(&self) -> Result<SandboxPolicy> {
         self.context.policy()
+    }
+
+    /// Accepts the settings as the files have them now, and returns a line for each thing that this
+    /// has loosened. Tighter settings hold without it.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner` for an agent, and those of [`Workspace::settings`].
+    pub fn trust_settings(&self) -> Result<Vec<String>> {
+        sandbox::trust(&self.context)
+    }
+
+    /// The calls that wait for the person, oldest first. An agent sees its own.
+    ///
+    /// # Errors
+    ///
+    /// `io` if the store cannot be used.
+    pub fn approvals(&self) -> Result<Vec<Approval>> {
+        approvals::waiting(&self.context)
+    }
+
+    /// Lets an agent repeat the call that gave this [id](Error::approval), once and within ten
+    /// minutes. The agent gets an event.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner` for an agent, and `not_found` if no such call waits.
+    pub fn approve(&self, id: &str) -> Result<Approval> {
+        approvals::decide(&self.context, id, Decision::Approved)
+    }
+
+    /// Refuses that call, and for ten minutes any repeat of it. The agent gets an event.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::approve`].
+    pub fn deny(&self, id: &str) -> Result<Approval> {
+        approvals::decide(&self.context, id, Decision::Denied)
     }
 
     /// Judges a shell line as a start would, and runs nothing. A relative `cwd` is in the workspace.
@@ -167,7 +206,7 @@ impl Workspace {
     /// # Errors
     ///
     /// `invalid_argument` or `limit_exceeded` for a bad [`Start`], `invalid_config` for bad
-    /// settings, `policy_denied` or `isolation_unavailable` from the [policy](Workspace::policy),
+    /// settings, `policy_denied`, `approval_required` or `isolation_unavailable` from the [policy](Workspace::policy),
     /// and `io` if no keeper or record can be made. Nothing has run then. A program that is not
     /// found is no error: its shell exits with 127.
     pub fn start(&self, start: Start) -> Result<Process> {

@@ -2,6 +2,7 @@
 
 mod connection;
 mod link;
+mod own_keeper;
 mod pool;
 mod reader;
 mod unrecorded;
@@ -9,6 +10,7 @@ mod viewer;
 mod watcher;
 
 pub(crate) use link::Link;
+pub(crate) use own_keeper::ask_own_keeper;
 pub(crate) use pool::Pool;
 pub(crate) use reader::Reader;
 pub(crate) use unrecorded::{kill_unrecorded, register_unrecorded};

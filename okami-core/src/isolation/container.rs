@@ -50,6 +50,13 @@ impl Container {
         os::child::output(self.docker()?.args(before).arg(self.name()).args(after), TIMEOUT)
     }
 
+    /// Whether the engine is a Docker that does not run as root. podman has no such field.
+    pub(super) fn is_rootless(&self) -> bool {
+        let info = ["info", "--format", "{{.SecurityOptions}}"];
+        let said = self.docker().and_then(|mut it| os::child::output(it.args(info), TIMEOUT));
+        said.is_ok_and(|said| String::from_utf8_lossy(&said).contains("name=rootless"))
+    }
+
     pub(crate) fn exists(&self) -> io::Result<bool> {
         let filter = format!("--filter=name={}", self.name());
         let found =

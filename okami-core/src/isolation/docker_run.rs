@@ -9,13 +9,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Container, JobPaths, unavailable};
+use super::{Container, Covers, JobPaths, unavailable};
 use crate::os::{self, Identity, MaskedPaths, ProcessHandle, poll};
-use crate::policy::{Backend, SandboxPolicy};
+use crate::policy::{Backend, DEFAULT_MEMORY_MB, SandboxPolicy};
 use crate::{Error, Result};
 
 pub(crate) const DEFAULT_IMAGE: &str = "debian:stable-slim";
-const DEFAULT_MEMORY_MB: u64 = 4096;
 const MAX_PROCESSES: u32 = 2048;
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// The container's first words are the path of its shell, between two of these.
@@ -23,11 +22,15 @@ const READY: u8 = 0x1e;
 /// Docker cannot be told to have no keys that detach it. Nobody will press these.
 const DETACH_KEYS: &str = "ctrl-],ctrl-@,ctrl-],ctrl-@,ctrl-_,ctrl-]";
 
+/// Each is passed in from the client's settings or environment, password and all, unless it is given.
+const PROXIES: &str = "HTTP_PROXY http_proxy HTTPS_PROXY https_proxy FTP_PROXY ftp_proxy \
+    ALL_PROXY all_proxy NO_PROXY no_proxy";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ContainerOptions {
     workspace: String,
     image: String,
-    network: bool,
+    pub(super) network: bool,
     memory_mb: u64,
 }
 
@@ -55,16 +58,18 @@ fn text(path: &OsStr) -> Result<&str> {
 }
 
 /// The option is a row of CSV.
-fn mount(source: Option<&OsStr>, target: &OsStr, read_only: bool) -> Result<String> {
+fn mount(source: &OsStr, target: &OsStr, read_only: bool) -> Result<String> {
     let field =
         |name, path| text(path).map(|path| format!(",\"{name}={}\"", path.replace('"', "\"\"")));
-    let from = source.map(|source| field("source", source)).transpose()?;
-    let kind = from.map_or("tmpfs".into(), |from| format!("bind{from}"));
-    Ok(format!(
-        "--mount=type={kind}{}{}",
-        field("target", target)?,
-        if read_only { ",readonly" } else { "" }
-    ))
+    let (source, target) = (field("source", source)?, field("target", target)?);
+    Ok(format!("--mount=type=bind{source}{target}{}", if read_only { ",readonly" } else { "" }))
+}
+
+/// The number that this user has in the container.
+fn user(container: &Container) -> String {
+    let (uid, gid) = os::user_and_group();
+    // To a rootless engine, the user who runs it is root, and any other number is nobody.
+    if uid != 0 && container.is_rootless() { "0:0".into() } else { format!("{uid}:{gid}") }
 }
 
 impl ContainerOptions {
@@ -80,7 +85,7 @@ impl ContainerOptions {
         Ok(ContainerOptions {
             workspace: text(workspace.as_os_str())?.to_owned(),
             image: image.to_owned(),
-            network: policy.network,
+            network: policy.has_network(),
             memory_mb: policy.memory_mb.unwrap_or(DEFAULT_MEMORY_MB),
         })
     }
@@ -90,14 +95,13 @@ impl ContainerOptions {
         container: &Container,
         masked: &MaskedPaths,
         entry: Entrypoint,
-    ) -> Result<Command> {
+    ) -> Result<(Command, Covers)> {
         let mut run = container.docker().map_err(|cause| unavailable(Backend::Docker, cause))?;
-        let (uid, gid) = os::user_and_group();
         run.args(["run", "--rm", "--init", "--pull=never", "--log-driver=none", "--entrypoint=sh"]);
         run.args(["--cap-drop=ALL", "--security-opt=no-new-privileges", "--label=okami"]);
         run.args([
             format!("--name={}", container.name()),
-            format!("--user={uid}:{gid}"),
+            format!("--user={}", user(container)),
             format!("--memory={}m", self.memory_mb),
             format!("--pids-limit={MAX_PROCESSES}"),
             format!("--workdir={}", text(entry.cwd)?),
@@ -108,23 +112,24 @@ impl ContainerOptions {
         }
 
         let workspace = OsStr::new(&self.workspace);
-        run.arg(mount(Some(workspace), workspace, false)?);
-        let files = masked.files.iter().map(|file| (Some(&masked.blank), file));
-        let null = OsString::from("/dev/null");
-        let files = files.chain(masked.tracked.iter().map(|file| (Some(&null), file)));
-        let folders = masked.folders.iter().map(|folder| (None, folder));
-        let read_only = masked.read_only.iter().map(|file| (Some(file), file));
-        for (source, target) in files.chain(folders).chain(read_only) {
-            run.arg(mount(source.map(OsString::as_os_str), target, true)?);
+        run.arg(mount(workspace, workspace, false)?);
+        let covers = Covers::new(workspace.as_ref(), masked.cover.as_ref(), &container.name())
+            .map_err(|error| Error::io("hide the protected files", error))?;
+        let files = masked.files.iter().map(|file| (&covers.file, file.as_os_str()));
+        let folders = masked.folders.iter().map(|folder| (&covers.folder, folder.as_os_str()));
+        let own = covers.own.iter().map(|(own, stand_in)| (stand_in, own.as_os_str()));
+        for (source, target) in files.chain(folders).chain(own) {
+            run.arg(mount(source.as_os_str(), target, true)?);
         }
 
         // With this, the container's init passes a signal to the job's whole group.
         run.args(["--env=TINI_KILL_PROCESS_GROUP=1", "--env=HOME=/tmp"]);
+        run.args(PROXIES.split(' ').map(|name| format!("--env={name}=")));
         let script = script(&mut run, entry)?;
         run.args([&self.image, "-c", &script]);
         // Rootless podman would otherwise map our user to one that cannot write the workspace.
-        run.envs((uid != 0).then_some(("PODMAN_USERNS", "keep-id")));
-        Ok(run)
+        run.envs((os::user_and_group().0 != 0).then_some(("PODMAN_USERNS", "keep-id")));
+        Ok((run, covers))
     }
 }
 
@@ -157,7 +162,7 @@ fn script(run: &mut Command, entry: Entrypoint) -> Result<String> {
         format!("stty cols {cols} rows {rows} 2>/dev/null")
     });
     Ok(format!(
-        r#"{prepare}; okami={asked}
+        r#"{prepare}; unset {PROXIES}; okami={asked}
 shell=$(command -v "$okami" || command -v "${{okami##*/}}" || {{ [ "${{okami##*/}}" = bash ] && command -v sh; }}) ||
   {{ printf 'the image has no shell %s\n' "$okami"; exit 1; }}
 printf '\{READY:03o}%s\{READY:03o}' "$shell"; set -- "$shell" {}

@@ -5,7 +5,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::tracked::tracked;
+use super::job_paths::{COVER, JobPaths};
+use super::tracked::committed;
 use crate::os::MaskedPaths;
 use crate::policy::Protection;
 
@@ -17,18 +18,7 @@ const SHALLOW: usize = 3;
 const SKIPPED_FOLDERS: [&str; 7] =
     [".git", ".okami", "node_modules", "site-packages", "__pycache__", ".cache", ".npm"];
 
-/// The paths that decide what is masked for a job.
-pub(crate) struct JobPaths<'a> {
-    pub workspace: &'a Path,
-    pub cwd: &'a Path,
-    pub homes: &'a [PathBuf],
-    /// The settings files, which a job must not be able to loosen.
-    pub settings: &'a [PathBuf],
-    /// An empty file, to show in place of a protected one.
-    pub blank: &'a Path,
-}
-
-/// A `container` sees only the workspace, and is not to see `.okami/` either.
+/// A `container` sees only the workspace.
 pub(super) fn find(
     protection: &Protection,
     paths: &JobPaths,
@@ -51,7 +41,14 @@ pub(super) fn find(
         }
     }
     let SecretSearch { mut files, mut folders, .. } = search;
-    folders.extend(paths.blank.parent().filter(|_| container).map(Path::to_owned));
+    if let Some(folder) = folders.iter().find(|folder| paths.cwd.starts_with(folder)) {
+        return Err(format!("the folder to run in is within {folder:?}, which it hides"));
+    }
+    // git passes over a folder that it cannot read and then fails to remove it, halfway through a
+    // stash. A file that it cannot read stops it before it has changed anything.
+    if files.len() + folders.len() <= MAX_MASKS {
+        folders.retain(|folder| !folder.starts_with(paths.workspace));
+    }
     let all_folders = folders.clone();
     let shows = |path: &PathBuf| {
         (!container || path.starts_with(paths.workspace))
@@ -59,27 +56,18 @@ pub(super) fn find(
     };
     files.retain(shows);
     folders.retain(shows);
-    let tracked = tracked(&files);
-    // Git would show such a file anyway. To be tracked is not enough: a job can add one that it sees empty.
-    files.retain(|file| tracked.get(file) != Some(&true));
+    // Git would show such a file anyway.
+    let files = &files - &committed(&files);
     if files.len() + folders.len() > MAX_MASKS {
         return Err(format!(
             "there are over {MAX_MASKS} protected files to hide; list those that are no secret under sandbox.allow"
         ));
     }
-    if let Some(folder) = folders.iter().find(|folder| paths.cwd.starts_with(folder)) {
-        return Err(format!("the folder to run in is within {folder:?}, which it hides"));
-    }
-    let settings = paths.settings.iter().filter_map(|path| path.canonicalize().ok());
+    let list = |paths: BTreeSet<PathBuf>| paths.into_iter().map(Into::into).collect();
     Ok(MaskedPaths {
-        blank: paths.blank.into(),
-        read_only: settings
-            .filter(|path| shows(path) && !files.contains(path))
-            .map(Into::into)
-            .collect(),
-        tracked: files.iter().filter(|file| tracked.contains_key(*file)).map(Into::into).collect(),
-        files: files.iter().filter(|file| !tracked.contains_key(*file)).map(Into::into).collect(),
-        folders: folders.into_iter().map(Into::into).collect(),
+        cover: paths.own_files.join(COVER).into(),
+        files: list(files),
+        folders: list(folders),
     })
 }
 

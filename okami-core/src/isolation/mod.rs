@@ -1,44 +1,121 @@
-//! Running a job where it cannot read protected files: behind a mask, or in a container.
+//! Running a job where it can do less: confined, behind a mask, or in a container.
 
 mod container;
+mod covers;
 mod docker_run;
 mod error;
+mod git_folder;
+mod job_paths;
 mod masked_paths;
+mod own_files;
 mod tracked;
+mod writable;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use container::Container;
+pub(crate) use covers::Covers;
 pub(crate) use docker_run::{
     ContainerOptions, DEFAULT_IMAGE, Entrypoint, await_start, check_image,
 };
 pub(crate) use error::unavailable;
-pub(crate) use masked_paths::JobPaths;
+pub(crate) use job_paths::{COVER, JobPaths};
+pub(crate) use own_files::{OWN_FILES, redirections};
 
-use crate::Result;
-use crate::os::MaskedPaths;
-use crate::policy::{Backend, SandboxPolicy};
+use crate::os::{Confinement, MaskedPaths};
+use crate::policy::{Backend, Grants, SandboxPolicy};
+use crate::redact::is_secret_name;
+use crate::{Error, Result};
+
+/// Whether a job on `backend` gets the variable `name` from its host.
+pub(crate) fn passes_on(backend: Backend, name: &str) -> bool {
+    match backend {
+        Backend::Local | Backend::Confined => true,
+        Backend::Masked => !is_secret_name(name),
+        Backend::Docker => false,
+    }
+}
 
 /// How one job is to be isolated.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Isolation {
-    pub masked: MaskedPaths,
-    /// Without these, it runs behind a mask.
-    pub container: Option<ContainerOptions>,
+pub(crate) enum Isolation {
+    Confined(Confinement),
+    Masked(Confinement, MaskedPaths),
+    Container(ContainerOptions, MaskedPaths),
 }
 
 impl Isolation {
-    /// For a policy whose backend is not the local one.
-    pub(crate) fn plan(policy: &SandboxPolicy, paths: &JobPaths) -> Result<Isolation> {
-        let in_container = policy.backend == Backend::Docker;
-        let container = in_container.then(|| ContainerOptions::new(policy, paths)).transpose()?;
-        let protection = policy.protection(paths.homes.last().and_then(|home| home.to_str()))?;
-        let masked = masked_paths::find(&protection, paths, in_container)
-            .map_err(|cause| unavailable(policy.backend, cause))?;
-        Ok(Isolation { masked, container })
+    /// `None` for the local backend.
+    pub(crate) fn plan(
+        backend: Backend,
+        policy: &SandboxPolicy,
+        paths: &JobPaths,
+    ) -> Result<Option<Isolation>> {
+        let masked = |in_container| {
+            let protection =
+                policy.protection(paths.homes.last().and_then(|home| home.to_str()))?;
+            masked_paths::find(&protection, paths, in_container)
+                .map_err(|cause| unavailable(backend, cause))
+        };
+        let confinement = || Confinement {
+            writable: writable::find(&policy.writable, paths),
+            network: policy.has_network(),
+            listed: policy.writable.clone(),
+        };
+        Ok(Some(match backend {
+            Backend::Local => return Ok(None),
+            Backend::Confined => Isolation::Confined(confinement()),
+            Backend::Masked => Isolation::Masked(confinement(), masked(false)?),
+            Backend::Docker => {
+                Isolation::Container(ContainerOptions::new(policy, paths)?, masked(true)?)
+            }
+        }))
     }
 
     pub(crate) fn backend(&self) -> Backend {
-        if self.container.is_some() { Backend::Docker } else { Backend::Masked }
+        match self {
+            Isolation::Confined(..) => Backend::Confined,
+            Isolation::Masked(..) => Backend::Masked,
+            Isolation::Container(..) => Backend::Docker,
+        }
+    }
+
+    pub(crate) fn confinement(&self) -> Option<&Confinement> {
+        match self {
+            Isolation::Confined(it) | Isolation::Masked(it, _) => Some(it),
+            Isolation::Container(..) => None,
+        }
+    }
+
+    pub(crate) fn grants(&self) -> Grants {
+        match self {
+            Isolation::Confined(it) | Isolation::Masked(it, _) => {
+                Grants { network: it.network, writable: it.listed.clone() }
+            }
+            Isolation::Container(it, _) => Grants { network: it.network, writable: Vec::new() },
+        }
+    }
+
+    /// For a job that one with this isolation starts, and has `asked` for. It gains nothing.
+    pub(crate) fn inherited(&self, asked: Option<Isolation>) -> Result<Isolation> {
+        let narrowed = |own: &Confinement| Confinement {
+            network: own.network
+                && asked.iter().flat_map(Isolation::confinement).all(|it| it.network),
+            ..own.clone()
+        };
+        match (self, &asked) {
+            (Isolation::Container(..), _) | (_, Some(Isolation::Container(..))) => {
+                Err(Error::denied(
+                    "confined",
+                    None,
+                    "a confined job cannot start a container (rule confined); start it from outside",
+                ))
+            }
+            (Isolation::Masked(own, masked), _)
+            | (Isolation::Confined(own), Some(Isolation::Masked(_, masked))) => {
+                Ok(Isolation::Masked(narrowed(own), masked.clone()))
+            }
+            (Isolation::Confined(own), _) => Ok(Isolation::Confined(narrowed(own))),
+        }
     }
 }

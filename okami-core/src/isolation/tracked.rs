@@ -11,8 +11,8 @@ use crate::os;
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The `files` that git tracks, and whether it has each exactly as it is.
-pub(super) fn tracked(files: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, bool> {
+/// The `files` that git tracks, and has exactly as they are.
+pub(super) fn committed(files: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
     let mut by_repository: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
     for file in files.iter().filter(|file| file.is_file()) {
         if let Some(repository) =
@@ -23,12 +23,12 @@ pub(super) fn tracked(files: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, bool> {
     }
     by_repository
         .into_iter()
-        .filter_map(|(repository, files)| tracked_in(repository, &files))
+        .filter_map(|(repository, files)| committed_in(repository, &files))
         .flatten()
         .collect()
 }
 
-fn tracked_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<(PathBuf, bool)>> {
+fn committed_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<PathBuf>> {
     let git = |arguments: &[&str], paths: &[PathBuf]| {
         let mut git = Command::new(os::find_on_path("git")?);
         // An isolated job can write the repository's settings, and this one names a program to run.
@@ -47,5 +47,5 @@ fn tracked_in(repository: &Path, files: &[PathBuf]) -> Option<Vec<(PathBuf, bool
     let present = git(&["hash-object", "--no-filters"], &paths)?;
     let same =
         ids.into_iter().zip(present.split(|&byte| byte == b'\n')).map(|(old, new)| old == new);
-    Some(paths.into_iter().zip(same).collect())
+    Some(paths.into_iter().zip(same).filter_map(|(path, same)| same.then_some(path)).collect())
 }

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::editors;
-use crate::isolation::{Container, Isolation};
+use crate::isolation::{Container, Isolation, passes_on};
 use crate::model::{Actor, random_token};
 use crate::os;
 use crate::os::tree::MARKER;
 use crate::policy::{Backend, SandboxPolicy};
-use crate::redact::{assigned_in, held_by, is_secret_name};
+use crate::redact::{assigned_in, held_by};
 use crate::shell::Dialect;
 use crate::{Error, Result, Screen, limits};
 
@@ -30,7 +30,7 @@ pub(crate) struct Job {
     pub(super) arguments: Option<Vec<OsString>>,
     pub(super) env: Vec<(OsString, OsString)>,
     #[serde(default)]
-    pub(super) isolation: Option<Isolation>,
+    pub isolation: Option<Isolation>,
 }
 
 /// The columns and rows of a terminal that is given no size.
@@ -105,6 +105,11 @@ impl Job {
         })
     }
 
+    pub(crate) fn set(&mut self, name: OsString, value: OsString) {
+        self.env.retain(|(known, _)| *known != name);
+        self.env.push((name, value));
+    }
+
     pub(crate) fn unset(&mut self, name: &str) {
         self.env.retain(|(known, _)| known != name);
     }
@@ -116,19 +121,18 @@ impl Job {
         [held_by(variables), assigned_in(&self.cmd)].concat()
     }
 
-    /// Has it run in isolation. Of the variables that it was not `given`, a masked job keeps those
-    /// that hold no secret. A container keeps none, since they describe another system.
+    /// Has it run in isolation. Of the variables that it was not `given`, a confined job keeps all,
+    /// and a masked one those that hold no secret. A container keeps none, since they describe
+    /// another system.
     pub(crate) fn isolate(&mut self, isolation: Isolation, given: &[(String, String)]) {
-        let on_terminal = self.size.is_some();
+        let (on_terminal, backend) = (self.size.is_some(), isolation.backend());
         self.env.retain(|(name, _)| {
             let name = name.to_string_lossy();
             let is_ours =
                 name == MARKER || (on_terminal && (name == "TERM" || name == "COLORTERM"));
-            is_ours
-                || given.iter().any(|(given, _)| *given == name)
-                || (isolation.container.is_none() && !is_secret_name(&name))
+            is_ours || given.iter().any(|(given, _)| *given == name) || passes_on(backend, &name)
         });
-        if isolation.container.is_some() {
+        if backend == Backend::Docker {
             self.shell = "bash".into();
             if !on_terminal {
                 let mut all = std::mem::take(&mut self.env).into_iter().collect();

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::runner::Runner;
-use crate::isolation::{Container, ContainerOptions, Entrypoint, await_start, unavailable};
+use crate::isolation::{Container, ContainerOptions, Covers, Entrypoint, await_start, unavailable};
 use crate::model::{Exit, Signal, State};
 use crate::os::signal::OsSignal;
 use crate::os::tree::{KILL_TIMEOUT, MARKER, Tree};
@@ -20,6 +20,8 @@ pub(super) struct Docker {
     pub container: Container,
     pub options: ContainerOptions,
     pub masked: MaskedPaths,
+    /// Until the container has started.
+    pub covers: Mutex<Option<Covers>>,
     pub marker: String,
     pub on_pipes: bool,
     /// The signal that asks it to end. An interactive shell ignores TERM.
@@ -49,7 +51,8 @@ impl Docker {
 
 impl Runner for Docker {
     fn command(&self, entry: Entrypoint) -> Result<Command> {
-        let mut client = self.options.command(&self.container, &self.masked, entry)?;
+        let (mut client, covers) = self.options.command(&self.container, &self.masked, entry)?;
+        *self.covers.lock() = Some(covers);
         client.env(MARKER, &self.marker);
         Ok(client)
     }
@@ -59,6 +62,7 @@ impl Runner for Docker {
     }
 
     fn await_start(&self, output: &File, client: &Identity) -> Result<Option<String>> {
+        let _covers = self.covers.lock().take();
         await_start(output, client).map(Some).inspect_err(|_| {
             os::signal::send(client, OsSignal::SIGKILL);
             log_failure("remove the container", self.container.end(Duration::ZERO));

@@ -1,4 +1,4 @@
-//! What differs between backends, and the two that run a job on this machine.
+//! What differs between backends, and those that run a job on this machine.
 
 use std::fs::File;
 use std::io;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::isolation::{Entrypoint, unavailable};
 use crate::model::{Signal, State};
 use crate::os::tree::Tree;
-use crate::os::{self, Identity, MaskedPaths, PrivateFile};
+use crate::os::{self, Confinement, Identity, MaskedPaths, PrivateFile};
 use crate::policy::Backend;
 use crate::{Error, Result};
 
@@ -61,21 +61,37 @@ pub(super) struct Local;
 
 impl Runner for Local {}
 
-pub(super) struct Masked(pub MaskedPaths);
+/// With paths to hide, it is masked too.
+pub(super) struct Confined(pub Confinement, pub Option<MaskedPaths>);
 
-impl Runner for Masked {
+impl Runner for Confined {
     fn confine(&self, command: &mut Command, files: &[&PrivateFile]) -> io::Result<()> {
-        let cwd = command.get_current_dir().unwrap_or("/".as_ref()).as_os_str().to_owned();
-        os::mask(command, &self.0, &cwd)?;
+        let Confined(confinement, masked) = self;
+        let by_mounts = masked.is_some() && !os::has_landlock();
+        // First, since nothing can be mounted under Landlock.
+        if let Some(masked) = masked {
+            os::mask(command, masked, by_mounts.then_some(confinement))?;
+        }
+        if !by_mounts {
+            os::limit_writes(command, confinement)?;
+        }
+        if !confinement.network {
+            os::deny_network(command)?;
+        }
+        os::mark(command, masked.is_some());
         (0..).zip(files).for_each(|(index, file)| file.lend(index, command));
         Ok(())
     }
 
     fn blame(&self, error: &io::Error) -> Option<Error> {
-        let way_out = match error.kind() {
-            io::ErrorKind::Unsupported => "",
-            _ => "; it needs user namespaces, so see that `unshare -rm true` works",
+        let backend = if self.1.is_some() { Backend::Masked } else { Backend::Confined };
+        let way_out = match (error.kind(), backend) {
+            (io::ErrorKind::Unsupported, _) => "",
+            (_, Backend::Masked) => {
+                "; it needs user namespaces, so see that `unshare -rm true` works"
+            }
+            _ => return None,
         };
-        Some(unavailable(Backend::Masked, format_args!("{error}{way_out}")))
+        Some(unavailable(backend, format_args!("{error}{way_out}")))
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::description::Job;
 use super::docker::Docker;
-use super::runner::{Local, Masked, Runner};
+use super::runner::{Confined, Local, Runner};
 use super::wrapper::Wrapper;
 use crate::isolation::{Container, Entrypoint, Isolation};
 use crate::model::Signal;
@@ -68,11 +68,15 @@ pub(crate) struct Started {
 fn runner(job: &Job) -> Arc<dyn Runner> {
     match job.isolation.clone() {
         None => Arc::new(Local),
-        Some(Isolation { masked, container: None }) => Arc::new(Masked(masked)),
-        Some(Isolation { masked, container: Some(options) }) => Arc::new(Docker {
+        Some(Isolation::Confined(confinement)) => Arc::new(Confined(confinement, None)),
+        Some(Isolation::Masked(confinement, masked)) => {
+            Arc::new(Confined(confinement, Some(masked)))
+        }
+        Some(Isolation::Container(options, masked)) => Arc::new(Docker {
             container: Container::of(&job.marker),
             options,
             masked,
+            covers: Default::default(),
             marker: job.marker.clone(),
             on_pipes: job.size.is_none(),
             request_to_end: if job.arguments.is_some() { Signal::Hup } else { Signal::Term },

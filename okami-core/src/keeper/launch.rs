@@ -10,10 +10,12 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::spawn_request::{self, SpawnRequest};
+use crate::client::ask_own_keeper;
 use crate::model::{Actor, ProcessId};
 use crate::os::{self, poll};
 use crate::policy::SandboxPolicy;
+use crate::protocol::{Message, SpawnRequest, spawn_request};
+use crate::store::Folder;
 use crate::{Error, Result};
 
 /// The argument that makes a program a keeper.
@@ -58,7 +60,8 @@ pub(crate) fn launch(
         .map_err(failed)?;
     let mut middle = Command::new(&program)
         .arg0(os::KEEPER_NAME)
-        .arg(KEEP)
+        // Other keepers read the actor there, where no job can change it.
+        .args([KEEP, request.actor.name()])
         .current_dir("/")
         .env_remove(os::tree::MARKER)
         .env_remove(Actor::VARIABLE)
@@ -82,6 +85,15 @@ pub(crate) fn launch(
         )))
     })??;
     Ok((id?, HostLease(ours, std::process::id())))
+}
+
+/// The same from inside the confined job of the record in `own`, whose keeper does it for us.
+pub(crate) fn launch_through(
+    own: &Folder,
+    request: SpawnRequest,
+) -> Result<(ProcessId, HostLease)> {
+    let (id, socket) = ask_own_keeper(own, &Message::Start(Box::new(request)), TIMEOUT)?;
+    Ok((id, HostLease(socket, std::process::id())))
 }
 
 /// A keeper's first step. After it the host is not its parent and never has to reap it, and

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod end;
 mod home;
+mod insider;
 mod launch;
 mod listener;
 mod queue;
@@ -10,14 +11,12 @@ mod recorder;
 mod run;
 mod scheduler;
 mod serve;
-pub(crate) mod spawn_request;
 mod ticker;
 
 use std::sync::atomic::Ordering;
 
 use launch::{HOST_CAN_KEEP, KEEP};
-pub(crate) use launch::{HostLease, find_program, launch};
-pub(crate) use spawn_request::SpawnRequest;
+pub(crate) use launch::{HostLease, find_program, launch, launch_through};
 
 /// Lets this program serve as its own keeper, so that no `okami` binary need be installed.
 ///

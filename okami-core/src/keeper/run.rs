@@ -17,11 +17,11 @@ use super::queue::Queue;
 use super::recorder::Recorder;
 use super::scheduler::Scheduler;
 use super::serve::Keeper;
-use super::spawn_request::{self, SpawnRequest};
 use super::ticker::Ticker;
 use crate::model::{KilledBy, Kind, ProcessId};
 use crate::os::signal::SignalReceiver;
 use crate::os::{self, Identity, ProcessHandle, log_failure, poll};
+use crate::protocol::{SpawnRequest, spawn_request};
 use crate::redact::{Redactor, SearchScope, SecretFiles};
 use crate::session::Shell;
 use crate::store::{DeletionWatch, FORMAT, LogLimits, Record, Store};
@@ -103,8 +103,8 @@ fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
     if request.host.is_some() && host.is_none() {
         end_job(&mut supervisor, KilledBy::HostGone);
     }
-    let home = Arc::new(Home::new(record, store.clone()));
-    let scheduler = Scheduler::new(supervisor.sender().clone(), &home, request.pinned.clone());
+    let home = Arc::new(Home::new(record, store.clone(), request));
+    let scheduler = Scheduler::new(supervisor.sender().clone(), &home);
     if request.kind == Kind::Terminal {
         // With a damaged graph, the person's terminal works all the same.
         log_failure("read the schedules", scheduler.plan());
@@ -137,11 +137,13 @@ fn record(request: &SpawnRequest, id: ProcessId, redactor: &Redactor) -> Result<
             .map_err(|error| Error::io("identify the keeper", error))?,
         marker: job.marker.clone(),
         backend: job.backend(),
+        grants: job.isolation.as_ref().map(|it| it.grants()),
         container: job.container(),
         variables: (request.kind == Kind::Terminal).then(variables),
         warnings: request.warnings.iter().map(|warning| redact(warning)).collect(),
         no_rc: request.no_rc,
         max_runtime: request.max_runtime,
         host: request.host.clone(),
+        approved: request.approved,
     })
 }

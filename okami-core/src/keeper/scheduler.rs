@@ -16,7 +16,6 @@ use crate::os::{Alarm, log_failure, poll};
 use crate::policy::{Pins, PolicyContext, SandboxPolicy};
 use crate::schedule::{self, Ledger, Outcome, Schedule, ScheduleRun};
 use crate::session::{Caller, Request, Submission, Watch};
-use crate::settings::Settings;
 use crate::supervisor::{self, Supervisor};
 use crate::{CommandState, Error, ErrorCode, Result};
 
@@ -28,8 +27,6 @@ const START_TIMEOUT: Duration = Duration::from_secs(2);
 pub(super) struct Scheduler {
     supervisor: supervisor::Sender<Supervisor>,
     home: Arc<Home>,
-    /// The policy that the terminal's host had pinned. No schedule gets a looser one.
-    pinned: Option<SandboxPolicy>,
     alarm: OnceLock<Alarm>,
     /// Held while the alarm is worked out, so that an older answer does not replace a newer.
     planning: Mutex<()>,
@@ -52,13 +49,11 @@ impl Scheduler {
     pub(super) fn new(
         supervisor: supervisor::Sender<Supervisor>,
         home: &Arc<Home>,
-        pinned: Option<SandboxPolicy>,
     ) -> Arc<Scheduler> {
         let (alarm, planning, active, run_ended, is_closed) = Default::default();
         Arc::new(Scheduler {
             supervisor,
             home: Arc::clone(home),
-            pinned,
             alarm,
             planning,
             active,
@@ -267,13 +262,23 @@ impl Scheduler {
             .filter(|one| delivery.schedule.resumed.is_none() || one.resumed.is_some())
             .find(|one| one.id == delivery.schedule.id);
         let pinned = delivery.pinned.clone().or(schedule.ok_or_else(withdrawn)?.pinned.clone());
-        let (pins, from_files) =
-            (Pins { pinned, inherited: None }, Settings::load(&workspace)?.sandbox);
-        let policy = self.pinned.iter().fold(pins.over(&from_files), SandboxPolicy::strictest);
-        policy.check_may_run()?;
-        policy.check_isolates(self.home.name(), self.home.record.backend)?;
+        let (pins, settings) =
+            (Pins { pinned, inherited: None }, self.home.store().settings(true)?);
+        let policy =
+            self.home.pinned.iter().fold(pins.over(&settings.sandbox), SandboxPolicy::strictest);
+        let allowed = policy.check_may_run();
+        let allowed = allowed.and_then(|()| {
+            let record = &self.home.record;
+            policy.check_isolates(self.home.name(), record.backend, record.grants.as_ref())
+        });
+        allowed.map_err(|error| settings.explain(error))?;
         let inherited = pins.inherited_policy(&policy);
-        Ok(PolicyContext { policy, workspace: workspace.into(), secrets: Vec::new(), inherited })
+        Ok(PolicyContext {
+            policy,
+            workspace: workspace.into(),
+            inherited,
+            ..PolicyContext::default()
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::end::end_job;
 use super::home::Home;
+use super::insider;
 use super::listener::Listener;
 use super::queue::{Queue, Work};
 use super::recorder::FLOOD_BYTES;
@@ -14,11 +15,10 @@ use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
 use crate::os::signal::{OsSignal, SignalReceiver};
-use crate::os::{self, ProcessHandle, log_failure, poll};
-use crate::policy::PolicyContext;
+use crate::os::{ProcessHandle, log_failure, poll};
 use crate::protocol::Message;
 use crate::session::{Caller, Effect, Request};
-use crate::store::{BLANK, SOCKET};
+use crate::store::SOCKET;
 use crate::supervisor::{Peer, Supervisor};
 use crate::{Error, Result};
 
@@ -128,31 +128,27 @@ impl Keeper {
 fn route(
     home: &Arc<Home>,
     scheduler: &Arc<Scheduler>,
-    peer: &Peer,
+    peer: &Arc<Peer>,
     caller: &Caller,
     message: Message,
 ) -> Result<Option<Request>> {
-    // A masked job can reach this socket, and could claim to be the person.
-    let is_masked = || *peer.is_masked.get_or_init(|| os::peer_is_masked(&peer.socket, BLANK));
-    if message.reaches_in() && home.record.backend.is_local() && is_masked() {
-        let message = "a masked job cannot use a process that is not isolated (rule not_isolated); open another";
-        return Err(Error::denied("not_isolated", None, message));
-    }
+    peer.enclosure.iter().try_for_each(|inside| insider::admit(&home.record, inside, &message))?;
     match message {
         Message::Request(Request::GraphChanged) => scheduler.replan(caller.clone()).map(|()| None),
         Message::Request(request) => Ok(Some(request)),
         Message::Fire { schedule, pinned } => {
             scheduler.fire(caller.clone(), schedule, pinned.map(|it| *it)).map(|()| None)
         }
+        Message::Start(job) => insider::start(home, (peer, caller.request), *job).map(|()| None),
+        Message::Remove(ids) => insider::remove(home, (peer, caller.request), ids).map(|()| None),
         Message::Run { mut submission, watch, pins } => {
             let judged = submission.judged.as_ref().map(|(context, _)| context.clone());
-            let context =
-                judged.ok_or_else(|| Error::invalid("the command has not been judged"))?;
+            let judged = judged.ok_or_else(|| Error::invalid("the command has not been judged"))?;
             let (home, owner) = (Arc::clone(home), submission.owner.clone());
-            submission.recheck = Some(Arc::new(move || {
-                home.check_reach(&owner)?;
-                Ok(PolicyContext { policy: home.policy(&owner, &pins)?, ..context.clone() })
-            }));
+            let trusted = peer.enclosure.is_none();
+            submission.judged.take_if(|_| !trusted);
+            submission.recheck =
+                Some(Arc::new(move || home.recheck(&owner, &pins, &judged, trusted)));
             Ok(Some(Request::Run(submission, watch)))
         }
         Message::More | Message::Confirm | Message::Cancel | Message::Resize(..) => Ok(None),

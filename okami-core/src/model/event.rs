@@ -7,17 +7,17 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, CommandId, CommandState, DateTime, ProcessId, State};
+use super::{Actor, CommandId, CommandState, DateTime, Decision, ProcessId, State};
 use crate::{Error, Result};
 
-/// Something that happened to a process.
+/// Something that happened to a process or an approval.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
     #[serde(flatten)]
     pub kind: EventKind,
-    /// The process.
+    /// The process, or the approval.
     pub id: ProcessId,
     /// When it happened or, for a lost process, was noticed.
     #[schemars(with = "DateTime")]
@@ -51,6 +51,14 @@ pub enum EventKind {
         state: CommandState,
         /// Its exit code, if that is known.
         exit_code: Option<i32>,
+    },
+    /// The person has decided on a call that needed their approval.
+    #[non_exhaustive]
+    Approval {
+        /// The id that the call's error gave.
+        approval: String,
+        /// If it is approved, repeat the call.
+        outcome: Decision,
     },
     /// A line of output matched a watch.
     #[non_exhaustive]

@@ -1,6 +1,7 @@
 //! The plain values that every layer shares.
 
 mod actor;
+mod approval;
 mod command;
 mod event;
 mod id;
@@ -11,6 +12,7 @@ mod status;
 
 pub use actor::Actor;
 pub(crate) use actor::check_name;
+pub use approval::{Approval, Decision};
 pub(crate) use command::Command;
 pub use command::{CommandId, CommandState, InputState};
 pub use event::{Event, EventCursor, EventKind};

@@ -77,7 +77,9 @@ impl Tool {
         timeout and cheerful output do not. Wait with process_wait or terminal_wait instead of \
         polling. The person comes first: on human_typing or busy nothing ran, so retry with \
         wait_for_prompt or open another terminal. On policy_denied, unreachable or read_only, take \
-        the way out that the message gives or ask the person. [redacted] stands for a secret: never \
+        the way out that the message gives or ask the person. Your commands write only in the \
+        workspace, temporary folders and caches; if one must do more, pass escalate and a reason. \
+        [redacted] stands for a secret: never \
         write it back to a file.";
 
     /// Every tool.

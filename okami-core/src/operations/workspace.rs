@@ -10,7 +10,7 @@ use super::handle::{New, Object};
 use super::operation::operations;
 use super::process::ProcessRef;
 use super::stream::StreamOf;
-use crate::model::{Actor, Event, EventCursor};
+use crate::model::{Actor, Approval, Decision, Event, EventCursor};
 use crate::pending::blocking;
 use crate::policy::SandboxPolicy;
 use crate::settings::Settings;
@@ -24,7 +24,7 @@ use crate::workspace::terminal::open::{self, OpenTerminal};
 use crate::workspace::terminal::reference::TerminalRef;
 use crate::workspace::terminal::{control, find};
 use crate::workspace::wait::{Wait, Waited};
-use crate::workspace::{lookup, sandbox};
+use crate::workspace::{approvals, lookup, sandbox};
 use crate::{ErrorCode, Result};
 
 impl Object for Context {
@@ -63,6 +63,18 @@ operations! {
 
     /// Get the settings as the files have them now.
     Reads fn settings() -> Settings { context.settings() }
+
+    /// Accept the settings as the files have them now, and get what that has loosened.
+    Changes fn trust_settings() -> Vec<String> { sandbox::trust(&context) }
+
+    /// List the calls that wait for the person's approval, oldest first. An agent sees its own.
+    Reads fn approvals() -> Vec<Approval> { approvals::waiting(&context) }
+
+    /// Let an agent repeat the call that gave this id, once and within ten minutes.
+    Changes fn approve(id: String) -> Approval { approvals::decide(&context, &id, Decision::Approved) }
+
+    /// Refuse the call that gave this id.
+    Changes fn deny(id: String) -> Approval { approvals::decide(&context, &id, Decision::Denied) }
 
     /// Hide a value of 8 characters or more in all output from now on. It is kept only in memory.
     Changes fn register_secret(value: String) -> () {

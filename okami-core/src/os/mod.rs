@@ -38,7 +38,9 @@ use linux as native;
 #[cfg(target_os = "macos")]
 use macos as native;
 pub(crate) use native::alarm::Alarm;
-pub(crate) use native::mask::{mask, peer_is_masked};
+pub(crate) use native::isolation::{
+    can_mask, deny_network, enclosure_of, has_landlock, limit_writes, mark, mask, own_enclosure,
+};
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
 pub(crate) use native::table::working_folder;
@@ -48,6 +50,6 @@ pub(crate) use native::{
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};
 pub(crate) use system::{
-    KEEPER_NAME, MaskedPaths, find_on_path, forks, is_executable, is_shortage, log_failure,
-    user_and_group,
+    Confinement, Enclosure, KEEPER_NAME, MaskedPaths, find_on_path, forks, is_executable,
+    is_shortage, log_failure, user_and_group,
 };

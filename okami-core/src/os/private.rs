@@ -10,7 +10,7 @@ use std::process::Command;
 
 use super::native::private::{Backing, OWN_DESCRIPTORS};
 
-/// Where a masked child finds the files that it is lent, from the first on. Scripts pick descriptors
+/// Where a confined child finds the files that it is lent, from the first on. Scripts pick descriptors
 /// below 10, and 100 or 200 for locks.
 const LENT_AS: RawFd = 213;
 /// No environment is larger.

@@ -13,17 +13,32 @@ use serde::{Deserialize, Serialize};
 /// The name that a keeper has in the kernel's process table.
 pub(crate) const KEEPER_NAME: &str = "okami-keeper";
 
-/// What an isolated job is not to see or change. No path has a link in it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// What an isolated job is not to read or change. No path has a link in it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct MaskedPaths {
-    /// An empty file, which shows in place of each of `files`.
-    pub blank: OsString,
+    /// A file that nobody can read, to cover each of `files`. Were that only empty, a job would
+    /// copy or commit it and succeed.
+    pub cover: OsString,
     pub files: Vec<OsString>,
-    /// Files that git tracks. They show as `/dev/null`, since git would commit an empty file.
-    pub tracked: Vec<OsString>,
-    /// Folders to show as empty.
     pub folders: Vec<OsString>,
-    pub read_only: Vec<OsString>,
+}
+
+/// What a confined job may still do.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Confinement {
+    /// Files and folders, with no link in their paths.
+    pub writable: Vec<OsString>,
+    pub network: bool,
+    /// The folders that the settings have added to `writable`, as they name them.
+    pub listed: Vec<String>,
+}
+
+/// The confined job that a process is in.
+#[derive(Debug, Clone)]
+pub(crate) struct Enclosure {
+    /// The pid of its keeper and that one's last argument, unless the job has lost its keeper.
+    pub keeper: Option<(i32, String)>,
+    pub is_masked: bool,
 }
 
 /// The ids that this process acts under.

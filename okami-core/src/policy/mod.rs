@@ -17,14 +17,17 @@ mod protection;
 mod refusal;
 mod sandbox;
 mod syntax;
+pub(crate) mod trust;
 mod wildcard;
 
 pub use backend::Backend;
+pub(crate) use backend::Grants;
 pub(crate) use command_env::CommandEnv;
-pub(crate) use context::PolicyContext;
+pub(crate) use context::{DESTRUCTIVE, PolicyContext};
 pub use mode::SandboxMode;
 pub(crate) use names::SETTINGS;
 pub(crate) use pins::{Inherited, Pins};
 pub(crate) use protection::Protection;
+pub(crate) use sandbox::DEFAULT_MEMORY_MB;
 pub use sandbox::SandboxPolicy;
 pub(crate) use syntax::{LastCommand, is_unfinished, last_command, simple_commands};

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::paths::UNKNOWN;
 use crate::Error;
 
-const ASK: &str = "ask the person to list it under sandbox.allow in okami.yaml";
+const ASK: &str = "ask the person, who can approve a call with escalate or list the file under sandbox.allow in okami.yaml";
 const SHOWN_CHARS: usize = 200;
 /// With `grep -o`, this prints the names in an environment file and none of the values.
 const NAMES_PATTERN: &str = "^[A-Z_][A-Z0-9_]*=";

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::spawn_request::SpawnRequest;
+use crate::model::ProcessId;
 use crate::policy::{Pins, SandboxPolicy};
 use crate::session::{Request, Submission, Watch};
 
-/// The first three begin a request. The rest are about the request whose number they have.
+/// The first five begin a request. The rest are about the request whose number they have.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Message {
@@ -21,6 +23,10 @@ pub(crate) enum Message {
         schedule: String,
         pinned: Option<Box<SandboxPolicy>>,
     },
+    /// From inside a confined job, which cannot make a record: starts another. The answer is its id.
+    Start(Box<SpawnRequest>),
+    /// From there too: removes the records of these processes. The answer is those that it did.
+    Remove(Vec<ProcessId>),
     /// The last snapshot that was pushed has been taken, so another may follow.
     More,
     /// The end of the command has been seen, and so needs no event.
@@ -31,17 +37,6 @@ pub(crate) enum Message {
 }
 
 impl Message {
-    /// Whether it would have the job do something, or show its output unredacted.
-    pub(crate) fn reaches_in(&self) -> bool {
-        match self {
-            Message::Request(Request::Attach(attach)) => !(attach.read_only && attach.redacted),
-            Message::Request(request) => {
-                matches!(request, Request::Write { .. } | Request::Share { .. })
-            }
-            other => matches!(other, Message::Run { .. } | Message::Fire { .. }),
-        }
-    }
-
     /// Whether more than one frame may answer it.
     pub(crate) fn is_stream(&self) -> bool {
         matches!(

@@ -6,6 +6,8 @@
 
 mod frame;
 mod message;
+pub(crate) mod spawn_request;
 
 pub(crate) use frame::{Frame, FrameKind, FrameReader, GREETING, encode, encode_message};
 pub(crate) use message::Message;
+pub(crate) use spawn_request::SpawnRequest;

@@ -9,9 +9,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::Result;
-use crate::model::Seconds;
-use crate::policy::{SETTINGS, SandboxPolicy};
+use crate::model::{Actor, Seconds};
+use crate::policy::{SETTINGS, SandboxPolicy, trust};
+use crate::{Error, ErrorCode, Result};
 
 /// A workspace's settings: `okami.yaml` from it or the nearest folder above, with
 /// `okami.local.yaml` laid over it.
@@ -23,13 +23,31 @@ pub struct Settings {
     pub ttl: Duration,
     /// The cap on each process's log: `retention.processes.max_log_mb`, in millions of bytes.
     pub max_log_bytes: u64,
-    /// The section `sandbox`. A host's pin or an agent's process can hold it stricter.
+    /// The section `sandbox`, as far as it holds. A host's pin or an agent's process can hold it
+    /// stricter.
     pub sandbox: SandboxPolicy,
+    /// What the files would loosen, such as `mode: normal → yolo`. It holds once the person trusts it.
+    pub untrusted: Vec<String>,
     /// The files that were read.
     #[serde(serialize_with = "lossy_paths")]
     pub files: Vec<PathBuf>,
     /// What the files say that has no effect. Show these to the person.
     pub warnings: Vec<String>,
+}
+
+/// A warning for each thing that `sandbox` asks for and cannot have.
+fn without_effect(sandbox: &SandboxPolicy) -> impl Iterator<Item = String> {
+    let is_open = sandbox.network == Some(false)
+        && sandbox.backend_for(&Actor::Agent(String::new())).is_local();
+    let network = "sandbox.network: false has no effect, since jobs run on the backend local";
+    let is_missing = |folder: &&String| match Path::new(folder).strip_prefix("~") {
+        Ok(below) => std::env::home_dir().is_none_or(|home| !home.join(below).exists()),
+        Err(_) => !Path::new(folder).exists(),
+    };
+    let missing = sandbox.writable.iter().filter(is_missing).map(|folder| {
+        format!("sandbox.writable: {folder:?} does not exist, and a confined job cannot make it")
+    });
+    is_open.then(|| network.to_owned()).into_iter().chain(missing)
 }
 
 /// With U+FFFD for what is not UTF-8.
@@ -44,12 +62,32 @@ impl Settings {
             ttl: Duration::from_secs(24 * 3600),
             max_log_bytes: 256_000_000,
             warnings: Vec::new(),
+            untrusted: Vec::new(),
             sandbox: SandboxPolicy::default(),
             files: Vec::new(),
         }
     }
 
-    /// Reads the settings of the workspace in `root`.
+    /// Takes out of the section `sandbox` all that is looser than what was `accepted`.
+    pub(crate) fn hold_to(mut self, accepted: &SandboxPolicy) -> Settings {
+        let held = trust::held_to(&self.sandbox, accepted);
+        if held != self.sandbox {
+            self.untrusted = trust::differences(&held, &self.sandbox);
+        }
+        Settings { sandbox: held, ..self }
+    }
+
+    /// Has a refusal say so if the files ask for what does not hold.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        if error.code() != ErrorCode::PolicyDenied || self.untrusted.is_empty() {
+            return error;
+        }
+        error.with_note(
+            "The settings files are looser than the policy that holds, until the person runs okami policy trust",
+        )
+    }
+
+    /// Reads the files of the workspace in `root`, and believes them.
     pub(crate) fn load(root: &Path) -> Result<Settings> {
         let mut settings = Settings::usual();
         // A link that leads nowhere is an error, and not the lack of a policy.
@@ -67,6 +105,7 @@ impl Settings {
             settings.max_log_bytes = retention.max_log_bytes.unwrap_or(settings.max_log_bytes);
             settings.files.push(path.clone());
         }
+        settings.warnings.extend(without_effect(&settings.sandbox));
         Ok(settings)
     }
 }
@@ -74,7 +113,6 @@ impl Settings {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorCode;
 
     #[test]
     fn file_with_no_end_is_an_error_and_not_a_hang() {

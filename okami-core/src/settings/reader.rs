@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -100,19 +100,21 @@ impl SettingsReader<'_> {
     }
 
     fn apply_sandbox(&mut self, section: &YamlNode) -> Result<()> {
-        let keys = ["mode", "backend", "image", "network", "memory_mb", "protect", "allow"];
-        let [mode, backend, image, network, memory, protect, allow] =
+        let keys =
+            ["mode", "backend", "image", "network", "memory_mb", "protect", "allow", "writable"];
+        let [mode, backend, image, network, memory, protect, allow, writable] =
             self.section("sandbox", section, keys)?;
         let mut policy = self.policy.clone();
         policy.mode = self.text("mode", mode, str::parse)?.unwrap_or(policy.mode);
-        policy.backend = self.text("backend", backend, str::parse)?.unwrap_or(policy.backend);
+        policy.backend = self.text("backend", backend, str::parse)?.or(policy.backend);
         let checked = |image: &str| check_image(image).map(|()| image.to_owned());
         policy.image = self.text("image", image, checked)?.or(policy.image);
-        policy.network = self.text("network", network, boolean)?.unwrap_or(policy.network);
+        policy.network = self.text("network", network, boolean)?.or(policy.network);
         let memory = self.number("sandbox.memory_mb", memory, MIN_MEMORY_MB)?;
         policy.memory_mb = memory.map(|megabytes| megabytes as u64).or(policy.memory_mb);
         policy.protect.extend(self.patterns("protect", protect)?);
         policy.allow.extend(self.patterns("allow", allow)?);
+        policy.writable.extend(self.list("writable", writable, |path| self.folder(path))?);
         *self.policy = policy;
         Ok(())
     }
@@ -159,14 +161,37 @@ impl SettingsReader<'_> {
             };
             SandboxPolicy::default().protect(&pattern).protection(None).map(|_| pattern)
         };
+        self.list(key, node, anchored)
+    }
+
+    /// A path that begins with `/` or `~`, or starts at the file.
+    fn folder(&self, path: &str) -> Result<String> {
+        if path.is_empty() || path.contains(['*', '$']) {
+            return Err(Error::invalid(format!(
+                "{path:?} should be a folder's path, with no * or $"
+            )));
+        }
+        let whole = match Path::new(path) {
+            path if path.starts_with("~") => path.to_owned(),
+            path => self.path.with_file_name(path),
+        };
+        Ok(PathBuf::from_iter(&whole).to_string_lossy().into_owned())
+    }
+
+    /// One value or a list.
+    fn list(
+        &self,
+        key: &str,
+        node: &YamlNode,
+        parse: impl Fn(&str) -> Result<String>,
+    ) -> Result<Vec<String>> {
         match node {
             YamlNode::Other(Value::Array(items)) => {
-                let each = items
-                    .iter()
-                    .map(|item| self.text(key, &YamlNode::Other(item.clone()), anchored));
+                let each =
+                    items.iter().map(|item| self.text(key, &YamlNode::Other(item.clone()), &parse));
                 each.filter_map(Result::transpose).collect()
             }
-            one => Ok(Vec::from_iter(self.text(key, one, anchored)?)),
+            one => Ok(Vec::from_iter(self.text(key, one, parse)?)),
         }
     }
 

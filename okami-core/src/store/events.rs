@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::approval_file::ApprovalFile;
 use super::files;
 use super::folder::{EVENTS, EXIT_EVENT, Folder, Record, Stored};
 use super::journal::{self, Entry, Journal, Topic};
@@ -29,7 +30,7 @@ pub(super) fn can_have_events(record: &Record) -> bool {
 fn entry_for(event: &Event, record: &Record) -> Entry {
     let (to, topic) = match &event.kind {
         EventKind::Command { owner, .. } => (owner, Topic::Other),
-        EventKind::Watch { .. } => (&record.owner, Topic::Other),
+        EventKind::Watch { .. } | EventKind::Approval { .. } => (&record.owner, Topic::Other),
         EventKind::Exit { .. } => (&record.owner, Topic::Exit),
     };
     Entry::new(event.cursor.0, &record.id, to, topic)
@@ -117,6 +118,11 @@ fn with_journal<T>(
                 entries.extend(saved);
             }
         }
+        for file in ApprovalFile::all(layout)? {
+            let entry =
+                |(_, _, key)| Entry::new(key, &file.id, &file.approval.agent, Topic::Decision);
+            entries.extend(file.decision.map(entry));
+        }
         entries.sort_by_key(|entry| entry.key);
         files::ensure_folder(&layout.index(""))?;
         Journal::write(&path, entries)?;
@@ -135,7 +141,8 @@ pub(super) fn compact(layout: &Layout) -> io::Result<()> {
     let Some(_lock) = lock::lock(&file, LockMode::Exclusive, Duration::ZERO)? else {
         return Ok(());
     };
-    let ids = layout.ids()?;
+    let mut ids = layout.ids()?;
+    ids.extend(ApprovalFile::all(layout)?.into_iter().map(|file| file.id));
     match Journal::open(&path).and_then(|journal| journal.about(&ids)) {
         Err(error) if is_damage(&error) => Ok(()),
         kept => Journal::write(&path, kept?),
@@ -169,6 +176,24 @@ pub(super) fn catch_up(layout: &Layout, stored: &Stored) -> io::Result<()> {
                 return Ok(());
             }
         }
+    })
+}
+
+/// Has `save` write the decision on an approval with its key, and makes that the newest event.
+pub(super) fn add_decision(
+    layout: &Layout,
+    id: &ProcessId,
+    agent: &Actor,
+    mut save: impl FnMut(u64) -> io::Result<()>,
+) -> io::Result<()> {
+    let file = files::open_or_create(&layout.jobs(LOCK))?;
+    with_journal(layout, |mut journal| {
+        let _lock = lock::lock(&file, LockMode::Shared, TIMEOUT)?;
+        journal.measure()?;
+        let key = journal.next_cursor();
+        save(key)?;
+        while !journal.try_append(Entry::new(key, id, agent, Topic::Decision))? {}
+        Ok(())
     })
 }
 
@@ -244,7 +269,10 @@ impl EventReader {
         mut take: impl FnMut(&Event) -> bool,
     ) -> io::Result<(Vec<Event>, EventCursor)> {
         let is_now = self.cursor == EventCursor::NOW.0;
-        if self.layout.is_absent() {
+        // A confined job cannot make the journal, which the first job with events would have.
+        let is_unmade =
+            || !self.layout.index(JOURNAL).exists() && crate::os::own_enclosure().is_some();
+        if self.layout.is_absent() || is_unmade() {
             return Ok((Vec::new(), EventCursor(if is_now { 0 } else { self.cursor })));
         }
         let audience = journal::audience(&self.actor);
@@ -272,6 +300,12 @@ impl EventReader {
         records: &mut HashMap<ProcessId, Option<(Record, Saved)>>,
     ) -> io::Result<Option<Event>> {
         let Some(id) = entry.id() else { return Ok(None) };
+        if entry.topic == Topic::Decision {
+            let own =
+                ApprovalFile::read(&self.layout, &id)?.filter(|it| it.approval.agent == self.actor);
+            let cursor = EventCursor(entry.cursor);
+            return Ok(own.and_then(|file| file.event()).map(|event| Event { cursor, ..event }));
+        }
         if !records.contains_key(&id) {
             let folder = self.layout.folder(&id);
             let record = self.layout.try_record(&id)?;

@@ -16,7 +16,7 @@ use crate::isolation::Container;
 use crate::model::{Actor, Command, CommandId, Kind, ProcessId, State, Status};
 use crate::os::tree::{ProcessTable, Tree};
 use crate::os::{Identity, log_failure};
-use crate::policy::Backend;
+use crate::policy::{Backend, Grants, SandboxMode, SandboxPolicy};
 use crate::transcript::{Bookmark, Live, Tail};
 use crate::{Error, ErrorCode};
 
@@ -57,6 +57,8 @@ pub(crate) struct Record {
     #[serde(default, skip_serializing_if = "Backend::is_local")]
     pub backend: Backend,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grants: Option<Grants>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub container: Option<Container>,
     /// A terminal's path variables.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -72,6 +74,32 @@ pub(crate) struct Record {
     /// The host that an ephemeral job ends with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<Identity>,
+    /// The person has let its owner run it unconfined.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
+}
+
+impl Record {
+    /// Refuses `actor` a command or a write here, whatever its text.
+    pub(crate) fn check_use(&self, policy: &SandboxPolicy, actor: &Actor) -> Result<(), Error> {
+        policy.check_may_run()?;
+        if *actor == Actor::Human || (self.approved && *actor == self.owner) {
+            return Ok(());
+        }
+        let name = self.name.as_deref().unwrap_or(&self.id);
+        policy.check_isolates(name, self.backend, self.grants.as_ref())
+    }
+
+    /// Whether a destructive command of `actor` needs approval here: in an unconfined terminal that
+    /// is the person's, or that an agent was not meant to have.
+    pub(crate) fn is_guarded(&self, policy: &SandboxPolicy, actor: &Actor) -> bool {
+        let is_persons = self.owner == Actor::Human || policy.backend.is_none();
+        (self.kind, self.backend, policy.mode)
+            == (Kind::Terminal, Backend::Local, SandboxMode::Normal)
+            && *actor != Actor::Human
+            && is_persons
+            && !self.approved
+    }
 }
 
 /// How to find a job's processes with no keeper. The lock file has it, as a second copy of what

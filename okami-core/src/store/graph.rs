@@ -4,58 +4,16 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
+use super::documents::{json, load, locked};
 use super::layout::Layout;
 use super::{files, links, locate};
-use crate::graph::{Document, FORMAT, NodeData};
-use crate::os::lock::{self, LockMode};
+use crate::graph::{Document, NodeData};
 use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
 use crate::{Error, Result};
-
-const TIMEOUT: Duration = Duration::from_secs(20);
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    format: u32,
-    #[serde(flatten)]
-    body: T,
-}
-
-/// The default if there is no such file.
-fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Nothing {}
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::io(format_args!("read {}", path.display()), cause);
-    let damaged = |error| {
-        failed(&format_args!("it is damaged ({error}); mend it, or remove it to start anew"))
-    };
-    let Some(bytes) = files::optional(files::read(path)).map_err(|error| failed(&error))? else {
-        return Ok(T::default());
-    };
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    match serde_json::from_slice(bytes) {
-        Ok(Versioned { format: ..=FORMAT, body }) => Ok(body),
-        other => match (serde_json::from_slice::<Versioned<Nothing>>(bytes), other) {
-            (Ok(Versioned { format: ..=FORMAT, .. }), Err(error)) | (Err(error), _) => {
-                Err(damaged(error))
-            }
-            (Ok(Versioned { format, .. }), _) => Err(failed(&format_args!(
-                "it has format {format} and this Okami reads up to {FORMAT}; upgrade Okami"
-            ))),
-        },
-    }
-}
-
-fn json(body: &impl Serialize) -> io::Result<Vec<u8>> {
-    Ok(serde_json::to_vec_pretty(&Versioned { format: FORMAT, body })?)
-}
 
 /// What changes with a file's contents: its inode, its size and when the inode last changed.
 type Stamp = (u64, u64, i64, i64);
@@ -98,14 +56,6 @@ fn read(layout: &Layout) -> Result<Document> {
         }
     }
     Ok(document)
-}
-
-fn locked<T>(path: &Path, act: impl FnOnce() -> Result<T>) -> Result<T> {
-    let failed = |error| Error::io(format_args!("lock {}", path.display()), error);
-    let file = files::open_or_create(path).map_err(failed)?;
-    let locked = lock::lock(&file, LockMode::Exclusive, TIMEOUT).map_err(failed)?;
-    let _locked = locked.ok_or_else(|| failed(io::Error::other("another process holds it")))?;
-    act()
 }
 
 /// Nothing is stored if `edit` fails.

@@ -8,21 +8,22 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::abandoned::{self, AbandonedStore};
+use super::approvals::Approvals;
 use super::events::{self, EventReader};
 use super::folder::{Folder, LoadError, Stored};
 use super::index::Index;
 use super::layout::Layout;
-use super::links::{self, BLANK};
 use super::sweep::{self, Leftover};
 use super::watch::EventWatch;
 use super::workspace_folder::{Inode, WorkspaceFolder};
 use super::writer::Draft;
-use super::{files, graph, locate, migrate, orphans};
+use super::{accepted, files, graph, isolation_files, links, locate, migrate, orphans};
 use crate::graph::{Access, Document};
 use crate::model::{Actor, EventCursor, ProcessId};
 use crate::os::lock;
 use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
+use crate::settings::Settings;
 use crate::{Error, Result, pending};
 
 /// How long to wait for another process that is making or migrating the store.
@@ -216,7 +217,9 @@ impl Store {
 
     /// Makes the store, if there is none.
     pub(crate) fn prepare(&self) -> io::Result<()> {
-        self.enter(true).map(drop)
+        let layout = self.enter(true)?;
+        log_failure("link to the store", locate::anchor(&layout, self.workspace(), &self.0.states));
+        Ok(())
     }
 
     /// The store's folder, if it has been made.
@@ -238,18 +241,40 @@ impl Store {
         }
     }
 
-    /// An empty file, which an isolated job sees in place of each protected one. A container's is in
-    /// the workspace, which may be all that the engine shares with this machine.
-    pub(crate) fn blank(&self, in_container: bool) -> io::Result<PathBuf> {
-        let (layout, own) = (self.enter(true)?, self.workspace().join(links::NAME));
-        let is_shared = in_container && files::is_folder(&own);
-        let path = if is_shared { self.workspace() } else { layout.root() }.join(BLANK);
-        // Behind a mask it is there already, and cannot be written.
-        if !path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
-            path.parent().map_or(Ok(()), files::ensure_folder)?;
-            files::create(&path)?;
+    /// The folder of the files that isolated jobs are shown.
+    pub(crate) fn isolation_files(&self) -> io::Result<PathBuf> {
+        isolation_files::ensure(&self.known()?)
+    }
+
+    /// The folders in which no confined job may write: the one that has this store, and the user's own.
+    pub(crate) fn protected_folders(&self) -> Vec<PathBuf> {
+        let own = self.0.states.iter().filter(|state| !locate::is_shared(state));
+        let around = self.path().and_then(|store| Some(store.parent()?.to_owned()));
+        own.filter_map(|state| state.canonicalize().ok()).chain(around).collect()
+    }
+
+    /// What the files say, less all that is looser than the person has accepted. With `remember`,
+    /// whatever they have tightened goes on holding once they no longer say so.
+    pub(crate) fn settings(&self, remember: bool) -> Result<Settings> {
+        let (workspace, layout) = (self.workspace(), self.known().map_err(|it| self.error(it))?);
+        let files = Settings::load(workspace)?;
+        let accepted = accepted::read(&layout, workspace)?;
+        let settings = files.hold_to(&accepted);
+        if remember && settings.sandbox != accepted {
+            let saved = self.layout(true).and_then(|layout| accepted::tighten(&layout, workspace));
+            log_failure("remember the settings", saved);
         }
-        Ok(path)
+        Ok(settings)
+    }
+
+    /// Accepts what the files say, and returns what that has loosened.
+    pub(crate) fn trust_settings(&self) -> Result<Vec<String>> {
+        accepted::trust(&self.layout(true)?, self.workspace())
+    }
+
+    /// With `create`, it makes the store if there is none.
+    pub(crate) fn approvals(&self, create: bool) -> Result<Approvals> {
+        self.layout(create).map(Approvals)
     }
 
     pub(crate) fn index(&self) -> io::Result<Index> {

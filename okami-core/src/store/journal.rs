@@ -27,6 +27,8 @@ pub(super) enum Topic {
     Start,
     Exit,
     Other,
+    /// Not in a record, but in the file of an approval.
+    Decision,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +82,8 @@ impl Entry {
     fn decode(bytes: &[u8; SIZE], position: u64) -> io::Result<Option<Entry>> {
         let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at]);
         let long = |at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
-        let topic = [Topic::Start, Topic::Exit, Topic::Other].get(word(5) as usize & 0xff);
+        let topic =
+            [Topic::Start, Topic::Exit, Topic::Other, Topic::Decision].get(word(5) as usize & 0xff);
         let topic = topic.filter(|_| word(7) == files::hash(&bytes[..SIZE - 4]) as u32);
         let (topic, audience) = (*topic.ok_or_else(damaged)?, word(5) >> 8);
         let entry = Entry { cursor: long(0), key: long(1), process: word(4), audience, topic };

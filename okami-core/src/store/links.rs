@@ -10,8 +10,6 @@ use nix::unistd::{AccessFlags, access};
 use super::files;
 use super::layout::{Layout, PROCESSES};
 
-/// The end of the path of the empty file that covers protected ones.
-pub(crate) const BLANK: &str = ".okami/blank";
 pub(super) const NAME: &str = ".okami";
 /// On the workspace's own folder, it names the store when `.okami` has gone.
 const ATTRIBUTE: &str = "user.okami.store";

@@ -37,8 +37,27 @@ pub(super) fn state_folders() -> Vec<PathBuf> {
     let home = std::env::home_dir().filter(|home| home.metadata().is_ok_and(|it| it.uid() == user));
     let named = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
     let own = named.into_iter().chain(home.map(|home| home.join(".local/state")));
-    let shared = ["/var/tmp", "/tmp"].map(|folder| format!("{folder}/okami-{user}").into());
-    own.filter(|path| path.is_absolute()).map(|path| path.join("okami")).chain(shared).collect()
+    own.filter(|path| path.is_absolute()).map(|path| path.join("okami")).chain(shared()).collect()
+}
+
+/// For a user with no home to write in.
+fn shared() -> [PathBuf; 2] {
+    ["/var/tmp", "/tmp"].map(|folder| format!("{folder}/okami-{}", os::user_and_group().0).into())
+}
+
+pub(super) fn is_shared(state: &Path) -> bool {
+    shared().iter().any(|shared| shared == state)
+}
+
+/// Has the user's own folder lead to a store that lies elsewhere. Else it would be found next time
+/// by the workspace's word, which a job can change to a store of its own making.
+pub(super) fn anchor(layout: &Layout, workspace: &Path, states: &[PathBuf]) -> io::Result<()> {
+    let key = key(workspace, &workspace.metadata()?);
+    let Some(state) = states.first().filter(|it| !is_shared(it) && !it.join(&key).exists()) else {
+        return Ok(());
+    };
+    writable_state(std::slice::from_ref(state))
+        .map_or(Ok(()), |state| files::link(layout.root(), &state.join(key)))
 }
 
 fn born(file: &Metadata) -> Option<u128> {
@@ -144,6 +163,8 @@ pub(super) fn writable_state(states: &[PathBuf]) -> io::Result<PathBuf> {
             return Err(io::Error::other("another user owns it"));
         }
         nix::unistd::access(state, nix::unistd::AccessFlags::W_OK)?;
+        // That does not ask Landlock.
+        files::open_or_create(&state.join("lock"))?;
         state.canonicalize()
     };
     let mut causes = Vec::new();

@@ -4,14 +4,19 @@
 //! through a [`RecordWriter`].
 
 mod abandoned;
+mod accepted;
+mod approval_file;
+mod approvals;
 mod commands;
 mod deletion;
+mod documents;
 mod events;
 mod files;
 mod folder;
 mod graph;
 mod handle;
 mod index;
+mod isolation_files;
 mod journal;
 mod layout;
 mod links;
@@ -26,12 +31,12 @@ mod watch;
 mod workspace_folder;
 mod writer;
 
+pub(crate) use approvals::Approvals;
 pub(crate) use deletion::DeletionWatch;
 pub(crate) use files::disk_usage;
 pub(crate) use folder::{FORMAT, Folder, LoadError, Record, SOCKET, Stored};
 pub(crate) use handle::Store;
 pub(crate) use index::Index;
-pub(crate) use links::BLANK;
 pub(crate) use log::{LogLimits, LogReader};
 pub(crate) use sweep::Leftover;
 pub(crate) use watch::EventWatch;

@@ -37,7 +37,7 @@ const EBB: Duration = Duration::from_millis(200);
 const MOST_KEYS: usize = 1 << 20;
 
 /// Turns a message that begins a request into one for the session, unless it sees to that itself.
-pub(crate) type Router<'a> = &'a dyn Fn(&Peer, &Caller, Message) -> Result<Option<Request>>;
+pub(crate) type Router<'a> = &'a dyn Fn(&Arc<Peer>, &Caller, Message) -> Result<Option<Request>>;
 
 pub(crate) struct Supervisor {
     pub machine: Machine,
@@ -363,9 +363,8 @@ fn run_task(task: Task, runner: &dyn Runner, tree: &Tree) -> Result<Option<Polic
     let (action, done) = match task {
         Task::Judge { policy, commands, shell, folder, remote } => {
             let policy = policy()?;
-            commands
-                .iter()
-                .try_for_each(|cmd| policy.judge(cmd, shell, folder.clone(), remote).map(drop))?;
+            let folder = policy.folder(folder);
+            commands.iter().try_for_each(|cmd| policy.judge(cmd, shell, &folder, remote))?;
             return Ok(Some(policy));
         }
         Task::Signal { signal, paused } => ("signal the container", runner.signal(signal, paused)),

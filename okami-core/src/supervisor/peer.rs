@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::Serialize;
 
+use crate::os::Enclosure;
 use crate::os::poll::Waker;
 use crate::protocol::{self, FrameKind, GREETING};
 use crate::session::{Recipient, Snapshot};
@@ -17,8 +19,10 @@ const DATA_BYTES: usize = 1 << 20;
 
 pub(crate) struct Peer {
     pub socket: UnixStream,
-    /// Whether it is behind a mask, once someone has asked.
-    pub is_masked: OnceLock<bool>,
+    /// The confined job that it is in. It is asked at once, before its pid can be someone else's.
+    pub enclosure: Option<Enclosure>,
+    /// What is to last for as long as the connection.
+    held: Mutex<Vec<Box<dyn Send>>>,
     /// What the socket has had no room for.
     unsent: Mutex<VecDeque<u8>>,
     waker: Arc<Waker>,
@@ -27,9 +31,18 @@ pub(crate) struct Peer {
 impl Peer {
     /// `waker` is woken when the loop has to go on sending.
     pub(super) fn new(socket: UnixStream, waker: Arc<Waker>) -> Peer {
-        let peer = Peer { socket, is_masked: OnceLock::new(), unsent: Mutex::default(), waker };
+        let (enclosure, held) = (os::enclosure_of(&socket), Mutex::default());
+        let peer = Peer { socket, enclosure, held, unsent: Mutex::default(), waker };
         peer.send(GREETING);
         peer
+    }
+
+    pub(crate) fn hold(&self, it: impl Send + 'static) {
+        self.held.lock().push(Box::new(it));
+    }
+
+    pub(crate) fn answer(&self, request: u64, reply: &Result<impl Serialize>) {
+        self.send(&protocol::encode_message(request, reply));
     }
 
     /// Sends what there is room for, and returns whether that was all.
@@ -69,7 +82,7 @@ impl AsFd for Peer {
 
 impl Recipient for Peer {
     fn reply(&self, request: u64, reply: Result<Snapshot>) {
-        self.send(&protocol::encode_message(request, &reply));
+        self.answer(request, &reply);
     }
 
     fn draw(&self, request: u64, bytes: &[u8]) {

@@ -44,9 +44,9 @@ impl ShellFiles {
         let (script, exports) =
             (PrivateFile::new().map_err(failed)?, PrivateFile::new().map_err(failed)?);
         let answers = PrivatePipe::new().map_err(failed)?;
-        let files = match job.backend() {
-            Backend::Masked => [0, 1, 2].map(PrivateFile::lent_path),
-            _ => [&script, &exports, &answers.file].map(PrivateFile::path),
+        let files = match job.backend().confines() {
+            true => [0, 1, 2].map(PrivateFile::lent_path),
+            false => [&script, &exports, &answers.file].map(PrivateFile::path),
         };
         let (hooks, container_nonce) =
             (Hooks { nonce: Hooks::nonce()?, files }, is_contained.then(Hooks::nonce).transpose()?);

@@ -1,5 +1,6 @@
 //! Retention: removing old processes and leftovers.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -11,8 +12,10 @@ use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, check_reach};
+use crate::client::ask_own_keeper;
 use crate::model::{Actor, ProcessId};
 use crate::os::tree::ProcessTable;
+use crate::protocol::Message;
 use crate::store::{Leftover, LoadError, disk_usage};
 use crate::{Error, Result};
 
@@ -101,7 +104,19 @@ pub(crate) fn clean(context: &Context, clean: Clean) -> Result<Cleaned> {
         None if clean.finished => Some(context.settings()?.ttl),
         given => given.filter(|_| clean.finished),
     };
-    let removed = sweep(context, clean, ttl).map_err(|error| context.store.error(error))?;
+    let sweep = |clean| sweep(context, clean, ttl).map_err(|error| context.store.error(error));
+    let removed = match context.enclosing.as_ref().filter(|_| !clean.dry_run) {
+        None => sweep(clean)?,
+        // Leftovers are nobody's, so they wait for a call from outside.
+        Some(own) => {
+            let mut due = sweep(Clean { dry_run: true, leftovers: false, ..clean })?;
+            let ids = Message::Remove(due.iter().filter_map(|one| one.id.clone()).collect());
+            let (gone, _): (HashSet<ProcessId>, _) =
+                ask_own_keeper(own, &ids, Duration::from_secs(600))?;
+            due.retain(|one| one.id.as_ref().is_some_and(|id| gone.contains(id)));
+            due
+        }
+    };
     Ok(Cleaned {
         bytes: removed.iter().map(|one| one.bytes).sum(),
         removed,

@@ -12,8 +12,8 @@ use crate::model::Actor;
 use crate::policy::{Pins, SandboxPolicy};
 use crate::redact::Redactor;
 use crate::settings::Settings;
-use crate::store::Store;
-use crate::{Error, ErrorCode, Result};
+use crate::store::{Folder, Store};
+use crate::{Error, ErrorCode, Result, os};
 
 /// The state behind a [`Workspace`](crate::Workspace) and the handles made from it.
 #[derive(Debug, Clone)]
@@ -28,6 +28,17 @@ pub(crate) struct Context {
     /// In the doctor's trial, these stand in for the files.
     pub settings: Option<Arc<Settings>>,
     pub secrets: Secrets,
+    /// The record of the confined job that this process is in, if that is one of this workspace's.
+    pub enclosing: Option<Folder>,
+}
+
+/// The record of the job in `store` that confines this process, and whose job that is.
+fn enclosing_job(store: &Store) -> Option<(Folder, Actor)> {
+    let (keeper, actor) = os::own_enclosure()?.keeper?;
+    let running = store.index().and_then(|mut index| index.running()).ok()?;
+    let mut all = running.iter().filter_map(|id| store.load(id).ok());
+    all.find(|one| one.kept && one.record.keeper.pid == keeper)
+        .map(|job| (job.folder, actor.into()))
 }
 
 impl Context {
@@ -42,10 +53,13 @@ impl Context {
         if !root.is_dir() {
             return Err(missing(&"it is a file"));
         }
+        let store =
+            Store::open(&root).map_err(|error| Error::io(format_args!("open {root:?}"), error))?;
+        let (enclosing, actor) = enclosing_job(&store).unzip();
         Ok(Context {
-            store: Store::open(&root)
-                .map_err(|error| Error::io(format_args!("open {root:?}"), error))?,
-            actor: Actor::Human,
+            store,
+            actor: actor.unwrap_or(Actor::Human),
+            enclosing,
             keeper: None,
             leases: Some(Arc::default()),
             connections: Pool::default(),
@@ -76,11 +90,17 @@ impl Context {
     }
 
     pub(crate) fn settings(&self) -> Result<Settings> {
-        self.settings.as_deref().cloned().map_or_else(|| Settings::load(self.root()), Ok)
+        self.settings.as_deref().cloned().map_or_else(|| self.store.settings(false), Ok)
+    }
+
+    /// The same for a call that goes by them. What they have tightened holds from now on.
+    pub(crate) fn enforced_settings(&self) -> Result<Settings> {
+        let remember = self.enclosing.is_none();
+        self.settings.as_deref().cloned().map_or_else(|| self.store.settings(remember), Ok)
     }
 
     pub(crate) fn policy(&self) -> Result<SandboxPolicy> {
-        Ok(self.pins.over(&self.settings()?.sandbox))
+        Ok(self.pins.over(&self.enforced_settings()?.sandbox))
     }
 
     pub(crate) fn redactor(&self) -> Redactor {
@@ -96,6 +116,9 @@ impl Context {
         match error.code() {
             // These repeat nothing, and an interruption must be quick.
             ErrorCode::Interrupted | ErrorCode::Busy | ErrorCode::HumanTyping => error,
+            ErrorCode::PolicyDenied if let Ok(settings) = self.settings() => {
+                self.redactor().error(settings.explain(error))
+            }
             _ => self.redactor().error(error),
         }
     }

@@ -10,6 +10,7 @@ use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, admit};
+use super::hint;
 use super::info::ProcessInfo;
 use super::lines::OutputLines;
 use super::text::{MAX_CHARS, clip};
@@ -67,6 +68,9 @@ pub struct Output {
     /// What a full-screen program shows, while one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
+    /// Set if it has failed and confinement may be why, with the ways out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
 }
 
 pub(crate) fn poll(context: &Context, id: &ProcessId, poll: Poll) -> Pending<Output> {
@@ -94,6 +98,7 @@ impl Output {
         let screen =
             snapshot.tail.screen.as_ref().map(|screen| clip(screen, poll.max_chars).0.to_owned());
         Ok(Output {
+            hint: hint::confinement(&stored.record, snapshot.status.state.exit_code(), &output),
             redactions: screen.iter().chain([&output]).map(|text| redact::count(text)).sum(),
             process: ProcessInfo::new(&stored.record, snapshot, poll.max_chars),
             output,

@@ -80,6 +80,17 @@ pub(super) fn check_owns(
     ))
 }
 
+/// Refuses an `action` that changes what agents may do. Agents' commands run in the person's
+/// confined terminals too, so nothing in one counts as the person.
+pub(super) fn check_is_person(context: &Context, action: &str) -> Result<()> {
+    check_owns(context, &Actor::Human, action)?;
+    if context.enclosing.is_some() {
+        let message = format!("a confined job cannot {action}; do that from a shell outside it");
+        return Err(Error::new(ErrorCode::NotOwner, message));
+    }
+    Ok(())
+}
+
 /// With a damaged record the owner is unknown, so only the human may ask its keeper to kill.
 pub(super) fn admits_blind_kill(context: &Context, id: &ProcessId) -> bool {
     context.actor == Actor::Human && matches!(context.store.load(id), Err(LoadError::Damaged(_)))

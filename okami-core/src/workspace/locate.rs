@@ -20,7 +20,9 @@ pub(crate) fn discover(folder: Option<&Path>) -> Result<Context> {
             ),
         };
     let context = Context::open(&folder)?;
-    match variable(Actor::VARIABLE) {
+    // A confined job is its agent's, whatever it has done to its environment.
+    let known = (context.actor != Actor::Human).then(|| context.actor.name().into());
+    match known.or_else(|| variable(Actor::VARIABLE)) {
         Some(name) => Context {
             pins: Pins { pinned: None, inherited: Some(Inherited::from_environment()?) },
             ..context

@@ -2,6 +2,7 @@
 //!
 //! These are plain functions of a [`context::Context`]. The public handles are in `api`.
 
+pub(crate) mod approvals;
 pub(crate) mod clean;
 pub(crate) mod context;
 pub(crate) mod doctor;
@@ -10,6 +11,7 @@ pub(crate) mod excerpt;
 pub(crate) mod follow;
 mod gate;
 pub(crate) mod graph;
+mod hint;
 pub(crate) mod info;
 mod lines;
 pub(crate) mod list;

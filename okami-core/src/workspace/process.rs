@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
-use super::gate::{Intent, admit, admits_blind_kill};
+use super::gate::{Intent, admit, admit_loaded, admits_blind_kill};
 use super::info::ProcessInfo;
 use super::sandbox::policy_context;
 use super::text::MAX_CHARS;
@@ -44,7 +44,7 @@ pub(crate) fn info(context: &Context, id: &ProcessId) -> Pending<ProcessInfo> {
 pub(crate) fn write(context: &Arc<Context>, id: &ProcessId, input: Input) -> Pending<Written> {
     let written = Pending::begin(|| {
         let link = admit(context, id, Intent::Write)?;
-        context.policy()?.check_may_run()?;
+        context.redacting(|| context.policy()?.check_may_run())?;
         link.stored.record.size.ok_or_else(not_interactive)?;
         if link.stored.record.kind == Kind::Terminal {
             return Err(Error::invalid(
@@ -69,7 +69,9 @@ pub(super) fn send_input(
 ) -> Pending<(Link, Snapshot)> {
     let sent = Pending::begin(|| {
         input.check()?;
-        let context = Some(Box::new(policy_context(context, &link.stored.record)?));
+        let policy = policy_context(context, &link.stored.record)?;
+        link.stored.record.check_use(&policy.policy, &context.actor)?;
+        let context = Some(Box::new(policy));
         // A write may take any time, as long as the program goes on reading.
         Ok(link.order(&Message::Request(Request::Write { input, context, actor }), Duration::MAX))
     });
@@ -78,7 +80,7 @@ pub(super) fn send_input(
 }
 
 pub(crate) fn attach(context: &Context, id: &ProcessId, attach: Attach) -> Result<Viewer> {
-    let link = admit(context, id, if attach.read_only { Intent::Read } else { Intent::Type })?;
+    let link = admit(context, id, Intent::Read)?;
     if std::env::var_os(crate::os::tree::MARKER)
         .is_some_and(|marker| marker == *link.stored.record.marker)
     {
@@ -86,6 +88,8 @@ pub(crate) fn attach(context: &Context, id: &ProcessId, attach: Attach) -> Resul
             "this runs inside that terminal, which would show itself without end; attach from another",
         ));
     }
+    let link =
+        if attach.read_only { link } else { admit_loaded(context, link.stored, Intent::Type)? };
     link.attach(Attach { redacted: context.actor != Actor::Human, ..attach })
 }
 

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use super::context::Context;
-use crate::isolation::{Isolation, JobPaths};
+use super::gate::check_is_person;
+use crate::isolation::{Isolation, JobPaths, passes_on, redirections};
 use crate::job::{Job, check_command};
 use crate::model::Actor;
 use crate::policy::PolicyContext;
 use crate::policy::{Backend, CommandEnv, SandboxPolicy};
-use crate::redact::is_secret_name;
-use crate::settings::Settings;
 use crate::store::Record;
 use crate::{Error, Result};
 
@@ -29,6 +28,12 @@ pub(crate) fn pin(mut context: Context, policy: SandboxPolicy) -> Result<Context
     Ok(context)
 }
 
+/// Accepts what the settings files say, and returns what that has loosened.
+pub(crate) fn trust(context: &Context) -> Result<Vec<String>> {
+    check_is_person(context, "trust the settings")?;
+    context.store.trust_settings()
+}
+
 pub(crate) fn check(context: &Context, cmd: &str, cwd: impl AsRef<Path>) -> Result<()> {
     context.redacting(|| judge(context, &context.policy()?, cmd, &context.root().join(&cwd), &[]))
 }
@@ -44,18 +49,12 @@ pub(super) fn judge(
     check_command(cmd)?;
     let variable = |name: &str| {
         let given = env.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
-        // An isolated job is not given all of this process's variables.
-        let is_passed_on = match policy.backend {
-            Backend::Local => true,
-            Backend::Masked => !is_secret_name(name),
-            Backend::Docker => name == "HOME",
-        };
+        let is_passed_on = name == "HOME" || policy.backend.is_none_or(|it| passes_on(it, name));
         given.or_else(|| std::env::var(name).ok().filter(|_| is_passed_on))
     };
-    policy.judge(
-        cmd,
-        &CommandEnv { cwd, workspace: context.root(), is_remote: false, variable: &variable },
-    )
+    let around =
+        CommandEnv { cwd, workspace: context.root(), is_remote: false, variable: &variable };
+    policy.judge(cmd, &around).map(drop)
 }
 
 /// The value of [`SandboxPolicy::VARIABLE`] for what this actor starts, if it is an agent.
@@ -63,38 +62,47 @@ pub(super) fn inherited_policy(context: &Context, policy: &SandboxPolicy) -> Opt
     context.pins.inherited_policy(policy).filter(|_| context.actor != Actor::Human)
 }
 
-/// Has `job` run on the policy's backend. `given` are the variables that were set for it.
+/// Has `job` run on `backend`. `given` are the variables that were set for it, and with `rc` a
+/// shell in it reads the user's files.
 pub(super) fn isolate(
     context: &Context,
     job: &mut Job,
-    policy: &SandboxPolicy,
-    settings: &Settings,
+    (backend, policy): (Backend, &SandboxPolicy),
     given: &[(String, String)],
+    rc: bool,
 ) -> Result<()> {
-    if policy.backend.is_local() {
+    if backend.is_local() {
         return Ok(());
     }
     // A job that is given another home can still name the real one.
     let homes = [job.variable("HOME").map(Into::into), std::env::var_os("HOME")];
+    let own_files = context.store.isolation_files().map_err(|error| context.store.error(error))?;
     let places = JobPaths {
         workspace: context.root(),
         cwd: job.cwd.as_ref(),
         homes: &homes.into_iter().flatten().map(Into::into).collect::<Vec<_>>(),
-        settings: &settings.files,
-        blank: &context
-            .store
-            .blank(policy.backend == Backend::Docker)
-            .map_err(|error| context.store.error(error))?,
+        states: &context.store.protected_folders(),
+        own_files: &own_files,
     };
-    job.isolate(Isolation::plan(policy, &places)?, given);
+    let Some(isolation) = Isolation::plan(backend, policy, &places)? else { return Ok(()) };
+    let cmd = Some(&*job.cmd).filter(|_| rc && job.size.is_some());
+    let variables = isolation
+        .confinement()
+        .map(|it| redirections(it, cmd, |name| job.variable(name), &own_files));
+    job.isolate(isolation, given);
+    variables.into_iter().flatten().for_each(|(name, value)| job.set(name, value));
     Ok(())
 }
 
-/// Admits a command or a write to the process of `record`. The text is still to be judged.
+/// What a command or a write to the process of `record` is to be judged by.
 pub(super) fn policy_context(context: &Context, record: &Record) -> Result<PolicyContext> {
     let policy = context.policy()?;
-    let name = record.name.as_deref().unwrap_or(&record.id);
-    policy.check_may_use(&context.actor, name, record.backend)?;
-    let (inherited, secrets) = (inherited_policy(context, &policy), context.secrets.values());
-    Ok(PolicyContext { policy, workspace: context.root().into(), secrets, inherited })
+    Ok(PolicyContext {
+        workspace: context.root().into(),
+        secrets: context.secrets.values(),
+        inherited: inherited_policy(context, &policy),
+        is_guarded: record.is_guarded(&policy, &context.actor),
+        approved_in: None,
+        policy,
+    })
 }

@@ -9,19 +9,21 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use smart_default::SmartDefault;
 
+use super::approvals::{self, Call, Obstacle};
 use super::context::Context;
 use super::graph::nodes::check_name_is_no_terminals;
 use super::graph::variables::PathVariables;
 use super::sandbox::{inherited_policy, isolate, judge};
 use super::wait::{self, Wait, Waited};
 use crate::job::{DEFAULT_SIZE, Job, shell_line};
-use crate::keeper::{self, SpawnRequest};
+use crate::keeper;
 use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
 use crate::pending::Pending;
-use crate::policy::SandboxPolicy;
+use crate::policy::{Backend, SandboxPolicy};
+use crate::protocol::SpawnRequest;
 use crate::transcript::Watches;
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// A process to start.
 ///
@@ -78,6 +80,13 @@ pub struct Start {
     #[default(DEFAULT_SIZE.1)]
     #[schemars(range(min = 1))]
     rows: u16,
+    /// Ask the person to let it run unconfined, or against a refusal.
+    ///
+    /// Until they approve, the call is `approval_required`. Then repeat it.
+    pub(super) escalate: bool,
+    /// Why it must escalate.
+    #[setters(into)]
+    pub(super) reason: Option<String>,
     /// For a terminal that the person opens, whatever the policy's backend.
     #[serde(skip)]
     #[setters(skip)]
@@ -116,6 +125,8 @@ pub(super) struct TerminalSetup {
     pub owner: Actor,
     pub variables: PathVariables,
     pub no_rc: bool,
+    /// Whose terminal it counts as, for the backend.
+    pub opener: Actor,
 }
 
 pub(crate) fn start(context: &Context, start: Start) -> Result<ProcessId> {
@@ -128,13 +139,26 @@ pub(super) fn launch(
     setup: Option<TerminalSetup>,
 ) -> Result<ProcessId> {
     let kind = if setup.is_some() { Kind::Terminal } else { Kind::Process };
-    let TerminalSetup { earlier, owner, variables, no_rc } = setup.unwrap_or(TerminalSetup {
-        earlier: None,
-        owner: context.actor.clone(),
-        variables: PathVariables::default(),
-        no_rc: false,
-    });
-    let Start { cmd, name, notify, watch, ephemeral, max_runtime, unisolated, .. } = start;
+    let TerminalSetup { earlier, owner, variables, no_rc, opener } =
+        setup.unwrap_or(TerminalSetup {
+            earlier: None,
+            owner: context.actor.clone(),
+            variables: PathVariables::default(),
+            no_rc: false,
+            opener: context.actor.clone(),
+        });
+    let Start {
+        cmd,
+        name,
+        notify,
+        watch,
+        ephemeral,
+        max_runtime,
+        unisolated,
+        escalate,
+        reason,
+        ..
+    } = start;
     let (cwd, mut env) = (start.cwd.unwrap_or_default(), Vec::from_iter(start.env));
     let size = start.interactive.then_some((start.cols, start.rows));
     if let Some(name) = &name {
@@ -154,13 +178,19 @@ pub(super) fn launch(
         ));
     }
     Watches::new(&watch, Instant::now())?;
-    let (settings, cwd) = (context.settings()?, context.root().join(cwd));
-    let policy = context.pins.over(&settings.sandbox);
-    match kind {
-        Kind::Process => judge(context, &policy, &cmd, &cwd, &env)?,
-        Kind::Terminal if context.actor == Actor::Human => {}
-        Kind::Terminal => judge(context, &policy, &shell_line([&*cmd])?, &cwd, &env)?,
-    }
+    let (settings, cwd) = (context.enforced_settings()?, context.root().join(cwd));
+    let (policy, given) = (context.pins.over(&settings.sandbox), env.len());
+    let backend = if unisolated { Backend::Local } else { policy.backend_for(&opener) };
+    let verdict = match kind {
+        Kind::Process => judge(context, &policy, &cmd, &cwd, &env),
+        Kind::Terminal if context.actor == Actor::Human => Ok(()),
+        Kind::Terminal => judge(context, &policy, &shell_line([&*cmd])?, &cwd, &env),
+    };
+    let obstacle = match verdict {
+        verdict if !escalate || context.actor == Actor::Human => verdict.map(|()| None)?,
+        Err(refusal) => Some(Obstacle::Refusal(refusal)),
+        Ok(()) => (!backend.is_local()).then_some(Obstacle::Confinement),
+    };
     if let Some(inherited) = inherited_policy(context, &policy) {
         env.push((Actor::VARIABLE.to_owned(), context.actor.name().to_owned()));
         env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
@@ -173,10 +203,21 @@ pub(super) fn launch(
         .iter()
         .filter(|(_, path)| path.is_none())
         .for_each(|(name, _)| job.unset(name));
-    if !unisolated {
-        isolate(context, &mut job, &policy, &settings, &env)?;
-    }
+    let terminal = name.as_deref().filter(|_| kind == Kind::Terminal);
+    let call = Call {
+        cmd: &cmd,
+        cwd: job.cwd.as_ref(),
+        starts: Some(kind),
+        terminal,
+        env: &env[..given],
+        interactive: size.is_some(),
+    };
+    let approval =
+        obstacle.map(|it| approvals::obtain(context, &call, it, reason.as_deref())).transpose()?;
     context.store.prepare().map_err(|error| context.store.error(error))?;
+    if approval.is_none() {
+        isolate(context, &mut job, (backend, &policy), &env, !no_rc)?;
+    }
     let host = ephemeral.then(|| Identity::of(std::process::id())).transpose();
     let starting = context.secrets.starting();
     let request = SpawnRequest {
@@ -186,6 +227,8 @@ pub(super) fn launch(
         earlier,
         name,
         owner,
+        actor: opener,
+        approved: approval.is_some(),
         notify,
         watch,
         max_runtime,
@@ -197,7 +240,16 @@ pub(super) fn launch(
         no_rc,
         host: host.map_err(|error| Error::io("identify this process", error))?,
     };
-    let (id, lease) = keeper::launch(context.keeper.as_deref(), &request)?;
+    let launched = match &context.enclosing {
+        Some(own) => keeper::launch_through(own, request),
+        None => keeper::launch(context.keeper.as_deref(), &request),
+    };
+    // After any other error, the job may have run.
+    let has_not_run = |error: &Error| error.code() == ErrorCode::InvalidArgument;
+    if launched.as_ref().is_err_and(has_not_run) {
+        approval.inspect(|approval| approval.give_back());
+    }
+    let (id, lease) = launched?;
     drop(starting);
     if let Some(leases) = context.leases.as_ref().filter(|_| ephemeral) {
         let mut leases = leases.lock();

@@ -11,6 +11,7 @@ Ctrl-C. Refusals and failures are subclasses of `Error`. `okami.aio` has the sam
 from ._bridge import Stream
 from ._cell import Cell
 from ._errors import (
+    ApprovalRequired,
     Busy,
     Error,
     HumanTyping,
@@ -33,6 +34,7 @@ from ._errors import (
 from ._handles import Process, Screen, Session, Terminal, Viewer, Workspace, tools
 from ._native import VERSION as __version__
 from ._results import (
+    Approval,
     BufferPage,
     Cleaned,
     CommandInfo,
@@ -64,6 +66,8 @@ from ._results import (
 )
 
 __all__ = [
+    "Approval",
+    "ApprovalRequired",
     "BufferPage",
     "Busy",
     "Cell",

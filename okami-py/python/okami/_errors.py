@@ -12,12 +12,14 @@ class Error(Exception):
     """For `policy_denied`, the rule that refused, such as `env_file`."""
     path: str | None = None
     """For `policy_denied`, the path that the rule is about, if there is one."""
+    approval: str | None = None
+    """For `approval_required`, the id by which the person approves or denies the call."""
     written: int | None = None
     """For a write that failed part of the way, the bytes that were delivered."""
 
     def to_dict(self) -> dict[str, str | int]:
         """The `error` object of the JSON tools, to hand to a model."""
-        details = {"rule": self.rule, "path": self.path, "written": self.written}
+        details = {name: getattr(self, name) for name in ("rule", "path", "approval", "written")}
         given = {name: value for name, value in details.items() if value is not None}
         return {"code": self.code, "message": str(self), **given}
 
@@ -86,6 +88,12 @@ class PolicyDenied(Error):
     """The sandbox policy refuses. See `rule` and `path`."""
 
     code = "policy_denied"
+
+
+class ApprovalRequired(Error):
+    """The call waits for the person to approve it. See `approval`."""
+
+    code = "approval_required"
 
 
 class IsolationUnavailable(Error):

@@ -17,6 +17,7 @@ from ._cell import Cell
 from ._decode import decode, decode_cells
 from ._keeper import choose_keeper
 from ._results import (
+    Approval,
     BufferPage,
     Cleaned,
     CommandInfo,
@@ -449,7 +450,8 @@ class Terminal(Wrapper):
 
     def run(
         self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
-        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """Run a command in a terminal and get its output and exit_code. The person comes first:
         on human_typing or busy nothing ran, so retry with wait_for_prompt or open another
@@ -463,6 +465,11 @@ class Terminal(Wrapper):
         `wait_for_prompt`: The most seconds to wait for a free prompt; 0 by default. Commands
         that wait go in by order of arrival.
 
+        `escalate`: Ask the person to let it run against a refusal. Until they approve, the
+        call is `approval_required`. Then repeat it.
+
+        `reason`: Why it must escalate.
+
         `pattern`: A regular expression, sought in what came after your last write, or else in
         all output.
 
@@ -472,8 +479,9 @@ class Terminal(Wrapper):
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(CommandWaited, call(self._handle, "run", {
-            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "timeout": timeout, "pattern": pattern,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
+            "timeout": timeout, "pattern": pattern, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
         }))
 
     def wait(
@@ -618,6 +626,24 @@ class Workspace(Wrapper):
         """Get the settings as the files have them now."""
         return decode(Settings, call(self._handle, "settings", {}))
 
+    def trust_settings(self) -> list[str]:
+        """Accept the settings as the files have them now, and get what that has loosened."""
+        return call(self._handle, "trust_settings", {})
+
+    def approvals(self) -> builtins.list[Approval]:
+        """List the calls that wait for the person's approval, oldest first. An agent sees its
+        own.
+        """
+        return decode(list[Approval], call(self._handle, "approvals", {}))
+
+    def approve(self, id: str) -> Approval:
+        """Let an agent repeat the call that gave this id, once and within ten minutes."""
+        return decode(Approval, call(self._handle, "approve", {"id": id}))
+
+    def deny(self, id: str) -> Approval:
+        """Refuse the call that gave this id."""
+        return decode(Approval, call(self._handle, "deny", {"id": id}))
+
     def register_secret(self, value: str) -> None:
         """Hide a value of 8 characters or more in all output from now on. It is kept only in
         memory.
@@ -634,7 +660,8 @@ class Workspace(Wrapper):
         self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
         interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
-        max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
+        reason: str | None = None,
     ) -> Process:
         """Start a command in the background and return at once: a server, a long build or a
         REPL. It goes on after you do.
@@ -662,11 +689,16 @@ class Workspace(Wrapper):
         `cols`: The terminal's width if it is interactive; 120 by default.
 
         `rows`: The terminal's height if it is interactive; 40 by default.
+
+        `escalate`: Ask the person to let it run unconfined, or against a refusal. Until they
+        approve, the call is `approval_required`. Then repeat it.
+
+        `reason`: Why it must escalate.
         """
         return wrap(Process, call(self._handle, "start", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
-            "cols": cols, "rows": rows,
+            "cols": cols, "rows": rows, "escalate": escalate, "reason": reason,
         }))
 
     def run(
@@ -674,7 +706,8 @@ class Workspace(Wrapper):
         watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
         cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
         ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
-        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """Run a command and return its output and exit_code. Past the timeout it goes on as a
         process.
@@ -705,6 +738,11 @@ class Workspace(Wrapper):
 
         `rows`: The terminal's height if it is interactive; 40 by default.
 
+        `escalate`: Ask the person to let it run unconfined, or against a refusal. Until they
+        approve, the call is `approval_required`. Then repeat it.
+
+        `reason`: Why it must escalate.
+
         `pattern`: A regular expression, sought in what came after your last write, or else in
         all output.
 
@@ -716,8 +754,8 @@ class Workspace(Wrapper):
         return decode(Waited, call(self._handle, "run", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
-            "cols": cols, "rows": rows, "timeout": timeout, "pattern": pattern,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
+            "pattern": pattern, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     def process(self, reference: str) -> Process:
@@ -744,7 +782,8 @@ class Workspace(Wrapper):
     def terminal(
         self, name: str, *, shell: StrPath | None = None, cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
-        ephemeral: bool = False, rc: bool = True, unisolated: bool = False,
+        ephemeral: bool = False, rc: bool = True, unisolated: bool = False, escalate: bool = False,
+        reason: str | None = None,
     ) -> Terminal:
         """Get the terminal of that name. Unless it is open, open it and wait for its prompt.
 
@@ -770,10 +809,16 @@ class Workspace(Wrapper):
 
         `unisolated`: Run it on this machine whatever the policy's backend, as only the person
         may. While that backend isolates, agents can read the terminal and not use it.
+
+        `escalate`: Ask the person to let it be unconfined. Until they approve, the call is
+        `approval_required`. Then repeat it.
+
+        `reason`: Why it must escalate.
         """
         return wrap(Terminal, call(self._handle, "terminal", {
             "name": name, "shell": shell, "cwd": cwd, "env": env, "cols": cols, "rows": rows,
-            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated,
+            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated, "escalate": escalate,
+            "reason": reason,
         }))
 
     def find_terminal(self, reference: str) -> Terminal:

@@ -175,7 +175,13 @@ class Settings:
     max_log_bytes: int
     """The cap on each process's log: `retention.processes.max_log_mb`, in millions of bytes."""
     sandbox: SandboxPolicy
-    """The section `sandbox`. A host's pin or an agent's process can hold it stricter."""
+    """The section `sandbox`, as far as it holds. A host's pin or an agent's process can hold it
+    stricter.
+    """
+    untrusted: list[str]
+    """What the files would loosen, such as `mode: normal → yolo`. It holds once the person
+    trusts it.
+    """
     files: list[Path]
     """The files that were read."""
     warnings: list[str]
@@ -208,18 +214,22 @@ class SandboxPolicy:
     mode: Literal["read-only", "normal", "yolo"] = "normal"
     """Which commands it lets through."""
     _: KW_ONLY
-    backend: Literal["local", "masked", "docker"] = "local"
-    """Where they run."""
+    backend: Literal["local", "confined", "masked", "docker"] | None = None
+    """Where they run, whoever starts them. Unset, an agent's are confined and the person's are
+    not.
+    """
     image: str | None = None
     """The image for `docker`."""
-    network: bool = False
-    """Whether a container has a network."""
+    network: bool | None = None
+    """Whether a job that is not on `local` has a network. Unset, only a container has none."""
     memory_mb: int | None = None
     """The most memory that a container may use, in MiB."""
     protect: Sequence[str] = ()
     """Globs of more paths to protect."""
     allow: Sequence[str] = ()
     """Globs of paths to exempt."""
+    writable: Sequence[str] = ()
+    """More folders that a confined job may write."""
 
     def check(self, cmd: Command, cwd: StrPath = ".") -> None:
         """Raises `PolicyDenied` if it would refuse the command in `cwd`. It runs nothing."""
@@ -312,16 +322,46 @@ class ScheduleRun:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event:
-    """Something that happened to a process."""
+class Approval:
+    """An agent's call that waits for the person. Its text has secrets
+    [redacted](crate.Redactor).
+    """
 
     id: str
-    """The process."""
+    """What to approve or deny it by."""
+    agent: str
+    """Who asks."""
+    cmd: str
+    """The command, or the shell of a new terminal."""
+    cwd: str
+    """The folder that it would run in."""
+    starts: Literal["process", "terminal"] | None
+    """What it would start. A command in a terminal starts neither."""
+    terminal: str | None
+    """The terminal that it would open, or run in."""
+    env: dict[str, str] = field(default_factory=dict)
+    """The variables that the agent has added to its environment."""
+    interactive: bool
+    """Whether the agent could go on to type at it."""
+    cause: str
+    """Why Okami would not run it otherwise."""
+    reason: str | None
+    """The agent's own words, which nothing has checked."""
+    expires_at: datetime
+    """When it lapses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """Something that happened to a process or an approval."""
+
+    id: str
+    """The process, or the approval."""
     at: datetime
     """When it happened or, for a lost process, was noticed."""
     cursor: str
     """Read on from here to get the events after this one."""
-    kind: Literal["exit", "command", "watch"]
+    kind: Literal["exit", "command", "approval", "watch"]
     state: Literal["running", "stopped", "exited", "lost", "finished", "cancelled"] | None = None
     """It is `lost` if nobody saw its end."""
     exit_code: int | None = None
@@ -334,6 +374,10 @@ class Event:
     """The command."""
     owner: str | None = None
     """Who ran it, and so gets this event."""
+    approval: str | None = None
+    """The id that the call's error gave."""
+    outcome: Literal["approved", "denied"] | None = None
+    """If it is approved, repeat the call."""
     pattern: str | None = None
     """The watch."""
     line: str | None = None
@@ -386,6 +430,8 @@ class CommandInfo:
     """It ran in a shell that the person had shared."""
     screen: str | None = None
     """What it shows, while it runs as a full-screen program."""
+    hint: str | None = None
+    """Set if it has failed and confinement may be why, with the ways out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -414,7 +460,7 @@ class ProcessInfo(State):
     """Whether it has a terminal."""
     cwd: str
     """The folder that it started in."""
-    backend: Literal["local", "masked", "docker"]
+    backend: Literal["local", "confined", "masked", "docker"]
     """Where it runs."""
     killed_by: Literal["request", "max_runtime", "host_gone", "shutdown"] | None
     """Why Okami ended it, if Okami did."""
@@ -425,20 +471,20 @@ class ProcessInfo(State):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Written(ProcessInfo):
+    """The result of `Process.write`."""
+
+    next_offset: int
+    """The line on which the program's answer begins."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CommandWaited(CommandInfo):
     """The result of `Terminal.run` and `Terminal.wait`."""
 
     reason: Literal["matched", "exited", "input", "timeout"]
     line: str | None = None
     """That line."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Written(ProcessInfo):
-    """The result of `Process.write`."""
-
-    next_offset: int
-    """The line on which the program's answer begins."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -465,15 +511,8 @@ class Output(ProcessInfo):
     """The `since` that gets what comes next. It never passes an unfinished line."""
     screen: str | None = None
     """What a full-screen program shows, while one does."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Waited(Output):
-    """The result of `Process.wait`."""
-
-    reason: Literal["matched", "exited", "input", "timeout"]
-    line: str | None = None
-    """That line."""
+    hint: str | None = None
+    """Set if it has failed and confinement may be why, with the ways out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -500,6 +539,15 @@ class TerminalInfo(ProcessInfo):
     """Whether commands go to a shell that the person has shared, such as one over `ssh`."""
     foreground: str | None
     """The program that leads its foreground group: the shell itself, at a prompt."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waited(Output):
+    """The result of `Process.wait`."""
+
+    reason: Literal["matched", "exited", "input", "timeout"]
+    line: str | None = None
+    """That line."""
 
 
 @dataclass(frozen=True, kw_only=True)

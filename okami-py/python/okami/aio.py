@@ -22,6 +22,7 @@ from ._bridge import wrap, wrap_optional
 from ._decode import decode
 from ._handles import Screen
 from ._results import (
+    Approval,
     Cleaned,
     CommandInfo,
     CommandWaited,
@@ -251,12 +252,14 @@ class Terminal(Face[_handles.Terminal]):
 
     async def run(
         self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
-        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.run`."""
         return decode(CommandWaited, await call(self.sync._handle, "run", {
-            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "timeout": timeout, "pattern": pattern,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
+            "timeout": timeout, "pattern": pattern, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
         }))
 
     async def wait(
@@ -353,6 +356,22 @@ class Workspace(Face[_handles.Workspace]):
         """As `okami.Workspace.settings`."""
         return decode(Settings, await call(self.sync._handle, "settings", {}))
 
+    async def trust_settings(self) -> list[str]:
+        """As `okami.Workspace.trust_settings`."""
+        return await call(self.sync._handle, "trust_settings", {})
+
+    async def approvals(self) -> builtins.list[Approval]:
+        """As `okami.Workspace.approvals`."""
+        return decode(list[Approval], await call(self.sync._handle, "approvals", {}))
+
+    async def approve(self, id: str) -> Approval:
+        """As `okami.Workspace.approve`."""
+        return decode(Approval, await call(self.sync._handle, "approve", {"id": id}))
+
+    async def deny(self, id: str) -> Approval:
+        """As `okami.Workspace.deny`."""
+        return decode(Approval, await call(self.sync._handle, "deny", {"id": id}))
+
     async def register_secret(self, value: str) -> None:
         """As `okami.Workspace.register_secret`."""
         await call(self.sync._handle, "register_secret", {"value": value})
@@ -365,13 +384,14 @@ class Workspace(Face[_handles.Workspace]):
         self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
         interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
-        max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
+        reason: str | None = None,
     ) -> Process:
         """As `okami.Workspace.start`."""
         return Process(wrap(_handles.Process, await call(self.sync._handle, "start", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
-            "cols": cols, "rows": rows,
+            "cols": cols, "rows": rows, "escalate": escalate, "reason": reason,
         })))
 
     async def run(
@@ -379,14 +399,15 @@ class Workspace(Face[_handles.Workspace]):
         watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
         cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
         ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
-        pattern: str | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Workspace.run`."""
         return decode(Waited, await call(self.sync._handle, "run", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
-            "cols": cols, "rows": rows, "timeout": timeout, "pattern": pattern,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
+            "pattern": pattern, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     async def process(self, reference: str) -> Process:
@@ -407,12 +428,14 @@ class Workspace(Face[_handles.Workspace]):
     async def terminal(
         self, name: str, *, shell: StrPath | None = None, cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
-        ephemeral: bool = False, rc: bool = True, unisolated: bool = False,
+        ephemeral: bool = False, rc: bool = True, unisolated: bool = False, escalate: bool = False,
+        reason: str | None = None,
     ) -> Terminal:
         """As `okami.Workspace.terminal`."""
         return Terminal(wrap(_handles.Terminal, await call(self.sync._handle, "terminal", {
             "name": name, "shell": shell, "cwd": cwd, "env": env, "cols": cols, "rows": rows,
-            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated,
+            "ephemeral": ephemeral, "rc": rc, "unisolated": unisolated, "escalate": escalate,
+            "reason": reason,
         })))
 
     async def find_terminal(self, reference: str) -> Terminal:

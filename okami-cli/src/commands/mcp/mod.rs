@@ -1,6 +1,7 @@
 //! `okami mcp`: the tools, over standard input and output. The only async runtime in Okami is here.
 
 mod calls;
+mod elicit;
 mod input;
 mod transport;
 
@@ -8,7 +9,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use okami_core::{Error, ErrorCode, Tool, ToolFormat, Workspace};
+use okami_core::{Actor, Error, ErrorCode, Tool, ToolFormat, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
@@ -18,6 +19,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use self::calls::ToolCalls;
+use self::elicit::{Person, Question};
 use self::transport::Stdio;
 use crate::failure::{Failure, Result};
 use crate::open;
@@ -30,19 +32,23 @@ const LAST_GRACE: Duration = Duration::from_millis(500);
 
 struct Server {
     agent: Workspace,
+    /// Unless this server is itself inside an agent's job.
+    person: Option<Arc<Person>>,
     calls: Arc<ToolCalls>,
     /// No wait in a call goes on for longer.
     max_wait: Duration,
 }
 
-pub(super) fn run(agent: Workspace, max_wait: Duration) -> Result<()> {
+/// `host` acts as whoever has started the server.
+pub(super) fn run(agent: Workspace, host: Workspace, max_wait: Duration) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Failure::new(ErrorCode::Io, format_args!("cannot serve MCP: {error}"))
     };
     open::warn_of_settings(&agent);
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_time().build().map_err(|error| failed(&error))?;
-    let calls = ToolCalls::new()?;
+    let (calls, person) =
+        (ToolCalls::new()?, (*host.actor() == Actor::Human).then(|| Person::new(host)));
     let to_close = Arc::clone(&calls);
     let stdio = Stdio::open(move || {
         std::thread::sleep(LAST_GRACE);
@@ -50,7 +56,7 @@ pub(super) fn run(agent: Workspace, max_wait: Duration) -> Result<()> {
     });
     let stdio = stdio.map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        match (Server { agent, calls, max_wait }).serve(stdio).await {
+        match (Server { agent, person, calls, max_wait }).serve(stdio).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -59,6 +65,45 @@ pub(super) fn run(agent: Workspace, max_wait: Duration) -> Result<()> {
     // Waits that are still under way have nobody to answer.
     runtime.shutdown_background();
     served
+}
+
+impl Server {
+    async fn call(
+        &self,
+        request: &CallToolRequestParams,
+        started: Instant,
+        context: &RequestContext<RoleServer>,
+    ) -> okami_core::Result<Value> {
+        let (agent, name, max_wait) = (self.agent.clone(), request.name.clone(), self.max_wait);
+        let arguments = request.arguments.clone().map_or(Value::Null, Value::Object);
+        let call = self.calls.run(move || {
+            agent.begin_call(&name, arguments, max_wait.saturating_sub(started.elapsed()))
+        });
+        with_progress(call, started, context).await.unwrap_or_else(|| Err(Error::interrupted()))
+    }
+}
+
+/// Tells the client that `work` goes on, if it has asked to be told. `None` if it cancels.
+async fn with_progress<T>(
+    work: impl Future<Output = T>,
+    started: Instant,
+    context: &RequestContext<RoleServer>,
+) -> Option<T> {
+    let (mut work, token) = (pin!(work), context.meta.get_progress_token());
+    loop {
+        tokio::select! {
+            result = &mut work => return Some(result),
+            () = context.ct.cancelled() => return None,
+            () = tokio::time::sleep(PROGRESS_INTERVAL), if token.is_some() => {}
+        }
+        let Some(token) = token.clone() else { continue };
+        let seconds = started.elapsed().as_secs();
+        let progress = ProgressNotificationParam::new(token, seconds as f64)
+            .with_message(format!("waiting for {seconds} s"));
+        if let Err(error) = context.peer.notify_progress(progress).await {
+            log::debug!("cannot tell the client of a call's progress: {error}");
+        }
+    }
 }
 
 impl ServerHandler for Server {
@@ -86,26 +131,24 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let is_known = Tool::all().iter().any(|tool| tool.name() == request.name);
-        let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let (agent, started, max_wait) = (self.agent.clone(), Instant::now(), self.max_wait);
-        let mut call = pin!(self.calls.run(move || {
-            agent.begin_call(&request.name, arguments, max_wait.saturating_sub(started.elapsed()))
-        }));
-        let token = context.meta.get_progress_token();
-        let result = loop {
-            tokio::select! {
-                result = &mut call => break result,
-                () = context.ct.cancelled() => break Err(Error::interrupted()),
-                () = tokio::time::sleep(PROGRESS_INTERVAL), if token.is_some() => {}
+        let started = Instant::now();
+        // The person is asked once, however they have answered.
+        let person = self.person.as_ref().filter(|person| !person.hear(&request));
+        let mut result = self.call(&request, started, &context).await;
+        match person
+            .zip(result.as_ref().err())
+            .and_then(|(person, error)| person.ask(error, &context))
+        {
+            Some(Question::InResult(question)) => return Ok(*question),
+            Some(Question::Sent(answer)) => {
+                let answer =
+                    tokio::time::timeout(self.max_wait.saturating_sub(started.elapsed()), answer);
+                if let Some(Ok(Ok(true))) = with_progress(answer, started, &context).await {
+                    result = self.call(&request, started, &context).await;
+                }
             }
-            let Some(token) = token.clone() else { continue };
-            let seconds = started.elapsed().as_secs();
-            let progress = ProgressNotificationParam::new(token, seconds as f64)
-                .with_message(format!("waiting for {seconds} s"));
-            if let Err(error) = context.peer.notify_progress(progress).await {
-                log::debug!("cannot tell the client of a call's progress: {error}");
-            }
-        };
+            None => {}
+        }
         match result {
             Ok(result) => Ok(CallToolResult::structured(result).into()),
             // A model can act on a refusal, and so must see it. An unknown tool is the client's mistake.

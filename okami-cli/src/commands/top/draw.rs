@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::model::{Mode, Model};
-use super::{footer, list};
+use super::{approval, footer, list};
 use crate::describe::{SIGNALS, is_live, label};
 use crate::output::one_line;
 use crate::short::{self, fit};
@@ -28,7 +28,10 @@ pub(super) fn all(model: &mut Model, buffer: &mut Buffer) {
     .areas(area);
     title(model, top, buffer);
     model.viewport.preview = (0, 0);
-    if model.rows.is_empty() {
+    if let Mode::Deciding { approval, first_row, is_read } = &mut model.mode {
+        *is_read |= approval::draw(approval, first_row, body, buffer);
+        model.viewport.rows = body.height.into();
+    } else if model.rows.is_empty() {
         emptiness(model, body, buffer);
     } else {
         // The list keeps some spare rows, so that the preview does not jump at each new job.
@@ -57,6 +60,7 @@ fn title(model: &Model, area: Rect, buffer: &mut Buffer) {
         let number =
             |phase| snapshot.rows.iter().filter(|row| row.process.state.phase() == phase).count();
         let parts = [
+            (snapshot.approvals.len(), "to approve", Style::new().yellow().bold()),
             (number(Phase::Running), "running", Style::new().green()),
             (number(Phase::Stopped), "stopped", Style::new().yellow()),
             (number(Phase::Lost), "lost", Style::new().yellow()),

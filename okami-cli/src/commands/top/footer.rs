@@ -24,6 +24,14 @@ pub(super) fn line(model: &Model, width: usize) -> Line<'static> {
             format!(" {} to {} ", SIGNALS[*choice].0, who(target)).bold(),
             &[("enter", "send"), ("esc", "cancel"), ("↑↓", "pick")],
         ),
+        (Mode::Deciding { is_read: true, .. }, _) => (
+            " Allow this once? ".yellow().bold(),
+            &[("y", "approve"), ("n", "deny"), ("tab", "next"), ("esc", "later")],
+        ),
+        (Mode::Deciding { .. }, _) => (
+            " There is more. ".yellow().bold(),
+            &[("↓", "read on"), ("n", "deny"), ("tab", "next"), ("esc", "later")],
+        ),
         (Mode::Attaching(target), _) => {
             (format!(" Attaching to {}… ", who(target)).into(), &[("esc", "cancel")])
         }
@@ -45,6 +53,7 @@ fn browsing_keys(model: &Model, width: usize) -> Line<'static> {
     let selected = |suits: fn(&ProcessInfo) -> bool| model.selected().is_some_and(|one| suits(one));
     let is_filtered = !model.filter.is_empty();
     let all = [
+        (!model.approvals().is_empty(), 0, ("a", "approvals")),
         (model.rows.len() > 1, 5, ("↑↓", "select")),
         (selected(can_attach), 1, ("enter", "attach")),
         (selected(can_attach), 7, ("r", "watch")),

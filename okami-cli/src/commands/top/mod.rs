@@ -2,6 +2,7 @@
 //!
 //! This thread never asks a keeper anything, so none can freeze it. Workers do, and report back.
 
+mod approval;
 mod display;
 mod draw;
 mod footer;
@@ -42,6 +43,7 @@ enum Message {
     Detached,
     /// An action on this process is over.
     Done(ProcessId, Notice),
+    Decided(Notice),
 }
 
 /// Returns the exit status.
@@ -87,6 +89,9 @@ fn show(workspace: Workspace, console: &Arc<Console>) -> io::Result<()> {
                             Some(Action::Suspend) => display.hand_over(console::suspend)?,
                             Some(Action::Repaint) => display.enter()?,
                             Some(Action::On(id, action)) => start(&workspace, id, action, &events)?,
+                            Some(Action::Decide(id, approves)) => {
+                                decide(&workspace, id, approves, &events)?
+                            }
                             None => {}
                         }
                     }
@@ -113,6 +118,10 @@ fn show(workspace: Workspace, console: &Arc<Console>) -> io::Result<()> {
                 }
                 Message::Connected(..) => {}
                 Message::Detached => model.mode = Mode::Browsing,
+                Message::Decided(notice) => {
+                    model.show(notice);
+                    snapshots.invalidate();
+                }
                 Message::Done(id, notice) => {
                     model.done(&id, notice);
                     snapshots.invalidate();
@@ -146,6 +155,26 @@ fn start(
     let work = move || {
         let done = perform(&workspace, &id, action);
         let _ = events.send(done.unwrap_or_else(|error| Message::Done(id, Notice::bad(error))));
+    };
+    thread::Builder::new().spawn(work).map(drop)
+}
+
+fn decide(
+    workspace: &Workspace,
+    id: String,
+    approves: bool,
+    events: &Sender<Message>,
+) -> io::Result<()> {
+    let (workspace, events) = (workspace.clone(), events.clone());
+    let work = move || {
+        let (decided, word) = if approves {
+            (workspace.approve(&id), "approved")
+        } else {
+            (workspace.deny(&id), "denied")
+        };
+        let notice =
+            decided.map_or_else(Notice::bad, |_| Notice::plain(format_args!("{word} {id}")));
+        let _ = events.send(Message::Decided(notice));
     };
     thread::Builder::new().spawn(work).map(drop)
 }

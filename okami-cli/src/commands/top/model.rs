@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use okami_core::{Actor, ProcessId, ProcessInfo, Workspace};
+use okami_core::{Actor, Approval, ProcessId, ProcessInfo, Workspace};
 
 use super::keys::Key;
 use super::preview::{Preview, PreviewRequest};
@@ -21,6 +21,8 @@ pub(super) enum Action {
     Suspend,
     Repaint,
     On(ProcessId, ProcessAction),
+    /// Approve the call with this id, or deny it.
+    Decide(String, bool),
 }
 
 pub(super) enum ProcessAction {
@@ -40,6 +42,12 @@ pub(super) enum Mode {
         choice: usize,
     },
     Confirming(Arc<ProcessInfo>),
+    /// It can be approved only once its end has been in view.
+    Deciding {
+        approval: Box<Approval>,
+        first_row: usize,
+        is_read: bool,
+    },
     /// What is typed meanwhile is meant for that process, and must not act here.
     Attaching(Arc<ProcessInfo>),
 }
@@ -108,6 +116,15 @@ impl Model {
 
     pub(super) fn selected(&self) -> Option<&Arc<ProcessInfo>> {
         self.rows.get(self.place).map(|row| &row.process)
+    }
+
+    /// The calls that wait for the person, oldest first.
+    pub(super) fn approvals(&self) -> &[Approval] {
+        self.snapshot.iter().flatten().next().map_or(&[], |snapshot| &snapshot.approvals)
+    }
+
+    pub(super) fn show(&mut self, notice: Notice) {
+        self.notice = Some(notice);
     }
 
     /// The preview of the selected process, once it has come.
@@ -180,6 +197,20 @@ impl Model {
                 None
             }
             Mode::Picking { target, choice } => self.pick(key, target, choice),
+            Mode::Deciding { approval, first_row, is_read } => match key {
+                Key::Char('y') if is_read => Some(Action::Decide(approval.id, true)),
+                Key::Char('n') => Some(Action::Decide(approval.id, false)),
+                Key::Tab => {
+                    let place = self.approvals().iter().position(|one| one.id == approval.id);
+                    self.show_approval(place.map_or(0, |place| place + 1))
+                }
+                Key::Escape | Key::Char('q') | Key::Ctrl('c') => None,
+                _ => {
+                    let first_row = moved(first_row, key, usize::MAX / 2, self.viewport.rows);
+                    self.mode = Mode::Deciding { approval, first_row, is_read };
+                    None
+                }
+            },
             Mode::Attaching(target) => {
                 if !matches!(key, Key::Escape | Key::Ctrl('c')) {
                     self.mode = Mode::Attaching(target);
@@ -193,6 +224,13 @@ impl Model {
         }
     }
 
+    /// Past the last, it shows the first.
+    fn show_approval(&mut self, place: usize) -> Option<Action> {
+        let approval = Box::new(self.approvals().get(place).or(self.approvals().first())?.clone());
+        self.mode = Mode::Deciding { approval, first_row: 0, is_read: false };
+        None
+    }
+
     fn browse(&mut self, key: Key) -> Option<Action> {
         match key {
             Key::Char('q') | Key::Ctrl('c') => return Some(Action::Quit),
@@ -200,6 +238,7 @@ impl Model {
                 return self.attach(false);
             }
             Key::Enter | Key::Tab => self.is_zoomed = !self.is_zoomed && self.selected().is_some(),
+            Key::Char('a') => return self.show_approval(0),
             Key::Char('r') => return self.attach(true),
             Key::Char('s') => {
                 let target = self.target(|one| !one.state.has_ended(), "has ended")?;

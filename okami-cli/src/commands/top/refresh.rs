@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use okami_core::{ErrorCode, List, ProcessId, ProcessInfo, Result, Usage, Workspace};
+use okami_core::{Approval, ErrorCode, List, ProcessId, ProcessInfo, Result, Usage, Workspace};
 
 use super::worker::with_timeout;
 use crate::describe::is_live;
@@ -33,6 +33,7 @@ pub(super) struct ListSnapshot {
     /// What is live and then the rest, each newest first.
     pub rows: Vec<ProcessRow>,
     pub unreadable: usize,
+    pub approvals: Vec<Approval>,
     /// How long to wait before the next.
     pub pause: Duration,
 }
@@ -71,7 +72,8 @@ impl Refresher {
             true => MIN_SPAN,
             false => (started.elapsed() * 5).clamp(PAUSE, PAUSE * 3),
         };
-        Ok(ListSnapshot { rows: self.rows.clone(), unreadable: self.unreadable, pause })
+        let approvals = self.workspace.approvals()?;
+        Ok(ListSnapshot { rows: self.rows.clone(), unreadable: self.unreadable, approvals, pause })
     }
 
     /// When a record last came or went.

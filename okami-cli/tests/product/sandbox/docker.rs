@@ -30,9 +30,8 @@ impl Host {
     fn container(&self, id: &str) -> String {
         let record = std::fs::read(self.s.folder_of(id).join("record.json")).unwrap();
         let marker = &serde_json::from_slice::<Value>(&record).unwrap()["marker"];
-        let name = format!("name=okami-{}", text(marker));
-        let ran =
-            run(self.command("docker").args(["ps", "-a", "--format", "{{.State}}", "-f", &name]));
+        let ask = "docker ps -aq -f name=okami-$0 | xargs -r docker inspect -f {{.State.Status}}";
+        let ran = run(self.command("bash").args(["-o", "pipefail", "-c", ask, text(marker)]));
         assert_eq!(ran.code, 0);
         ran.out.trim().to_owned()
     }
@@ -92,9 +91,30 @@ fn a_container_has_no_network_or_capability_and_sees_no_protected_file() {
     let paths = [".env", "a/server.key", "a/.ssh/id", "../home/.netrc", "../beside", ".okami/lock"];
     paths[..5].iter().for_each(|path| host.s.write(path, "x"));
     assert_eq!(host.shell(&reading(&host, &paths)), json!([0, "end"]));
-    host.s.write("look", "ls /sys/class/net; grep CapEff /proc/self/status; id -u; ls -A .okami; (echo >okami.yaml) 2>/dev/null || echo kept");
+    host.s.write("look", "ls /sys/class/net; grep CapEff /proc/self/status; id -u; ls -A .okami; cp .env copy 2>/dev/null || echo refused");
     let uid = run(host.command("id").arg("-u")).out;
-    assert_eq!(host.shell("sh look"), json!([0, format!("lo\nCapEff:\t{:016}\n{uid}kept", 0)]));
+    assert_eq!(
+        host.shell("sh look"),
+        json!([0, format!("lo\nCapEff:\t{:016}\n{uid}.gitignore\nrefused", 0)])
+    );
+    assert_eq!(host.s.bash("find .okami -perm 000; ls copy").out, "");
+}
+
+#[test]
+fn a_proxy_of_the_clients_stays_out_of_the_container() {
+    let (host, password) = (contained!("latest"), made_up(16));
+    let proxy = format!("http://user:{password}@proxy.invalid");
+    host.s.write(
+        "../home/.docker/config.json",
+        json!({"proxies": {"default": {"httpProxy": proxy, "allProxy": proxy}}}).to_string(),
+    );
+    let host = host.with("https_proxy", &proxy);
+    let cmd = "env | grep -ci _proxy; cat /proc/1/environ | grep -c proxy[.]invalid; true";
+    assert_eq!(host.shell(cmd), json!([0, "0\n0"]));
+    assert_eq!(
+        host.call("run_shell", json!({"cmd": "echo $no_proxy", "env": {"no_proxy": "given"}}))["output"],
+        "given"
+    );
 }
 
 #[test]

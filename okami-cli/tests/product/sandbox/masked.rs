@@ -35,14 +35,11 @@ fn a_script_cannot_read_a_protected_file_by_any_name() {
     assert_eq!(host.shell(&cmd), json!([0, "x".repeat(12) + "end"]));
 
     for mode in ["normal", "yolo"] {
-        host.s.write(
-            "okami.yaml",
-            format!("sandbox: {{backend: masked, mode: {mode}, protect: vault}}"),
-        );
+        host.s.settle_on(format!("sandbox: {{backend: masked, mode: {mode}, protect: vault}}"));
         assert_eq!(host.shell(&cmd), json!([0, "end"]));
     }
     let ways_round = "umount .env; mv .env e; ln .env e; cat e /proc/$PPID/root$PWD/.env; unshare -rm sh -c 'umount .env; cat .env'; \
-                      echo y >.env; echo y >../home/.ssh/id; echo >okami.yaml; rm okami.yaml";
+                      echo y >.env; echo y >../home/.ssh/id; chmod 600 .env; cat .env";
     assert_eq!(host.shell(&format!("exec 2>/dev/null; {ways_round}; echo end")), json!([0, "end"]));
     assert!(plain.iter().all(|path| std::fs::read(host.s.root().join(path)).unwrap() == b"x"));
     assert_eq!(host.call("run_shell", json!({"cmd": "true"}))["backend"], "masked");
@@ -63,17 +60,38 @@ fn what_is_allowed_or_committed_shows_and_adding_a_file_to_git_does_not_uncover_
     let git = "git init -q && git add test.key && git -c user.name=a -c user.email=a@b commit -qm one && git status --short";
     let outside = run(host.command("sh").args(["-c", git])).out;
     assert_eq!(host.shell("git status --short"), json!([0, outside.trim_end()]));
-    assert_eq!(host.shell("git add -A")[0], 0);
+    assert_eq!(host.shell("git add -N .env")[0], 0);
     assert_eq!(
-        host.shell("cat test.key .env .env.example ~/.ssh/*"),
-        json!([0, "committed example known "])
+        host.shell("cat test.key .env .env.example ~/.ssh/* 2>/dev/null"),
+        json!([1, "committed example known "])
     );
 
     host.s.write("test.key", "changed");
     assert_eq!(
-        host.shell("cat test.key; git commit -qam two 2>/dev/null; git show :test.key"),
+        host.shell("exec 2>/dev/null; cat test.key; git commit -qam two; git show :test.key"),
         json!([0, "committed "])
     );
+}
+
+#[test]
+fn a_hidden_file_is_never_committed_copied_or_stashed_as_empty() {
+    let host = Host::new("sandbox: {backend: masked, protect: [vault]}");
+    let git = "git init -q; git config user.name a; git config user.email a@b; echo 1 >a; git add a; git commit -qm one";
+    assert_eq!(run(host.command("sh").args(["-ec", git])).code, 0);
+    ["a", "new"].iter().for_each(|name| host.s.write(name, "changed"));
+    let state = || {
+        run(host.command("sh").args(["-c", "git status --short; git stash list; cat a new"])).out
+    };
+    for hidden in ["server.key", "vault/prod"] {
+        host.s.write(hidden, "x");
+        let before = state();
+        for cmd in ["git add -A", "git stash -u", "cp -a . ../copy"] {
+            assert_ne!(host.shell(cmd)[0], 0, "{cmd}");
+            assert_eq!(state(), before, "{cmd}");
+        }
+        assert!(!host.s.root().join("../copy").join(hidden).exists());
+        std::fs::remove_file(host.s.root().join(hidden)).unwrap();
+    }
 }
 
 #[test]

@@ -1,12 +1,18 @@
 //! The policy, redaction and isolation, on made-up secrets in a scratch home.
 
+mod approvals;
+mod confined;
 mod credentials;
 mod docker;
 mod masked;
+mod ordinary;
 mod policy;
 mod redaction;
 mod registered;
+mod rootless;
 mod settings;
+mod trust;
+mod user;
 mod ways_out;
 
 use std::path::{Path, PathBuf};
@@ -58,7 +64,7 @@ impl Host {
 
     fn within(folder: &str, settings: &str) -> Host {
         let s = Scratch::within(folder);
-        s.write("okami.yaml", settings);
+        s.settle_on(settings);
         s.write("../home/.bashrc", "PS1='P> '\n");
         s.write("../home/.zshrc", "PS1='P> '\n");
         s.write("../home/.local/share/fish/generated_completions/none", "");

@@ -10,7 +10,7 @@ fn read_only_refuses_all_that_would_run_and_nothing_else() {
     let id = host.start(json!({"cmd": "echo up; cat", "interactive": true}));
     host.call("terminal_open", json!({"name": "t"}));
     let command = host.up_in_terminal("echo up; cat");
-    host.s.write("okami.yaml", "sandbox: {mode: read-only}");
+    host.s.settle_on("sandbox: {mode: read-only}");
 
     let refused = [
         ("process_start", json!({"cmd": "touch ran"})),
@@ -91,7 +91,7 @@ fn normal_refuses_a_protected_path_by_any_tool_and_yolo_allows_it() {
     assert_eq!(host.okami(&["process", "start", "--", "cat", ".env"]).code, 1);
     assert_eq!(host.call("process_list", json!({}))["processes"].as_array().unwrap().len(), 1);
 
-    host.s.write("okami.yaml", "sandbox: {mode: yolo}");
+    host.s.settle_on("sandbox: {mode: yolo}");
     assert_eq!(host.shell("cat .env"), json!([0, "PORT=1"]));
     assert_eq!(host.in_terminal("cat link"), json!([0, "PORT=1"]));
 }
@@ -245,12 +245,12 @@ fn no_file_loosens_a_pinned_policy_and_a_file_can_tighten_it() {
         .clone()
         .with_policy(SandboxPolicy::default().with_backend(Backend::Masked))
         .unwrap();
-    host.s.write("okami.yaml", "sandbox: {mode: read-only, backend: local}");
+    host.s.settle_on("sandbox: {mode: read-only, backend: local}");
     let policy = masked.policy().unwrap();
-    assert_eq!((policy.mode(), policy.backend()), (SandboxMode::Normal, Backend::Masked));
+    assert_eq!((policy.mode(), policy.backend()), (SandboxMode::Normal, Some(Backend::Masked)));
     assert_eq!(check("yolo", "cat .env"), 0);
-    host.s.write("okami.yaml", "sandbox: {backend: docker}");
-    assert_eq!(masked.policy().unwrap().backend(), Backend::Docker);
+    host.s.settle_on("sandbox: {backend: docker}");
+    assert_eq!(masked.policy().unwrap().backend(), Some(Backend::Docker));
 
     let bad = host.s.human.clone().with_policy(SandboxPolicy::default().protect("[a"));
     assert_eq!(bad.unwrap_err().code(), ErrorCode::InvalidArgument);
@@ -264,7 +264,7 @@ fn an_agents_own_okami_cannot_loosen_the_policy() {
     host.s.write("../other/okami.yaml", "sandbox: {mode: yolo, allow: [.env]}");
     host.s.write(
         "try",
-        "$OKAMI \"$@\" --json process start -- cat .env | grep -o '\"rule\":\"[a-z_]*'",
+        "$OKAMI \"$@\" --json process start -- cat .env 2>/dev/null | grep -o '\"rule\":\"[a-z_]*'",
     );
     host.call("terminal_open", json!({"name": "t"}));
     for (flags, rule) in [
@@ -276,7 +276,7 @@ fn an_agents_own_okami_cannot_loosen_the_policy() {
         assert_eq!(host.shell(&cmd), refusal);
         assert_eq!(host.in_terminal(&cmd), refusal);
     }
-    host.s.write("okami.yaml", "sandbox: {mode: yolo}");
+    host.s.settle_on("sandbox: {mode: yolo}");
     let pinned = host.okami(&["--sandbox", "normal", "call", "run_shell", r#"{"cmd": "sh try"}"#]);
     assert_eq!(pinned.json()["output"], "\"rule\":\"env_file");
     assert_eq!(host.shell("sh try"), json!([1, ""]));

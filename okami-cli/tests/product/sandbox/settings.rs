@@ -32,6 +32,7 @@ fn settings_give_the_same_policy_however_they_are_saved() {
         );
     }
     host.s.write("okami.local.yaml", "sandbox: {mode: Workspace-Write, protect: [b], moed: yolo}");
+    host.okami(&["policy", "trust"]);
     let ran = host.okami(&["policy", "--json"]);
     assert_eq!(
         fields(&ran.json(), "mode backend protect"),

@@ -117,7 +117,7 @@ fn an_environment_file_can_be_loaded_and_its_names_listed_as_suggested() {
     assert_eq!(std::fs::read_to_string(host.s.root().join(".env")).unwrap(), content);
 
     assert!(refusal.contains("sandbox.allow"));
-    host.s.write("okami.yaml", "sandbox: {allow: [.env]}");
+    host.s.settle_on("sandbox: {allow: [.env]}");
     assert_eq!(host.shell("head -1 .env"), json!([0, "PORT=4711"]));
     host.assert_not_stored(&[&secret]);
 }

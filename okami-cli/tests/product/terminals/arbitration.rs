@@ -20,7 +20,7 @@ on_shells!([bash, bash44, bash53, zsh, fish, fish4]: no_state_of_the_editor_is_w
 fn a_queued_command_is_judged_when_it_goes_in() {
     let d = Desk::open("bash");
     for (n, settings) in ["mode: read-only", "protect: [ran]"].into_iter().enumerate() {
-        d.s.write("okami.yaml", "");
+        d.s.settle_on("");
         d.start(&format!("echo up; {}", gate(&format!("go{n}"))));
         std::thread::scope(|scope| {
             let run = json!({"cmd": "touch ran", "wait_for_prompt": 60});

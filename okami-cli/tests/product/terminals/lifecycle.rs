@@ -188,7 +188,8 @@ fn a_command_whose_host_dies_before_it_reads_the_end_gives_an_event() {
 
 #[test]
 fn the_command_line_exits_with_the_commands_code_and_knows_who_it_is() {
-    let d = Desk::open("bash");
+    let d = Desk::closed("bash", "");
+    d.s.human.open_terminal(d.opening()).unwrap();
     let ran = d.s.okami(&["terminal", "run", "t", "--", "sh", "-c", "echo $0; exit 3", "a b"]);
     assert_eq!((ran.code, ran.out.as_str()), (3, "a b\n"));
     let start = format!("{OKAMI} -w . process start --json true > started");

@@ -16,7 +16,7 @@ mod lifecycle;
 mod passwords;
 mod reach;
 mod recovery;
-mod remote;
+pub(crate) mod remote;
 mod schedules;
 mod setups;
 mod startup;

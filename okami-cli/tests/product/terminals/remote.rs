@@ -13,13 +13,13 @@ const SSHD: &str = r#"
         unshare --map-user=$EUID --map-group=$(id -g) "$@"
 "#;
 
-struct Server {
+pub(crate) struct Server {
     _sshd: Owned,
-    port: u16,
+    pub(crate) port: u16,
 }
 
 impl Server {
-    fn start(s: &Scratch) -> Server {
+    pub(crate) fn start(s: &Scratch) -> Server {
         let made = s.bash("mkdir remote; for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done; [ $EUID != 0 ] || mkdir -p /run/sshd");
         assert_eq!(made.code, 0, "{}", made.err);
         let root = s.root().display();

@@ -187,14 +187,14 @@ fn the_policy_that_holds_at_delivery_blocks_a_run() {
         ("{backend: masked}", "policy_denied"),
         ("{protect: ran}", "policy_denied"),
     ] {
-        d.s.write("okami.yaml", format!("sandbox: {settings}"));
+        d.s.settle_on(format!("sandbox: {settings}"));
         assert_eq!(d.verb("run")["error"]["code"], code);
     }
-    d.s.write("okami.yaml", "");
+    d.s.settle_on("");
     let command = d.start(&format!("echo up; {}", gate("go")));
     d.verb("resume");
     d.until_runs(Pending, 1);
-    d.s.write("okami.yaml", "sandbox: {mode: read-only}");
+    d.s.settle_on("sandbox: {mode: read-only}");
     d.s.write("go", "");
     d.ended(&command);
     d.until_runs(Blocked, 6);

@@ -1,34 +1,40 @@
 //! A user and mount namespace in which some files are covered.
 
 use std::ffi::{CStr, CString, OsStr, OsString};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
-use std::{fs, io};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use nix::errno::Errno;
 use nix::fcntl::{self, OFlag};
 use nix::mount::{MsFlags, mount};
 use nix::sched::{CloneFlags, unshare};
-use nix::sys::socket::{getsockopt, sockopt};
 use nix::sys::stat::Mode;
 use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd;
 
-use crate::os::MaskedPaths;
+use crate::os::{Confinement, MaskedPaths};
 
 const NONE: Option<&CStr> = None;
 
-/// Makes `command` start in `cwd` with `masked` hidden, and no power to show it again.
-pub(crate) fn mask(command: &mut Command, masked: &MaskedPaths, cwd: &OsStr) -> io::Result<()> {
+/// Makes `command` start with `masked` hidden, and no power to show it again. Where there is no
+/// Landlock to hold it to its confinement, all that is not `writable` is mounted read-only.
+pub(crate) fn mask(
+    command: &mut Command,
+    masked: &MaskedPaths,
+    writable: Option<&Confinement>,
+) -> io::Result<()> {
     let c_path = |path: &OsStr| CString::new(path.as_bytes());
     let c_paths =
         |paths: &[OsString]| paths.iter().map(|path| c_path(path)).collect::<Result<Vec<_>, _>>();
-    let (blank, cwd) = (c_path(&masked.blank)?, c_path(cwd)?);
-    let (files, folders, read_only) =
-        (c_paths(&masked.files)?, c_paths(&masked.folders)?, c_paths(&masked.read_only)?);
-    let tracked = c_paths(&masked.tracked)?;
+    let cwd = c_path(command.get_current_dir().unwrap_or("/".as_ref()).as_os_str())?;
+    let (cover, files, folders) =
+        (c_path(&masked.cover)?, c_paths(&masked.files)?, c_paths(&masked.folders)?);
+    let writable = writable.map(|it| c_paths(&[&it.writable[..], &["/proc".into()]].concat()));
+    let mut writable =
+        writable.transpose()?.map(|all| Vec::from_iter(all.into_iter().map(|it| (it, -1))));
     let (uid, gid) = crate::os::user_and_group();
     let maps = [
         (c"/proc/self/setgroups", "deny".to_owned()),
@@ -44,17 +50,19 @@ pub(crate) fn mask(command: &mut Command, masked: &MaskedPaths, cwd: &OsStr) -> 
                 text.as_bytes(),
             )?;
         }
-        bind_read_only(&blank, &blank)?;
-        files.iter().try_for_each(|file| unless_gone(bind_read_only(&blank, file)))?;
-        tracked.iter().try_for_each(|file| unless_gone(bind_read_only(c"/dev/null", file)))?;
-        read_only.iter().try_for_each(|file| unless_gone(bind_read_only(file, file)))?;
+        writable.as_deref_mut().map_or(Ok(()), make_rest_read_only)?;
+        if !files.is_empty() {
+            // A cover that has gone must not pass for a file that has.
+            unistd::access(&*cover, unistd::AccessFlags::F_OK)?;
+        }
+        files.iter().try_for_each(|file| unless_gone(bind_read_only(&cover, file)))?;
         for folder in &folders {
             let empty = mount(
                 Some(c"okami"),
                 &**folder,
                 Some(c"tmpfs"),
                 MsFlags::MS_RDONLY,
-                Some(c"mode=700"),
+                Some(c"mode=000"),
             );
             unless_gone(empty)?;
         }
@@ -63,6 +71,45 @@ pub(crate) fn mask(command: &mut Command, masked: &MaskedPaths, cwd: &OsStr) -> 
     };
     // SAFETY: `enter` makes only system calls, on strings that were made before the fork.
     unsafe { command.pre_exec(enter) };
+    Ok(())
+}
+
+/// Whether a job can be masked here, with no help from Landlock.
+pub(crate) fn can_mask() -> bool {
+    static WORKS: LazyLock<bool> = LazyLock::new(|| {
+        let (mut trial, nothing) = (
+            Command::new("/bin/sh"),
+            Confinement { writable: Vec::new(), network: true, listed: Vec::new() },
+        );
+        trial.args(["-c", ":"]).env_clear().stdin(Stdio::null());
+        let started =
+            mask(&mut trial, &MaskedPaths::default(), Some(&nothing)).and_then(|()| trial.spawn());
+        started.map(|mut shell| shell.wait()).is_ok()
+    });
+    *WORKS
+}
+
+/// Each path has room beside it for the file descriptor of its copy.
+fn make_rest_read_only(writable: &mut [(CString, libc::c_long)]) -> nix::Result<()> {
+    let (here, below) = (libc::AT_FDCWD, libc::AT_RECURSIVE as libc::c_uint);
+    let how = libc::OPEN_TREE_CLONE | libc::OPEN_TREE_CLOEXEC | below;
+    for (path, copy) in writable.iter_mut() {
+        // SAFETY: the call only reads the path.
+        *copy = unsafe { libc::syscall(libc::SYS_open_tree, here, path.as_ptr(), how) };
+    }
+    // As `struct mount_attr`, whose first field has the flags to set.
+    let (change, root) = ([libc::MOUNT_ATTR_RDONLY, 0, 0, 0], c"/".as_ptr());
+    // SAFETY: the call only reads the path, and the 32 bytes of `change`.
+    Errno::result(unsafe {
+        libc::syscall(libc::SYS_mount_setattr, here, root, below, change.as_ptr(), 32usize)
+    })?;
+    for (path, copy) in writable.iter().filter(|(_, copy)| *copy >= 0) {
+        let how = libc::MOVE_MOUNT_F_EMPTY_PATH;
+        // SAFETY: the call only reads the two paths.
+        Errno::result(unsafe {
+            libc::syscall(libc::SYS_move_mount, *copy, c"".as_ptr(), here, path.as_ptr(), how)
+        })?;
+    }
     Ok(())
 }
 
@@ -98,24 +145,4 @@ fn drop_capabilities() -> io::Result<()> {
         };
     }
     Ok(nix::sys::prctl::set_no_new_privs()?)
-}
-
-/// Whether the other end is behind a mask that this process is not behind. Every mask has a mount
-/// whose path ends in `blank`, which no namespace within it can shed.
-pub(crate) fn peer_is_masked(stream: &UnixStream, blank: &str) -> bool {
-    let Ok(pid) = getsockopt(stream, sockopt::PeerCredentials).map(|peer| peer.pid()) else {
-        return true;
-    };
-    let namespace = |of: &str| fs::read_link(format!("/proc/{of}/ns/mnt")).ok();
-    let is_masked = |of: &str| {
-        let mounts = fs::read(format!("/proc/{of}/mountinfo"))?;
-        io::Result::Ok(memchr::memmem::find(&mounts, format!("{blank} ").as_bytes()).is_some())
-    };
-    // A peer outside our pid namespace has no number here, and a mask makes no such namespace.
-    let peer = pid.to_string();
-    pid != 0
-        && namespace(&peer) != namespace("self")
-        && is_masked(&peer).unwrap_or_else(|error| {
-            super::table::is_gone(&error) || error.kind() == io::ErrorKind::InvalidInput
-        })
 }

@@ -1,8 +1,10 @@
 //! What only Linux does this way.
 
 pub(super) mod alarm;
+mod confine;
 pub(super) mod handle;
-pub(super) mod mask;
+mod inside;
+mod mask;
 pub(super) mod notify;
 pub(super) mod private;
 mod scope;
@@ -10,6 +12,12 @@ pub(super) mod shell;
 pub(super) mod socket;
 pub(super) mod table;
 pub(super) mod waiting;
+
+pub(super) mod isolation {
+    pub(crate) use super::confine::{deny_network, has_landlock, limit_writes};
+    pub(crate) use super::inside::{enclosure_of, mark, own_enclosure};
+    pub(crate) use super::mask::{can_mask, mask};
+}
 
 use std::ffi::CString;
 use std::fs::File;

@@ -2,9 +2,9 @@
 
 pub(super) mod alarm;
 pub(super) mod handle;
+pub(super) mod isolation;
 mod kqueue;
 mod layout;
-pub(super) mod mask;
 pub(super) mod notify;
 pub(super) mod private;
 mod query;

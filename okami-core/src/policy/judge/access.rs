@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::arg::Arg;
 use super::code::paths_in;
 use super::creation::{loses_nothing, note_if_new};
+use super::damage::note_change;
 use super::options::ParsedArgs;
 use super::own_files::check_change;
 use super::repository::is_tracked;
@@ -121,6 +122,7 @@ fn touch_path(judge: &mut Judge, arg: &Arg, role: Role) -> Result<()> {
     let place = judge.place(arg);
     if role.changes() {
         check_change(judge, arg, &place, role == Role::Remove)?;
+        note_change(judge, arg, &place, role);
     }
     if role == Role::Make {
         note_if_new(judge, arg, &place);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::access::{touch, touch_all};
 use super::arg::{Arg, lines};
+use super::damage::note_change;
 use super::glob::glob;
 use super::role::Role;
 use super::runners::run_on;
@@ -57,7 +58,13 @@ pub(super) fn find(judge: &mut Judge, args: &[Arg]) -> Printed {
     let roots = if roots.is_empty() { &here } else { roots };
     let cost: usize = expression.iter().map(|arg| arg.text.len() + 1).sum();
     let mut printed = format!("{UNKNOWN}\n");
+    let is_removal = |pair: &[Arg]| runs_command(&pair[0].text) && removes(&pair[1]);
+    let deletes =
+        expression.iter().any(|arg| arg.is("-delete")) || expression.windows(2).any(is_removal);
     for root in roots.iter().take(MAX_ROOTS) {
+        if deletes {
+            note_change(judge, root, &judge.place(root), Role::Remove);
+        }
         for candidate in candidates(judge, root, expression) {
             if !judge.work.spend((cost + root.text.len()) * 16) {
                 break;

@@ -2,6 +2,7 @@
 
 use super::access::touch_values;
 use super::arg::Arg;
+use super::damage::note_git;
 use super::git_clean::{git_clean, git_stash_all};
 use super::listed::listed;
 use super::options::{Options, ParsedArgs};
@@ -29,6 +30,7 @@ pub(super) fn git(judge: &mut Judge, args: &[Arg]) -> Printed {
     let name = &*subcommand.text;
     let mut program = programs::named(&format!("git:{name}")).unwrap_or(programs::UNLISTED);
     let parsed = ParsedArgs::new(args, program.options);
+    note_git(judge, name, args, &parsed);
     match name {
         "clean" => return git_clean(judge, args).and_then(|()| unknown()),
         "stash" if parsed.has("-a --all") => git_stash_all(judge, args, &parsed)?,

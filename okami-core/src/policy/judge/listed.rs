@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::access::{touch, touch_all, touch_code, touch_script, touch_values};
 use super::arg::{Arg, joined};
+use super::damage::note_program;
 use super::files::{copy, listing, search};
 use super::loading;
 use super::options::ParsedArgs;
@@ -35,6 +36,7 @@ pub(super) fn listed(judge: &mut Judge, name: &str, program: ProgramSpec, args: 
         unknown.for_each(|value| value.role = Role::Use);
     }
     touch_values(judge, &parsed)?;
+    note_program(judge, name, &parsed);
     let operands = parsed.operands.iter().copied();
     match program.kind {
         ProgramKind::Plain(Role::Change) if name == "rm" && parsed.has("-r -R --recursive") => {

@@ -10,6 +10,7 @@ mod builtins;
 mod code;
 mod command;
 mod creation;
+mod damage;
 mod expand;
 mod files;
 mod find;
@@ -31,25 +32,31 @@ mod sweep;
 mod variables;
 mod walk;
 
+pub(super) use damage::Damage;
 use state::{Judge, Recursion};
 
 use super::{CommandEnv, Protection, syntax};
 use crate::Result;
 
-/// The verdict of the mode `normal`: `Error::denied` or `Ok`.
-pub(super) fn judge(cmd: &str, around: &CommandEnv, protection: &Protection) -> Result<()> {
+/// The verdict of the mode `normal`: `Error::denied`, or whatever damage it saw.
+pub(super) fn judge(
+    cmd: &str,
+    around: &CommandEnv,
+    protection: &Protection,
+) -> Result<Option<Damage>> {
     let tree = syntax::parse(cmd);
     let recurse = Recursion { statement: walk::statement, command: command::run };
     let mut judge = Judge::new(around, protection, recurse);
     walk::statement(&mut judge, &tree)?;
     judge.left_in_variable.map_or(Ok(()), Err)?;
     if judge.maybe_empty.is_none() {
-        return Ok(());
+        return Ok(judge.damage);
     }
+    let damage = judge.damage;
     // What is not known to hold something may hold nothing, and `rm -rf ~/$X` is then `rm -rf ~/`.
     let mut judge = Judge::new(around, protection, recurse);
     judge.assumes_empty = true;
-    walk::statement(&mut judge, &tree).map(drop).map_err(|error| match judge.maybe_empty.as_deref() {
+    walk::statement(&mut judge, &tree).map(|_| damage.or(judge.damage.take())).map_err(|error| match judge.maybe_empty.as_deref() {
         None | Some("") => error.about(
             "a substitution may print nothing, so put it in a variable and write that as ${NAME:?}; as it is",
         ),

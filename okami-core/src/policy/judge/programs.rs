@@ -151,6 +151,7 @@ const TABLE: &[(&str, ProgramKind, Options)] = &[
     ("wget", Plain(Address), &[("-O -o --output-document", Write), ("-i --post-file", Open),
         ("--ca-certificate --certificate --private-key", Use)]),
     ("tar bsdtar", Packer, &[("-C --directory", Look)]),
+    ("unzip", Plain(Mention), &[("-d", Mention)]),
     ("zip 7z 7za rar zstd lz4 brotli pigz kubectl:create oc:create", Packer, &[]),
     ("docker podman nerdctl docker-compose", Plain(Mention), CONTAINERS),
     ("dotenv dotenv-cli dotenvx:run env-cmd godotenv", Wrapper(0),

@@ -52,6 +52,8 @@ pub(super) struct Judge<'a> {
     pub stdin: Option<String>,
     /// The refusal of a path that was put in a variable, while no program has run since.
     pub left_in_variable: Option<Error>,
+    /// The first thing that the command would destroy.
+    pub damage: Option<String>,
     /// The `.pem` files that need not be read again.
     pub cleared: HashSet<(PathBuf, PathUse)>,
     /// In this reading of the command, a value that may be empty is.
@@ -102,6 +104,7 @@ impl<'a> Judge<'a> {
             is_in_branch: false,
             stdin: None,
             left_in_variable: None,
+            damage: None,
             cleared: HashSet::new(),
             assumes_empty: false,
             maybe_empty: None,

@@ -16,7 +16,7 @@ use world::{Flavor, Model, NONCE, SHELL, World, exit_code, identity};
 
 use super::*;
 use crate::model::{Actor, Command, CommandState};
-use crate::policy::{PolicyContext, SandboxPolicy};
+use crate::policy::PolicyContext;
 use crate::shell::Hooks;
 use crate::transcript::{Decoder, Transcript};
 use crate::{Redactor, Result, Screen};
@@ -56,12 +56,7 @@ fn job_of(command: &Command) -> u64 {
 }
 
 fn context() -> PolicyContext {
-    PolicyContext {
-        policy: SandboxPolicy::default(),
-        workspace: "/".into(),
-        secrets: Vec::new(),
-        inherited: None,
-    }
+    PolicyContext { workspace: "/".into(), ..PolicyContext::default() }
 }
 
 impl Race {

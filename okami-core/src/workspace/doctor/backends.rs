@@ -1,4 +1,4 @@
-//! Checking that a job can run behind a mask, and in a container.
+//! Checking that a job can run confined, behind a mask, and in a container.
 
 use std::time::Duration;
 
@@ -6,6 +6,7 @@ use super::check::Check;
 use super::finding::{Finding, Health};
 use super::trial::{Scratch, Trial};
 use crate::isolation::{Container, DEFAULT_IMAGE};
+use crate::model::Actor;
 use crate::os;
 use crate::policy::{Backend, SandboxMode, SandboxPolicy};
 
@@ -14,16 +15,33 @@ const ENGINE_TIMEOUT: Duration = Duration::from_secs(5);
 /// What is wrong, and how to fix it.
 type Fault = (String, String);
 
-/// A backend is broken only if `policy` asks for it.
+/// A backend is broken only if `policy` runs agents' jobs on it.
 pub(super) fn check(scratch: &Scratch, backend: Backend, policy: &SandboxPolicy) -> Check {
-    let if_bad = if policy.backend == backend { Health::Broken } else { Health::Skipped };
+    let for_agents = policy.backend_for(&Actor::Agent(String::new()));
+    let if_bad = if for_agents == backend { Health::Broken } else { Health::Skipped };
+    let stands_in =
+        policy.backend.is_none() && policy.mode != SandboxMode::Yolo && for_agents != backend;
     let image = policy.image.clone().unwrap_or(DEFAULT_IMAGE.into());
-    let policy = SandboxPolicy { mode: SandboxMode::Normal, backend, ..policy.clone() };
+    let policy =
+        SandboxPolicy { mode: SandboxMode::Normal, backend: Some(backend), ..policy.clone() };
     let trial = scratch.trial(&backend.to_string()).under(policy);
     Check::start(backend, if_bad, move || {
-        let tried =
-            if backend == Backend::Docker { docker(&trial, &image) } else { masked(&trial) };
-        vec![finding(backend, if_bad, tried)]
+        let tried = match backend {
+            Backend::Docker => docker(&trial, &image),
+            Backend::Masked => masked(&trial),
+            _ => confined(&trial),
+        };
+        vec![match tried {
+            Err((_, remedy)) if backend == Backend::Confined && stands_in => Health::Warning
+                .of(
+                    backend,
+                    format_args!(
+                        "there is no Landlock, so agents' jobs run on the backend {for_agents}"
+                    ),
+                )
+                .with_remedy(remedy),
+            tried => finding(backend, if_bad, tried),
+        }]
     })
 }
 
@@ -37,6 +55,13 @@ fn finding(backend: Backend, if_bad: Health, tried: Result<String, Fault>) -> Fi
             .of(backend, format_args!("not in use, and {fault}"))
             .with_remedy(format_args!("to use it, {remedy}")),
     }
+}
+
+fn confined(trial: &Trial) -> Result<String, Fault> {
+    let remedy = "use Linux 5.19 or later, with landlock among its security modules and allowed \
+                  in this container's profile";
+    trial.try_job().map_err(|error| (error.to_string(), remedy.into()))?;
+    Ok("ran a job under Landlock".into())
 }
 
 fn masked(trial: &Trial) -> Result<String, Fault> {

@@ -66,11 +66,17 @@ pub(super) fn settings(context: &Context) -> Vec<Finding> {
     let files: Vec<_> = settings.files.iter().map(|file| file.to_string_lossy()).collect();
     let source = if files.is_empty() { "no okami.yaml".into() } else { files.join(" and ") };
     let policy = context.pins.over(&settings.sandbox);
-    let detail = format!("{source}: mode {}, backend {}", policy.mode, policy.backend);
+    let backend = policy.backend_for(&Actor::Agent(String::new()));
+    let whose = if policy.backend.is_none() { " for agents" } else { "" };
+    let detail = format!("{source}: mode {}, backend {backend}{whose}", policy.mode);
+    let untrusted = settings.untrusted.iter().map(|change| {
+        let finding = Health::Warning.of("settings", format_args!("not trusted yet: {change}"));
+        finding.with_remedy("if that is your change, run `okami policy trust`")
+    });
     let warning =
         |text| Health::Warning.of("settings", text).with_remedy("correct that key, or remove it");
     let warnings = settings.warnings.iter().map(warning);
-    [Health::Ok.of("settings", detail)].into_iter().chain(warnings).collect()
+    [Health::Ok.of("settings", detail)].into_iter().chain(untrusted).chain(warnings).collect()
 }
 
 pub(super) fn store(context: &Context) -> Vec<Finding> {
@@ -102,7 +108,13 @@ pub(super) fn store(context: &Context) -> Vec<Finding> {
         Health::Broken.of("store", error).with_remedy(remedy)
     });
     let usable = usable.unwrap_or_else(|| room(&path.to_string_lossy(), &path));
-    [usable].into_iter().chain(privacy(&path)).chain(graph).chain(abandoned).collect()
+    [usable]
+        .into_iter()
+        .chain(privacy(&path))
+        .chain(exposure(&path))
+        .chain(graph)
+        .chain(abandoned)
+        .collect()
 }
 
 /// The stores of other workspaces, which have gone. They are the person's business.
@@ -141,6 +153,12 @@ fn privacy(store: &Path) -> Option<Finding> {
             .of("store", detail)
             .with_remedy(format_args!("run `chmod 700 {}`", word(store))),
     )
+}
+
+fn exposure(store: &Path) -> Option<Finding> {
+    let detail = "it lies in /tmp, where a confined job can change approvals and the graph";
+    let remedy = "set XDG_STATE_HOME to a folder elsewhere, and move the store there";
+    store.starts_with("/tmp").then(|| Health::Warning.of("store", detail).with_remedy(remedy))
 }
 
 // The widths of these counts differ from system to system.

@@ -43,10 +43,13 @@ pub(crate) fn diagnose(context: &Context) -> Vec<Finding> {
     let mut trials = Vec::new();
     if let Some(scratch) = scratch.as_ref().ok().filter(|_| works(&keeper)) {
         // Settings that could not be read in time must not be read again here.
-        let policy = works(&settings).then(|| context.policy().ok()).flatten().unwrap_or_default();
+        let policy = works(&settings).then(|| context.settings().ok()).flatten();
+        let policy =
+            policy.map(|settings| context.pins.over(&settings.sandbox)).unwrap_or_default();
         trials.extend(shells::checks(scratch));
         trials.extend(
-            [Backend::Masked, Backend::Docker].map(|one| backends::check(scratch, one, &policy)),
+            [Backend::Confined, Backend::Masked, Backend::Docker]
+                .map(|one| backends::check(scratch, one, &policy)),
         );
     }
     let untried = trials

@@ -55,6 +55,7 @@ impl Scratch {
         let store = Store::open_in(&folder.join(SHARED), folder.join(STATE));
         let template = Context {
             store: store.map_err(|error| Error::io("open the scratch folder", error))?,
+            enclosing: None,
             leases: Some(Arc::default()),
             pins: Pins { pinned: None, inherited: caller.pins.inherited.clone() },
             // No file above the scratch folder has a say.

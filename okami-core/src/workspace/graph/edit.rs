@@ -2,9 +2,8 @@
 
 use super::ledgers::follow_change_of_schedules;
 use crate::graph::Document;
-use crate::model::Actor;
 use crate::workspace::context::Context;
-use crate::workspace::gate::check_owns;
+use crate::workspace::gate::check_is_person;
 use crate::workspace::lookup::{Terminals, terminals_by_name};
 use crate::{Error, Result};
 
@@ -30,7 +29,7 @@ pub(super) fn edit(
     change: impl FnOnce(&mut Document, &Terminals) -> Result<()>,
 ) -> Result<()> {
     context.redacting(|| {
-        check_owns(context, &Actor::Human, "change the graph or a schedule")?;
+        check_is_person(context, "change the graph or a schedule")?;
         let redactor = std::cell::LazyCell::new(|| context.redactor());
         if stored.iter().any(|text| !text.is_empty() && redactor.redact(text) != *text) {
             return Err(holds_secret());

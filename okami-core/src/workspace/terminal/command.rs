@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
+use super::clearance::clear;
 use super::reference::TerminalRef;
 use crate::client::{Link, Watcher};
 use crate::job::check_command;
@@ -20,11 +21,11 @@ use crate::session::{Snapshot, Submission, Watch};
 use crate::transcript::Search;
 use crate::workspace::excerpt::{Output, Poll};
 use crate::workspace::gate::{Intent, check_owns};
+use crate::workspace::hint;
 use crate::workspace::info::brief_command;
 use crate::workspace::lines::OutputLines;
-use crate::workspace::sandbox::policy_context;
 use crate::workspace::wait::{Reason, Wait, Waiting};
-use crate::{Error, ErrorCode, Result, interrupt, os};
+use crate::{Error, ErrorCode, Result, interrupt};
 
 /// A command that ends this soon costs one exchange with the keeper.
 const QUICK: Duration = Duration::from_millis(20);
@@ -43,6 +44,13 @@ pub struct Run {
     ///
     /// Commands that wait go in by order of arrival.
     wait_for_prompt: Duration,
+    /// Ask the person to let it run against a refusal.
+    ///
+    /// Until they approve, the call is `approval_required`. Then repeat it.
+    escalate: bool,
+    /// Why it must escalate.
+    #[setters(into)]
+    reason: Option<String>,
     /// How to wait once it has started: by default for its end or a prompt of its own, for 30 s.
     #[serde(flatten)]
     wait: Wait,
@@ -101,6 +109,9 @@ pub struct CommandInfo {
     /// What it shows, while it runs as a full-screen program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
+    /// Set if it has failed and confinement may be why, with the ways out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
 }
 
 /// The result of [`Terminal::run`](crate::Terminal::run) and [`Terminal::wait`](crate::Terminal::wait).
@@ -116,16 +127,14 @@ pub struct CommandWaited {
 }
 
 pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
-    let (Run { cmd, wait_for_prompt, wait }, context) = (run, Arc::clone(&terminal.context));
+    let (Run { cmd, wait_for_prompt, escalate, reason, wait }, context) =
+        (run, Arc::clone(&terminal.context));
     Pending::begin(|| {
         check_command(&cmd)?;
         let (regex, link) = (context.redacting(|| wait.regex())?, terminal.link(Intent::Use)?);
-        let judged = context.redacting(|| {
-            let (policy, shell) =
-                (policy_context(&context, &link.stored.record)?, link.stored.status.leader.pid);
-            let folder = policy.judge(&cmd, shell, os::working_folder(shell), false)?;
-            Ok(Some((policy, folder.into())))
-        })?;
+        let (policy, folder, approval) = context
+            .redacting(|| clear(&context, &link.stored, &cmd, escalate, reason.as_deref()))?;
+        let judged = Some((policy, folder.into()));
         let (owner, wait_for_prompt) = (context.actor.clone(), interrupt::capped(wait_for_prompt));
         let submission = Submission {
             owner,
@@ -137,7 +146,16 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
         };
         let watch = Watch { first_after: wait.timeout.min(QUICK), ..wait.watch(&link) };
         let started = Watcher::run(link, submission, context.pins.clone(), watch);
-        Ok(started.map_err(move |error| context.redact_error(error)).then(|watcher| {
+        let refused = move |error: Error| {
+            if matches!(
+                error.code(),
+                ErrorCode::Busy | ErrorCode::HumanTyping | ErrorCode::SecretInput
+            ) {
+                approval.inspect(|approval| approval.give_back());
+            }
+            context.redact_error(error)
+        };
+        Ok(started.map_err(refused).then(|watcher| {
             let id = watcher.link.command;
             let id =
                 id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
@@ -212,6 +230,7 @@ fn describe(
     let (command, output) =
         (complete(link, snapshot)?, Output::new(&link.stored, snapshot, lines, poll)?);
     Ok(CommandInfo {
+        hint: hint::confinement(&link.stored.record, command.exit_code, &output.output),
         command: command.id,
         terminal: link.stored.record.name.clone().unwrap_or_default(),
         cmd: brief_command(&command.cmd, poll.max_chars),

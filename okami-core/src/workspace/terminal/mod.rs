@@ -1,5 +1,6 @@
 //! Terminals: named shells that a person and agents share.
 
+mod clearance;
 pub(crate) mod command;
 pub(crate) mod control;
 pub(crate) mod find;

@@ -68,6 +68,17 @@ pub struct OpenTerminal {
     /// Run it on this machine whatever the policy's backend, as only the person may. While that
     /// backend isolates, agents can read the terminal and not use it.
     unisolated: bool,
+    /// Ask the person to let it be unconfined.
+    ///
+    /// Until they approve, the call is `approval_required`. Then repeat it.
+    escalate: bool,
+    /// Why it must escalate.
+    #[setters(into)]
+    reason: Option<String>,
+    /// It is confined as if its owner had opened it.
+    #[serde(skip)]
+    #[setters(skip)]
+    as_owner: bool,
 }
 
 impl OpenTerminal {
@@ -106,12 +117,24 @@ fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
     let newest = newest_terminal(context, &open.name)?;
     let setup = setup(context, &open, newest.as_ref())?;
     let stored = match newest {
+        Some(stored)
+            if is_open(&stored)
+                && escalates(context, &open)
+                && !stored.record.backend.is_local() =>
+        {
+            return Err(Error::invalid(format!(
+                "terminal {:?} is open already, on the backend {}; close it first, or pick another name",
+                open.name, stored.record.backend
+            )));
+        }
         Some(stored) if is_open(&stored) => stored,
         _ => {
-            let shell = find_shell(context, open.shell, open.unisolated)?;
+            let is_here = open.unisolated || escalates(context, &open);
+            let shell = find_shell(context, open.shell, is_here)?;
             let start = Start::new(shell).name(&open.name).cwd(open.cwd.unwrap_or_default());
             let mut start = start.size(open.cols, open.rows).ephemeral(open.ephemeral);
             (start.env, start.unisolated) = (open.env, open.unisolated);
+            (start.escalate, start.reason) = (open.escalate, open.reason);
             match launch(context, start, Some(setup)) {
                 Ok(id) => admit(context, &id, Intent::Read)?.stored,
                 // Someone else may have opened it meanwhile.
@@ -129,6 +152,10 @@ fn open_or_find(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRe
         return Err(Error::new(ErrorCode::NotRunning, message));
     }
     Ok(terminal)
+}
+
+fn escalates(context: &Context, open: &OpenTerminal) -> bool {
+    open.escalate && context.actor != Actor::Human
 }
 
 /// Refuses a name that the graph has for something else, or for a terminal that this actor may not use.
@@ -152,16 +179,18 @@ fn setup(context: &Context, open: &OpenTerminal, newest: Option<&Stored>) -> Res
     let owner = known.unwrap_or(&context.actor).clone();
     document.reach(&context.actor).admit(name, &owner, Access::Change)?;
 
-    let is_isolated = !open.unisolated && !is_open;
-    let backend = if is_isolated { context.policy()?.backend } else { Backend::Local };
+    let is_isolated = !open.unisolated && !is_open && !escalates(context, open);
+    let backend =
+        if is_isolated { context.policy()?.backend.unwrap_or_default() } else { Backend::Local };
     let mut variables = path_variables(context, &document, name, backend);
     variables.warnings.extend(damage);
     let earlier = newest.map(|newest| newest.record.id.clone());
-    Ok(TerminalSetup { earlier, owner, variables, no_rc: !open.rc })
+    let opener = if open.as_owner { owner.clone() } else { context.actor.clone() };
+    Ok(TerminalSetup { earlier, owner, variables, no_rc: !open.rc, opener })
 }
 
 fn find_shell(context: &Context, asked: Option<PathBuf>, unisolated: bool) -> Result<String> {
-    if !unisolated && context.policy()?.backend == Backend::Docker {
+    if !unisolated && context.policy()?.backend == Some(Backend::Docker) {
         // Only the container can tell what it has.
         return Ok(asked.map_or("bash".into(), |shell| shell.to_string_lossy().into_owned()));
     }
@@ -191,13 +220,14 @@ pub(crate) fn restart(terminal: &TerminalRef) -> Result<TerminalInfo> {
         root.join(Path::new(&stored).strip_prefix(stored_root).unwrap_or(stored.as_ref()));
     let policy = terminal.context.policy()?;
     if terminal.context.actor != Actor::Human {
-        policy.check_may_run()?;
+        terminal.context.redacting(|| policy.check_may_run())?;
     }
     // A container and this machine have different shells.
-    let moves = (process.backend == Backend::Docker) != (policy.backend == Backend::Docker);
+    let moves = (process.backend == Backend::Docker) != (policy.backend == Some(Backend::Docker));
     let shell = find_shell(&terminal.context, (!moves).then(|| process.cmd.into()), false)?;
     close(terminal).wait()?;
     let cwd = Some(first_folder).filter(|folder| folder.is_dir()).unwrap_or_default();
     let open = OpenTerminal::new(&terminal.name).shell(shell).rc(!no_rc).cwd(cwd).size(cols, rows);
+    let open = OpenTerminal { as_owner: !process.backend.is_local(), ..open };
     info(&open_terminal(&terminal.context, open)?).wait()
 }

@@ -30,6 +30,10 @@ pub(crate) struct SpawnRequest {
     pub earlier: Option<ProcessId>,
     pub name: Option<String>,
     pub owner: Actor,
+    /// Whom an `okami` inside the job acts as, if the job is confined.
+    pub actor: Actor,
+    /// The person has let it run unconfined.
+    pub approved: bool,
     pub notify: bool,
     pub watch: Vec<String>,
     pub max_runtime: Option<Duration>,

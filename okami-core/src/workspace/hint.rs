@@ -1,0 +1,53 @@
+//! Telling an agent that confinement may be why its command has failed.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::model::Kind;
+use crate::policy::Backend;
+use crate::store::Record;
+
+/// How programs word a denied write, and how `sudo` and its kin fail with no new privileges.
+static DENIAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let pattern = r"(?im)permission denied($|[^ ]| [^(]| \(os)|read-only file ?system|\bE(ACCES|ROFS)\b|PermissionDenied|AccessDenied|(can't|cannot|could not|unable to) open file for writing|readonly database|unable to create temporary object directory|no.new.privileges|^(sudo|doas|pkexec|su): ";
+    Regex::new(pattern).ok()
+});
+
+/// How they word the lack of sockets, besides that.
+static NO_NETWORK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?i)(could not|couldn't|failed to) (resolve|connect)|name resolution|EAI_AGAIN")
+        .ok()
+});
+
+/// For a process, or a command in a terminal, that has ended with `exit_code` and this `output`.
+pub(super) fn confinement(record: &Record, exit_code: Option<i32>, output: &str) -> Option<String> {
+    let has_failed = record.backend.confines() && exit_code.is_some_and(|code| code != 0);
+    let is_offline = record.grants.as_ref().is_some_and(|it| !it.network);
+    let shows = |pattern: &Option<Regex>| pattern.as_ref().is_some_and(|it| it.is_match(output));
+    if !(has_failed && (shows(&DENIAL) || is_offline && shows(&NO_NETWORK))) {
+        return None;
+    }
+    let (mut cannot, mut settings) = (vec!["use sudo"], vec!["sandbox.writable"]);
+    if is_offline {
+        cannot.push("use the network");
+        settings.push("sandbox.network");
+    }
+    if record.backend == Backend::Masked {
+        cannot.push("read protected files");
+        settings.push("sandbox.allow");
+    }
+    if std::env::home_dir().is_some_and(|home| home.starts_with(&record.cwd)) {
+        cannot.push("change the home's dot files, or make anything new at its top");
+    }
+    let again = match record.kind {
+        Kind::Terminal => "give it to run_shell",
+        _ => "repeat the call",
+    };
+    Some(format!(
+        "Confinement may be the cause: on the backend {}, a command writes only to the workspace, temporary folders and package caches, and cannot {}. Keep within that; or {again} with escalate: true and a reason, for the person to approve; or ask them to change {} and run okami policy trust.",
+        record.backend,
+        cannot.join(", nor "),
+        settings.join(" or "),
+    ))
+}
