@@ -1,8 +1,5 @@
 //! Commands made to be slow, deep or malformed.
 
-use std::time::Duration;
-
-use nix::time::ClockId;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -53,19 +50,16 @@ fn huge_commands_are_judged_to_their_end() {
     });
 }
 
-/// By the thread's own clock, which a busy machine does not stretch.
-fn time_to_judge(scratch: &Scratch, cmd: &str) -> Duration {
-    let now = || Duration::from(ClockId::CLOCK_THREAD_CPUTIME_ID.now().unwrap());
-    let start = now();
-    let _ = scratch.check(cmd);
-    now() - start
+/// The bytes that it allocates, which grow with its time and are the same on every run.
+fn work_to_judge(scratch: &Scratch, cmd: &str) -> u64 {
+    allocation_counter::measure(|| drop(scratch.check(cmd))).bytes_total
 }
 
 #[test]
-fn nothing_around_a_long_list_of_commands_multiplies_its_time() {
+fn nothing_around_a_long_list_of_commands_multiplies_its_work() {
     let scratch = Scratch::with_secrets();
     let list = "a;".repeat(100_000);
-    let plain = time_to_judge(&scratch, &list);
+    let plain = work_to_judge(&scratch, &list);
     let in_loops = nested("for a in 1 2; do ", "a $(§)", "; done", 11);
     let (open, close) = in_loops.split_once('§').unwrap();
     let assignments = format!("a $(if a; then {}fi);", "x=a;".repeat(1000));
@@ -76,8 +70,8 @@ fn nothing_around_a_long_list_of_commands_multiplies_its_time() {
         format!("cd {}; {list}", "a/".repeat(450)),
         format!("x=/.ssh{}; {}", "/a".repeat(2000), assignments.repeat(50)),
     ] {
-        let time = time_to_judge(&scratch, &cmd);
-        assert!(time < plain * 4, "{time:?} against {plain:?} for {:?}", &cmd[..30]);
+        let work = work_to_judge(&scratch, &cmd);
+        assert!(work < plain * 4, "{work} against {plain} for {:?}", &cmd[..30]);
     }
 }
 
