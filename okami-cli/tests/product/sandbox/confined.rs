@@ -174,12 +174,12 @@ fn an_agent_cannot_use_a_terminal_that_has_what_the_settings_have_taken_away() {
     user.settle_on("{writable: [~/sibling]}");
     user.ask("terminal_open", json!({"name": "t"}));
     for settings in ["{writable: [~/sibling], network: false}", "{network: false}"] {
-        assert_eq!(user.in_terminal("touch ~/sibling/a")["exit_code"], 0);
+        assert_eq!(user.in_terminal("echo >~/sibling/a")["exit_code"], 0);
         user.sh(&format!("echo 'sandbox: {settings}' >okami.yaml"));
         assert_eq!(user.in_terminal("true")["error"]["rule"], "not_isolated", "{settings}");
         user.sh("okami terminal restart t");
     }
-    assert_eq!(user.in_terminal("touch ~/sibling/a")["exit_code"], 1);
+    assert_eq!(user.in_terminal("echo >~/sibling/a")["exit_code"], 1);
 }
 
 #[test]
