@@ -98,6 +98,7 @@ impl Fault {
 impl Conductor {
     /// With no fault in force, everything here must work.
     fn crowd(&mut self) {
+        self.site.make_room();
         for number in 0..TERMINALS {
             self.site.local.open_terminal(self.site.terminal(number)).unwrap();
         }
@@ -212,6 +213,5 @@ impl Conductor {
 }
 
 fn running_jobs(workspace: &Workspace) -> usize {
-    let all = site::list(workspace).unwrap().processes;
-    all.iter().filter(|one| one.kind == Kind::Process && !one.state.has_ended()).count()
+    site::live(workspace).unwrap().iter().filter(|one| one.kind == Kind::Process).count()
 }

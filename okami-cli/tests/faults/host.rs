@@ -55,8 +55,7 @@ impl Host {
 
     /// Follows some of the running jobs and terminals for a few seconds.
     fn read(&self, random: &mut Rng) -> Result<()> {
-        let mut all = site::list(&self.site.local)?.processes;
-        all.retain(|one| !one.state.has_ended());
+        let mut all = site::live(&self.site.local)?;
         random.shuffle(&mut all);
         let (mut first_seen, mut noted) = (HashMap::new(), HashSet::new());
         for _ in 0..6 {
