@@ -119,7 +119,7 @@ impl Script {
                 false => ("", "eval"),
             };
             let text = format!(
-                "{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}; set -g __okami_whole\n"
+                "{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}; set -g __okami_whole 1\n"
             );
             return Script { text, subshell, number };
         }

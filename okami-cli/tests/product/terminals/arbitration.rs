@@ -411,3 +411,13 @@ fn a_write_after_an_interrupt_never_reaches_the_shell(shell: &'static str) {
     d.s.write("go", "");
     assert_eq!(d.result("ls ran 2>/dev/null")[1], "");
 }
+
+/// To do so can crash fish 3, whose threads read them with no lock.
+#[test]
+fn a_command_makes_and_erases_no_global_of_fish() {
+    let d = Desk::open("fish");
+    let list = "set -gn | string match -r '^(?:__okami.*|fish_history)$'";
+    d.person().types(&format!("{list} >before; echo done >done\r"));
+    d.until_file("done", "done\n");
+    assert_eq!(d.result(list)[1], d.read("before").trim_end());
+}
