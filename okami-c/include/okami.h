@@ -221,8 +221,8 @@ okami_error *okami_process_poll(const okami_process *process,
                                 okami_result **out);
 
 // Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
-// regular expression `pattern`), "input" or "timeout". Options: `since`, `ends_on_input`,
-// `max_chars`.
+// regular expression `pattern`), "input", "quiet" or "timeout". Options: `since` (a line's number
+// or "now"), `quiet`, `ends_on_input`, `max_chars`.
 okami_error *okami_process_wait(const okami_process *process,
                                 double timeout,
                                 const char *pattern,
@@ -230,12 +230,14 @@ okami_error *okami_process_wait(const okami_process *process,
                                 const okami_cancel *cancel,
                                 okami_result **out);
 
-// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `column`, `max_chars`.
+// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `context`, `column`, `max_chars`.
 okami_error *okami_process_log(const okami_process *process,
                                const char *options,
                                okami_result **out);
 
 // Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
+// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_process_wait` does, with
+// only the output that is new.
 okami_error *okami_process_write(const okami_process *process,
                                  const char *text,
                                  const char *options,
@@ -422,13 +424,15 @@ okami_error *okami_terminal_find(const okami_workspace *workspace,
                                  okami_terminal **out);
 
 // The terminal as it is now, with a view as `text`. Options are those of the tool `terminal_read`:
-// `view` ("screen", "tail" or "buffer"), `lines`, `offset`, `limit`, `grep`, `column`, `max_chars`.
+// `view` ("screen", "tail" or "buffer"), `lines`, `offset`, `limit`, `grep`, `context`, `column`,
+// `max_chars`.
 okami_error *okami_terminal_read(const okami_terminal *terminal,
                                  const char *options,
                                  okami_result **out);
 
 // Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
-// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `ends_on_input`, `max_chars`.
+// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `quiet`,
+// `ends_on_input`, `max_chars`.
 okami_error *okami_terminal_run(const okami_terminal *terminal,
                                 const char *cmd,
                                 double timeout,
@@ -436,7 +440,8 @@ okami_error *okami_terminal_run(const okami_terminal *terminal,
                                 const okami_cancel *cancel,
                                 okami_result **out);
 
-// Waits for a command, such as "c7", as `okami_process_wait` does for a process.
+// Waits for a command, such as "c7", as `okami_process_wait` does for a process. NULL is
+// the one that runs, or else the last.
 okami_error *okami_terminal_wait(const okami_terminal *terminal,
                                  const char *command,
                                  double timeout,
@@ -445,13 +450,15 @@ okami_error *okami_terminal_wait(const okami_terminal *terminal,
                                  const okami_cancel *cancel,
                                  okami_result **out);
 
-// Interrupts a command, kills it if that does not do, and returns once it has ended.
+// Interrupts a command, kills it if that does not do, and returns once it has ended. NULL is the
+// one that runs.
 okami_error *okami_terminal_cancel(const okami_terminal *terminal,
                                    const char *command,
                                    const okami_cancel *cancel,
                                    okami_result **out);
 
 // Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
+// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_terminal_wait` does.
 okami_error *okami_terminal_write(const okami_terminal *terminal,
                                   const char *text,
                                   const char *options,

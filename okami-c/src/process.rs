@@ -94,8 +94,8 @@ pub extern "C" fn okami_process_poll(
 }
 
 /// Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
-/// regular expression `pattern`), "input" or "timeout". Options: `since`, `ends_on_input`,
-/// `max_chars`.
+/// regular expression `pattern`), "input", "quiet" or "timeout". Options: `since` (a line's number
+/// or "now"), `quiet`, `ends_on_input`, `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_process_wait(
     process: Option<&Process>,
@@ -109,7 +109,7 @@ pub extern "C" fn okami_process_wait(
     wait.optional("pattern", &pattern).under(cancel).answer(out)
 }
 
-/// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `column`, `max_chars`.
+/// A page of its log, as `text`. Options: `offset`, `limit`, `grep`, `context`, `column`, `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_process_log(
     process: Option<&Process>,
@@ -120,6 +120,8 @@ pub extern "C" fn okami_process_log(
 }
 
 /// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
+/// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_process_wait` does, with
+/// only the output that is new.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_process_write(
     process: Option<&Process>,

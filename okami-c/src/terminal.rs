@@ -39,7 +39,8 @@ pub extern "C" fn okami_terminal_find(
 }
 
 /// The terminal as it is now, with a view as `text`. Options are those of the tool `terminal_read`:
-/// `view` ("screen", "tail" or "buffer"), `lines`, `offset`, `limit`, `grep`, `column`, `max_chars`.
+/// `view` ("screen", "tail" or "buffer"), `lines`, `offset`, `limit`, `grep`, `context`, `column`,
+/// `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_read(
     terminal: Option<&Terminal>,
@@ -50,7 +51,8 @@ pub extern "C" fn okami_terminal_read(
 }
 
 /// Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
-/// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `ends_on_input`, `max_chars`.
+/// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `quiet`,
+/// `ends_on_input`, `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_run(
     terminal: Option<&Terminal>,
@@ -64,7 +66,8 @@ pub extern "C" fn okami_terminal_run(
     run.seconds("timeout", timeout).under(cancel).answer(out)
 }
 
-/// Waits for a command, such as "c7", as `okami_process_wait` does for a process.
+/// Waits for a command, such as "c7", as `okami_process_wait` does for a process. NULL is
+/// the one that runs, or else the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_wait(
     terminal: Option<&Terminal>,
@@ -75,11 +78,12 @@ pub extern "C" fn okami_terminal_wait(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    let wait = call(terminal, "wait").options(&options).text("command", &command);
+    let wait = call(terminal, "wait").options(&options).optional("command", &command);
     wait.seconds("timeout", timeout).optional("pattern", &pattern).under(cancel).answer(out)
 }
 
-/// Interrupts a command, kills it if that does not do, and returns once it has ended.
+/// Interrupts a command, kills it if that does not do, and returns once it has ended. NULL is the
+/// one that runs.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_cancel(
     terminal: Option<&Terminal>,
@@ -87,10 +91,11 @@ pub extern "C" fn okami_terminal_cancel(
     cancel: Option<&Cancel>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    call(terminal, "cancel").text("command", &command).under(cancel).answer(out)
+    call(terminal, "cancel").optional("command", &command).under(cancel).answer(out)
 }
 
 /// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
+/// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_terminal_wait` does.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_write(
     terminal: Option<&Terminal>,

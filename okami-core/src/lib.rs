@@ -106,6 +106,7 @@ pub use workspace::info::ProcessInfo;
 pub use workspace::list::{List, Listing, Unreadable};
 pub use workspace::page::{Log, LogPage};
 pub use workspace::process::Written;
+pub use workspace::since::Since;
 pub use workspace::start::Start;
 pub use workspace::terminal::command::{CommandInfo, CommandWaited, Run};
 pub use workspace::terminal::info::TerminalInfo;

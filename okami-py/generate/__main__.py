@@ -22,7 +22,7 @@ STANDARD = {
     "datetime": ["datetime"],
     "pathlib": ["Path"],
     "signal": ["Signals"],
-    "typing": ["Any", "Literal"],
+    "typing": ["Any", "Literal", "overload"],
 }
 ARGUMENTS = ["Command", "StrPath", "as_bytes", "command_id", "fields_of", "signal_name"]
 
@@ -43,7 +43,7 @@ def modules(catalog: dict[str, Any]) -> dict[str, str]:
         "._arguments": ARGUMENTS,
         "._bridge": ["LIBRARY", "Stream", "Wrapper", "call", "wrap", "wrap_optional"],
         "._cell": ["Cell"],
-        "._decode": ["decode", "decode_cells"],
+        "._decode": ["decode", "decode_cells", "decode_either"],
         "._keeper": ["choose_keeper"],
         "._results": sorted(types.used),
     }
@@ -52,7 +52,7 @@ def modules(catalog: dict[str, Any]) -> dict[str, str]:
         "._arguments": ARGUMENTS,
         "._awaiting": ["Face", "Stream", "call"],
         "._bridge": ["wrap", "wrap_optional"],
-        "._decode": ["decode"],
+        "._decode": ["decode", "decode_either"],
         "._handles": ["Screen"],
         "._results": sorted(types.used),
     }

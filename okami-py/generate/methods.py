@@ -8,6 +8,7 @@ POSITIONAL = {
     "attach": ["cols", "rows"],
     "buffer": ["offset", "limit"],
     "call": ["arguments"],
+    "cancel": ["command"],
     "check": ["cwd"],
     "discover": ["folder"],
     "events": ["cursor"],
@@ -21,12 +22,14 @@ POSITIONAL = {
     "screen": ["cols", "rows"],
     "signal": ["signal"],
     "tail": ["lines"],
-    "wait": ["timeout"],
+    "wait": ["command", "timeout"],
     "wait_events": ["cursor"],
     "wait_for": ["timeout"],
     "write": ["data"],
 }
 """The optional parameters that need no keyword. They follow the required ones."""
+WAITING = ["wait", "pattern", "quiet"]
+"""With any of these, a write gives the second of its two results."""
 PROPERTIES = {
     "workspace": ["root", "actor"],
     "process": ["id"],
@@ -68,6 +71,9 @@ class Method:
             case {"optional": inner}:
                 returns, conversion = self._result(inner, types)
                 return f"{returns} | None", conversion
+            case {"either": both}:
+                first, second = (self._result(one, types)[0] for one in both)
+                return f"{first} | {second}", f"decode_either({first}, {second}, {{}})"
             case {"handle": kind}:
                 return kind.title(), f"wrap({kind.title()}, {{}})"
             case {"stream": inner}:
@@ -91,6 +97,17 @@ class Method:
         signature = bracketed(f"{head}(", first + self.declared, f") -> {returns}:", 1)
         return signature + indent(docstring(docs, 2) + body)
 
+    def overloads(self, head: str) -> str:
+        """For an operation with two results, the arguments that give each."""
+        if "either" not in self.operation["result"]:
+            return ""
+        plain = [one for one in self.declared if one.partition(":")[0] not in WAITING]
+        signatures = zip([plain, self.declared], self.returns.split(" | "), strict=True)
+        return "".join(
+            "@overload\n" + bracketed(f"{head}(", ["self", *declared], f") -> {returns}: ...", 1)
+            for declared, returns in signatures
+        )
+
     def body(self, call: str, on: str, last: str) -> str:
         """`last` is its last statement, with `{}` for the reply."""
         before, _, after = last.partition("{}")
@@ -102,7 +119,9 @@ class Method:
 
     def blocking(self) -> str:
         body = self.body("call", "self._handle", self.last(self.conversion))
-        return self._decorator() + self.function(f"def {self.name}", ["self"], self.returns, body)
+        head = f"def {self.name}"
+        function = self.function(head, ["self"], self.returns, body)
+        return self.overloads(head) + self._decorator() + function
 
     def awaited(self) -> str:
         """What makes only a workspace or a stream is not awaited."""
@@ -121,7 +140,7 @@ class Method:
             body = self.body("await call", "self.sync._handle", self.last(conversion))
         signature = bracketed(f"{head}(", ["self", *self.declared], f") -> {self.returns}:", 1)
         docs = f'"""As `okami.{on.title()}.{self.name}`."""\n'
-        return self._decorator() + signature + indent(docs + body)
+        return self.overloads(head) + self._decorator() + signature + indent(docs + body)
 
     def _decorator(self) -> str:
         return "@property\n" * (self.name in PROPERTIES.get(self.operation["on"], []))

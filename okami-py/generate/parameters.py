@@ -48,6 +48,8 @@ def declaration(parameter: Json) -> str:
     name, value = parameter["name"], default(parameter)
     choices = parameter.get("choices")
     annotation = BY_NAME.get(name) or (literal(choices) if choices else BY_TYPE[parameter["type"]])
+    if (name, annotation) == ("since", "str"):
+        annotation = f"int | {literal(['now'])}"
     if value == "None" or name == "timeout":
         annotation += " | None"
     return f"{name}: {annotation}" + (f" = {value}" if value else "")

@@ -3,6 +3,7 @@
 mod graph;
 mod process;
 mod schedule;
+mod steps;
 mod terminal;
 mod values;
 

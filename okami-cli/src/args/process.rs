@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 
+use super::steps::{Grep, Typing, Waiting};
 use super::values::{Escalation, hours, seconds};
 
 #[derive(Debug, Args)]
@@ -30,21 +31,24 @@ Examples:
     #[command(after_help = "\
 Examples:
   okami process log web -n 20
-  okami process log web -f")]
+  okami process log web -f
+  okami process log build --grep error -C 3")]
     Log {
         /// The process's id or name
         id: String,
-        /// Start this many lines from the end
+        /// Start this many lines from the end; with --grep, print at most so many
         #[arg(short = 'n', long, default_value_t = 200)]
         lines: u64,
         /// Go on printing new lines until it ends
-        #[arg(short, long)]
+        #[arg(short, long, conflicts_with = "grep")]
         follow: bool,
+        #[command(flatten)]
+        grep: Grep,
     },
     /// Wait for a process to end, and exit with its code
     #[command(after_help = "\
-It exits with 124 on a timeout, and with 125 if the process is lost or the wait
-fails. With --pattern, 0 means a match and nothing else.
+It exits with 124 on a timeout or --quiet, and with 125 if the process is lost or
+the wait fails. With --pattern, 0 means a match and nothing else.
 
 Examples:
   okami process wait build -t 600 && echo built
@@ -52,12 +56,8 @@ Examples:
     Wait {
         /// The process's id or name
         id: String,
-        /// Give up after this many seconds, or never with inf
-        #[arg(short, long, default_value = "60", value_name = "SECONDS", value_parser = seconds)]
-        timeout: Duration,
-        /// Also stop at a line that matches this regular expression
-        #[arg(long, value_name = "RE", allow_hyphen_values = true)]
-        pattern: Option<String>,
+        #[command(flatten)]
+        waiting: Waiting,
     },
     /// Send a signal to a process
     #[command(after_help = "\
@@ -86,7 +86,7 @@ Examples:
     /// Type at an interactive process
     #[command(after_help = "\
 Examples:
-  okami process write py '6*7'
+  okami process write py '6*7' --wait 5
   okami process write py --key C-c
   okami process write py --eof")]
     Write(Write),
@@ -139,12 +139,8 @@ pub(crate) struct Write {
     /// The text to type, before Enter
     #[arg(required_unless_present_any = ["key", "eof"], allow_negative_numbers = true)]
     pub text: Option<String>,
-    /// Do not press Enter after the text
-    #[arg(long)]
-    pub no_submit: bool,
-    /// Then press this key, such as C-c, Up or Escape; may be repeated
-    #[arg(long)]
-    pub key: Vec<String>,
+    #[command(flatten)]
+    pub typing: Typing,
     /// Send end of file last
     #[arg(long)]
     pub eof: bool,

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
+use okami_core::CommandId;
 
+use super::steps::{Grep, Typing, Waiting};
 use super::values::{Escalation, seconds};
 
 #[derive(Debug, Subcommand)]
@@ -50,6 +52,8 @@ pub(crate) enum TerminalCommand {
         /// The buffer's first line; a negative one counts from the end
         #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
         offset: i64,
+        #[command(flatten)]
+        grep: Grep,
     },
     /// Run a command in a terminal, and exit with its code
     #[command(after_help = "\
@@ -72,6 +76,43 @@ Examples:
         /// One word is a shell line; several are an argument list, kept word for word
         #[arg(required = true)]
         cmd: Vec<String>,
+    },
+    /// Wait for a terminal's command, and exit with its code
+    #[command(after_help = "\
+It exits as `okami process wait` does.
+
+Examples:
+  okami terminal wait main
+  okami terminal wait main c7 --pattern 'Listening on'")]
+    Wait {
+        /// The terminal's name
+        name: String,
+        /// The command's id [default: the one that runs, or else the last]
+        command: Option<CommandId>,
+        #[command(flatten)]
+        waiting: Waiting,
+    },
+    /// Type at the command that runs in a terminal
+    #[command(after_help = "\
+Examples:
+  okami terminal write main y --wait 5
+  okami terminal write main --key Down --key Enter")]
+    Write {
+        /// The terminal's name
+        name: String,
+        /// The text to type, before Enter
+        #[arg(required_unless_present = "key", allow_negative_numbers = true)]
+        text: Option<String>,
+        #[command(flatten)]
+        typing: Typing,
+    },
+    /// Interrupt a terminal's command, and leave its shell be
+    #[command(after_help = "Examples:\n  okami terminal cancel main")]
+    Cancel {
+        /// The terminal's name
+        name: String,
+        /// The command's id [default: the one that runs]
+        command: Option<CommandId>,
     },
     /// Let agents use the shell that you have opened in it, such as ssh
     #[command(

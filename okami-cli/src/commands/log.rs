@@ -4,7 +4,8 @@ use std::io;
 use std::os::fd::AsFd;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use okami_core::{Followed, Log, Process};
+use okami_core::{Followed, Log, LogPage, Process};
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::describe;
@@ -36,6 +37,15 @@ pub(super) fn run(process: &Process, lines: u64, follow: bool, json: bool) -> Re
         output::note(&describe::summary(&info));
     }
     Ok(())
+}
+
+/// Prints the result as `json`, or else each line of a search's `page` after its number.
+pub(super) fn print_matches(json: Option<&impl Serialize>, page: &LogPage) -> Result<()> {
+    if let Some(result) = json {
+        return output::print_json(result);
+    }
+    let mut lines = page.line_numbers.iter().flatten().zip(page.text.split('\n'));
+    lines.try_for_each(|(number, line)| output::print_lines(&format!("{number}: {line}")))
 }
 
 /// Without this, `log -f | head` would hang until the job printed again.

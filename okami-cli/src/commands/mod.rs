@@ -31,7 +31,9 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
     let is_wait = matches!(
         command,
         Command::Process { command: Some(ProcessCommand::Wait { .. }), .. }
-            | Command::Terminal { command: Some(TerminalCommand::Run { .. }) }
+            | Command::Terminal {
+                command: Some(TerminalCommand::Run { .. } | TerminalCommand::Wait { .. })
+            }
     );
     match dispatch(command, &global) {
         Ok(status) => status,

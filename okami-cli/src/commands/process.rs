@@ -1,7 +1,8 @@
 //! `okami process`.
 
-use okami_core::{Clean, Input, Process, ProcessInfo, Start, Workspace};
+use okami_core::{Clean, Process, ProcessInfo, Start, Workspace};
 
+use super::wait::Goal;
 use super::{clean, log, ps, wait};
 use crate::args::{self, ProcessCommand, absolute, command_line};
 use crate::failure::Result;
@@ -13,11 +14,21 @@ pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) ->
     match command {
         ProcessCommand::List(list) => ps::run(workspace, list.all, json),
         ProcessCommand::Start(given) => start(workspace, given, json),
-        ProcessCommand::Log { id, lines, follow } => {
-            log::run(&workspace.process(&id)?, lines, follow, json)
-        }
-        ProcessCommand::Wait { id, timeout, pattern } => {
-            return wait::run(&workspace.process(&id)?, timeout, pattern, json);
+        ProcessCommand::Log { id, lines, follow, grep } => match grep.log() {
+            Some(search) => {
+                let search = search.limit(lines as usize).max_chars(usize::MAX);
+                let page = workspace.process(&id)?.log(search)?;
+                log::print_matches(json.then_some(&page), &page)
+            }
+            None => log::run(&workspace.process(&id)?, lines, follow, json),
+        },
+        ProcessCommand::Wait { id, waiting } => {
+            let goal = Goal { has_pattern: waiting.until.pattern.is_some(), is_answer: false };
+            return wait::report_process(
+                &workspace.process(&id)?.wait(waiting.wait())?,
+                goal,
+                json,
+            );
         }
         ProcessCommand::Signal { id, signal } => {
             report(workspace.process(&id)?.signal(signal.parse()?)?)
@@ -25,7 +36,7 @@ pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) ->
         ProcessCommand::Kill { id, grace } => {
             report(workspace.process(&id)?.kill(grace.unwrap_or(Process::GRACE))?)
         }
-        ProcessCommand::Write(given) => write(workspace, given, json),
+        ProcessCommand::Write(given) => return write(workspace, given, json),
         ProcessCommand::Clean { ttl_hours, dry_run } => {
             let what = ttl_hours.into_iter().fold(Clean::finished(), Clean::ttl);
             clean::run(workspace, what.dry_run(dry_run), json)
@@ -50,13 +61,13 @@ fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
     if json { output::print_json(&process.info()?) } else { output::print_lines(process.id()) }
 }
 
-fn write(workspace: &Workspace, given: args::Write, json: bool) -> Result<()> {
-    let input = match given.text {
-        Some(text) if !given.no_submit => Input::line(text),
-        text => Input::text(text.unwrap_or_default()),
-    };
-    let input = input.then_keys(given.key);
-    let written =
-        workspace.process(&given.id)?.write(if given.eof { input.then_eof() } else { input })?;
-    if json { output::print_json(&written) } else { Ok(()) }
+fn write(workspace: &Workspace, given: args::Write, json: bool) -> Result<u8> {
+    let (process, input) = (workspace.process(&given.id)?, given.typing.input(given.text));
+    let input = if given.eof { input.then_eof() } else { input };
+    if let Some(wait) = given.typing.wait() {
+        let goal = Goal { has_pattern: given.typing.until.pattern.is_some(), is_answer: true };
+        return wait::report_process(&process.write_and_wait(input, wait)?, goal, json);
+    }
+    let written = process.write(input)?;
+    if json { output::print_json(&written).map(|()| 0) } else { Ok(0) }
 }

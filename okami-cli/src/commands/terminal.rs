@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use okami_core::{
-    CommandState, CommandWaited, InputState, Log, OpenTerminal, Reason, Run, TerminalInfo, View,
-    Wait, Workspace,
-};
+use okami_core::{InputState, OpenTerminal, Run, TerminalInfo, View, Wait, Workspace};
 use serde_json::json;
 
-use super::{attach, wait};
+use super::wait::Goal;
+use super::{attach, log, wait};
 use crate::args::{TerminalCommand, TerminalView, absolute, command_line};
 use crate::failure::Result;
 use crate::table::{self, Column};
@@ -35,16 +33,22 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
                 open_and_attach(workspace, terminal)
             }
         }
-        TerminalCommand::Read { name, view, lines, offset } => {
-            let view = match view {
+        TerminalCommand::Read { name, view, lines, offset, grep } => {
+            let view = match grep.log().map_or(view, |_| TerminalView::Buffer) {
                 TerminalView::Screen => View::screen(),
                 TerminalView::Tail => View::tail(lines.unwrap_or(50)),
-                TerminalView::Buffer => {
-                    View::buffer(Log::new().offset(offset).limit(lines.unwrap_or(200) as usize))
-                }
+                TerminalView::Buffer => View::buffer(
+                    grep.log()
+                        .unwrap_or_default()
+                        .offset(offset)
+                        .limit(lines.unwrap_or(200) as usize),
+                ),
             };
             let read = workspace.terminal(&name)?.read(view.max_chars(usize::MAX))?;
-            output::report(json, &read, &read.page.text)
+            match read.page.line_numbers {
+                Some(_) => log::print_matches(json.then_some(&read), &read.page),
+                None => output::report(json, &read, &read.page.text),
+            }
         }
         TerminalCommand::Run { name, timeout, wait_for_prompt, escalation, cmd } => {
             let until_end = Wait::new().timeout(timeout).ends_on_input(false).max_chars(usize::MAX);
@@ -52,7 +56,37 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
                 Run::new(command_line(&cmd)?).wait_for_prompt(wait_for_prompt).wait(until_end);
             let run =
                 escalation.reason.into_iter().fold(run.escalate(escalation.escalate), Run::reason);
-            return conclude(&workspace.terminal(&name)?.run(run)?, json);
+            let goal = Goal { has_pattern: false, is_answer: false };
+            return wait::report_command(&workspace.terminal(&name)?.run(run)?, goal, json);
+        }
+        TerminalCommand::Wait { name, command, waiting } => {
+            let (terminal, wait) =
+                (workspace.terminal(&name)?, waiting.wait().max_chars(usize::MAX));
+            let waited = match command {
+                Some(command) => terminal.wait(command, wait)?,
+                None => terminal.wait_last(wait)?,
+            };
+            let goal = Goal { has_pattern: waiting.until.pattern.is_some(), is_answer: false };
+            return wait::report_command(&waited, goal, json);
+        }
+        TerminalCommand::Write { name, text, typing } => {
+            let (terminal, input) = (workspace.terminal(&name)?, typing.input(text));
+            if let Some(wait) = typing.wait() {
+                let goal = Goal { has_pattern: typing.until.pattern.is_some(), is_answer: true };
+                return wait::report_command(&terminal.write_and_wait(input, wait)?, goal, json);
+            }
+            let written = terminal.write(input)?;
+            if json { output::print_json(&written) } else { Ok(()) }
+        }
+        TerminalCommand::Cancel { name, command } => {
+            let terminal = workspace.terminal(&name)?;
+            let ended = match command {
+                Some(command) => terminal.cancel(command)?,
+                None => terminal.cancel_running()?,
+            };
+            let state = json!(ended.state);
+            let state = state.as_str().unwrap_or_default();
+            output::report(json, &ended, &format!("{} in {name}: {state}", ended.command))
         }
         TerminalCommand::Share { name } => report(&workspace.terminal(&name)?.share()?, json),
         TerminalCommand::Restart { name } => report(&workspace.terminal(&name)?.restart()?, json),
@@ -72,18 +106,6 @@ fn open_and_attach(workspace: &Workspace, terminal: OpenTerminal) -> Result<()> 
     let terminal = workspace.open_terminal(terminal.size(cols, rows))?;
     terminal.info()?.warnings.iter().for_each(output::warn);
     attach::run(workspace, terminal.name(), false)
-}
-
-/// Prints what came of a command, and returns the exit status.
-fn conclude(ran: &CommandWaited, json: bool) -> Result<u8> {
-    let (id, status) = (ran.command.command, wait::status(ran.command.exit_code));
-    let (status, remark) = match (&ran.reason, ran.command.state) {
-        (Reason::Timeout, _) => (wait::TIMED_OUT, Some(format!("timed out; command {id} goes on"))),
-        (_, CommandState::Lost) => (wait::FAILED, Some(format!("command {id} was lost"))),
-        (_, CommandState::Cancelled) => (status.max(1), Some("cancelled".to_owned())),
-        _ => (status, ran.command.hint.clone()),
-    };
-    wait::conclude(json.then_some(ran), &ran.command.output, remark).map(|()| status)
 }
 
 fn report(info: &TerminalInfo, json: bool) -> Result<()> {

@@ -1,8 +1,6 @@
-//! `okami process wait`.
+//! Printing what a wait has come to, and its exit status.
 
-use std::time::Duration;
-
-use okami_core::{Process, Reason, Wait};
+use okami_core::{CommandState, CommandWaited, Reason, Waited};
 use serde::Serialize;
 
 use crate::describe::summary;
@@ -10,47 +8,79 @@ use crate::failure::Result;
 use crate::output;
 
 // As timeout(1) has them.
-pub(super) const TIMED_OUT: u8 = 124;
+const TIMED_OUT: u8 = 124;
 pub(super) const FAILED: u8 = 125;
 
-pub(super) fn run(
-    process: &Process,
-    timeout: Duration,
-    pattern: Option<String>,
-    json: bool,
-) -> Result<u8> {
-    let wants_match = pattern.is_some();
-    let wait = Wait::new().timeout(timeout).ends_on_input(false);
-    let waited = process.wait(pattern.into_iter().fold(wait, Wait::pattern))?;
-    let (info, recent) = (&waited.polled.process, &waited.polled.output);
-    let (status, text, remark) = match &waited.reason {
-        Reason::Matched { line, .. } => (0, line, None),
-        Reason::Timeout => (TIMED_OUT, recent, Some(format!("timed out; {}", summary(info)))),
-        _ => {
-            let code = status(info.state.exit_code());
-            let no_match = if wants_match { "no line matched; " } else { "" };
-            let hint =
-                waited.polled.hint.as_ref().map(|hint| format!(". {hint}")).unwrap_or_default();
-            (
-                code.max(wants_match.into()),
-                recent,
-                Some(format!("{no_match}{}{hint}", summary(info))),
-            )
-        }
-    };
-    conclude(json.then_some(&waited), text, remark).map(|()| status)
+/// What was waited for.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    /// A line that matches. Nothing else is then a success.
+    pub has_pattern: bool,
+    /// The answer to a write, which a prompt or silence ends. All of it is printed.
+    pub is_answer: bool,
 }
 
-pub(super) fn status(exit_code: Option<i32>) -> u8 {
+/// How a process or a command stands.
+struct Standing<'a> {
+    output: &'a str,
+    /// Its exit status, if it has ended.
+    status: u8,
+    remark: Option<String>,
+}
+
+/// Prints what came of a wait for a process, and returns the exit status.
+pub(super) fn report_process(waited: &Waited, goal: Goal, json: bool) -> Result<u8> {
+    let (polled, info) = (&waited.polled, &waited.polled.process);
+    let hint = polled.hint.as_ref().map(|hint| format!(". {hint}")).unwrap_or_default();
+    let standing = Standing {
+        output: polled.screen.as_ref().filter(|_| goal.is_answer).unwrap_or(&polled.output),
+        status: status(info.state.exit_code()),
+        remark: Some(format!("{}{hint}", summary(info))),
+    };
+    report(json.then_some(waited), &waited.reason, standing, goal)
+}
+
+/// The same for a terminal's command.
+pub(super) fn report_command(waited: &CommandWaited, goal: Goal, json: bool) -> Result<u8> {
+    let command = &waited.command;
+    let (id, status) = (command.command, status(command.exit_code));
+    let (status, remark) = match command.state {
+        CommandState::Running => (status, Some(format!("command {id} goes on"))),
+        CommandState::Lost => (FAILED, Some(format!("command {id} was lost"))),
+        CommandState::Cancelled => (status.max(1), Some("cancelled".to_owned())),
+        _ => (status, command.hint.clone()),
+    };
+    let output = command.screen.as_ref().filter(|_| goal.is_answer).unwrap_or(&command.output);
+    report(json.then_some(waited), &waited.reason, Standing { output, status, remark }, goal)
+}
+
+fn report(
+    json: Option<&impl Serialize>,
+    reason: &Reason,
+    Standing { output, status, remark }: Standing,
+    Goal { has_pattern, is_answer }: Goal,
+) -> Result<u8> {
+    let because = |cause: &str| {
+        Some(remark.as_ref().map_or(cause.to_owned(), |remark| format!("{cause}; {remark}")))
+    };
+    let (status, text, remark) = match reason {
+        Reason::Matched { line, .. } => (0, if is_answer { output } else { line }, None),
+        Reason::Input | Reason::Quiet if is_answer && !has_pattern => (0, output, None),
+        Reason::Input => (1, output, because("no line matched, and it waits for input")),
+        Reason::Quiet => (TIMED_OUT, output, because("it has gone quiet")),
+        Reason::Timeout => (TIMED_OUT, output, because("timed out")),
+        _ if has_pattern => (status.max(1), output, because("no line matched")),
+        _ => (status, output, remark.clone()),
+    };
+    conclude(json, text, remark).map(|()| status)
+}
+
+fn status(exit_code: Option<i32>) -> u8 {
     exit_code.and_then(|code| u8::try_from(code).ok()).unwrap_or(FAILED)
 }
 
 /// Prints the result as `json`, or else its `text` and a remark.
-pub(super) fn conclude(
-    json: Option<&impl Serialize>,
-    text: &str,
-    remark: Option<String>,
-) -> Result<()> {
+fn conclude(json: Option<&impl Serialize>, text: &str, remark: Option<String>) -> Result<()> {
     let printed = match json {
         Some(result) => output::print_json(result),
         None if text.is_empty() => Ok(()),

@@ -13,6 +13,7 @@ mod retention;
 mod sandbox;
 mod shortages;
 mod signals;
+mod steps;
 mod store;
 mod support;
 mod terminals;

@@ -52,6 +52,8 @@ impl Process {
 
     /// Blocks until the process ends, a line matches, it waits for input, or the time runs out.
     ///
+    /// A line that has ended one of an agent's waits does not end its next, nor do those before it.
+    ///
     /// # Errors
     ///
     /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
@@ -92,6 +94,16 @@ impl Process {
     /// [`Error::written`](crate::Error::written), if the program takes nothing for 5 s.
     pub fn write(&self, input: Input) -> Result<Written> {
         process::write(&self.context, &self.id, input).wait()
+    }
+
+    /// Types as [`Process::write`] does, and then waits as [`Process::wait`] does. Only what is new
+    /// since the write is searched and returned, unless `wait` has a `since`.
+    ///
+    /// # Errors
+    ///
+    /// Those of both. With a bad pattern nothing is typed.
+    pub fn write_and_wait(&self, input: Input, wait: Wait) -> Result<Waited> {
+        process::write_and_wait(&self.context, &self.id, input, wait).wait()
     }
 
     /// Attaches the person's side of its terminal. Any number of viewers can be attached.

@@ -56,7 +56,16 @@ impl Terminal {
     ///
     /// `not_found` if the terminal has no such command.
     pub fn wait(&self, command: CommandId, wait: Wait) -> Result<CommandWaited> {
-        command::wait(&self.0, command, wait).wait()
+        command::wait(&self.0, Some(command), wait).wait()
+    }
+
+    /// The same for the command that runs, or else the last one.
+    ///
+    /// # Errors
+    ///
+    /// `not_running` if the terminal has had no command.
+    pub fn wait_last(&self, wait: Wait) -> Result<CommandWaited> {
+        command::wait(&self.0, None, wait).wait()
     }
 
     /// Interrupts a command, kills it if that does not do, and returns once it has ended. The shell
@@ -67,7 +76,16 @@ impl Terminal {
     /// `not_owner`, `not_found`, `human_typing` while the person is answering it, or `busy` if it
     /// cannot be ended without its shell.
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
-        command::cancel(&self.0, command).wait()
+        command::cancel(&self.0, Some(command)).wait()
+    }
+
+    /// The same for the command that runs.
+    ///
+    /// # Errors
+    ///
+    /// Also `not_running` if none does.
+    pub fn cancel_running(&self) -> Result<CommandInfo> {
+        command::cancel(&self.0, None).wait()
     }
 
     /// Types at this actor's running command or, for the owner, at a question of the rc files. What
@@ -79,6 +97,16 @@ impl Terminal {
     /// `human_typing` while the person's answer is half typed, and those of [`Process::write`](crate::Process::write).
     pub fn write(&self, input: Input) -> Result<TerminalInfo> {
         control::write(&self.0, input).wait()
+    }
+
+    /// Types at this actor's running command, and then waits for that as [`Terminal::wait`] does.
+    /// Only what is new since the write is searched and returned, unless `wait` has a `since`.
+    ///
+    /// # Errors
+    ///
+    /// Those of both. With a bad pattern nothing is typed.
+    pub fn write_and_wait(&self, input: Input, wait: Wait) -> Result<CommandWaited> {
+        command::write_and_wait(&self.0, input, wait).wait()
     }
 
     /// Attaches the person's side. See [`Process::attach`](crate::Process::attach).

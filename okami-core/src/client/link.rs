@@ -289,6 +289,7 @@ impl Link {
             attached: 0,
             queued: Vec::new(),
             command: None,
+            last_command: None,
             terminal: None,
             is_from_disk: true,
         })

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::transcript::Search;
+use crate::transcript::{Redraws, Search};
 
 const KEPT_BYTES: usize = 16 << 20;
 /// What keeping a piece of text costs beyond its bytes.
@@ -23,7 +23,10 @@ fn numbered(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
 }
 
 fn find<'a>(search: &Search, mut lines: impl Iterator<Item = (u64, &'a str)>) -> Option<String> {
-    lines.find(|&(number, line)| search.matches(number, line)).map(|(_, line)| line.to_owned())
+    let redraws = Redraws::default();
+    lines
+        .find(|&(number, line)| search.matches(number, line, &redraws))
+        .map(|(_, line)| line.to_owned())
 }
 
 impl Recent {

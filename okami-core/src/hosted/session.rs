@@ -233,7 +233,7 @@ impl Session {
         Pending::begin(|| {
             let (until, regex) = (poll::deadline(timeout), compile("pattern", pattern)?);
             let mut inner = self.shared.drained();
-            let search = Search::new(regex, None, &inner.tail());
+            let search = Search::after_write(regex, &inner.tail());
             let key = inner.recent.search(search);
             drop(inner);
             Searching { shared: Arc::clone(&self.shared), key, until }.step()
@@ -283,10 +283,11 @@ impl Searching {
         let (ended, quiet_at) = (machine.status().state.has_ended(), machine.last_output() + QUIET);
         let quiet = ended || Instant::now() >= quiet_at;
         let search = inner.recent.searches.get(&self.key);
-        let found = search
-            .and_then(|(search, found)| found.as_deref().or_else(|| search.find_in(&tail, quiet)));
+        let found = search.and_then(|(search, found)| {
+            found.clone().or_else(|| Some(search.find_in(&tail, quiet)?.text))
+        });
         if found.is_some() || ended || Instant::now() >= self.until {
-            return Ok(Pending::ready(Ok(found.map(str::to_owned))));
+            return Ok(Pending::ready(Ok(found)));
         }
         let wake = if quiet { self.until } else { self.until.min(quiet_at) };
         let woken = wait_in(&mut inner.until_change, wake)?;

@@ -36,7 +36,7 @@ impl Inner {
                         .transcript
                         .add(entry, &mut |first, text: &str| self.recent.add(first, text))
                 }
-                Effect::Report(mut report) => report.deliver(&self.transcript),
+                Effect::Report(mut report) => report.deliver(&mut self.transcript),
                 // The rest come only from terminals, agents' viewers, and for the store.
                 _ => {}
             }

@@ -14,7 +14,7 @@ use crate::panic::catching;
 use crate::policy::Backend;
 use crate::protocol::{Message, SpawnRequest};
 use crate::session::Request;
-use crate::store::Record;
+use crate::store::{Progress, Record};
 use crate::supervisor::Peer;
 use crate::{Error, Result};
 
@@ -104,6 +104,21 @@ pub(super) fn remove(
             removed.extend(store.remove(&id).map_err(|error| store.error(error))?.then_some(id));
         }
         store.forget_removed().map(|()| removed).map_err(|error| store.error(error))
+    })
+}
+
+/// Stores how far `actor`, who must be this job's or one that it may act as, has read process `id`.
+pub(super) fn save_progress(
+    home: &Arc<Home>,
+    caller: (&Arc<Peer>, u64),
+    id: ProcessId,
+    actor: Actor,
+    progress: Progress,
+) -> Result<()> {
+    serve(home, caller, move |home, _| {
+        let id = ProcessId::parse(&id).filter(|_| home.actor.may_change(&actor));
+        let id = id.ok_or_else(|| refusal(format_args!("read as {:?}", actor.name())))?;
+        progress.save(&home.store().folder(&id), &actor).map_err(|error| home.store().error(error))
     })
 }
 

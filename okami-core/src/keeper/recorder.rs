@@ -94,7 +94,7 @@ impl Recorder {
         match work {
             Work::Effects(effects) => effects.into_iter().for_each(|effect| self.carry_out(effect)),
             Work::Live { text, is_quiet, save } => {
-                let tail = self.transcript.tail(&text);
+                let tail = self.transcript.observe(&text, is_quiet);
                 if save {
                     log_failure("save the live lines", self.writer.tail(&tail));
                 }
@@ -126,7 +126,7 @@ impl Recorder {
             Effect::RemoveFolder(folder) => {
                 log_failure("remove the shell's hooks", std::fs::remove_dir_all(folder));
             }
-            Effect::Report(mut report) => report.deliver(&self.transcript),
+            Effect::Report(mut report) => report.deliver(&mut self.transcript),
             Effect::Repaint(repaint) => repaint.deliver(&self.transcript),
             // The supervisor has seen to these.
             Effect::Draw(..) | Effect::Task(..) => {}

@@ -141,6 +141,9 @@ fn route(
         }
         Message::Start(job) => insider::start(home, (peer, caller.request), *job).map(|()| None),
         Message::Remove(ids) => insider::remove(home, (peer, caller.request), ids).map(|()| None),
+        Message::SaveProgress(id, actor, progress) => {
+            insider::save_progress(home, (peer, caller.request), id, actor, progress).map(|()| None)
+        }
         Message::Run { mut submission, watch, pins } => {
             let judged = submission.judged.as_ref().map(|(context, _)| context.clone());
             let judged = judged.ok_or_else(|| Error::invalid("the command has not been judged"))?;

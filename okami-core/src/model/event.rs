@@ -19,6 +19,8 @@ pub struct Event {
     pub kind: EventKind,
     /// The process, or the approval.
     pub id: ProcessId,
+    /// The name of the process or the terminal, if it has one.
+    pub name: Option<String>,
     /// When it happened or, for a lost process, was noticed.
     #[schemars(with = "DateTime")]
     pub at: Timestamp,

@@ -71,6 +71,13 @@ impl<'a> Arguments<'a> {
                 .and_then(|all| all.iter().map(Value::as_str).collect::<Option<Vec<_>>>())
             {
                 Some(words) => Some(shell_line(words)?.into()),
+                // A wait's `since` is "now" or a number.
+                None if name == "since"
+                    && value.is_number()
+                    && !matches!(parameter.takes, Type::Integer { .. }) =>
+                {
+                    Some(value.clone())
+                }
                 None => convert(&parameter.takes, &value, lenient),
             };
             let converted = converted.ok_or_else(|| {

@@ -66,7 +66,7 @@ impl Handle {
 pub(super) trait IntoReply: Send + 'static {
     fn into_reply(self) -> Result<Reply>;
 
-    /// An object whose key is `json`, `bytes`, `cells`, `handle`, `optional` or `stream`.
+    /// An object whose key is `json`, `bytes`, `cells`, `handle`, `either`, `optional` or `stream`.
     fn describe(types: &mut SchemaGenerator) -> Value;
 }
 
@@ -115,6 +115,25 @@ impl<T: Object> IntoReply for New<T> {
 
     fn describe(_: &mut SchemaGenerator) -> Value {
         json!({"handle": T::KIND})
+    }
+}
+
+/// The result of a write: the first if it does not wait, and the second, with a `reason`, if it does.
+pub(super) enum Either<A, B> {
+    Written(A),
+    Waited(B),
+}
+
+impl<A: IntoReply, B: IntoReply> IntoReply for Either<A, B> {
+    fn into_reply(self) -> Result<Reply> {
+        match self {
+            Either::Written(written) => written.into_reply(),
+            Either::Waited(waited) => waited.into_reply(),
+        }
+    }
+
+    fn describe(types: &mut SchemaGenerator) -> Value {
+        json!({"either": [A::describe(types), B::describe(types)]})
     }
 }
 

@@ -60,7 +60,9 @@ impl Parameter {
     /// One that is required unless it has a default, or is an `Option`.
     pub(super) fn of<T: JsonSchema>(name: &str, docs: &str, default: Option<Value>) -> Parameter {
         let mut schema = schema_of::<T>();
-        let is_option = schema["type"].is_array() || schema == schema_of::<Value>();
+        let is_option = schema["type"].is_array()
+            || schema["anyOf"].is_array()
+            || schema == schema_of::<Value>();
         let required = default.is_none() && !is_option;
         (schema["description"], schema["default"]) = (docs.into(), default.into());
         Parameter::new(name, &schema, required)

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::handle::{New, Object};
+use super::handle::{Either, New, Object};
 use super::operation::operations;
 use super::session::{Attached, Attaching, Typing};
 use super::stream::StreamOf;
@@ -21,7 +21,7 @@ use crate::workspace::follow::{self, Followed};
 use crate::workspace::info::ProcessInfo;
 use crate::workspace::page::{self, Log, LogPage};
 use crate::workspace::process::{self, GRACE, Written};
-use crate::workspace::wait::{self, Reason, Wait, Waited};
+use crate::workspace::wait::{self, Reason, Wait, Waited, WriteWait};
 use crate::{Error, Result, interrupt};
 
 pub(super) struct ProcessRef {
@@ -82,8 +82,13 @@ operations! {
 
     /// Type at an interactive process that you started: data, Enter, keys and end of file, in that
     /// order.
-    Runs fn write() with(typing: Typing) -> Written {
-        Pending::begin(|| Ok(process::write(&it.context, &it.id, typing.input()?)))
+    Runs fn write() with(typing: Typing, then: WriteWait) -> Either<Written, Waited> {
+        Pending::begin(|| Ok(match (typing.input()?, then.wait()) {
+            (input, None) => process::write(&it.context, &it.id, input).map(|it| Ok(Either::Written(it))),
+            (input, Some(wait)) => {
+                process::write_and_wait(&it.context, &it.id, input, wait).map(|it| Ok(Either::Waited(it)))
+            }
+        }))
     }
 
     /// Attach a viewer, the person's side of an interactive process.

@@ -1,6 +1,6 @@
 //! The operations of a terminal.
 
-use super::handle::{New, Object};
+use super::handle::{Either, New, Object};
 use super::operation::operations;
 use super::session::{Attached, Attaching, Typing};
 use crate::model::CommandId;
@@ -10,7 +10,7 @@ use crate::workspace::terminal::info::TerminalInfo;
 use crate::workspace::terminal::read::{self, TerminalText, View};
 use crate::workspace::terminal::reference::TerminalRef;
 use crate::workspace::terminal::{control, open};
-use crate::workspace::wait::Wait;
+use crate::workspace::wait::{Wait, WriteWait};
 
 impl Object for TerminalRef {
     const KIND: &str = "terminal";
@@ -38,8 +38,8 @@ operations! {
 
     /// Wait until a terminal's command ends, prints a line that matches pattern, or waits for input.
     Reads fn wait(
-        /// The command's id, such as "c7".
-        command: CommandId,
+        /// Its id, such as "c7"; the latest by default.
+        command: Option<CommandId>,
     ) with(wait: Wait) -> CommandWaited {
         command::wait(&terminal, command, wait)
     }
@@ -48,15 +48,20 @@ operations! {
     ///
     /// It is killed if the interrupt does not end it.
     Ends fn cancel(
-        /// The command's id, such as "c7".
-        command: CommandId,
+        /// Its id; the running one by default.
+        command: Option<CommandId>,
     ) -> CommandInfo {
         command::cancel(&terminal, command)
     }
 
     /// Type at your own running command: data, Enter and keys, in that order.
-    Runs fn write() with(typing: Typing) without(eof) -> TerminalInfo {
-        Pending::begin(|| Ok(control::write(&terminal, typing.input()?)))
+    Runs fn write() with(typing: Typing, then: WriteWait) without(eof) -> Either<TerminalInfo, CommandWaited> {
+        Pending::begin(|| Ok(match (typing.input()?, then.wait()) {
+            (input, None) => control::write(&terminal, input).map(|it| Ok(Either::Written(it))),
+            (input, Some(wait)) => {
+                command::write_and_wait(&terminal, input, wait).map(|it| Ok(Either::Waited(it)))
+            }
+        }))
     }
 
     /// Attach a viewer, the person's side of the terminal.

@@ -20,7 +20,7 @@ use crate::{Error, ErrorCode, Result};
 #[rustfmt::skip]
 const TABLE: &[(&str, &str, &str, &[&str])] = &[
     ("process_start", "workspace.start", "Use process_wait to learn how it ends or when it is ready.", &[]),
-    ("process_write", "process.write", "Then use process_wait to get its answer.", &[]),
+    ("process_write", "process.write", "Pass wait to get its answer.", &[]),
     ("process_poll", "process.poll", "", &[]),
     ("process_wait", "process.wait", "", &["ends_on_input"]),
     ("process_log", "process.log", "", &[]),
@@ -29,7 +29,7 @@ const TABLE: &[(&str, &str, &str, &[&str])] = &[
     ("process_kill", "process.kill", "", &[]),
     ("run_shell", "workspace.run", "Then use its id with process_wait or process_kill. It gets no input.", &[
         "notify", "watch", "interactive", "name", "ephemeral", "max_runtime", "cols", "rows",
-        "pattern", "ends_on_input",
+        "pattern", "quiet", "ends_on_input",
     ]),
     ("events_wait", "workspace.wait_events", "", &[]),
     ("terminal_open", "workspace.open_terminal", "", &["env", "unisolated"]),

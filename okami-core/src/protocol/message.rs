@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::spawn_request::SpawnRequest;
-use crate::model::ProcessId;
+use crate::model::{Actor, ProcessId};
 use crate::policy::{Pins, SandboxPolicy};
 use crate::session::{Request, Submission, Watch};
+use crate::store::Progress;
 
-/// The first five begin a request. The rest are about the request whose number they have.
+/// The first six begin a request. The rest are about the request whose number they have.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Message {
@@ -27,6 +28,8 @@ pub(crate) enum Message {
     Start(Box<SpawnRequest>),
     /// From there too: removes the records of these processes. The answer is those that it did.
     Remove(Vec<ProcessId>),
+    /// And from there: stores how far this actor has got in the output of that process.
+    SaveProgress(ProcessId, Actor, Progress),
     /// The last snapshot that was pushed has been taken, so another may follow.
     More,
     /// The end of the command has been seen, and so needs no event.

@@ -82,9 +82,9 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn deliver(&mut self, transcript: &Transcript) {
+    pub(crate) fn deliver(&mut self, transcript: &mut Transcript) {
+        self.snapshot.tail = transcript.observe(&self.live, self.snapshot.has_paused());
         let redact = |text: &str| transcript.redact(text).into_owned();
-        self.snapshot.tail = transcript.tail(&self.live);
         for (caller, answer) in self.answers.drain(..) {
             let snapshot = answer.map(|Answer { command, mut terminal, .. }| {
                 let mut command = command.and_then(|id| transcript.command(id)).cloned();
@@ -92,6 +92,7 @@ impl Report {
                 if let Some(command) = &mut command {
                     command.human_input |= self.typed_at == Some(command.id);
                     snapshot.tail.live.drop_before(command.first_line);
+                    snapshot.tail.redraws.drop_before(command.first_line);
                 }
                 if let Some(terminal) = &mut terminal {
                     terminal.screen = transcript.screen_text(&self.live);

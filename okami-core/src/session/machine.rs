@@ -524,6 +524,7 @@ impl Machine {
             attached: self.display.viewers.0.len(),
             queued: lanes.iter().filter_map(owner).collect(),
             command: None,
+            last_command: self.shell.as_ref().and_then(|shell| shell.commands.last_started),
             terminal: None,
             is_from_disk: false,
         };

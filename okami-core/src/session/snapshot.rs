@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Actor, Command, InputState, Status};
-use crate::transcript::Tail;
+use crate::model::{Actor, Command, CommandId, InputState, Status};
+use crate::transcript::{QUIET, Tail};
 
 /// A session at one moment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -22,11 +22,22 @@ pub(crate) struct Snapshot {
     pub queued: Vec<Actor>,
     /// The command that was asked about, if the session remembers it.
     pub command: Option<Command>,
+    /// The last that has started in a terminal's present shell.
+    pub last_command: Option<CommandId>,
     /// Only in answer to a request to inspect a terminal.
     pub terminal: Option<TerminalStatus>,
     /// No keeper gave it.
     #[serde(skip)]
     pub is_from_disk: bool,
+}
+
+impl Snapshot {
+    /// Whether an unfinished line is likely to stay as it is.
+    pub(crate) fn has_paused(&self) -> bool {
+        self.status.state.has_ended()
+            || self.waiting_for_input == Some(true)
+            || self.quiet_for >= QUIET
+    }
 }
 
 /// A terminal's input state, folder and screen.

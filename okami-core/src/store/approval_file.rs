@@ -56,6 +56,6 @@ impl ApprovalFile {
     pub(super) fn event(&self) -> Option<Event> {
         let ((outcome, at, key), id) = (self.decision?, self.id.clone());
         let kind = EventKind::Approval { approval: id.to_string(), outcome };
-        Some(Event { kind, id, at, cursor: EventCursor(key) })
+        Some(Event { kind, id, name: None, at, cursor: EventCursor(key) })
     }
 }

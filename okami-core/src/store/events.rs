@@ -41,6 +41,7 @@ fn exit_event(stored: &Stored, key: u64) -> Event {
     Event {
         kind: EventKind::Exit { state: stored.status.state.clone() },
         id: stored.record.id.clone(),
+        name: None,
         at: stored.status.ended_at.unwrap_or_else(noticed),
         cursor: EventCursor(key),
     }
@@ -239,7 +240,9 @@ impl EventWriter {
             ready = opened.map(|journal| self.journal = journal);
         }
         let cursor = EventCursor(self.journal.next_cursor());
-        let event = Event { kind, id: self.record.id.clone(), at: Timestamp::now(), cursor };
+        // The record has the name, which a reader adds.
+        let event =
+            Event { kind, id: self.record.id.clone(), name: None, at: Timestamp::now(), cursor };
         self.is_behind = true;
         save(serde_json::to_vec(&event)?).and(ready)?;
         while !self.journal.try_append(entry_for(&event, &self.record))? {}
@@ -326,6 +329,7 @@ impl EventReader {
         };
         Ok(event.filter(is_ours).map(|event| Event {
             id,
+            name: record.name.clone(),
             cursor: EventCursor(entry.cursor),
             ..event
         }))

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::redraws::Redraws;
 use super::split::pieces;
 
 /// How many lines a bookmark remembers. It is stored with the status, which has little room.
@@ -28,6 +29,13 @@ pub(crate) struct Bookmark {
     /// The live lines around it, since a program can go back and draw over them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     around: Option<Fingerprints>,
+    /// That of the [`Redraws`] then.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(super) clock: u64,
+}
+
+fn is_zero(clock: &u64) -> bool {
+    *clock == 0
 }
 
 /// A run of lines, in a form that tells only whether each has changed.
@@ -45,7 +53,7 @@ impl Fingerprints {
 }
 
 /// FNV-1a. A keeper and its reader may be different builds, so the standard hasher will not do.
-fn fingerprint(text: &str) -> u32 {
+pub(super) fn fingerprint(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
@@ -55,18 +63,42 @@ impl Bookmark {
         (self.column, &self.before) == (other.column, &other.before)
     }
 
+    /// Whether it is at least as far on.
+    pub(super) fn reaches(&self, other: &Bookmark) -> bool {
+        (self.line, self.column) >= (other.line, other.column)
+    }
+
     pub(crate) fn start_of(line: u64) -> Bookmark {
         Bookmark { line, ..Bookmark::default() }
     }
 
+    /// After `before`, on this line.
+    fn after_text(line: u64, before: &str) -> Bookmark {
+        let last = before.ceil_char_boundary(before.len().saturating_sub(64));
+        Bookmark { column: before.len(), before: before[last..].into(), ..Bookmark::start_of(line) }
+    }
+
+    pub(super) fn at(self, clock: u64) -> Bookmark {
+        Bookmark { clock, ..self }
+    }
+
     /// The first line that can have something that came after this place.
-    pub(super) fn first_line(&self) -> u64 {
+    pub(crate) fn first_line(&self) -> u64 {
         self.around.as_ref().map_or(self.line, |around| around.first.min(self.line))
     }
 
-    /// The part of line `number` that came after this place.
-    pub(super) fn after<'a>(&self, number: u64, text: &'a str) -> Option<&'a str> {
+    /// The part of line `number` that came after this place. If the line `was_replaced` since, it is
+    /// new even with the text that it had.
+    pub(super) fn after<'a>(
+        &self,
+        number: u64,
+        text: &'a str,
+        was_replaced: bool,
+    ) -> Option<&'a str> {
         let changed = self.around.as_ref().and_then(|around| around.has_changed(number, text));
+        if was_replaced && changed == Some(false) {
+            return Some(text);
+        }
         if number != self.line || changed == Some(false) {
             return changed.unwrap_or(number > self.line).then_some(text);
         }
@@ -92,9 +124,7 @@ impl Live {
                 if let Some(before) =
                     cursor.checked_sub(start).and_then(|column| piece.get(..column))
                 {
-                    let last = before.ceil_char_boundary(before.len().saturating_sub(64));
-                    let (column, before) = (before.len(), before[last..].to_owned());
-                    live.cursor = Bookmark { line: live.end(), column, before, around: None };
+                    live.cursor = Bookmark::after_text(live.end(), before);
                 }
                 live.lines.push(piece.to_owned());
                 start += piece.len();
@@ -109,10 +139,27 @@ impl Live {
     pub(crate) fn bookmark(&self) -> Bookmark {
         let at = self.cursor.line.saturating_sub(self.first) as usize;
         let end = self.lines.len().min((at + REMEMBERED / 2).max(REMEMBERED));
+        Bookmark { around: Some(self.fingerprints(end)), ..self.cursor.clone() }
+    }
+
+    /// The place after line `number`, with enough of the lines up to it. An unfinished line can go on.
+    pub(super) fn bookmark_after(&self, number: u64) -> Bookmark {
+        let Some((index, (_, text))) = self.numbered().enumerate().find(|(_, it)| it.0 == number)
+        else {
+            return Bookmark::start_of(number + 1);
+        };
+        let place = match number == self.cursor.line {
+            true => Bookmark::after_text(number, text),
+            false => Bookmark::start_of(number + 1),
+        };
+        Bookmark { around: Some(self.fingerprints(index + 1)), ..place }
+    }
+
+    /// Those of the last lines before index `end`.
+    fn fingerprints(&self, end: usize) -> Fingerprints {
         let start = end.saturating_sub(REMEMBERED);
         let hashes = self.lines[start..end].iter().map(|line| fingerprint(line)).collect();
-        let around = Some(Fingerprints { first: self.first + start as u64, hashes });
-        Bookmark { around, ..self.cursor.clone() }
+        Fingerprints { first: self.first + start as u64, hashes }
     }
 
     /// Leaves out the lines before number `first`, as if they were final.
@@ -153,4 +200,13 @@ pub(crate) struct Tail {
     pub last_write: Option<Bookmark>,
     /// What a full-screen program showed then.
     pub screen_at_write: Option<String>,
+    #[serde(default)]
+    pub redraws: Redraws,
+}
+
+impl Tail {
+    /// That of its redraws. The disk keeps only the last write's, once a job has ended.
+    pub(super) fn clock(&self) -> u64 {
+        self.redraws.clock.max(self.last_write.as_ref().map_or(0, |write| write.clock))
+    }
 }

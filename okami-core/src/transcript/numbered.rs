@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use super::decoder::LiveText;
 use super::live::{Bookmark, Live, Tail};
+use super::redraws::RedrawTracker;
 use super::split::{Emit, Splitter};
 use crate::model::{Command, CommandId};
 use crate::redact::{Redactor, Row, Stream};
@@ -39,6 +40,7 @@ pub(crate) struct Transcript {
     splitter: Splitter,
     last_write: Option<Bookmark>,
     screen_at_write: Option<String>,
+    tracker: RedrawTracker,
     /// Oldest first.
     commands: VecDeque<Command>,
 }
@@ -51,6 +53,7 @@ impl Transcript {
             splitter: Splitter::new(first, line_bytes),
             last_write: None,
             screen_at_write: None,
+            tracker: RedrawTracker::default(),
             commands: VecDeque::new(),
         }
     }
@@ -66,8 +69,10 @@ impl Transcript {
             (Entry::Register(values), Some(stream)) => stream.redactor.register(values),
             (Entry::Learn(_) | Entry::Register(_), None) => {}
             (Entry::Write(live), _) => {
-                let Tail { live, screen, .. } = self.tail(&live);
-                (self.last_write, self.screen_at_write) = (Some(live.bookmark()), screen);
+                let Tail { live, screen, .. } = self.observe(&live, true);
+                self.tracker.redraws.clock += 1;
+                self.last_write = Some(live.bookmark().at(self.tracker.redraws.clock));
+                self.screen_at_write = screen;
             }
             (Entry::Command(command, live), _) => return self.add_command(command, &live),
             (Entry::Last { text, cut_short }, redaction) => {
@@ -139,7 +144,17 @@ impl Transcript {
     pub(crate) fn tail(&self, live: &LiveText) -> Tail {
         let screen = live.is_full_screen.then(|| self.screen_text(live).trim_end().to_owned());
         let (last_write, screen_at_write) = (self.last_write.clone(), self.screen_at_write.clone());
-        Tail { live: self.live(live), screen, last_write, screen_at_write }
+        let redraws = self.tracker.redraws.clone();
+        Tail { live: self.live(live), screen, last_write, screen_at_write, redraws }
+    }
+
+    /// The same, after noting what has been drawn over since the last time.
+    pub(crate) fn observe(&mut self, live: &LiveText, is_quiet: bool) -> Tail {
+        let mut tail = self.tail(live);
+        let Live { first, lines, cursor } = &tail.live;
+        self.tracker.see((*first, lines, cursor.line), tail.screen.as_deref(), is_quiet);
+        tail.redraws.clone_from(&self.tracker.redraws);
+        tail
     }
 
     /// What the screen shows, one line a row, if `live` has its rows.

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::{Bookmark, Tail};
+use super::live::Tail;
+use super::redraws::Redraws;
+use super::seen::Seen;
 use crate::{Error, Result, limits};
 
 /// An unfinished line is matched once the output has paused for this long. Sooner, `port \d+`
@@ -23,40 +25,78 @@ pub(crate) fn compile(argument: &str, pattern: &str) -> Result<Regex> {
     })
 }
 
-/// A pattern, and where in the output it begins to count.
+/// A pattern, and what of the output counts for it.
 #[derive(Debug)]
 pub(crate) struct Search {
     regex: Regex,
-    from: Bookmark,
-    old_screen: Option<String>,
+    /// No line before this one counts.
+    first: u64,
+    /// Each line from this one on counts, and each row of a full screen.
+    since: Option<u64>,
+    /// Otherwise, what counts is new to each of these.
+    seen: Vec<Seen>,
+}
+
+/// A line or a row that has matched.
+#[derive(Debug)]
+pub(crate) struct Found {
+    pub text: String,
+    /// `None` for a row of a full screen.
+    pub line: Option<u64>,
+    /// The output up to and with it.
+    pub seen: Seen,
+}
+
+impl Found {
+    pub(crate) fn line(tail: &Tail, number: u64, text: &str) -> Found {
+        Found { text: text.to_owned(), line: Some(number), seen: Seen::through_line(tail, number) }
+    }
 }
 
 impl Search {
-    /// From line `since`, or else from the last write, so that an old prompt does not match.
-    pub(crate) fn new(regex: Regex, since: Option<u64>, tail: &Tail) -> Search {
-        let (from, old_screen) = match since {
-            Some(line) => (Bookmark::start_of(line), None),
-            None => (tail.last_write.clone().unwrap_or_default(), tail.screen_at_write.clone()),
-        };
-        Search { regex, from, old_screen }
+    /// In the lines from number `first` on, but not in what has been `seen`. With `since`, in all
+    /// from that line on, and above it only in what has been drawn over what was `seen`.
+    pub(crate) fn new(regex: Regex, first: u64, since: Option<u64>, seen: Vec<Seen>) -> Search {
+        let unseen = seen.iter().map(|seen| seen.at.first_line()).max();
+        let first = unseen.into_iter().chain(since).min().unwrap_or(0).max(first);
+        Search { regex, first, since, seen }
+    }
+
+    /// After the last write, so that an old prompt does not match.
+    pub(crate) fn after_write(regex: Regex, tail: &Tail) -> Search {
+        Search::new(regex, 0, None, Vec::from_iter(Seen::at_write(tail)))
     }
 
     /// The first line that can match.
     pub(crate) fn first_line(&self) -> u64 {
-        self.from.first_line()
+        self.first
     }
 
-    pub(crate) fn matches(&self, number: u64, line: &str) -> bool {
-        self.from.after(number, line).is_some_and(|new| self.regex.is_match(new))
+    pub(crate) fn matches(&self, number: u64, line: &str, redraws: &Redraws) -> bool {
+        let mut seen = self.seen.iter().filter(|_| self.since.is_none_or(|since| number < since));
+        // Each gives an end of the line.
+        let new = seen.try_fold(line, |shortest, seen| {
+            seen.new_in(number, line, redraws)
+                .map(|new| std::cmp::min_by_key(shortest, new, |it| it.len()))
+        });
+        number >= self.first && new.is_some_and(|new| self.regex.is_match(new))
     }
 
     /// The first match among the live lines and, once `quiet`, the new rows of a full screen.
-    pub(crate) fn find_in<'a>(&self, tail: &'a Tail, quiet: bool) -> Option<&'a str> {
-        let is_new =
-            |row: &&str| !self.old_screen.iter().flat_map(|old| old.lines()).any(|old| old == *row);
+    pub(crate) fn find_in(&self, tail: &Tail, quiet: bool) -> Option<Found> {
         let mut lines = tail.live.matchable(quiet);
-        let mut rows = tail.screen.iter().filter(|_| quiet).flat_map(|screen| screen.lines());
-        let line = lines.find(|&(number, line)| self.matches(number, line)).map(|(_, line)| line);
-        line.or_else(|| rows.find(|row| self.regex.is_match(row) && is_new(row)))
+        if let Some((number, text)) =
+            lines.find(|&(number, line)| self.matches(number, line, &tail.redraws))
+        {
+            return Some(Found::line(tail, number, text));
+        }
+        let is_new = |index, row| {
+            self.since.is_some()
+                || self.seen.iter().all(|it| it.lacks_row(index, row, &tail.redraws))
+        };
+        let mut rows = tail.screen.as_ref().filter(|_| quiet)?.lines().enumerate();
+        let (index, row) =
+            rows.find(|&(index, row)| self.regex.is_match(row) && is_new(index, row))?;
+        Some(Found { text: row.to_owned(), line: None, seen: Seen::through_rows(tail, index + 1) })
     }
 }

@@ -113,22 +113,26 @@ fn a_search_skips_the_old_prompt_but_not_a_line_drawn_over_it() {
     let mut transcript = Pipeline::new(None, 100);
     transcript.feed(b"old\n>>> ", &mut |_, _: &str| {});
     let tail = Tail { last_write: Some(transcript.live().cursor), ..Tail::default() };
-    let search = Search::new(compile("pattern", ">>>|old|ok").unwrap(), None, &tail);
-    assert!(!search.matches(0, "old"));
-    assert!(!search.matches(1, ">>> 6*7"));
-    assert!(search.matches(1, "ok, done"));
-    assert!(search.matches(2, ">>> "));
+    let search = Search::after_write(compile("pattern", ">>>|old|ok").unwrap(), &tail);
+    assert!(!search.matches(0, "old", &tail.redraws));
+    assert!(!search.matches(1, ">>> 6*7", &tail.redraws));
+    assert!(search.matches(1, "ok, done", &tail.redraws));
+    assert!(search.matches(2, ">>> ", &tail.redraws));
 }
 
 #[test]
 fn a_search_takes_only_the_changed_lines_above_and_below_the_cursor() {
     let live = Live::new(7, "above\n> here\nbelow", 6, 100);
     let tail = Tail { last_write: Some(live.bookmark()), ..Tail::default() };
-    let search = Search::new(compile("pattern", ".").unwrap(), None, &tail);
+    let search = Search::after_write(compile("pattern", ".").unwrap(), &tail);
     assert_eq!(search.first_line(), 7);
-    assert!(!search.matches(6, "final by then"));
+    assert!(!search.matches(6, "final by then", &tail.redraws));
     for (number, line) in live.numbered() {
-        assert!(!search.matches(number, line) && search.matches(number, "new"), "{line}");
+        assert!(
+            !search.matches(number, line, &tail.redraws)
+                && search.matches(number, "new", &tail.redraws),
+            "{line}"
+        );
     }
 }
 

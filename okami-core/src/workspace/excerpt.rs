@@ -13,8 +13,10 @@ use super::gate::{Intent, admit};
 use super::hint;
 use super::info::ProcessInfo;
 use super::lines::OutputLines;
+use super::reading::Reading;
+use super::since::Since;
 use super::text::{MAX_CHARS, clip};
-use crate::model::ProcessId;
+use crate::model::{Actor, ProcessId};
 use crate::pending::Pending;
 use crate::session::Snapshot;
 use crate::store::Stored;
@@ -31,6 +33,8 @@ const LEAST_PART: usize = 80;
 #[must_use]
 pub struct Poll {
     /// Get the lines from this number on instead, such as an earlier next_offset.
+    ///
+    /// They start higher up if lines there have been redrawn since that number was given.
     pub(super) since: Option<u64>,
     /// The most text to return; 16000 by default.
     #[default(MAX_CHARS)]
@@ -54,6 +58,8 @@ pub struct Output {
     pub process: ProcessInfo,
     /// Lines joined by newlines, an unfinished last one included. A cut keeps the start and the end.
     pub output: String,
+    /// The number of its first line.
+    pub offset: u64,
     /// The lines left out: by a cut, by the log's cap, or because only the last 20 were asked for.
     pub omitted_lines: u64,
     /// The number of the first line that was left out.
@@ -74,11 +80,18 @@ pub struct Output {
 }
 
 pub(crate) fn poll(context: &Context, id: &ProcessId, poll: Poll) -> Pending<Output> {
-    Pending::begin(|| Ok(admit(context, id, Intent::Read)?.look(true))).map(
-        move |(link, snapshot)| {
-            Output::new(&link.stored, &snapshot, &OutputLines::open(&link.stored, &snapshot)?, poll)
-        },
-    )
+    let (mut reading, look) = (Reading::new(context), || admit(context, id, Intent::Read));
+    Pending::begin(|| Ok(look()?.look(true))).map(move |(link, snapshot)| {
+        let (stored, lines) = (&link.stored, OutputLines::open(&link.stored, &snapshot)?);
+        reading.begin(stored, &snapshot, poll.since.map(Since::Line), None)?;
+        let poll = Poll { since: reading.start(&snapshot, &lines, None)?, ..poll };
+        let output = Output::new(stored, &snapshot, &lines, poll)?;
+        // The person's `top` polls all the time, and must not move their scripts' place.
+        if reading.actor != Actor::Human {
+            reading.finish(stored, &snapshot, &lines, None);
+        }
+        Ok(output)
+    })
 }
 
 impl Output {
@@ -94,6 +107,7 @@ impl Output {
         let omitted_lines = (lines.total() - asked).saturating_sub(shown.len() as u64);
         let in_a_row =
             shown.iter().zip(asked..).take_while(|((number, _), next)| number == next).count();
+        let offset = shown.first().map_or(from.min(lines.total()), |&(number, _)| number);
         let output = shown.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
         let screen =
             snapshot.tail.screen.as_ref().map(|screen| clip(screen, poll.max_chars).0.to_owned());
@@ -102,6 +116,7 @@ impl Output {
             redactions: screen.iter().chain([&output]).map(|text| redact::count(text)).sum(),
             process: ProcessInfo::new(&stored.record, snapshot, poll.max_chars),
             output,
+            offset,
             omitted_lines,
             omitted_from: (omitted_lines > 0).then_some(asked + in_a_row as u64),
             omitted_chars,

@@ -1,8 +1,10 @@
 //! Reading a log a page at a time.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::collections::VecDeque;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use derive_setters::Setters;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
@@ -14,6 +16,9 @@ use super::text::{MAX_CHARS, clip};
 use crate::model::ProcessId;
 use crate::transcript::compile;
 use crate::{Error, Result, redact};
+
+/// The most lines of context on each side of a match.
+const MOST_CONTEXT: usize = 1000;
 
 /// Which page [`Process::log`](crate::Process::log) returns: by default the first 200 lines.
 #[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
@@ -29,6 +34,11 @@ pub struct Log {
     /// A regular expression. Only matching lines are returned.
     #[setters(into)]
     grep: Option<String>,
+    /// Lines to add around each match.
+    ///
+    /// So many come before it and after it, up to 1,000, and count towards `limit`.
+    #[schemars(range(max = MOST_CONTEXT))]
+    context: usize,
     /// Skip this many characters of the first line, such as an earlier next_column.
     column: usize,
     /// The most text to return; 16000 by default.
@@ -87,7 +97,7 @@ pub(super) fn page(lines: &OutputLines, log: &Log) -> Result<LogPage> {
     let mut page = LogPage { total_lines, dropped_lines: lines.dropped()?, ..LogPage::default() };
     let mut numbers: Vec<u64> = Vec::new();
     let (mut size, mut next) = (0, total_lines);
-    lines.scan(from, |number, line| {
+    let mut add = |number: u64, line: &str, is_wanted: bool| {
         let after_last = numbers.last().map(|last| last + 1).filter(|_| grep.is_none());
         if numbers.len() == log.limit
             || page.next_column.is_some()
@@ -96,7 +106,7 @@ pub(super) fn page(lines: &OutputLines, log: &Log) -> Result<LogPage> {
             next = after_last.unwrap_or(number);
             return Break(());
         }
-        if grep.as_ref().is_some_and(|regex| !regex.is_match(line)) {
+        if !is_wanted {
             return Continue(());
         }
         let skipped = if numbers.is_empty() { log.column } else { 0 };
@@ -114,10 +124,54 @@ pub(super) fn page(lines: &OutputLines, log: &Log) -> Result<LogPage> {
         (page.omitted_chars, page.next_column) = (cut, (cut > 0).then(|| skipped + log.max_chars));
         numbers.push(number);
         Continue(())
-    })?;
+    };
+    match &grep {
+        Some(regex) => scan_matches(lines, from, regex, log.context.min(MOST_CONTEXT), add)?,
+        None => lines.scan(from, |number, line| add(number, line, true))?,
+    }
     page.offset = numbers.first().copied().unwrap_or(from);
     page.redactions = redact::count(&page.text);
     page.next_offset = next.min(lines.finished);
     page.line_numbers = grep.is_some().then_some(numbers);
     Ok(page)
+}
+
+/// Shows `visit` each line from number `from` on, in order, and whether it is within `context` lines
+/// of a match. A match before `from` counts, so pages give together what one long page would.
+fn scan_matches(
+    lines: &OutputLines,
+    from: u64,
+    regex: &Regex,
+    context: usize,
+    mut visit: impl FnMut(u64, &str, bool) -> ControlFlow<()>,
+) -> Result<()> {
+    // The lines that a later match may yet want, and the number after the last that one has wanted.
+    let (mut held, mut wanted_end) = (VecDeque::<(u64, String)>::new(), 0);
+    let (reach, mut flow) = (context as u64, Continue(()));
+    lines.scan(from.saturating_sub(reach), |number, line| {
+        if regex.is_match(line) {
+            wanted_end = number + reach + 1;
+        }
+        if number < from {
+            return Continue(());
+        }
+        let is_wanted = number < wanted_end;
+        flow = (|| {
+            while let Some((old, text)) =
+                held.pop_front_if(|(old, _)| is_wanted || *old + reach <= number)
+            {
+                visit(old, &text, is_wanted && old + reach >= number)?;
+            }
+            if is_wanted || context == 0 {
+                return visit(number, line, is_wanted);
+            }
+            held.push_back((number, line.to_owned()));
+            Continue(())
+        })();
+        flow
+    })?;
+    if flow.is_continue() {
+        let _ = held.into_iter().try_for_each(|(number, text)| visit(number, &text, false));
+    }
+    Ok(())
 }

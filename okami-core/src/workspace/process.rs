@@ -11,6 +11,7 @@ use super::gate::{Intent, admit, admit_loaded, admits_blind_kill};
 use super::info::ProcessInfo;
 use super::sandbox::policy_context;
 use super::text::MAX_CHARS;
+use super::wait::{Wait, Waited, Waiting};
 use crate::client::Viewer;
 use crate::client::{Link, kill_unrecorded};
 use crate::model::{Actor, Kind, ProcessId, Signal};
@@ -42,7 +43,27 @@ pub(crate) fn info(context: &Context, id: &ProcessId) -> Pending<ProcessInfo> {
 }
 
 pub(crate) fn write(context: &Arc<Context>, id: &ProcessId, input: Input) -> Pending<Written> {
-    let written = Pending::begin(|| {
+    type_at(context, id, input).map(|(link, snapshot)| {
+        let next_offset =
+            snapshot.tail.last_write.as_ref().unwrap_or(&snapshot.tail.live.cursor).line;
+        Ok(Written { process: describe((link, snapshot))?, next_offset })
+    })
+}
+
+pub(crate) fn write_and_wait(
+    context: &Arc<Context>,
+    id: &ProcessId,
+    input: Input,
+    wait: Wait,
+) -> Pending<Waited> {
+    Pending::begin(|| {
+        let (waiting, written) = (Waiting::new(context, wait)?, type_at(context, id, input));
+        Ok(written.then(|(link, snapshot)| Ok(waiting.after_write(&snapshot).for_process(link))))
+    })
+}
+
+fn type_at(context: &Arc<Context>, id: &ProcessId, input: Input) -> Pending<(Link, Snapshot)> {
+    Pending::begin(|| {
         let link = admit(context, id, Intent::Write)?;
         context.redacting(|| context.policy()?.check_may_run())?;
         link.stored.record.size.ok_or_else(not_interactive)?;
@@ -52,11 +73,6 @@ pub(crate) fn write(context: &Arc<Context>, id: &ProcessId, input: Input) -> Pen
             ));
         }
         Ok(send_input(context, link, input, None))
-    });
-    written.map(|(link, snapshot)| {
-        let next_offset =
-            snapshot.tail.last_write.as_ref().unwrap_or(&snapshot.tail.live.cursor).line;
-        Ok(Written { process: describe((link, snapshot))?, next_offset })
     })
 }
 

@@ -1,4 +1,4 @@
-//! Waiting for an exit, a pattern or a prompt.
+//! Waiting for an exit, a pattern, a prompt or silence.
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
@@ -13,13 +13,15 @@ use super::context::Context;
 use super::excerpt::{Output, Poll};
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
+use super::reading::Reading;
+use super::since::Since;
 use super::text::{MAX_CHARS, clip};
 use crate::client::{Link, Watcher};
 use crate::model::{CommandState, ProcessId};
 use crate::os::poll::deadline;
 use crate::pending::Pending;
-use crate::session::Watch;
-use crate::transcript::{QUIET, Search, compile};
+use crate::session::{Snapshot, Watch};
+use crate::transcript::{Found, Search, compile};
 use crate::{Result, interrupt};
 
 /// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
@@ -33,11 +35,21 @@ pub struct Wait {
     /// Zero only asks.
     #[default(Duration::from_secs(30))]
     pub(super) timeout: Duration,
-    /// A regular expression, sought in what came after your last write, or else in all output.
+    /// A regular expression, sought after your last write or match.
+    ///
+    /// With neither, it is sought in all output. Only an agent's matches are remembered.
     #[setters(into)]
     pattern: Option<String>,
-    /// Search and return the lines from this number on instead, such as an earlier next_offset.
-    pub(super) since: Option<u64>,
+    /// Search and return from this line instead: an earlier next_offset, or "now".
+    ///
+    /// Lines above it count too if they have been redrawn since that number was given.
+    #[setters(into)]
+    since: Option<Since>,
+    /// Also stop after this many seconds without output.
+    ///
+    /// It is for a prompt that the kernel cannot vouch for, and says nothing of success. The time
+    /// counts from the wait's start at the earliest. Zero is the same as none.
+    quiet: Option<Duration>,
     /// Whether the wait ends when the program waits for input, as it does by default.
     #[default(true)]
     ends_on_input: bool,
@@ -53,11 +65,6 @@ impl Wait {
         Wait::default()
     }
 
-    /// The output to return once it has ended.
-    pub(super) fn poll(&self) -> Poll {
-        Poll { since: self.since, max_chars: self.max_chars }
-    }
-
     /// When it ends, if it begins now.
     pub(super) fn deadline(&self) -> Instant {
         deadline(interrupt::capped(self.timeout))
@@ -71,6 +78,35 @@ impl Wait {
 
     pub(super) fn regex(&self) -> Result<Option<Regex>> {
         self.pattern.as_deref().map(|pattern| compile("pattern", pattern)).transpose()
+    }
+}
+
+/// The arguments by which a write asks for its answer.
+#[derive(SmartDefault, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct WriteWait {
+    /// Then wait up to this many seconds, and return the new output.
+    ///
+    /// The result is that of a wait. With only `pattern` or `quiet`, it is 30.
+    wait: Option<Duration>,
+    /// Wait for a new line that matches this regular expression.
+    pattern: Option<String>,
+    /// Stop waiting after this many seconds without output.
+    quiet: Option<Duration>,
+    /// The most text to return; 16000 by default.
+    #[default(MAX_CHARS)]
+    #[schemars(range(min = 1))]
+    max_chars: usize,
+}
+
+impl WriteWait {
+    /// `None` if the write is not to wait.
+    pub(crate) fn wait(self) -> Option<Wait> {
+        let WriteWait { wait, pattern, quiet, max_chars } = self;
+        let waits = wait.is_some() || pattern.is_some() || quiet.is_some_and(|it| !it.is_zero());
+        let usual = Wait::new();
+        let timeout = wait.unwrap_or(usual.timeout);
+        waits.then_some(Wait { timeout, pattern, quiet, max_chars, ..usual })
     }
 }
 
@@ -101,86 +137,134 @@ pub enum Reason {
     Exited,
     /// The kernel shows it blocked on its terminal.
     Input,
+    /// It has printed nothing for the time asked. It is still running, and may be at work.
+    Quiet,
     /// The time ran out. That says nothing of success, and the process is untouched.
     Timeout,
 }
 
 pub(crate) fn wait(context: &Context, id: &ProcessId, wait: Wait) -> Pending<Waited> {
     Pending::begin(|| {
-        let (until, regex, poll) =
-            (wait.deadline(), context.redacting(|| wait.regex())?, wait.poll());
-        let link = admit(context, id, Intent::Read)?;
-        let watch = wait.watch(&link);
-        let waited = Watcher::start(link, watch).then(move |watcher| {
-            let search = regex.map(|regex| Search::new(regex, wait.since, &watcher.snapshot.tail));
-            Ok(Waiting::new(wait, search, until, |_| Ok(())).run(watcher))
-        });
-        Ok(waited.map(move |(reason, Watcher { link, snapshot, .. }, lines)| {
-            Ok(Waited { reason, polled: Output::new(&link.stored, &snapshot, &lines, poll)? })
-        }))
+        let waiting = Waiting::new(context, wait)?;
+        Ok(waiting.for_process(admit(context, id, Intent::Read)?))
     })
 }
 
-/// A wait that is under way: for the process or, if its snapshots have one, for that command.
+/// A wait whose arguments have been checked.
 pub(super) struct Waiting {
     wait: Wait,
+    regex: Option<Regex>,
+    reading: Reading,
+}
+
+/// What a wait has come to.
+pub(super) struct Ended {
+    pub reason: Reason,
+    pub watcher: Watcher,
+    pub output: Output,
+}
+
+/// Adds to each snapshot what its keeper could not tell.
+type Complete = fn(&mut Watcher) -> Result<()>;
+
+impl Waiting {
+    pub(super) fn new(context: &Context, wait: Wait) -> Result<Waiting> {
+        let regex = context.redacting(|| wait.regex())?;
+        Ok(Waiting { wait, regex, reading: Reading::new(context) })
+    }
+
+    /// For what answers the write after which `written` was taken.
+    pub(super) fn after_write(self, written: &Snapshot) -> Waiting {
+        Waiting { reading: self.reading.after_write(written), ..self }
+    }
+
+    pub(super) fn for_process(self, link: Link) -> Pending<Waited> {
+        let ended = self.start(link, |_| Ok(()));
+        ended.map(|Ended { reason, output, .. }| Ok(Waited { reason, polled: output }))
+    }
+
+    /// Waits for the process of `link` or, if that names one, for the command.
+    pub(super) fn start(self, link: Link, complete: Complete) -> Pending<Ended> {
+        let (watch, until) = (self.wait.watch(&link), self.wait.deadline());
+        Watcher::start(link, watch).then(move |watcher| self.follow(watcher, until, complete))
+    }
+
+    /// The same with a watcher that has its first snapshot.
+    pub(super) fn follow(
+        self,
+        mut watcher: Watcher,
+        until: Instant,
+        complete: Complete,
+    ) -> Result<Pending<Ended>> {
+        let Waiting { wait, regex, mut reading } = self;
+        complete(&mut watcher)?;
+        let search = reading.begin(&watcher.link.stored, &watcher.snapshot, wait.since, regex)?;
+        let (unsearched, began) = (search.as_ref().map_or(0, Search::first_line), Instant::now());
+        Following { wait, reading, search, unsearched, began, until, complete }.step(watcher)
+    }
+}
+
+/// A wait that is under way.
+struct Following {
+    wait: Wait,
+    reading: Reading,
     search: Option<Search>,
     /// The first final line that has not been searched.
     unsearched: u64,
+    began: Instant,
     until: Instant,
-    /// Adds to each snapshot what its keeper could not tell.
-    complete: fn(&mut Watcher) -> Result<()>,
+    complete: Complete,
 }
 
-impl Waiting {
-    pub(super) fn new(
-        wait: Wait,
-        search: Option<Search>,
-        until: Instant,
-        complete: fn(&mut Watcher) -> Result<()>,
-    ) -> Waiting {
-        Waiting {
-            wait,
-            unsearched: search.as_ref().map_or(0, Search::first_line),
-            search,
-            until,
-            complete,
-        }
+impl Following {
+    fn step(mut self, watcher: Watcher) -> Result<Pending<Ended>> {
+        let (stored, snapshot) = (&watcher.link.stored, &watcher.snapshot);
+        let silence_left = self.silence_left(snapshot);
+        let lines = OutputLines::open(stored, snapshot)?;
+        let ended = match &snapshot.command {
+            Some(command) => command.state != CommandState::Running,
+            None => snapshot.status.state.has_ended(),
+        };
+        let is_quiet = silence_left == Some(Duration::ZERO);
+        let has_paused = ended || is_quiet || snapshot.has_paused();
+        let found = self.search.as_ref().map(|it| find(it, &lines, self.unsearched, has_paused));
+        let (found, max_chars) = (found.transpose()?.flatten(), self.wait.max_chars);
+        self.unsearched = self.unsearched.max(lines.tail.live.first);
+        let reason = match &found {
+            Some(found) => Reason::Matched { line: clip(&found.text, max_chars).0.to_owned() },
+            None if ended => Reason::Exited,
+            None if snapshot.waiting_for_input == Some(true) && self.wait.ends_on_input => {
+                Reason::Input
+            }
+            None if is_quiet => Reason::Quiet,
+            None if Instant::now() >= self.until => Reason::Timeout,
+            None => {
+                let look_at = silence_left.map_or(self.until, deadline).min(self.until);
+                return Ok(watcher.next(look_at).then(|mut watcher| {
+                    (self.complete)(&mut watcher)?;
+                    self.step(watcher)
+                }));
+            }
+        };
+        let since = self.reading.start(snapshot, &lines, found.as_ref())?;
+        let output = Output::new(stored, snapshot, &lines, Poll { since, max_chars })?;
+        self.reading.finish(stored, snapshot, &lines, found);
+        Ok(Pending::ready(Ok(Ended { reason, watcher, output })))
     }
 
-    pub(super) fn run(mut self, mut watcher: Watcher) -> Pending<(Reason, Watcher, OutputLines)> {
-        Pending::begin(|| {
-            (self.complete)(&mut watcher)?;
-            let (snapshot, lines) =
-                (&watcher.snapshot, OutputLines::open(&watcher.link.stored, &watcher.snapshot)?);
-            let ended = match &snapshot.command {
-                Some(command) => command.state != CommandState::Running,
-                None => snapshot.status.state.has_ended(),
-            };
-            let waiting = snapshot.waiting_for_input == Some(true);
-            let quiet = ended || waiting || snapshot.quiet_for >= QUIET;
-            let found =
-                self.search.as_ref().map(|search| find(search, &lines, self.unsearched, quiet));
-            self.unsearched = self.unsearched.max(lines.tail.live.first);
-            let reason = match found.transpose()?.flatten() {
-                Some(line) => {
-                    Reason::Matched { line: clip(&line, self.wait.max_chars).0.to_owned() }
-                }
-                None if ended => Reason::Exited,
-                None if waiting && self.wait.ends_on_input => Reason::Input,
-                None if Instant::now() >= self.until => Reason::Timeout,
-                None => return Ok(watcher.next(self.until).then(|watcher| Ok(self.run(watcher)))),
-            };
-            Ok(Pending::ready(Ok((reason, watcher, lines))))
-        })
+    /// How much longer there must be no output, if the wait ends on that. Only a keeper can tell.
+    fn silence_left(&self, snapshot: &Snapshot) -> Option<Duration> {
+        let quiet = self.wait.quiet.filter(|it| !it.is_zero() && !snapshot.is_from_disk)?;
+        Some(quiet.saturating_sub(snapshot.quiet_for.min(self.began.elapsed())))
     }
 }
 
-fn find(search: &Search, lines: &OutputLines, from: u64, quiet: bool) -> Result<Option<String>> {
-    let mut found = None;
+fn find(search: &Search, lines: &OutputLines, from: u64, paused: bool) -> Result<Option<Found>> {
+    let (mut found, tail) = (None, &lines.tail);
     let _ = lines.scan_final(from, |number, line| {
-        found = search.matches(number, line).then(|| line.to_owned());
+        found =
+            search.matches(number, line, &tail.redraws).then(|| Found::line(tail, number, line));
         if found.is_some() { Break(()) } else { Continue(()) }
     })?;
-    Ok(found.or_else(|| search.find_in(&lines.tail, quiet).map(str::to_owned)))
+    Ok(found.or_else(|| search.find_in(tail, paused)))
 }

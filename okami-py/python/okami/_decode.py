@@ -11,6 +11,7 @@ from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _new = object.__new__
 _set = object.__setattr__
@@ -21,6 +22,11 @@ def decode(kind: type[T], value: Any) -> T:
     convert = _converter(kind)  # type: ignore[arg-type]
     result: T = value if convert is None else convert(value)
     return result
+
+
+def decode_either(written: type[T], waited: type[U], value: Any) -> T | U:
+    """Builds the result of a write, which has a `reason` if it has waited."""
+    return decode(waited, value) if "reason" in value else decode(written, value)
 
 
 def decode_cells(kind: type[T], reply: Any) -> list[T] | None:

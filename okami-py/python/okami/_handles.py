@@ -9,12 +9,12 @@ import builtins
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from signal import Signals
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 from ._arguments import Command, StrPath, as_bytes, command_id, fields_of, signal_name
 from ._bridge import LIBRARY, Stream, Wrapper, call, wrap, wrap_optional
 from ._cell import Cell
-from ._decode import decode, decode_cells
+from ._decode import decode, decode_cells, decode_either
 from ._keeper import choose_keeper
 from ._results import (
     Approval,
@@ -285,13 +285,15 @@ class Process(Wrapper):
         """Get a process's state and its last 20 lines, without waiting.
 
         `since`: Get the lines from this number on instead, such as an earlier next_offset.
+        They start higher up if lines there have been redrawn since that number was given.
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(Output, call(self._handle, "poll", {"since": since, "max_chars": max_chars}))
 
     def wait(
-        self, timeout: float | None = 30, *, pattern: str | None = None, since: int | None = None,
+        self, timeout: float | None = 30, *, pattern: str | None = None,
+        since: int | Literal["now"] | None = None, quiet: float | None = None,
         ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """Wait until a process ends, prints a line that matches pattern, or waits for input;
@@ -300,11 +302,15 @@ class Process(Wrapper):
 
         `timeout`: The most seconds to wait; 30 by default. Zero only asks.
 
-        `pattern`: A regular expression, sought in what came after your last write, or else in
-        all output.
+        `pattern`: A regular expression, sought after your last write or match. With neither,
+        it is sought in all output. Only an agent's matches are remembered.
 
-        `since`: Search and return the lines from this number on instead, such as an earlier
-        next_offset.
+        `since`: Search and return from this line instead: an earlier next_offset, or "now".
+        Lines above it count too if they have been redrawn since that number was given.
+
+        `quiet`: Also stop after this many seconds without output. It is for a prompt that the
+        kernel cannot vouch for, and says nothing of success. The time counts from the wait's
+        start at the earliest. Zero is the same as none.
 
         `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
         default.
@@ -312,13 +318,13 @@ class Process(Wrapper):
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(Waited, call(self._handle, "wait", {
-            "timeout": timeout, "pattern": pattern, "since": since, "ends_on_input": ends_on_input,
-            "max_chars": max_chars,
+            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     def log(
-        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, column: int = 0,
-        max_chars: int | None = None,
+        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, context: int = 0,
+        column: int = 0, max_chars: int | None = None,
     ) -> LogPage:
         """Read or search a process's whole output, a page at a time. Go on from next_offset.
 
@@ -328,12 +334,15 @@ class Process(Wrapper):
 
         `grep`: A regular expression. Only matching lines are returned.
 
+        `context`: Lines to add around each match. So many come before it and after it, up to
+        1,000, and count towards `limit`.
+
         `column`: Skip this many characters of the first line, such as an earlier next_column.
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(LogPage, call(self._handle, "log", {
-            "offset": offset, "limit": limit, "grep": grep, "column": column,
+            "offset": offset, "limit": limit, "grep": grep, "context": context, "column": column,
             "max_chars": max_chars,
         }))
 
@@ -346,10 +355,22 @@ class Process(Wrapper):
         """
         return Stream(Followed, call(self._handle, "follow", {"lines": lines, "so_far": so_far}))
 
+    @overload
     def write(
         self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
-        eof: bool = False,
-    ) -> Written:
+        eof: bool = False, max_chars: int | None = None,
+    ) -> Written: ...
+    @overload
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
+    ) -> Waited: ...
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
+    ) -> Written | Waited:
         """Type at an interactive process that you started: data, Enter, keys and end of file, in
         that order.
 
@@ -360,9 +381,19 @@ class Process(Wrapper):
         `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
 
         `eof`: Send end of file last.
+
+        `wait`: Then wait up to this many seconds, and return the new output. The result is
+        that of a wait. With only `pattern` or `quiet`, it is 30.
+
+        `pattern`: Wait for a new line that matches this regular expression.
+
+        `quiet`: Stop waiting after this many seconds without output.
+
+        `max_chars`: The most text to return; 16000 by default.
         """
-        return decode(Written, call(self._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "eof": eof,
+        return decode_either(Written, Waited, call(self._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "eof": eof, "wait": wait,
+            "pattern": pattern, "quiet": quiet, "max_chars": max_chars,
         }))
 
     def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
@@ -422,14 +453,14 @@ class Terminal(Wrapper):
 
     def read(
         self, view: Literal["screen", "tail", "buffer"] = "screen", *, lines: int = 50,
-        offset: int = 0, limit: int = 200, grep: str | None = None, column: int = 0,
-        max_chars: int | None = None,
+        offset: int = 0, limit: int = 200, grep: str | None = None, context: int = 0,
+        column: int = 0, max_chars: int | None = None,
     ) -> TerminalText:
         """Read a terminal. Use screen for what the person sees now, tail for recent output, and
         buffer to page through all of it.
 
-        `view`: screen (the default), tail or buffer. Only buffer takes offset, limit, grep
-        and column.
+        `view`: screen (the default), tail or buffer. Only buffer takes offset, limit, grep,
+        context and column.
 
         `lines`: For tail: how many lines; 50 by default.
 
@@ -439,19 +470,22 @@ class Terminal(Wrapper):
 
         `grep`: A regular expression. Only matching lines are returned.
 
+        `context`: Lines to add around each match. So many come before it and after it, up to
+        1,000, and count towards `limit`.
+
         `column`: Skip this many characters of the first line, such as an earlier next_column.
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(TerminalText, call(self._handle, "read", {
             "view": view, "lines": lines, "offset": offset, "limit": limit, "grep": grep,
-            "column": column, "max_chars": max_chars,
+            "context": context, "column": column, "max_chars": max_chars,
         }))
 
     def run(
         self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
         escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """Run a command in a terminal and get its output and exit_code. The person comes first:
         on human_typing or busy nothing ran, so retry with wait_for_prompt or open another
@@ -470,8 +504,12 @@ class Terminal(Wrapper):
 
         `reason`: Why it must escalate.
 
-        `pattern`: A regular expression, sought in what came after your last write, or else in
-        all output.
+        `pattern`: A regular expression, sought after your last write or match. With neither,
+        it is sought in all output. Only an agent's matches are remembered.
+
+        `quiet`: Also stop after this many seconds without output. It is for a prompt that the
+        kernel cannot vouch for, and says nothing of success. The time counts from the wait's
+        start at the earliest. Zero is the same as none.
 
         `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
         default.
@@ -480,26 +518,31 @@ class Terminal(Wrapper):
         """
         return decode(CommandWaited, call(self._handle, "run", {
             "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
-            "timeout": timeout, "pattern": pattern, "ends_on_input": ends_on_input,
+            "timeout": timeout, "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
         }))
 
     def wait(
-        self, command: str | CommandInfo, timeout: float | None = 30, *, pattern: str | None = None,
-        since: int | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, command: str | CommandInfo | None = None, timeout: float | None = 30, *,
+        pattern: str | None = None, since: int | Literal["now"] | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """Wait until a terminal's command ends, prints a line that matches pattern, or waits for
         input.
 
-        `command`: The command's id, such as "c7".
+        `command`: Its id, such as "c7"; the latest by default.
 
         `timeout`: The most seconds to wait; 30 by default. Zero only asks.
 
-        `pattern`: A regular expression, sought in what came after your last write, or else in
-        all output.
+        `pattern`: A regular expression, sought after your last write or match. With neither,
+        it is sought in all output. Only an agent's matches are remembered.
 
-        `since`: Search and return the lines from this number on instead, such as an earlier
-        next_offset.
+        `since`: Search and return from this line instead: an earlier next_offset, or "now".
+        Lines above it count too if they have been redrawn since that number was given.
+
+        `quiet`: Also stop after this many seconds without output. It is for a prompt that the
+        kernel cannot vouch for, and says nothing of success. The time counts from the wait's
+        start at the earliest. Zero is the same as none.
 
         `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
         default.
@@ -508,21 +551,34 @@ class Terminal(Wrapper):
         """
         return decode(CommandWaited, call(self._handle, "wait", {
             "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "quiet": quiet, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
-    def cancel(self, command: str | CommandInfo) -> CommandInfo:
+    def cancel(self, command: str | CommandInfo | None = None) -> CommandInfo:
         """Interrupt a command of yours, and return once it has ended. The shell lives on.
 
         It is killed if the interrupt does not end it.
 
-        `command`: The command's id, such as "c7".
+        `command`: Its id; the running one by default.
         """
         return decode(CommandInfo, call(self._handle, "cancel", {"command": command_id(command)}))
 
+    @overload
     def write(
         self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
-    ) -> TerminalInfo:
+        max_chars: int | None = None,
+    ) -> TerminalInfo: ...
+    @overload
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
+        max_chars: int | None = None,
+    ) -> CommandWaited: ...
+    def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
+        max_chars: int | None = None,
+    ) -> TerminalInfo | CommandWaited:
         """Type at your own running command: data, Enter and keys, in that order.
 
         `data`: The text to type.
@@ -530,9 +586,19 @@ class Terminal(Wrapper):
         `submit`: Press Enter after data; true by default.
 
         `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+
+        `wait`: Then wait up to this many seconds, and return the new output. The result is
+        that of a wait. With only `pattern` or `quiet`, it is 30.
+
+        `pattern`: Wait for a new line that matches this regular expression.
+
+        `quiet`: Stop waiting after this many seconds without output.
+
+        `max_chars`: The most text to return; 16000 by default.
         """
-        return decode(TerminalInfo, call(self._handle, "write", {
-            "data": data, "submit": submit, "keys": keys,
+        return decode_either(TerminalInfo, CommandWaited, call(self._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "wait": wait, "pattern": pattern,
+            "quiet": quiet, "max_chars": max_chars,
         }))
 
     def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
@@ -707,7 +773,7 @@ class Workspace(Wrapper):
         cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
         ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
         escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """Run a command and return its output and exit_code. Past the timeout it goes on as a
         process.
@@ -743,8 +809,12 @@ class Workspace(Wrapper):
 
         `reason`: Why it must escalate.
 
-        `pattern`: A regular expression, sought in what came after your last write, or else in
-        all output.
+        `pattern`: A regular expression, sought after your last write or match. With neither,
+        it is sought in all output. Only an agent's matches are remembered.
+
+        `quiet`: Also stop after this many seconds without output. It is for a prompt that the
+        kernel cannot vouch for, and says nothing of success. The time counts from the wait's
+        start at the earliest. Zero is the same as none.
 
         `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
         default.
@@ -755,7 +825,8 @@ class Workspace(Wrapper):
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
-            "pattern": pattern, "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
         }))
 
     def process(self, reference: str) -> Process:

@@ -357,6 +357,8 @@ class Event:
 
     id: str
     """The process, or the approval."""
+    name: str | None
+    """The name of the process or the terminal, if it has one."""
     at: datetime
     """When it happened or, for a lost process, was noticed."""
     cursor: str
@@ -386,52 +388,6 @@ class Event:
     """The line's number in the log."""
     suppressed: int | None = None
     """Earlier matches that the rate limit folded into this one."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class CommandInfo:
-    """A command at one moment, with its output."""
-
-    command: str
-    """Its id."""
-    terminal: str
-    """Its terminal's name."""
-    cmd: str
-    """Its text. One that is over the cap is cut, and ends in `…`."""
-    owner: str
-    """Who ran it."""
-    state: Literal["running", "finished", "cancelled", "lost"]
-    """Where it is in its life."""
-    exit_code: int | None
-    """As the shell marked it. It is never guessed."""
-    output: str
-    """What the terminal showed while it ran, less prompts and its own text."""
-    omitted_lines: int
-    """The lines that the cap cut from the middle."""
-    omitted_chars: int
-    """The characters cut from lines that were too long to fit."""
-    redactions: int
-    """How many secrets are hidden in `output` and `screen`."""
-    first_line: int
-    """The line of the terminal's history at which its output starts."""
-    next_offset: int
-    """The `since` that gets what comes next."""
-    waiting_for_input: bool | None
-    """Whether it is blocked on the terminal, if the kernel gives evidence either way."""
-    human_input: bool
-    """The person typed while it ran. It may have read their keys, and `output` may have their
-    echo.
-    """
-    subshell: bool
-    """It ran in a subshell, since it could have ended the person's shell. Its functions and
-    unexported variables do not last.
-    """
-    remote: bool
-    """It ran in a shell that the person had shared."""
-    screen: str | None = None
-    """What it shows, while it runs as a full-screen program."""
-    hint: str | None = None
-    """Set if it has failed and confinement may be why, with the ways out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -471,6 +427,54 @@ class ProcessInfo(State):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CommandInfo:
+    """A command at one moment, with its output."""
+
+    command: str
+    """Its id."""
+    terminal: str
+    """Its terminal's name."""
+    cmd: str
+    """Its text. One that is over the cap is cut, and ends in `…`."""
+    owner: str
+    """Who ran it."""
+    state: Literal["running", "finished", "cancelled", "lost"]
+    """Where it is in its life."""
+    exit_code: int | None
+    """As the shell marked it. It is never guessed."""
+    output: str
+    """What the terminal showed while it ran, less prompts and its own text."""
+    offset: int
+    """The number of its first line."""
+    omitted_lines: int
+    """The lines that the cap cut from the middle."""
+    omitted_chars: int
+    """The characters cut from lines that were too long to fit."""
+    redactions: int
+    """How many secrets are hidden in `output` and `screen`."""
+    first_line: int
+    """The line of the terminal's history at which its output starts."""
+    next_offset: int
+    """The `since` that gets what comes next."""
+    waiting_for_input: bool | None
+    """Whether it is blocked on the terminal, if the kernel gives evidence either way."""
+    human_input: bool
+    """The person typed while it ran. It may have read their keys, and `output` may have their
+    echo.
+    """
+    subshell: bool
+    """It ran in a subshell, since it could have ended the person's shell. Its functions and
+    unexported variables do not last.
+    """
+    remote: bool
+    """It ran in a shell that the person had shared."""
+    screen: str | None = None
+    """What it shows, while it runs as a full-screen program."""
+    hint: str | None = None
+    """Set if it has failed and confinement may be why, with the ways out."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Written(ProcessInfo):
     """The result of `Process.write`."""
 
@@ -482,7 +486,7 @@ class Written(ProcessInfo):
 class CommandWaited(CommandInfo):
     """The result of `Terminal.run` and `Terminal.wait`."""
 
-    reason: Literal["matched", "exited", "input", "timeout"]
+    reason: Literal["matched", "exited", "input", "quiet", "timeout"]
     line: str | None = None
     """That line."""
 
@@ -495,6 +499,8 @@ class Output(ProcessInfo):
     """Lines joined by newlines, an unfinished last one included. A cut keeps the start and the
     end.
     """
+    offset: int
+    """The number of its first line."""
     omitted_lines: int
     """The lines left out: by a cut, by the log's cap, or because only the last 20 were asked
     for.
@@ -545,7 +551,7 @@ class TerminalInfo(ProcessInfo):
 class Waited(Output):
     """The result of `Process.wait`."""
 
-    reason: Literal["matched", "exited", "input", "timeout"]
+    reason: Literal["matched", "exited", "input", "quiet", "timeout"]
     line: str | None = None
     """That line."""
 

@@ -13,13 +13,13 @@ import builtins
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from signal import Signals
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 from . import _handles
 from ._arguments import Command, StrPath, as_bytes, command_id, signal_name
 from ._awaiting import Face, Stream, call
 from ._bridge import wrap, wrap_optional
-from ._decode import decode
+from ._decode import decode, decode_either
 from ._handles import Screen
 from ._results import (
     Approval,
@@ -172,22 +172,23 @@ class Process(Face[_handles.Process]):
         }))
 
     async def wait(
-        self, timeout: float | None = 30, *, pattern: str | None = None, since: int | None = None,
+        self, timeout: float | None = 30, *, pattern: str | None = None,
+        since: int | Literal["now"] | None = None, quiet: float | None = None,
         ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Process.wait`."""
         return decode(Waited, await call(self.sync._handle, "wait", {
-            "timeout": timeout, "pattern": pattern, "since": since, "ends_on_input": ends_on_input,
-            "max_chars": max_chars,
+            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     async def log(
-        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, column: int = 0,
-        max_chars: int | None = None,
+        self, offset: int = 0, limit: int = 200, *, grep: str | None = None, context: int = 0,
+        column: int = 0, max_chars: int | None = None,
     ) -> LogPage:
         """As `okami.Process.log`."""
         return decode(LogPage, await call(self.sync._handle, "log", {
-            "offset": offset, "limit": limit, "grep": grep, "column": column,
+            "offset": offset, "limit": limit, "grep": grep, "context": context, "column": column,
             "max_chars": max_chars,
         }))
 
@@ -195,13 +196,26 @@ class Process(Face[_handles.Process]):
         """As `okami.Process.follow`."""
         return Stream(self.sync.follow(lines, so_far=so_far))
 
+    @overload
     async def write(
         self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
-        eof: bool = False,
-    ) -> Written:
+        eof: bool = False, max_chars: int | None = None,
+    ) -> Written: ...
+    @overload
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
+    ) -> Waited: ...
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        eof: bool = False, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
+    ) -> Written | Waited:
         """As `okami.Process.write`."""
-        return decode(Written, await call(self.sync._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "eof": eof,
+        return decode_either(Written, Waited, await call(self.sync._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "eof": eof, "wait": wait,
+            "pattern": pattern, "quiet": quiet, "max_chars": max_chars,
         }))
 
     async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
@@ -241,49 +255,64 @@ class Terminal(Face[_handles.Terminal]):
 
     async def read(
         self, view: Literal["screen", "tail", "buffer"] = "screen", *, lines: int = 50,
-        offset: int = 0, limit: int = 200, grep: str | None = None, column: int = 0,
-        max_chars: int | None = None,
+        offset: int = 0, limit: int = 200, grep: str | None = None, context: int = 0,
+        column: int = 0, max_chars: int | None = None,
     ) -> TerminalText:
         """As `okami.Terminal.read`."""
         return decode(TerminalText, await call(self.sync._handle, "read", {
             "view": view, "lines": lines, "offset": offset, "limit": limit, "grep": grep,
-            "column": column, "max_chars": max_chars,
+            "context": context, "column": column, "max_chars": max_chars,
         }))
 
     async def run(
         self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
         escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.run`."""
         return decode(CommandWaited, await call(self.sync._handle, "run", {
             "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
-            "timeout": timeout, "pattern": pattern, "ends_on_input": ends_on_input,
+            "timeout": timeout, "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
         }))
 
     async def wait(
-        self, command: str | CommandInfo, timeout: float | None = 30, *, pattern: str | None = None,
-        since: int | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, command: str | CommandInfo | None = None, timeout: float | None = 30, *,
+        pattern: str | None = None, since: int | Literal["now"] | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.wait`."""
         return decode(CommandWaited, await call(self.sync._handle, "wait", {
             "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "quiet": quiet, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
-    async def cancel(self, command: str | CommandInfo) -> CommandInfo:
+    async def cancel(self, command: str | CommandInfo | None = None) -> CommandInfo:
         """As `okami.Terminal.cancel`."""
         return decode(CommandInfo, await call(self.sync._handle, "cancel", {
             "command": command_id(command),
         }))
 
+    @overload
     async def write(
         self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
-    ) -> TerminalInfo:
+        max_chars: int | None = None,
+    ) -> TerminalInfo: ...
+    @overload
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
+        max_chars: int | None = None,
+    ) -> CommandWaited: ...
+    async def write(
+        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
+        max_chars: int | None = None,
+    ) -> TerminalInfo | CommandWaited:
         """As `okami.Terminal.write`."""
-        return decode(TerminalInfo, await call(self.sync._handle, "write", {
-            "data": data, "submit": submit, "keys": keys,
+        return decode_either(TerminalInfo, CommandWaited, await call(self.sync._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "wait": wait, "pattern": pattern,
+            "quiet": quiet, "max_chars": max_chars,
         }))
 
     async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
@@ -400,14 +429,15 @@ class Workspace(Face[_handles.Workspace]):
         cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
         ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
         escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Workspace.run`."""
         return decode(Waited, await call(self.sync._handle, "run", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
-            "pattern": pattern, "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
+            "max_chars": max_chars,
         }))
 
     async def process(self, reference: str) -> Process:

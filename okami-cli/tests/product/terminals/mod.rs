@@ -20,6 +20,7 @@ pub(crate) mod remote;
 mod schedules;
 mod setups;
 mod startup;
+mod steps;
 mod variables;
 
 use std::cell::RefCell;

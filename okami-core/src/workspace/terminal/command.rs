@@ -1,10 +1,9 @@
-//! Running, waiting for and cancelling a command in a terminal.
+//! Running, waiting for, answering and cancelling a command in a terminal.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use derive_setters::Setters;
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
@@ -17,14 +16,12 @@ use crate::model::{Actor, Command, CommandId, CommandState};
 use crate::pending::Pending;
 use crate::protocol::Message;
 use crate::session::Request;
-use crate::session::{Snapshot, Submission, Watch};
-use crate::transcript::Search;
-use crate::workspace::excerpt::{Output, Poll};
+use crate::session::{Input, Snapshot, Submission, Watch};
 use crate::workspace::gate::{Intent, check_owns};
 use crate::workspace::hint;
 use crate::workspace::info::brief_command;
-use crate::workspace::lines::OutputLines;
-use crate::workspace::wait::{Reason, Wait, Waiting};
+use crate::workspace::process::send_input;
+use crate::workspace::wait::{Ended, Reason, Wait, Waiting};
 use crate::{Error, ErrorCode, Result, interrupt};
 
 /// A command that ends this soon costs one exchange with the keeper.
@@ -87,6 +84,8 @@ pub struct CommandInfo {
     pub exit_code: Option<i32>,
     /// What the terminal showed while it ran, less prompts and its own text.
     pub output: String,
+    /// The number of its first line.
+    pub offset: u64,
     /// The lines that the cap cut from the middle.
     pub omitted_lines: u64,
     /// The characters cut from lines that were too long to fit.
@@ -131,7 +130,7 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
         (run, Arc::clone(&terminal.context));
     Pending::begin(|| {
         check_command(&cmd)?;
-        let (regex, link) = (context.redacting(|| wait.regex())?, terminal.link(Intent::Use)?);
+        let (waiting, link) = (Waiting::new(&context, wait.clone())?, terminal.link(Intent::Use)?);
         let (policy, folder, approval) = context
             .redacting(|| clear(&context, &link.stored, &cmd, escalate, reason.as_deref()))?;
         let judged = Some((policy, folder.into()));
@@ -155,100 +154,135 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
             }
             context.redact_error(error)
         };
-        Ok(started.map_err(refused).then(|watcher| {
+        Ok(started.map_err(refused).then(move |watcher| {
             let id = watcher.link.command;
             let id =
                 id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
-            Ok(follow(watcher, wait, regex)
+            let ended = Pending::begin(|| waiting.follow(watcher, wait.deadline(), keep_complete));
+            Ok(conclude(ended, wait.max_chars)
                 .map_err(move |error| error.about(format_args!("command {id}"))))
         }))
     })
 }
 
+/// With no `command`, it is for the one that runs, or else the last.
 pub(crate) fn wait(
     terminal: &TerminalRef,
-    command: CommandId,
+    command: Option<CommandId>,
     wait: Wait,
 ) -> Pending<CommandWaited> {
     Pending::begin(|| {
-        let (regex, mut link) =
-            (terminal.context.redacting(|| wait.regex())?, terminal.link(Intent::Read)?);
-        link.command = Some(command);
-        let watch = wait.watch(&link);
-        Ok(Watcher::start(link, watch).then(|watcher| Ok(follow(watcher, wait, regex))))
+        let (max_chars, waiting) = (wait.max_chars, Waiting::new(&terminal.context, wait)?);
+        let link = about(terminal.link(Intent::Read)?, command);
+        Ok(conclude(link.then(|link| Ok(waiting.start(link, keep_complete))), max_chars))
     })
 }
 
-pub(crate) fn cancel(terminal: &TerminalRef, command: CommandId) -> Pending<CommandInfo> {
+pub(crate) fn write_and_wait(
+    terminal: &TerminalRef,
+    input: Input,
+    wait: Wait,
+) -> Pending<CommandWaited> {
+    let (context, max_chars) = (Arc::clone(&terminal.context), wait.max_chars);
+    Pending::begin(|| {
+        let (waiting, link) = (Waiting::new(&context, wait)?, terminal.link(Intent::Use)?);
+        let written = link.look(false).then(move |(link, snapshot)| {
+            if snapshot.last_command.is_none() && !snapshot.is_from_disk {
+                return Err(none_runs(&link, "run one first, or answer a question of its rc files with a write that does not wait"));
+            }
+            Ok(send_input(&context, link, input, Some(context.actor.clone())))
+        });
+        let ended = written.then(|(mut link, snapshot)| {
+            link.command = snapshot.last_command;
+            Ok(waiting.after_write(&snapshot).start(link, keep_complete))
+        });
+        Ok(conclude(ended, max_chars))
+    })
+}
+
+/// With no `command`, it is for the one that runs.
+pub(crate) fn cancel(terminal: &TerminalRef, command: Option<CommandId>) -> Pending<CommandInfo> {
     let (terminal, context) = (terminal.clone(), Arc::clone(&terminal.context));
-    let looked = Pending::begin(|| {
-        let mut link = terminal.link(Intent::Use)?;
-        link.command = Some(command);
-        Ok(link.look(false))
-    });
-    let ended = looked.then(move |(link, mut snapshot)| {
-        let asked = complete(&link, &mut snapshot)?;
-        check_owns(&context, &asked.owner, format_args!("cancel command {command}"))?;
+    let link = Pending::begin(|| Ok(about(terminal.link(Intent::Use)?, command)));
+    let ended = link.then(|link| Ok(link.look(false))).then(move |(link, mut snapshot)| {
+        let Command { id, owner, state, .. } = complete(&link, &mut snapshot)?;
+        if command.is_none() && state != CommandState::Running {
+            return Err(none_runs(&link, &format!("the last one, {id}, has ended")));
+        }
+        check_owns(&context, &owner, format_args!("cancel command {id}"))?;
         let interrupt =
-            Message::Request(Request::Interrupt { actor: context.actor.clone(), command });
-        Ok(match asked.state {
+            Message::Request(Request::Interrupt { actor: context.actor.clone(), command: id });
+        Ok(match state {
             CommandState::Running => link.order(&interrupt, Duration::MAX),
             _ => Pending::ready(Ok((link, snapshot))),
         })
     });
     let now = Wait::new().timeout(Duration::ZERO);
-    ended.then(move |_| Ok(wait(&terminal, command, now))).map(|waited| Ok(waited.command))
+    let waited = ended.then(move |(link, _)| Ok(wait(&terminal, link.command, now)));
+    waited.map(|waited| Ok(waited.command))
 }
 
-fn follow(mut watcher: Watcher, wait: Wait, regex: Option<Regex>) -> Pending<CommandWaited> {
-    Pending::begin(|| {
-        let (first_line, tail) =
-            (complete(&watcher.link, &mut watcher.snapshot)?.first_line, &watcher.snapshot.tail);
-        let since = wait.since.map_or(first_line, |since| since.max(first_line));
-        let has_write = tail.last_write.as_ref().is_some_and(|write| write.line >= first_line);
-        let search_from = Some(since).filter(|_| wait.since.is_some() || !has_write);
-        let search = regex.map(|regex| Search::new(regex, search_from, tail));
-        let (poll, until) = (wait.poll().since(since), wait.deadline());
-        let waiting =
-            Waiting::new(wait, search, until, |it| complete(&it.link, &mut it.snapshot).map(drop));
-        Ok(waiting.run(watcher).map(move |(reason, mut watcher, lines)| {
-            let command = describe(&watcher.link, &mut watcher.snapshot, &lines, poll)?;
-            if command.state != CommandState::Running {
-                watcher.confirm();
-            }
-            Ok(CommandWaited { reason, command })
-        }))
+/// Has `link` be about `command`, or else about the last one that has started.
+fn about(mut link: Link, command: Option<CommandId>) -> Pending<Link> {
+    if command.is_some() {
+        link.command = command;
+        return Pending::ready(Ok(link));
+    }
+    link.look(false).map(|(mut link, snapshot)| {
+        let last = match snapshot.last_command {
+            None => stored_command(&link)?.map(|command| command.id),
+            known => known,
+        };
+        link.command = Some(last.ok_or_else(|| none_runs(&link, "run one first"))?);
+        Ok(link)
     })
 }
 
-fn describe(
-    link: &Link,
-    snapshot: &mut Snapshot,
-    lines: &OutputLines,
-    poll: Poll,
-) -> Result<CommandInfo> {
-    let (command, output) =
-        (complete(link, snapshot)?, Output::new(&link.stored, snapshot, lines, poll)?);
-    Ok(CommandInfo {
-        hint: hint::confinement(&link.stored.record, command.exit_code, &output.output),
-        command: command.id,
-        terminal: link.stored.record.name.clone().unwrap_or_default(),
-        cmd: brief_command(&command.cmd, poll.max_chars),
-        owner: command.owner,
-        state: command.state,
-        exit_code: command.exit_code,
-        output: output.output,
-        omitted_lines: output.omitted_lines,
-        omitted_chars: output.omitted_chars,
-        redactions: output.redactions,
-        first_line: command.first_line,
-        next_offset: output.next_offset,
-        waiting_for_input: snapshot.waiting_for_input,
-        human_input: command.human_input,
-        subshell: command.subshell,
-        remote: command.remote,
-        screen: output.screen,
+fn none_runs(link: &Link, more: &str) -> Error {
+    let name = link.stored.record.name.as_deref().unwrap_or_default();
+    Error::new(ErrorCode::NotRunning, format!("no command is running in terminal {name:?}; {more}"))
+}
+
+fn conclude(ended: Pending<Ended>, max_chars: usize) -> Pending<CommandWaited> {
+    ended.map(move |Ended { reason, mut watcher, output }| {
+        let Watcher { link, snapshot, .. } = &mut watcher;
+        let (command, record) = (complete(link, snapshot)?, &link.stored.record);
+        let command = CommandInfo {
+            hint: hint::confinement(record, command.exit_code, &output.output),
+            command: command.id,
+            terminal: record.name.clone().unwrap_or_default(),
+            cmd: brief_command(&command.cmd, max_chars),
+            owner: command.owner,
+            state: command.state,
+            exit_code: command.exit_code,
+            output: output.output,
+            offset: output.offset,
+            omitted_lines: output.omitted_lines,
+            omitted_chars: output.omitted_chars,
+            redactions: output.redactions,
+            first_line: command.first_line,
+            next_offset: output.next_offset,
+            waiting_for_input: snapshot.waiting_for_input,
+            human_input: command.human_input,
+            subshell: command.subshell,
+            remote: command.remote,
+            screen: output.screen,
+        };
+        if command.state != CommandState::Running {
+            watcher.confirm();
+        }
+        Ok(CommandWaited { reason, command })
     })
+}
+
+fn keep_complete(watcher: &mut Watcher) -> Result<()> {
+    complete(&watcher.link, &mut watcher.snapshot).map(drop)
+}
+
+/// The link's command or, if it names none, the last, as the disk has it.
+fn stored_command(link: &Link) -> Result<Option<Command>> {
+    let found = link.stored.folder.command(link.command);
+    found.map_err(|error| Error::io("read the terminal's commands", error))
 }
 
 /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
@@ -257,21 +291,16 @@ fn complete(link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
     let is_forgotten = snapshot.command.is_none() && !snapshot.is_from_disk;
     let mut command = match snapshot.command.take() {
         Some(command) => command,
-        None => link
-            .stored
-            .folder
-            .command(link.command)
-            .map_err(|error| Error::io("read the terminal's commands", error))?
-            .ok_or_else(|| {
-                let id = link.command.map(|id| id.to_string()).unwrap_or_default();
-                Error::new(
-                    ErrorCode::NotFound,
-                    format!(
-                        "terminal {:?} has no command {id}; use the id that running it gave",
-                        link.stored.record.name.as_deref().unwrap_or_default()
-                    ),
-                )
-            })?,
+        None => stored_command(link)?.ok_or_else(|| {
+            let id = link.command.map(|id| id.to_string()).unwrap_or_default();
+            Error::new(
+                ErrorCode::NotFound,
+                format!(
+                    "terminal {:?} has no command {id}; use the id that running it gave",
+                    link.stored.record.name.as_deref().unwrap_or_default()
+                ),
+            )
+        })?,
     };
     if command.state == CommandState::Running && (is_forgotten || snapshot.status.state.has_ended())
     {

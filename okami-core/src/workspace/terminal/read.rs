@@ -24,7 +24,7 @@ use crate::{Error, Result, redact};
 #[serde(default)]
 #[must_use]
 pub struct View {
-    /// screen (the default), tail or buffer. Only buffer takes offset, limit, grep and column.
+    /// screen (the default), tail or buffer. Only buffer takes offset, limit, grep, context and column.
     #[serde(deserialize_with = "from_name")]
     view: ViewKind,
     /// For tail: how many lines; 50 by default.

@@ -1,0 +1,95 @@
+//! The grammar that processes and terminals share: waiting, typing and searching.
+
+use std::time::Duration;
+
+use clap::Args;
+use okami_core::{Input, Log, Since, Wait};
+
+use super::values::seconds;
+
+#[derive(Debug, Args)]
+pub(crate) struct Until {
+    /// Also stop at a line that matches this regular expression
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    pub pattern: Option<String>,
+    /// Also stop after this many seconds without output
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    quiet: Option<Duration>,
+}
+
+impl Until {
+    fn wait(&self) -> Wait {
+        let wait = self.pattern.iter().fold(Wait::new(), Wait::pattern);
+        self.quiet.into_iter().fold(wait, Wait::quiet)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Waiting {
+    /// Give up after this many seconds, or never with inf
+    #[arg(short, long, default_value = "60", value_name = "SECONDS", value_parser = seconds)]
+    timeout: Duration,
+    #[command(flatten)]
+    pub until: Until,
+    /// Search and print from this line on, or with "now" only what is to come
+    #[arg(long, value_name = "LINE")]
+    since: Option<Since>,
+}
+
+impl Waiting {
+    /// It goes on through prompts.
+    pub(crate) fn wait(&self) -> Wait {
+        let wait = self.until.wait().timeout(self.timeout).ends_on_input(false);
+        self.since.into_iter().fold(wait, Wait::since)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Typing {
+    /// Do not press Enter after the text
+    #[arg(long)]
+    no_submit: bool,
+    /// Then press this key, such as C-c, Up or Escape; may be repeated
+    #[arg(long)]
+    key: Vec<String>,
+    /// Then wait this long for the answer, and print it
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    wait: Option<Duration>,
+    #[command(flatten)]
+    pub until: Until,
+}
+
+impl Typing {
+    pub(crate) fn input(&self, text: Option<String>) -> Input {
+        let input = match text {
+            Some(text) if !self.no_submit => Input::line(text),
+            text => Input::text(text.unwrap_or_default()),
+        };
+        input.then_keys(&self.key)
+    }
+
+    /// `None` if the write is not to wait.
+    pub(crate) fn wait(&self) -> Option<Wait> {
+        let Until { pattern, quiet } = &self.until;
+        let wait = self.until.wait().timeout(self.wait.unwrap_or(Duration::from_secs(60)));
+        (self.wait.is_some() || pattern.is_some() || quiet.is_some())
+            .then(|| wait.max_chars(usize::MAX))
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Grep {
+    /// Search all output, and print the lines that match this regular expression
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    grep: Option<String>,
+    /// Print this many lines before and after each
+    #[arg(short = 'C', long, value_name = "LINES", requires = "grep")]
+    context: Option<usize>,
+}
+
+impl Grep {
+    /// `None` if there is nothing to search for.
+    pub(crate) fn log(&self) -> Option<Log> {
+        Some(Log::new().grep(self.grep.as_ref()?).context(self.context.unwrap_or(0)))
+    }
+}

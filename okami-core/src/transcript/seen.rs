@@ -1,0 +1,69 @@
+//! What the output held at one moment, to tell later what is new.
+
+use serde::{Deserialize, Serialize};
+
+use super::live::{Bookmark, Tail, fingerprint};
+use super::redraws::Redraws;
+
+/// The lines up to some place, and what a full-screen program showed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub at: Bookmark,
+    /// A fingerprint of each row, from the top.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<u32>,
+}
+
+fn rows(screen: &Option<String>, count: usize) -> Vec<u32> {
+    screen.iter().flat_map(|screen| screen.lines()).take(count).map(fingerprint).collect()
+}
+
+impl Seen {
+    /// All that there is.
+    pub(crate) fn all(tail: &Tail) -> Seen {
+        Seen::through_rows(tail, usize::MAX)
+    }
+
+    /// What there was at the last write.
+    pub(crate) fn at_write(tail: &Tail) -> Option<Seen> {
+        Some(Seen { at: tail.last_write.clone()?, rows: rows(&tail.screen_at_write, usize::MAX) })
+    }
+
+    /// The lines up to and with this one.
+    pub(super) fn through_line(tail: &Tail, number: u64) -> Seen {
+        Seen { at: tail.live.bookmark_after(number).at(tail.clock()), rows: Vec::new() }
+    }
+
+    /// All the lines, and the first `count` rows.
+    pub(super) fn through_rows(tail: &Tail, count: usize) -> Seen {
+        Seen { at: tail.live.bookmark().at(tail.clock()), rows: rows(&tail.screen, count) }
+    }
+
+    /// Whether it was taken after this write.
+    pub(crate) fn follows(&self, write: &Seen) -> bool {
+        self.at.clock >= write.at.clock
+    }
+
+    /// Whether it has all that an `earlier` one has.
+    pub(crate) fn covers(&self, earlier: &Seen) -> bool {
+        self.at.reaches(&earlier.at) && self.rows.len() >= earlier.rows.len()
+    }
+
+    /// The part of line `number` that is new.
+    pub(crate) fn new_in<'a>(
+        &self,
+        number: u64,
+        text: &'a str,
+        redraws: &Redraws,
+    ) -> Option<&'a str> {
+        self.at.after(number, text, redraws.line_since(number, self.at.clock))
+    }
+
+    /// Whether `row`, at this index of a full screen, is new. One that has only moved is not.
+    pub(super) fn lacks_row(&self, index: usize, row: &str, redraws: &Redraws) -> bool {
+        let hash = fingerprint(row);
+        let has_returned =
+            self.rows.get(index) == Some(&hash) && redraws.row_since(index as u64, self.at.clock);
+        has_returned || !self.rows.contains(&hash)
+    }
+}
