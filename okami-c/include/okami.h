@@ -55,6 +55,9 @@ typedef struct okami_session okami_session;
 // A named, long-lived shell that a person and agents share.
 typedef struct okami_terminal okami_terminal;
 
+// One model's conversation with the tools. It remembers what that model has been shown.
+typedef struct okami_toolbox okami_toolbox;
+
 // The person's side of a terminal: output to draw, and a way to send their keys.
 typedef struct okami_viewer okami_viewer;
 
@@ -491,8 +494,37 @@ okami_error *okami_call(const okami_workspace *workspace,
                         okami_result **out);
 
 // An array of every tool's definition, for a model. `format` is "mcp", "openai",
-// "openai-responses" or "anthropic".
+// "openai-strict", "openai-responses", "anthropic" or "gemini".
 okami_error *okami_tools(const char *format, okami_result **out);
+
+// Begins one, as this handle's actor. `tools` is optional: "shell", "processes", "terminals" or
+// "all".
+okami_error *okami_workspace_toolbox(const okami_workspace *workspace,
+                                     const char *tools,
+                                     okami_toolbox **out);
+
+// As `okami_call`, but it gives the short text for the model. `call_id` is optional; no other call
+// of this toolbox may have it.
+okami_error *okami_toolbox_call(const okami_toolbox *toolbox,
+                                const char *name,
+                                const char *arguments,
+                                const char *call_id,
+                                const okami_cancel *cancel,
+                                okami_bytes **out);
+
+// Says that the model did not get that call's text, so that later results show it again.
+okami_error *okami_toolbox_retract(const okami_toolbox *toolbox, const char *call_id);
+
+// As `okami_tools`, for its own tools.
+okami_error *okami_toolbox_definitions(const okami_toolbox *toolbox,
+                                       const char *format,
+                                       okami_result **out);
+
+// A few sentences for the model's instructions, on its tools and their results.
+okami_error *okami_toolbox_guide(const okami_toolbox *toolbox, okami_bytes **out);
+
+// Frees it. What the model has started goes on.
+void okami_toolbox_free(okami_toolbox *toolbox);
 
 // Attaches a viewer of this size to a terminal. Options: `read_only`, which an agent must set.
 okami_error *okami_terminal_attach(const okami_terminal *terminal,

@@ -35,7 +35,7 @@
 //! | decide what may run, and where | [`SandboxPolicy`], [`Workspace::with_policy`] |
 //! | let the person overrule that | [`Workspace::approvals`], [`Workspace::trust_settings`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
-//! | give a model the same as JSON tools | [`Tool`], [`Workspace::call`] |
+//! | give a model the same as tools | [`Toolbox`], or [`Workspace::call`] for whole objects |
 //! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
 //! | run many calls at once, with no thread for each | [`Calls`] |
 //! | end a wait from another thread | [`Cancel`], [`interruptible`] |
@@ -90,7 +90,9 @@ pub use okami_screen::{
     BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
     Style, Underline,
 };
-pub use operations::tools::{Tool, ToolFormat};
+pub use operations::tool_format::ToolFormat;
+pub use operations::toolbox::Toolbox;
+pub use operations::tools::{Tool, ToolSet};
 pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;

@@ -23,8 +23,17 @@ STANDARD = {
     "pathlib": ["Path"],
     "signal": ["Signals"],
     "typing": ["Any", "Literal", "overload"],
+    "uuid": ["uuid4"],
 }
-ARGUMENTS = ["Command", "StrPath", "as_bytes", "command_id", "fields_of", "signal_name"]
+ARGUMENTS = [
+    "Command",
+    "StrPath",
+    "ToolFormat",
+    "as_bytes",
+    "command_id",
+    "fields_of",
+    "signal_name",
+]
 
 AIO_DOCS = """Okami for asyncio: the same classes, with methods to await.
 

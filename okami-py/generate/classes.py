@@ -19,6 +19,9 @@ DOCS = {
     "terminal": """A named shell, from `Workspace.terminal`. It follows its name across restarts.
 
         Dropping it leaves the shell be. The end of a `with` block closes it.""",
+    "toolbox": """One model's conversation with the tools, from `Workspace.toolbox`.
+
+        A result is the status, an empty line, and the output that this toolbox has not yet given.""",
     "workspace": """A folder whose processes are supervised, as the human or an agent sees it.
 
         Any thread can use it. The end of a `with` block calls `end_ephemeral`.""",
@@ -51,6 +54,20 @@ async def read(self, timeout: float | None = None) -> bytes | None:
 
 def __aiter__(self) -> Stream[bytes]:
     return Stream(self.sync.__iter__())
+'''
+AWAITED_TOOLBOX = '''\
+async def call(
+    self, name: str, arguments: Mapping[str, Any] | None = None, *, call_id: str | None = None
+) -> str:
+    """As `okami.Toolbox.call`. What a cancelled call would have shown comes in a later one."""
+    call_id = call_id or uuid4().hex
+    asked: dict[str, object] = {"name": name, "arguments": arguments, "call_id": call_id}
+    try:
+        text: str = await call(self.sync._handle, "call", asked)
+    except BaseException:
+        self.retract(call_id)
+        raise
+    return text
 '''
 AWAITED_WORKSPACE = '''\
 def __init__(
@@ -103,18 +120,23 @@ def blocking(operations: list[Json], types: Types) -> str:
 def awaited(operations: list[Json], types: Types) -> str:
     """The classes of `okami.aio`."""
     sources = []
-    for kind, end in AT_EXIT.items():
+    kinds = [kind for kind in DOCS if kind != "screen"]
+    for kind in kinds:
         name, methods = kind.title(), _methods(kind, operations, types)
         members = [f'"""An `okami.{name}` to await. `aio.{name}(blocking)` wraps one."""\n']
         members += [AWAITED_WORKSPACE] * (kind == "workspace")
         if kind == "viewer":
             del methods["read"]
             members.append(AWAITED_VIEWER)
+        if kind == "toolbox":
+            del methods["call"]
+            members.append(AWAITED_TOOLBOX)
         members += [method.awaited() for method in methods.values()]
-        # That one does not wait, and so no cancellation can skip it.
-        ending = f"self.sync.{end}()" if kind == "workspace" else f"await self.{end}()"
-        members.append(f"async def __aenter__(self) -> {name}:\n    return self\n")
-        members.append(f"async def __aexit__(self, *_: object) -> None:\n    {ending}\n")
+        if end := AT_EXIT.get(kind):
+            # That one does not wait, and so no cancellation can skip it.
+            ending = f"self.sync.{end}()" if kind == "workspace" else f"await self.{end}()"
+            members.append(f"async def __aenter__(self) -> {name}:\n    return self\n")
+            members.append(f"async def __aexit__(self, *_: object) -> None:\n    {ending}\n")
         sources.append(f"class {name}(Face[_handles.{name}]):\n" + indent("\n".join(members)))
-    names = ", ".join(f'"{name}"' for name in sorted([*map(str.title, AT_EXIT), "Stream"]))
+    names = ", ".join(f'"{name}"' for name in sorted([*map(str.title, kinds), "Stream"]))
     return "\n\n".join([f"__all__ = [{names}]\n", *sources])

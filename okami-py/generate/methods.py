@@ -22,6 +22,7 @@ POSITIONAL = {
     "screen": ["cols", "rows"],
     "signal": ["signal"],
     "tail": ["lines"],
+    "toolbox": ["tools"],
     "wait": ["command", "timeout"],
     "wait_events": ["cursor"],
     "wait_for": ["timeout"],
@@ -124,14 +125,14 @@ class Method:
         return self.overloads(head) + self._decorator() + function
 
     def awaited(self) -> str:
-        """What makes only a workspace or a stream is not awaited."""
+        """What makes only a workspace, a toolbox or a stream is not awaited."""
         on, made = self.operation["on"], self.operation["result"]
         has_face = "handle" in made or "stream" in made
         face = f"{self.returns.partition('[')[0]}({{}})" if has_face else "{}"
         head = f"def {self.name}"
         if self._decorator():
             body = f"return self.sync.{self.name}\n"
-        elif "stream" in made or made.get("handle") == "workspace":
+        elif "stream" in made or made.get("handle") in ("workspace", "toolbox") or on == "toolbox":
             blocking = f"self.sync.{self.name}({', '.join(self.passed)})"
             body = f"return {face.format(blocking)}\n"
         else:

@@ -16,8 +16,9 @@ BY_TYPE = {
 BY_NAME = {
     "cmd": "Command",
     "command": "str | CommandInfo",
-    "format": literal(["mcp", "openai", "openai-responses", "anthropic"]),
+    "format": "ToolFormat",
     "signal": "str | Signals",
+    "tools": literal(["shell", "processes", "terminals", "all"]),
     **dict.fromkeys(["cwd", "folder", "keeper", "path", "shell"], "StrPath"),
 }
 CONVERTERS = {"command": "command_id", "keeper": "choose_keeper", "signal": "signal_name"}

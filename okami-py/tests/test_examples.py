@@ -4,7 +4,7 @@ import pytest
 
 from support import REPOSITORY, python
 
-MANUAL = (REPOSITORY / "docs/python.md").read_text()
+MANUAL = "".join((REPOSITORY / "docs" / page).read_text() for page in ["python.md", "toolbox.md"])
 BLOCKS = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
 EXAMPLES = REPOSITORY / "examples/python"
 

@@ -32,6 +32,27 @@ static void tools_are_described_and_called(void) {
     FAILS("not_found", okami_call(agent, "make_tea", NULL, NULL, NULL));
 }
 
+static void toolbox_shows_output_once_unless_it_is_retracted(void) {
+    okami_toolbox *toolbox;
+    okami_process *job = start("echo hi", "{\"name\": \"job\"}");
+    const char *wait = "{\"id\": \"job\", \"timeout\": 120}";
+    FAILS("invalid_argument", okami_workspace_toolbox(agent, "kitchen", &toolbox));
+    OK(okami_workspace_toolbox(agent, "shell", &toolbox));
+    RESULT(okami_toolbox_definitions(toolbox, "gemini", &result), okami_result_count(result, "") == 4);
+    okami_bytes *guide;
+    OK(okami_toolbox_guide(toolbox, &guide));
+    CHECK(strstr(okami_bytes_data(guide), "run_shell"));
+    okami_bytes_free(guide);
+
+    BYTES(okami_toolbox_call(toolbox, "process_wait", wait, "first", NULL, &bytes), "exit 0\n\nhi");
+    OK(okami_toolbox_retract(toolbox, "first"));
+    BYTES(okami_toolbox_call(toolbox, "process_wait", wait, NULL, NULL, &bytes), "exit 0\n\nhi");
+    BYTES(okami_toolbox_call(toolbox, "process_wait", wait, NULL, NULL, &bytes), "exit 0");
+    FAILS("not_found", okami_toolbox_call(toolbox, "terminal_list", NULL, NULL, NULL, &guide));
+    okami_toolbox_free(toolbox);
+    stop(job);
+}
+
 static void pinned_policy_refuses_with_its_rule(void) {
     okami_workspace *pinned;
     okami_process *process;
@@ -97,6 +118,7 @@ void test_workspaces(void) {
     RUN(handle_says_who_it_is);
     RUN(named_keeper_beats_the_installed_one);
     RUN(tools_are_described_and_called);
+    RUN(toolbox_shows_output_once_unless_it_is_retracted);
     RUN(pinned_policy_refuses_with_its_rule);
     RUN(person_decides_on_an_escalation);
     RUN(looser_settings_hold_once_trusted);

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use okami_core::{SandboxMode, ToolFormat};
+use okami_core::{SandboxMode, ToolFormat, ToolSet};
 
 pub(crate) use graph::{GraphCommand, GraphFormat, NewNode};
 pub(crate) use process::{ProcessCommand, Ps, Start, Write};
@@ -180,19 +180,26 @@ It acts as the agent \"agent\" unless --as names another.
 
 Examples:
   okami mcp
+  okami mcp --tools shell
   okami mcp --as builder -w ~/project --sandbox normal")]
-    Mcp {
-        /// End each wait after this long, since many clients give up on a call at 60 s
-        #[arg(long, value_name = "SECONDS", default_value = "50", value_parser = values::seconds)]
-        max_wait: std::time::Duration,
-    },
+    Mcp(Mcp),
     /// Print the tools' definitions, as a JSON list for a model
-    #[command(after_help = "Examples:\n  okami tools\n  okami tools --format anthropic")]
+    #[command(
+        after_help = "Examples:\n  okami tools\n  okami tools --format anthropic --tools shell"
+    )]
     Tools {
-        /// mcp, openai, openai-responses or anthropic
+        /// mcp, openai, openai-strict, openai-responses, anthropic or gemini
         #[arg(long, default_value = "mcp")]
         format: ToolFormat,
+        /// shell, processes, terminals or all
+        #[arg(long, value_name = "SET", default_value = "all")]
+        tools: ToolSet,
     },
+    /// Print a skill file that teaches an agent the tools
+    #[command(
+        after_help = "Examples:\n  okami skill\n  mkdir -p .agents/skills/okami && okami skill > .agents/skills/okami/SKILL.md"
+    )]
+    Skill,
     /// Print every operation as JSON, to generate a binding from
     #[command(hide = true)]
     Operations,
@@ -288,6 +295,19 @@ pub(crate) struct Render {
 pub(crate) enum View {
     Screen,
     Buffer,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Mcp {
+    /// shell, processes, terminals or all
+    #[arg(long, value_name = "SET", default_value = "all")]
+    pub tools: ToolSet,
+    /// Give each result as a whole JSON object, for a program
+    #[arg(long)]
+    pub full: bool,
+    /// End each wait after this long, since many clients give up on a call at 60 s
+    #[arg(long, value_name = "SECONDS", default_value = "50", value_parser = values::seconds)]
+    pub max_wait: std::time::Duration,
 }
 
 fn call_help() -> String {

@@ -3,7 +3,7 @@
 use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
-use okami_core::Tool;
+use okami_core::{Tool, ToolFormat, ToolSet};
 
 use crate::args::Cli;
 use crate::describe::SIGNALS;
@@ -24,7 +24,8 @@ fn with_offers(command: Command) -> Command {
         let offers = match (name.as_str(), argument.get_id().as_str()) {
             (_, "sandbox") => vec!["read-only", "normal", "yolo"],
             ("call", "tool") => Tool::all().iter().map(Tool::name).collect(),
-            ("tools", "format") => vec!["mcp", "openai", "openai-responses", "anthropic"],
+            ("tools", "format") => ToolFormat::names().collect(),
+            (_, "tools") => ToolSet::names().collect(),
             ("signal", "signal") => SIGNALS.map(|(name, _)| name).to_vec(),
             _ => return argument,
         };

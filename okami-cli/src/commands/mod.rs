@@ -18,12 +18,14 @@ mod terminal;
 mod top;
 mod wait;
 
-use okami_core::{Clean, Tool};
+use okami_core::Clean;
 use serde_json::json;
 
 use crate::args::{Cli, Command, Global, ProcessCommand, ScheduleCommand, TerminalCommand};
 use crate::failure::{Failure, Result};
 use crate::{open, output};
+
+const SKILL: &str = include_str!("../../skill/SKILL.md");
 
 /// Returns the exit status.
 pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
@@ -77,15 +79,14 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Call { tool, arguments } => {
             done(call::run(&open::as_agent(workspace()?)?, &tool, arguments))
         }
-        Command::Mcp { max_wait } => {
+        Command::Mcp(options) => {
             let host = open::as_host(global)?;
             let agent = open::as_agent(open::as_named(host.clone(), global)?)?;
-            done(mcp::run(agent, host, max_wait))
+            done(mcp::run(agent, host, options))
         }
-        Command::Tools { format } => {
-            let all: Vec<_> = Tool::all().iter().map(|tool| tool.definition(format)).collect();
-            done(output::print_json(&all))
-        }
+        Command::Tools { format, tools } => done(output::print_json(&tools.definitions(format))),
+        Command::Skill if json => done(output::print_json(&json!({"skill": SKILL}))),
+        Command::Skill => done(output::print(SKILL)),
         Command::Operations => done(output::print_json(&okami_core::operations::describe())),
         Command::Policy { command } => policy::run(&workspace()?, command, json),
         Command::Approvals => done(approvals::list(&workspace()?, json)),

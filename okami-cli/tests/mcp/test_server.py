@@ -1,5 +1,6 @@
 """`okami mcp` and `okami tools`, against the protocol's own client and each API's own types."""
 
+import copy
 import json
 import os
 import re
@@ -13,8 +14,11 @@ from pathlib import Path
 import anyio
 import pytest
 from anthropic.types import ToolParam
+from google.genai import types as gemini
 from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, StdioServerParameters, types
+from openai.lib._parsing import validate_input_tools
+from openai.lib._pydantic import _ensure_strict_json_schema
 from openai.types.chat import ChatCompletionFunctionToolParam
 from openai.types.responses import FunctionToolParam
 from pydantic import TypeAdapter
@@ -51,7 +55,8 @@ def revision(request):
 
 @pytest.fixture
 def connect(folder, revision):
-    def connect(*flags, **options):
+    def connect(*flags, full=True, **options):
+        flags = ("--full", *flags) if full else flags
         script = 'echo $$ >server.pid; exec "$0" mcp "$@"'
         home = {"HOME": str(folder)}
         server = StdioServerParameters(
@@ -291,7 +296,7 @@ def test_an_unreadable_request_is_answered_and_the_end_of_input_ends_a_wait(fold
     lines.insert(1, '{"jsonrpc": "2.0", "method": "notifications/initialized"}\r\njunk')
     sent = ("\ufeff" + "\n".join(lines) + "\n").encode()
     ended = subprocess.run(
-        [OKAMI, "mcp"],
+        [OKAMI, "mcp", "--full"],
         cwd=folder,
         input=sent,
         capture_output=True,
@@ -376,7 +381,7 @@ def test_a_request_that_is_too_large_or_cut_short_gets_an_error(folder):
                 assert "result" in ask(json.dumps({**first, "params": hello}))
         longest = "echo ok #".ljust(1 << 20, "\x01")
         answer = ask(request(10, cmd=longest))
-        assert answer["result"]["structuredContent"]["output"] == "ok"
+        assert answer["result"]["content"][0]["text"] == "exit 0\n\nok"
 
 
 @pytest.mark.parametrize(
@@ -422,3 +427,135 @@ async def test_a_client_that_cannot_ask_waits_for_the_event(connect, folder):
         assert (await call(client, "run_shell", cmd="echo hi", escalate=True))[
             "output"
         ] == "hi"
+
+
+async def say(client, tool, **arguments):
+    """The text for a model, which has no second copy."""
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error and result.structured_content is None
+    [block] = result.content
+    return block.text
+
+
+async def test_a_model_gets_short_text_once_and_refusals_as_errors(connect, folder):
+    async with connect(full=False) as client:
+        assert "empty line" in client.instructions
+        assert await say(client, "run_shell", cmd="echo hi") == "exit 0\n\nhi"
+        cmd = f"echo one; {GATE}; echo two"
+        await say(client, "process_start", cmd=cmd, name="job")
+        waited = await say(client, "process_wait", id="job", pattern="one")
+        assert waited == "running, matched\n\none"
+        (folder / "go").touch()
+        assert await say(client, "process_wait", id="job") == "exit 0\n\ntwo"
+        denied = await call(client, "run_shell", cmd="cat .env")
+        assert denied["error"]["code"] == "policy_denied"
+
+
+async def test_a_set_of_tools_is_all_that_is_served(connect, folder):
+    async with connect("--tools", "shell", full=False) as client:
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert "terminal" not in client.instructions
+        with pytest.raises(MCPError, match="there is no tool"):
+            await client.call_tool("terminal_list", {})
+    assert names == ["process_wait", "process_log", "process_kill", "run_shell"]
+    assert names == [one["name"] for one in okami(folder, "tools", "--tools", "shell")]
+
+
+@pytest.mark.filterwarnings("ignore:resources/subscribe")
+async def test_an_exit_is_pushed_and_added_to_the_next_result(
+    connect, folder, revision
+):
+    logged, updated = [], []
+
+    async def log(message):
+        logged.append(message.data)
+
+    async def hear(message):
+        if isinstance(message, types.ResourceUpdatedNotification):
+            updated.append(str(message.params.uri))
+
+    options = {"logging_callback": log, "message_handler": hear}
+    async with connect(full=False, **options) as client:
+        [events] = (await client.list_resources()).resources
+        uri = str(events.uri)
+        await say(client, "process_start", cmd=f"{GATE}; exit 7", name="job")
+        if revision[0] == "legacy":
+            await client.subscribe_resource(uri)
+            (folder / "go").touch()
+            await until(lambda: logged and updated)
+            assert (logged, updated) == (["job: exit 7"], [uri])
+        else:
+            async with client.listen(resource_subscriptions=[uri]) as subscription:
+                (folder / "go").touch()
+                with anyio.fail_after(60):
+                    assert (await anext(aiter(subscription))).uri == uri
+            assert logged == []
+        assert (await client.read_resource(uri)).contents[0].text == "job: exit 7"
+        told = await say(client, "run_shell", cmd="true")
+        assert told == "exit 0\nmeanwhile: job: exit 7"
+        assert await say(client, "run_shell", cmd="true") == "exit 0"
+
+
+def test_an_answer_that_crosses_its_cancellation_is_shown_again(folder):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    okami(folder, "process", "start", "--name", "job", "--", "echo hi")
+    with subprocess.Popen(
+        [OKAMI, "mcp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+
+        def send(method, params, **more):
+            message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+            server.stdin.write(json.dumps(message).encode() + b"\n")
+            server.stdin.flush()
+            if more:
+                assert select.select([server.stdout], [], [], 60)[0]
+                return json.loads(server.stdout.readline())["result"]
+
+        def wait(number):
+            params = {"name": "process_wait", "arguments": {"id": "job"}}
+            return send("tools/call", params, id=number)["content"][0]["text"]
+
+        send("initialize", hello, id=0)
+        send("notifications/initialized", {})
+        assert wait(1) == "exit 0\n\nhi"
+        send("notifications/cancelled", {"requestId": 1})
+        assert [wait(2), wait(3)] == ["exit 0\n\nhi", "exit 0"]
+
+
+def test_strict_definitions_keep_openais_rules(folder):
+    tools = okami(folder, "tools", "--format", "openai-strict")
+    assert len(tools) == 19
+    validate_input_tools(tools)
+    for tool in tools:
+        TypeAdapter(ChatCompletionFunctionToolParam).validate_python(tool)
+        schema = tool["function"]["parameters"]
+        Draft202012Validator.check_schema(schema)
+        assert schema["additionalProperties"] is False
+        assert sorted(schema["required"]) == sorted(schema["properties"])
+        assert all("object" not in one["type"] for one in schema["properties"].values())
+        strict = copy.deepcopy(schema)
+        strict = _ensure_strict_json_schema(strict, path=(), root=strict)
+        assert strict == schema
+
+    [schema] = [
+        tool["function"]["parameters"]
+        for tool in tools
+        if tool["function"]["name"] == "run_shell"
+    ]
+    arguments = dict.fromkeys(schema["required"]) | {"cmd": "echo $A", "env": ["A=b"]}
+    Draft202012Validator(schema).validate(arguments)
+    assert okami(folder, "call", "run_shell", json.dumps(arguments))["output"] == "b"
+
+
+@pytest.mark.filterwarnings("error")
+def test_gemini_definitions_keep_to_its_subset(folder):
+    def check(schema):
+        assert set(schema) <= {"type", "description", "properties", "required", "items"}
+        assert schema["type"] != "object" or schema["properties"]
+        assert schema["type"] != "array" or check(schema["items"])
+        return all(map(check, schema.get("properties", {}).values()))
+
+    tools = okami(folder, "tools", "--format", "gemini")
+    assert len(gemini.Tool(function_declarations=tools).function_declarations) == 19
+    assert all(check(tool["parameters"]) for tool in tools if "parameters" in tool)

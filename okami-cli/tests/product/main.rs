@@ -17,6 +17,7 @@ mod steps;
 mod store;
 mod support;
 mod terminals;
+mod toolbox;
 mod tools;
 mod top;
 mod usage;

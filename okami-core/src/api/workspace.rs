@@ -10,7 +10,8 @@ use super::process::Process;
 use super::terminal::Terminal;
 use crate::graph::{Connection, Graph};
 use crate::model::{Actor, Approval, Decision, EventCursor};
-use crate::operations::tools;
+use crate::operations::toolbox::Toolbox;
+use crate::operations::tools::{self, ToolSet};
 use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
 use crate::redact::Redactor;
@@ -485,6 +486,11 @@ impl Workspace {
             |json: String| serde_json::from_str(&json).map_err(|e| Error::io("read the result", e));
         interrupt::within(limit, || tools::begin(Arc::clone(&self.context), tool, arguments))
             .map(parse)
+    }
+
+    /// Begins a model's conversation with these tools, as this workspace's actor.
+    pub fn toolbox(&self, tools: ToolSet) -> Toolbox {
+        Toolbox::new(Arc::clone(&self.context), tools)
     }
 
     /// Checks the kernel, the keeper, the settings, the store, the shells and the backends.

@@ -17,6 +17,7 @@ pub struct Arguments<'a> {
 }
 
 /// Arguments that have their parameters' types.
+#[derive(Clone)]
 pub(super) struct Checked(Map<String, Value>);
 
 impl<'a> Arguments<'a> {
@@ -105,6 +106,17 @@ impl Checked {
         }
     }
 
+    /// One that was given and is a `T`. It stays among them.
+    pub(super) fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        T::deserialize(self.0.get(name)?).ok()
+    }
+
+    /// `value` is as serde writes the parameter's type.
+    pub(super) fn with(mut self, name: &str, value: Value) -> Checked {
+        self.0.insert(name.to_owned(), value);
+        self
+    }
+
     /// Those that are fields of `T`.
     pub(super) fn fields<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.0).map_err(invalid)
@@ -167,6 +179,11 @@ fn convert(to: &Type, value: &Value, lenient: bool) -> Option<Value> {
             let given = entries.iter().filter(|(_, value)| !(lenient && value.is_null()));
             given.map(|(name, value)| Some((name.clone(), text(value)?))).collect()
         }
+        // The form for an API that takes no object with free keys.
+        (Type::Map, Value::Array(items)) if lenient => {
+            let entries = items.iter().map(|item| item.as_str()?.split_once('='));
+            entries.map(|entry| entry.map(|(name, value)| (name, Value::from(value)))).collect()
+        }
         _ => None,
     }
 }
@@ -178,7 +195,7 @@ fn expectation(needed: &Type) -> String {
         Type::Integer { minimum: None, .. } => "a whole number".into(),
         Type::Integer { minimum: Some(least), .. } => format!("a whole number, {least} or more"),
         Type::List => "a list of strings".into(),
-        Type::Map => "an object of strings".into(),
+        Type::Map => "an object of strings, or for a tool a list of NAME=value".into(),
         Type::Text { .. } | Type::Any => "a string".into(),
     }
 }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::handle::{Handle, Library, New, Reply};
+use super::handle::{Handle, Library, New, Object, Reply};
 use super::operation::{Operation, operations};
-use super::tools::{self, Tool};
+use super::toolbox::Toolbox;
+use super::tools::{self, ToolSet};
 use super::{graph, process, screen, session, stream, terminal, workspace};
 use crate::hosted::Session;
 use crate::job::DEFAULT_SIZE;
@@ -20,7 +22,7 @@ use crate::{Error, ErrorCode, Result, Screen};
 
 /// Every operation.
 pub fn all() -> impl Iterator<Item = &'static Operation> {
-    let on_workspaces = [workspace::OPERATIONS, graph::OPERATIONS, TOOL_CALLS];
+    let on_workspaces = [workspace::OPERATIONS, graph::OPERATIONS, TOOL_CALLS, TOOLBOX];
     let on_jobs = [terminal::OPERATIONS, process::OPERATIONS, stream::OPERATIONS];
     let in_the_host = [screen::OPERATIONS, session::VIEWER, session::SESSION, LIBRARY];
     on_jobs.into_iter().chain(in_the_host).chain(on_workspaces).flatten()
@@ -61,6 +63,49 @@ operations! {
     Runs fn call(tool: String, arguments: Value) -> Reply {
         tools::begin(context, &tool, arguments).map(|result| Ok(Reply::Json(result)))
     }
+
+    /// Begin a model's conversation with the tools.
+    Reads fn toolbox(
+        /// "shell", "processes", "terminals" or "all".
+        tools: String = "all".to_owned(),
+    ) -> New<Toolbox> {
+        Ok(New(Toolbox::new(context, tools.parse()?)))
+    }
+}
+
+impl Object for Toolbox {
+    const KIND: &str = "toolbox";
+}
+
+operations! {
+    TOOLBOX on toolbox: Toolbox;
+
+    /// Run a tool with the arguments that the model gave, and get the text for the model.
+    Runs fn call(
+        name: String,
+        arguments: Value,
+        /// An id that no other call of this toolbox has, for retract.
+        call_id: Option<String>,
+    ) -> String {
+        toolbox.begin_call(&name, arguments, Duration::MAX, call_id)
+    }
+
+    /// Say that the model did not get a call's text, so that later results show it again.
+    Computes fn retract(call_id: String) -> () {
+        toolbox.retract(&call_id);
+        Ok(())
+    }
+
+    /// Get the definition of each of its tools, in the form that a model's API takes.
+    Computes fn definitions(
+        /// "mcp", "openai", "openai-strict", "openai-responses", "anthropic" or "gemini".
+        format: String,
+    ) -> Vec<Value> {
+        Ok(toolbox.definitions(format.parse()?))
+    }
+
+    /// Get a few sentences for the model's instructions, on its tools and their results.
+    Computes fn guide() -> String { Ok(toolbox.guide()) }
 }
 
 operations! {
@@ -112,10 +157,9 @@ operations! {
 
     /// Get the definition of each tool, in the form that a model's API takes.
     Computes fn tools(
-        /// "mcp", "openai", "openai-responses" or "anthropic".
+        /// "mcp", "openai", "openai-strict", "openai-responses", "anthropic" or "gemini".
         format: String,
     ) -> Vec<Value> {
-        let format = format.parse()?;
-        Ok(Tool::all().iter().map(|tool| tool.definition(format)).collect())
+        Ok(ToolSet::All.definitions(format.parse()?))
     }
 }

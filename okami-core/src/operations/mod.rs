@@ -28,7 +28,10 @@ mod screen;
 mod session;
 mod stream;
 mod terminal;
+pub(crate) mod tool_format;
+pub(crate) mod toolbox;
 pub(crate) mod tools;
+mod wording;
 mod workspace;
 
 pub use crate::panic::catching;

@@ -3,44 +3,45 @@
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Checked};
 use super::handle::{Handle, Reply};
 use super::operation::{Effect, Operation};
-use super::parameter::{Parameter, Type};
+use super::parameter::Parameter;
 use super::process::ProcessRef;
-use super::{graph, process, terminal, workspace};
+use super::tool_format::ToolFormat;
+use super::{graph, process, terminal, wording, workspace};
 use crate::pending::Pending;
 use crate::workspace::context::Context;
 use crate::workspace::{lookup, terminal::find};
 use crate::{Error, ErrorCode, Result};
 
-/// Each tool's name, its operation, what only a model is told, and the parameters that it lacks.
+/// Each tool's name, its operation, what a model is told, and the parameters that it lacks.
 #[rustfmt::skip]
 const TABLE: &[(&str, &str, &str, &[&str])] = &[
-    ("process_start", "workspace.start", "Use process_wait to learn how it ends or when it is ready.", &[]),
-    ("process_write", "process.write", "Pass wait to get its answer.", &[]),
-    ("process_poll", "process.poll", "", &[]),
-    ("process_wait", "process.wait", "", &["ends_on_input"]),
-    ("process_log", "process.log", "", &[]),
-    ("process_list", "workspace.list", "", &[]),
-    ("process_signal", "process.signal", "To be sure that it ends, use process_kill.", &[]),
-    ("process_kill", "process.kill", "", &[]),
-    ("run_shell", "workspace.run", "Then use its id with process_wait or process_kill. It gets no input.", &[
+    ("process_start", "workspace.start", "Start a server, long build or REPL in the background.", &[]),
+    ("process_write", "process.write", "Type data, Enter and keys at an interactive process.", &[]),
+    ("process_poll", "process.poll", "Get a process's state and latest output now.", &[]),
+    ("process_wait", "process.wait", "Wait for a process to exit, print pattern or ask for input.", &["ends_on_input"]),
+    ("process_log", "process.log", "Page or search a process's whole output.", &[]),
+    ("process_list", "workspace.list", "List processes, running ones first.", &[]),
+    ("process_signal", "process.signal", "Send a signal to your process.", &[]),
+    ("process_kill", "process.kill", "End your process and all its descendants.", &[]),
+    ("run_shell", "workspace.run", "Run a bash command. Past timeout it goes on: use process_wait or process_kill.", &[
         "notify", "watch", "interactive", "name", "ephemeral", "max_runtime", "cols", "rows",
         "pattern", "quiet", "ends_on_input",
     ]),
-    ("events_wait", "workspace.wait_events", "", &[]),
-    ("terminal_open", "workspace.open_terminal", "", &["env", "unisolated"]),
-    ("terminal_list", "workspace.terminals", "", &[]),
-    ("terminal_read", "terminal.read", "", &[]),
-    ("terminal_run", "terminal.run", "", &["pattern", "ends_on_input"]),
-    ("terminal_wait", "terminal.wait", "", &["ends_on_input"]),
-    ("terminal_cancel", "terminal.cancel", "", &[]),
-    ("terminal_write", "terminal.write", "To run a command, use terminal_run.", &[]),
-    ("terminal_close", "terminal.close", "", &[]),
-    ("graph_read", "workspace.read_graph", "", &[]),
+    ("events_wait", "workspace.wait_events", "Wait for an exit, a watch's match or an approval.", &[]),
+    ("terminal_open", "workspace.open_terminal", "Open a lasting shell that the person shares.", &["env", "unisolated"]),
+    ("terminal_list", "workspace.terminals", "List the terminals that you reach.", &[]),
+    ("terminal_read", "terminal.read", "Read a terminal's screen or tail, or page and grep its buffer.", &[]),
+    ("terminal_run", "terminal.run", "Run a command in a terminal. Past timeout it goes on.", &["pattern", "ends_on_input"]),
+    ("terminal_wait", "terminal.wait", "Wait for a command to end, print pattern or ask for input.", &["ends_on_input"]),
+    ("terminal_cancel", "terminal.cancel", "Interrupt your command. The shell lives on.", &[]),
+    ("terminal_write", "terminal.write", "Type data, Enter and keys at your running command.", &[]),
+    ("terminal_close", "terminal.close", "Close a terminal that you opened.", &[]),
+    ("graph_read", "workspace.read_graph", "See the terminals, files and schedules connected to you.", &[]),
 ];
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| TABLE.iter().filter_map(Tool::new).collect());
@@ -51,36 +52,98 @@ pub struct Tool {
     name: &'static str,
     operation: &'static Operation,
     parameters: Vec<Parameter>,
-    description: String,
+    description: &'static str,
     schema: Value,
 }
 
-/// A form of tool definition. It parses from its name in any letter case.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// The tools that a model gets. Each set can wait for, read and end all that it starts.
+///
+/// It parses from its name in any letter case.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum ToolFormat {
-    /// An entry of `tools/list` in the Model Context Protocol.
-    Mcp,
-    /// An entry of `tools` in OpenAI's Chat Completions API.
-    OpenAi,
-    /// An entry of `tools` in OpenAI's Responses API.
-    OpenAiResponses,
-    /// An entry of `tools` in Anthropic's Messages API.
-    Anthropic,
+pub enum ToolSet {
+    /// `run_shell`, with `process_wait`, `process_log` and `process_kill`.
+    Shell,
+    /// `run_shell`, `events_wait` and each `process_` tool.
+    Processes,
+    /// `events_wait`, `graph_read` and each `terminal_` tool.
+    Terminals,
+    /// Every tool.
+    #[default]
+    All,
+}
+
+const SETS: [(&str, ToolSet); 4] = [
+    ("shell", ToolSet::Shell),
+    ("processes", ToolSet::Processes),
+    ("terminals", ToolSet::Terminals),
+    ("all", ToolSet::All),
+];
+
+impl ToolSet {
+    /// The name of each.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        SETS.into_iter().map(|(name, _)| name)
+    }
+
+    /// Its tools.
+    pub fn tools(self) -> impl Iterator<Item = &'static Tool> {
+        TOOLS.iter().filter(move |tool| self.has(tool.name))
+    }
+
+    /// Its tool of that name.
+    ///
+    /// # Errors
+    ///
+    /// `not_found`, with the names of those that it has.
+    pub fn tool(self, name: &str) -> Result<&'static Tool> {
+        self.tools().find(|tool| tool.name == name).ok_or_else(|| {
+            let known = Vec::from_iter(self.tools().map(Tool::name)).join(", ");
+            let message = format!("there is no tool {name:?}; the tools are {known}");
+            Error::new(ErrorCode::NotFound, message)
+        })
+    }
+
+    /// The definition of each of its tools.
+    pub fn definitions(self, format: ToolFormat) -> Vec<Value> {
+        self.tools().map(|tool| tool.definition(format)).collect()
+    }
+
+    /// How its tools go together, for a model's instructions.
+    pub fn guide(self) -> String {
+        let lacked = Vec::from_iter(TOOLS.iter().map(Tool::name).filter(|name| !self.has(name)));
+        let applies = |sentence: &&str| !lacked.iter().any(|name| sentence.contains(name));
+        Vec::from_iter(wording::GUIDE.lines().filter(applies)).join(" ")
+    }
+
+    fn has(self, tool: &str) -> bool {
+        let is_of_processes = tool == "run_shell" || tool.starts_with("process_");
+        match self {
+            ToolSet::Shell => {
+                matches!(tool, "run_shell" | "process_wait" | "process_log" | "process_kill")
+            }
+            ToolSet::Processes => is_of_processes || tool == "events_wait",
+            ToolSet::Terminals => !is_of_processes,
+            ToolSet::All => true,
+        }
+    }
+}
+
+impl FromStr for ToolSet {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<ToolSet> {
+        let found = SETS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|(_, set)| set).ok_or_else(|| {
+            let known = Vec::from_iter(ToolSet::names()).join(", ");
+            Error::invalid(format!("there is no set of tools {text:?}; use one of {known}"))
+        })
+    }
 }
 
 impl Tool {
-    /// How the tools go together, for a model's instructions.
-    pub const GUIDE: &str = "Use run_shell for a command that ends soon, process_start for a server, \
-        a long build or a REPL, and a terminal for a shell whose state lasts or that the person \
-        should see. All of them go on after you do. Only exit_code tells of success: silence, a \
-        timeout and cheerful output do not. Wait with process_wait or terminal_wait instead of \
-        polling. The person comes first: on human_typing or busy nothing ran, so retry with \
-        wait_for_prompt or open another terminal. On policy_denied, unreachable or read_only, take \
-        the way out that the message gives or ask the person. Your commands write only in the \
-        workspace, temporary folders and caches; if one must do more, pass escalate and a reason. \
-        [redacted] stands for a secret: never \
-        write it back to a file.";
+    /// How all the tools go together, for a model's instructions. See also [`ToolSet::guide`].
+    pub const GUIDE: &str = wording::GUIDE;
 
     /// Every tool.
     pub fn all() -> &'static [Tool] {
@@ -94,7 +157,7 @@ impl Tool {
 
     /// What it does and when to use it.
     pub fn description(&self) -> &str {
-        &self.description
+        self.description
     }
 
     /// The JSON Schema of its arguments.
@@ -121,7 +184,7 @@ impl Tool {
     /// assert_eq!(tools[0]["input_schema"]["required"][0], "cmd");
     /// ```
     pub fn definition(&self, format: ToolFormat) -> Value {
-        let Tool { name, description, schema, .. } = self;
+        let (Tool { name, description, .. }, schema) = (self, format.schema(&self.parameters));
         match format {
             ToolFormat::Mcp => {
                 let hints = json!({
@@ -134,33 +197,61 @@ impl Tool {
             ToolFormat::OpenAi => {
                 json!({"type": "function", "function": {"name": name, "description": description, "parameters": schema}})
             }
-            // Strict mode, the default there, would have every argument required, and no `env`.
+            ToolFormat::OpenAiStrict => {
+                json!({"type": "function", "function": {"name": name, "description": description, "parameters": schema, "strict": true}})
+            }
+            // Strict mode is the default there.
             ToolFormat::OpenAiResponses => {
                 json!({"type": "function", "name": name, "description": description, "parameters": schema, "strict": false})
             }
             ToolFormat::Anthropic => {
                 json!({"name": name, "description": description, "input_schema": schema})
             }
+            // It refuses an object with no properties.
+            ToolFormat::Gemini if self.parameters.is_empty() => {
+                json!({"name": name, "description": description})
+            }
+            ToolFormat::Gemini => {
+                json!({"name": name, "description": description, "parameters": schema})
+            }
         }
     }
 
-    fn new(&(name, path, advice, lacks): &(&'static str, &str, &str, &[&str])) -> Option<Tool> {
+    fn new(
+        &(name, path, description, lacks): &(&'static str, &str, &'static str, &[&str]),
+    ) -> Option<Tool> {
         let operation = operation(path.split_once('.')?)?;
         let reference = match operation.on {
-            "process" => Some(Parameter::of::<String>("id", "The process's id or name.", None)),
-            "terminal" => Some(Parameter::of::<String>("terminal", "The terminal's name.", None)),
+            "process" => Some(Parameter::of::<String>("id", "", None)),
+            "terminal" => Some(Parameter::of::<String>("terminal", "", None)),
             _ => None,
         };
         let own = operation.parameters().iter().filter(|one| !lacks.contains(&&*one.name));
-        let parameters = Vec::from_iter(reference.into_iter().chain(own.cloned()));
-        let description = format!("{} {advice}", first_paragraph(&operation.description()));
-        let (description, schema) = (description.trim_end().to_owned(), schema(&parameters));
+        let mut parameters = Vec::from_iter(reference.into_iter().chain(own.cloned()));
+        for one in &mut parameters {
+            let text = wording::argument(name, &one.name).or(one.description.lines().next());
+            one.description = text.unwrap_or_default().to_owned();
+        }
+        let schema = ToolFormat::Mcp.schema(&parameters);
         Some(Tool { name, operation, parameters, description, schema })
     }
 
-    fn begin(&self, context: Arc<Context>, arguments: Value) -> Result<Pending<String>> {
-        let mut arguments =
-            Arguments::new(arguments).lenient().check(self.name, &self.parameters, true)?;
+    pub(super) fn check(&self, arguments: Value) -> Result<Checked> {
+        Arguments::new(arguments).lenient().check(self.name, &self.parameters, true)
+    }
+
+    /// Its result is the text of a JSON object.
+    pub(super) fn run(&self, context: Arc<Context>, arguments: Checked) -> Result<Pending<String>> {
+        let name = self.operation.name;
+        Ok(self.begin(context, arguments)?.then(move |reply| as_object(name, reply)))
+    }
+
+    /// Its result is that of its operation.
+    pub(super) fn begin(
+        &self,
+        context: Arc<Context>,
+        mut arguments: Checked,
+    ) -> Result<Pending<Reply>> {
         let on = match self.operation.on {
             "process" => {
                 let id = lookup::process(&context, &arguments.one::<String>("id", None)?)?;
@@ -172,36 +263,15 @@ impl Tool {
             }
             _ => Handle::of(context),
         };
-        let name = self.operation.name;
-        Ok((self.operation.run)(&on, arguments, &[])?.then(move |reply| as_object(name, reply)))
-    }
-}
-
-impl FromStr for ToolFormat {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<ToolFormat> {
-        match text.trim().to_ascii_lowercase().replace('_', "-").as_str() {
-            "mcp" => Ok(ToolFormat::Mcp),
-            "openai" => Ok(ToolFormat::OpenAi),
-            "openai-responses" => Ok(ToolFormat::OpenAiResponses),
-            "anthropic" => Ok(ToolFormat::Anthropic),
-            _ => Err(Error::invalid(format!(
-                "there is no format {text:?}; use mcp, openai, openai-responses or anthropic"
-            ))),
-        }
+        (self.operation.run)(&on, arguments, &[])
     }
 }
 
 /// Begins a call of the tool `name`. Its result is the text of a JSON object.
 pub(crate) fn begin(context: Arc<Context>, name: &str, arguments: Value) -> Pending<String> {
-    let call = Pending::begin(|| match TOOLS.iter().find(|tool| tool.name == name) {
-        Some(tool) => tool.begin(Arc::clone(&context), arguments),
-        None => {
-            let known = Vec::from_iter(TOOLS.iter().map(Tool::name)).join(", ");
-            let message = format!("there is no tool {name:?}; the tools are {known}");
-            Err(Error::new(ErrorCode::NotFound, message))
-        }
+    let call = Pending::begin(|| {
+        let tool = ToolSet::All.tool(name)?;
+        tool.run(Arc::clone(&context), tool.check(arguments)?)
     });
     call.map_err(move |error| context.redact_error(error))
 }
@@ -226,39 +296,4 @@ fn as_object(name: &'static str, reply: Reply) -> Result<Pending<String>> {
         }
         Reply::Bytes(_) | Reply::Cells(_) => return Err(no_object()),
     })
-}
-
-fn first_paragraph(description: &str) -> &str {
-    description.lines().next().unwrap_or_default()
-}
-
-/// Each argument has one plain type, since not every model's API takes more.
-fn schema(parameters: &[Parameter]) -> Value {
-    let property = |one: &Parameter| {
-        let (text, string) = (first_paragraph(&one.description), json!({"type": "string"}));
-        let schema = match one.takes {
-            Type::Text { .. } => json!({"type": "string", "description": text}),
-            Type::Boolean => json!({"type": "boolean", "description": text}),
-            Type::Integer { minimum: None, .. } => json!({"type": "integer", "description": text}),
-            Type::Integer { minimum, .. } => {
-                json!({"type": "integer", "description": text, "minimum": minimum})
-            }
-            Type::Seconds => json!({"type": "number", "description": text, "minimum": 0}),
-            Type::List => json!({"type": "array", "items": string, "description": text}),
-            Type::Map => {
-                json!({"type": "object", "additionalProperties": string, "description": text})
-            }
-            Type::Any => json!({"type": "object", "description": text}),
-        };
-        (one.name.clone(), schema)
-    };
-    let mut schema =
-        json!({"type": "object", "properties": Map::from_iter(parameters.iter().map(property))});
-    let required =
-        Vec::from_iter(parameters.iter().filter(|one| one.required).map(|one| &one.name));
-    if !required.is_empty() {
-        schema["required"] = json!(required);
-    }
-    schema["additionalProperties"] = false.into();
-    schema
 }

@@ -22,7 +22,7 @@ use crate::session::Snapshot;
 use crate::store::Stored;
 use crate::{Result, redact};
 
-const LAST_LINES: u64 = 20;
+pub(super) const LAST_LINES: u64 = 20;
 /// Less room than this is left unused: a scrap of a line tells nothing, and passes for a whole one.
 const LEAST_PART: usize = 80;
 
@@ -127,11 +127,11 @@ impl Output {
 }
 
 #[derive(Default)]
-struct Excerpt {
-    shown: Vec<(u64, String)>,
+pub(super) struct Excerpt {
+    pub shown: Vec<(u64, String)>,
     /// The characters in `shown`, with a newline after each line.
     size: usize,
-    omitted_chars: u64,
+    pub omitted_chars: u64,
 }
 
 impl Excerpt {
@@ -164,7 +164,7 @@ impl Excerpt {
 }
 
 /// At most `most` characters of `line`, and the number that were cut.
-fn shorten(line: &str, most: usize, keep_end: bool) -> (String, u64) {
+pub(super) fn shorten(line: &str, most: usize, keep_end: bool) -> (String, u64) {
     let (start, cut) = clip(line, most);
     if cut == 0 || !keep_end || most < 3 {
         return (start.to_owned(), cut);
@@ -173,7 +173,7 @@ fn shorten(line: &str, most: usize, keep_end: bool) -> (String, u64) {
     (format!("{}…{end}", clip(line, most / 2).0), cut + 1)
 }
 
-fn excerpt(lines: &OutputLines, from: u64, max_chars: usize) -> Result<Excerpt> {
+pub(super) fn excerpt(lines: &OutputLines, from: u64, max_chars: usize) -> Result<Excerpt> {
     let (room, total) = (max_chars.saturating_add(1), lines.total());
     let mut all = Excerpt::default();
     if all.fill(lines, from..total, room, 1)? || from + 1 == total {

@@ -25,6 +25,7 @@ pub(crate) mod secrets;
 pub(crate) mod since;
 pub(crate) mod start;
 pub(crate) mod terminal;
-mod text;
+pub(crate) mod text;
+pub(crate) mod unseen;
 pub(crate) mod usage;
 pub(crate) mod wait;

@@ -31,7 +31,7 @@ from ._errors import (
     SecretInput,
     Unreachable,
 )
-from ._handles import Process, Screen, Session, Terminal, Viewer, Workspace, tools
+from ._handles import Process, Screen, Session, Terminal, Toolbox, Viewer, Workspace, tools
 from ._native import VERSION as __version__
 from ._results import (
     Approval,
@@ -116,6 +116,7 @@ __all__ = [
     "Terminal",
     "TerminalInfo",
     "TerminalText",
+    "Toolbox",
     "Unreachable",
     "Unreadable",
     "Viewer",

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Sequence
 from signal import Signals
+from typing import Literal
 
 StrPath = str | os.PathLike[str]
 Command = str | Sequence[StrPath]
 """A shell line, or a list of arguments that are kept word for word."""
+ToolFormat = Literal["mcp", "openai", "openai-strict", "openai-responses", "anthropic", "gemini"]
 
 
 def as_bytes(data: object, what: str) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 from signal import Signals
 from typing import Any, Literal, overload
 
-from ._arguments import Command, StrPath, as_bytes, command_id, fields_of, signal_name
+from ._arguments import Command, StrPath, ToolFormat, as_bytes, command_id, fields_of, signal_name
 from ._bridge import LIBRARY, Stream, Wrapper, call, wrap, wrap_optional
 from ._cell import Cell
 from ._decode import decode, decode_cells, decode_either
@@ -640,6 +640,40 @@ class Terminal(Wrapper):
         return f"<okami.Terminal {self.name!r}>"
 
 
+class Toolbox(Wrapper):
+    """One model's conversation with the tools, from `Workspace.toolbox`.
+
+    A result is the status, an empty line, and the output that this toolbox has not yet given.
+    """
+
+    def call(
+        self, name: str, arguments: Mapping[str, Any] | None = None, *, call_id: str | None = None,
+    ) -> str:
+        """Run a tool with the arguments that the model gave, and get the text for the model.
+
+        `call_id`: An id that no other call of this toolbox has, for retract.
+        """
+        return call(self._handle, "call", {
+            "name": name, "arguments": arguments, "call_id": call_id,
+        })
+
+    def retract(self, call_id: str) -> None:
+        """Say that the model did not get a call's text, so that later results show it again."""
+        call(self._handle, "retract", {"call_id": call_id})
+
+    def definitions(self, format: ToolFormat = "mcp") -> list[dict[str, Any]]:
+        """Get the definition of each of its tools, in the form that a model's API takes.
+
+        `format`: "mcp", "openai", "openai-strict", "openai-responses", "anthropic" or
+        "gemini".
+        """
+        return call(self._handle, "definitions", {"format": format})
+
+    def guide(self) -> str:
+        """Get a few sentences for the model's instructions, on its tools and their results."""
+        return call(self._handle, "guide", {})
+
+
 class Workspace(Wrapper):
     """A folder whose processes are supervised, as the human or an agent sees it.
 
@@ -1049,6 +1083,13 @@ class Workspace(Wrapper):
         """Run one of the JSON tools as this actor, with arguments as models send them."""
         return call(self._handle, "call", {"tool": tool, "arguments": arguments})
 
+    def toolbox(self, tools: Literal["shell", "processes", "terminals", "all"] = "all") -> Toolbox:
+        """Begin a model's conversation with the tools.
+
+        `tools`: "shell", "processes", "terminals" or "all".
+        """
+        return wrap(Toolbox, call(self._handle, "toolbox", {"tools": tools}))
+
     def __enter__(self) -> Workspace:
         return self
 
@@ -1059,11 +1100,10 @@ class Workspace(Wrapper):
         return f"<okami.Workspace {str(self.root)!r} as {self.actor}>"
 
 
-def tools(
-    format: Literal["mcp", "openai", "openai-responses", "anthropic"] = "mcp",
-) -> list[dict[str, Any]]:
+def tools(format: ToolFormat = "mcp") -> list[dict[str, Any]]:
     """Get the definition of each tool, in the form that a model's API takes.
 
-    `format`: "mcp", "openai", "openai-responses" or "anthropic".
+    `format`: "mcp", "openai", "openai-strict", "openai-responses", "anthropic" or
+    "gemini".
     """
     return call(LIBRARY, "tools", {"format": format})

@@ -14,9 +14,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from signal import Signals
 from typing import Any, Literal, overload
+from uuid import uuid4
 
 from . import _handles
-from ._arguments import Command, StrPath, as_bytes, command_id, signal_name
+from ._arguments import Command, StrPath, ToolFormat, as_bytes, command_id, signal_name
 from ._awaiting import Face, Stream, call
 from ._bridge import wrap, wrap_optional
 from ._decode import decode, decode_either
@@ -46,7 +47,7 @@ from ._results import (
     Written,
 )
 
-__all__ = ["Process", "Session", "Stream", "Terminal", "Viewer", "Workspace"]
+__all__ = ["Process", "Session", "Stream", "Terminal", "Toolbox", "Viewer", "Workspace"]
 
 
 class Viewer(Face[_handles.Viewer]):
@@ -340,6 +341,35 @@ class Terminal(Face[_handles.Terminal]):
         await self.close()
 
 
+class Toolbox(Face[_handles.Toolbox]):
+    """An `okami.Toolbox` to await. `aio.Toolbox(blocking)` wraps one."""
+
+    async def call(
+        self, name: str, arguments: Mapping[str, Any] | None = None, *, call_id: str | None = None
+    ) -> str:
+        """As `okami.Toolbox.call`. What a cancelled call would have shown comes in a later one."""
+        call_id = call_id or uuid4().hex
+        asked: dict[str, object] = {"name": name, "arguments": arguments, "call_id": call_id}
+        try:
+            text: str = await call(self.sync._handle, "call", asked)
+        except BaseException:
+            self.retract(call_id)
+            raise
+        return text
+
+    def retract(self, call_id: str) -> None:
+        """As `okami.Toolbox.retract`."""
+        return self.sync.retract(call_id)
+
+    def definitions(self, format: ToolFormat = "mcp") -> list[dict[str, Any]]:
+        """As `okami.Toolbox.definitions`."""
+        return self.sync.definitions(format)
+
+    def guide(self) -> str:
+        """As `okami.Toolbox.guide`."""
+        return self.sync.guide()
+
+
 class Workspace(Face[_handles.Workspace]):
     """An `okami.Workspace` to await. `aio.Workspace(blocking)` wraps one."""
 
@@ -581,6 +611,10 @@ class Workspace(Face[_handles.Workspace]):
     async def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """As `okami.Workspace.call`."""
         return await call(self.sync._handle, "call", {"tool": tool, "arguments": arguments})
+
+    def toolbox(self, tools: Literal["shell", "processes", "terminals", "all"] = "all") -> Toolbox:
+        """As `okami.Workspace.toolbox`."""
+        return Toolbox(self.sync.toolbox(tools))
 
     async def __aenter__(self) -> Workspace:
         return self

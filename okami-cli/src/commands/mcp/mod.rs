@@ -3,26 +3,36 @@
 mod calls;
 mod elicit;
 mod input;
+mod push;
 mod transport;
 
+use std::collections::VecDeque;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use okami_core::{Actor, Error, ErrorCode, Tool, ToolFormat, Workspace};
+use okami_core::{Actor, Error, ErrorCode, ToolFormat, ToolSet, Toolbox, Workspace};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam,
+    ContentBlock, Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, RequestId,
+    SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{
+    NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
+};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use self::calls::ToolCalls;
 use self::elicit::{Person, Question};
+use self::push::Push;
 use self::transport::Stdio;
+use crate::args::Mcp;
 use crate::failure::{Failure, Result};
 use crate::open;
+
+type Response<T> = std::result::Result<T, ErrorData>;
 
 /// Many clients give a call more time whenever they hear of its progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
@@ -30,8 +40,17 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// After its input has ended, calls get this long. Then no command may go in on the client's behalf.
 const LAST_GRACE: Duration = Duration::from_millis(500);
 
+/// How many answers a late cancellation can take back.
+const ANSWERS_KEPT: usize = 256;
+
 struct Server {
     agent: Workspace,
+    tools: ToolSet,
+    toolbox: Toolbox,
+    /// Results are whole objects, for a program.
+    is_full: bool,
+    answers: Mutex<Answers>,
+    push: Arc<Push>,
     /// Unless this server is itself inside an agent's job.
     person: Option<Arc<Person>>,
     calls: Arc<ToolCalls>,
@@ -39,8 +58,19 @@ struct Server {
     max_wait: Duration,
 }
 
+/// The toolbox's id of each of the last calls that were answered. A client may use its own again.
+#[derive(Default)]
+struct Answers {
+    calls_begun: u64,
+    last: VecDeque<(RequestId, String)>,
+}
+
 /// `host` acts as whoever has started the server.
-pub(super) fn run(agent: Workspace, host: Workspace, max_wait: Duration) -> Result<()> {
+pub(super) fn run(
+    agent: Workspace,
+    host: Workspace,
+    Mcp { tools, full, max_wait }: Mcp,
+) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Failure::new(ErrorCode::Io, format_args!("cannot serve MCP: {error}"))
     };
@@ -55,8 +85,12 @@ pub(super) fn run(agent: Workspace, host: Workspace, max_wait: Duration) -> Resu
         to_close.close();
     });
     let stdio = stdio.map_err(|error| failed(&error))?;
+    let (toolbox, push, answers) = (agent.toolbox(tools), Arc::<Push>::default(), Mutex::default());
+    runtime.spawn(Arc::clone(&push).run(toolbox.clone(), Arc::clone(&calls)));
+    let server =
+        Server { agent, tools, toolbox, is_full: full, answers, push, person, calls, max_wait };
     let served = runtime.block_on(async {
-        match (Server { agent, person, calls, max_wait }).serve(stdio).await {
+        match server.serve(stdio).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -74,12 +108,36 @@ impl Server {
         started: Instant,
         context: &RequestContext<RoleServer>,
     ) -> okami_core::Result<Value> {
-        let (agent, name, max_wait) = (self.agent.clone(), request.name.clone(), self.max_wait);
+        let (name, max_wait) = (request.name.clone(), self.max_wait);
         let arguments = request.arguments.clone().map_or(Value::Null, Value::Object);
+        let (agent, toolbox) = (self.is_full.then(|| self.agent.clone()), self.toolbox.clone());
+        let call_id = {
+            let mut answers = self.answers();
+            answers.calls_begun += 1;
+            answers.last.retain(|(id, _)| *id != context.id);
+            answers.calls_begun.to_string()
+        };
+        let own_id = Some(call_id.clone());
         let call = self.calls.run(move || {
-            agent.begin_call(&name, arguments, max_wait.saturating_sub(started.elapsed()))
+            let limit = max_wait.saturating_sub(started.elapsed());
+            match agent {
+                Some(agent) => agent.begin_call(&name, arguments, limit),
+                None => toolbox.begin_call(&name, arguments, limit, own_id).map(|it| Ok(it.into())),
+            }
         });
-        with_progress(call, started, context).await.unwrap_or_else(|| Err(Error::interrupted()))
+        let result = with_progress(call, started, context).await;
+        let Some(result) = result.filter(|_| !context.ct.is_cancelled()) else {
+            self.toolbox.retract(&call_id);
+            return Err(Error::interrupted());
+        };
+        let mut answers = self.answers();
+        answers.last.push_front((context.id.clone(), call_id));
+        answers.last.truncate(ANSWERS_KEPT);
+        result
+    }
+
+    fn answers(&self) -> MutexGuard<'_, Answers> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -108,18 +166,17 @@ async fn with_progress<T>(
 
 impl ServerHandler for Server {
     fn get_info(&self) -> rmcp::model::ServerConfig {
-        rmcp::model::ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        rmcp::model::ServerConfig::new(push::capabilities())
             .with_server_info(Implementation::new("okami", env!("CARGO_PKG_VERSION")))
-            .with_instructions(Tool::GUIDE)
+            .with_instructions(if self.is_full { self.tools.guide() } else { self.toolbox.guide() })
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
-        let tools =
-            Tool::all().iter().map(|tool| serde_json::from_value(tool.definition(ToolFormat::Mcp)));
+    ) -> Response<ListToolsResult> {
+        let tools = self.tools.definitions(ToolFormat::Mcp).into_iter().map(serde_json::from_value);
         Ok(ListToolsResult::with_all_items(
             tools.collect::<serde_json::Result<_>>().map_err(internal)?,
         ))
@@ -129,8 +186,14 @@ impl ServerHandler for Server {
         &self,
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let is_known = Tool::all().iter().any(|tool| tool.name() == request.name);
+    ) -> Response<CallToolResponse> {
+        // A model can act on a refusal, and so must see it. An unknown tool is the client's mistake.
+        if let Err(error) = self.tools.tool(&request.name) {
+            return Err(ErrorData::invalid_params(
+                self.agent.redactor().redact(error.message()).into_owned(),
+                None,
+            ));
+        }
         let started = Instant::now();
         // The person is asked once, however they have answered.
         let person = self.person.as_ref().filter(|person| !person.hear(&request));
@@ -149,14 +212,80 @@ impl ServerHandler for Server {
             }
             None => {}
         }
-        match result {
-            Ok(result) => Ok(CallToolResult::structured(result).into()),
-            // A model can act on a refusal, and so must see it. An unknown tool is the client's mistake.
-            Err(error) if is_known => {
-                Ok(CallToolResult::structured_error(json!({"error": error})).into())
+        Ok(match result {
+            Ok(Value::String(text)) => {
+                CallToolResult::success(vec![ContentBlock::text(text)]).into()
             }
-            Err(error) => Err(ErrorData::invalid_params(error.to_string(), None)),
-        }
+            Ok(object) => CallToolResult::structured(object).into(),
+            Err(error) => CallToolResult::structured_error(json!({"error": error})).into(),
+        })
+    }
+
+    /// A client ignores an answer that has crossed its cancellation.
+    async fn on_cancelled(
+        &self,
+        cancelled: CancelledNotificationParam,
+        _: NotificationContext<RoleServer>,
+    ) {
+        let answers = self.answers();
+        let crossed =
+            answers.last.iter().filter(|(id, _)| Some(id) == cancelled.request_id.as_ref());
+        crossed.for_each(|(_, call_id)| self.toolbox.retract(call_id));
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        self.push.begin_session(context.peer);
+    }
+
+    #[expect(deprecated, reason = "only a client of 2025-11-25 can ask")]
+    async fn set_level(
+        &self,
+        request: rmcp::model::SetLevelRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Response<()> {
+        self.push.set_level(request.level);
+        Ok(())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Response<ListResourcesResult> {
+        Ok(ListResourcesResult::with_all_items(vec![push::resource()]))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Response<ReadResourceResponse> {
+        self.push.read(&request.uri).map(Into::into)
+    }
+
+    async fn subscribe(
+        &self,
+        request: SubscribeRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Response<()> {
+        self.push.subscribe(&request.uri, true)
+    }
+
+    async fn unsubscribe(
+        &self,
+        request: UnsubscribeRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Response<()> {
+        self.push.subscribe(&request.uri, false)
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().resource_subscriptions([push::URI]).build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Response<()> {
+        self.push.listen(subscription).await;
+        Ok(())
     }
 }
 

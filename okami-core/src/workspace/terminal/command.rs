@@ -285,6 +285,16 @@ fn stored_command(link: &Link) -> Result<Option<Command>> {
     found.map_err(|error| Error::io("read the terminal's commands", error))
 }
 
+/// A snapshot that is about one command.
+pub(crate) fn look(terminal: &TerminalRef, command: CommandId) -> Pending<(Link, Snapshot)> {
+    let looked = Pending::begin(|| {
+        let mut link = terminal.link(Intent::Read)?;
+        link.command = Some(command);
+        Ok(link.look(false))
+    });
+    looked.map(|(link, mut snapshot)| complete(&link, &mut snapshot).map(|_| (link, snapshot)))
+}
+
 /// Makes `snapshot` be about the link's command, from the disk if no keeper has told of it.
 fn complete(link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
     // A keeper knows the command that runs. The disk may have had no room for an earlier one's end.
