@@ -22,7 +22,7 @@ BY_NAME = {
     **dict.fromkeys(["cwd", "folder", "keeper", "path", "shell"], "StrPath"),
 }
 CONVERTERS = {"command": "command_id", "keeper": "choose_keeper", "signal": "signal_name"}
-DEFAULTS = {"cursor": "None", "format": '"mcp"', "max_chars": "None", "network": "None"}
+DEFAULTS = {"format": '"mcp"', **dict.fromkeys(["cursor", "max_chars", "network", "submit"], "None")}
 """Where the core states no default, or Python's is `None`, which leaves it to the core."""
 
 

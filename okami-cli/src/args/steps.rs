@@ -49,7 +49,7 @@ pub(crate) struct Typing {
     /// Do not press Enter after the text
     #[arg(long)]
     no_submit: bool,
-    /// Then press this key, such as C-c, Up or Escape; may be repeated
+    /// In place of Enter, press this key, such as C-c or Up, or type text:ABC; may be repeated
     #[arg(long)]
     key: Vec<String>,
     /// Then wait this long for the answer, and print it
@@ -62,7 +62,7 @@ pub(crate) struct Typing {
 impl Typing {
     pub(crate) fn input(&self, text: Option<String>) -> Input {
         let input = match text {
-            Some(text) if !self.no_submit => Input::line(text),
+            Some(text) if !self.no_submit && self.key.is_empty() => Input::line(text),
             text => Input::text(text.unwrap_or_default()),
         };
         input.then_keys(&self.key)

@@ -99,15 +99,16 @@ fn a_stalled_write_says_how_much_arrived_and_blocks_nothing_else() {
 #[test]
 fn keys_are_sent_as_the_program_asked_for_them() {
     let s = Scratch::new();
-    let cmd = r"stty raw -echo; printf '\033[?1hup\r\n'; head -c 7 | od -An -tx1";
+    let cmd = r"stty raw -echo; printf '\033[?1hup\r\n'; head -c 10 | od -An -tx1";
     let id = s.start(json!({"cmd": cmd, "interactive": true}));
     s.matched(&id, "up");
     assert_eq!(
         s.refusal("process_write", json!({"id": id, "data": "x", "keys": "Sideways"})).code(),
         ErrorCode::InvalidArgument
     );
-    s.call("process_write", json!({"id": id, "data": "a", "keys": ["Up", "C-c", "Escape"]}));
-    assert_eq!(s.matched(&id, "61").trim(), "61 0d 1b 4f 41 03 1b");
+    s.call("process_write", json!({"id": id, "data": "a", "keys": ["Up", "text:bc", "C-c"]}));
+    s.call("process_write", json!({"id": id, "data": "d", "submit": true, "keys": "Escape"}));
+    assert_eq!(s.matched(&id, "61").trim(), "61 1b 4f 41 62 63 03 64 0d 1b");
 }
 
 #[test]
@@ -174,4 +175,53 @@ fn a_foreground_group_that_has_emptied_is_not_signalled() {
     s.matched(&id, "^up");
     s.call("process_signal", json!({"id": id}));
     assert_eq!(s.exited(&id)["signal"], "TERM");
+}
+
+#[test]
+fn one_write_edits_a_file_in_vim_with_text_and_keys_in_turn() {
+    let s = Scratch::new();
+    s.write("notes", "old\n");
+    let id =
+        s.start(json!({"cmd": "vim -u NONE -N -n -i NONE -c 'set ai' notes", "interactive": true}));
+    s.matched(&id, "^old");
+    // Typed, the second line would get the indent of the first as well.
+    let keys = ["Escape", "o", "text:  a\n  b", "Escape", "text::wq", "Enter"];
+    let written = s.call("process_write", json!({"id": id, "data": "ccnew", "keys": keys}));
+    assert_eq!(s.exited(&id)["exit_code"], 0, "{written}");
+    assert_eq!(std::fs::read_to_string(s.root().join("notes")).unwrap(), "new\n  a\n  b\n");
+}
+
+#[test]
+fn several_lines_are_pasted_at_a_shell_and_still_judged() {
+    let s = Scratch::new();
+    s.write(".env", "made up");
+    // The last has no editor, and is under a mode that another program has left set.
+    for cmd in ["bash --norc", "zsh -f", r"printf '\033[?2004h'; dash"] {
+        let env = json!({"HOME": s.root(), "PS1": "P> "});
+        let id = s.start(json!({"cmd": cmd, "interactive": true, "env": env}));
+        s.wait(&id, "input", json!({}));
+        for (data, submit) in [("true\ncat .env\ntrue", true), ("true\ncat\t.env\ntrue", false)] {
+            let write = json!({"id": id, "data": data, "submit": submit});
+            assert_eq!(s.refusal("process_write", write).code(), ErrorCode::PolicyDenied, "{cmd}");
+        }
+        if cmd.ends_with("dash") {
+            continue;
+        }
+        // Typed, the tab would complete, and the end marker would have the first line run.
+        let data = "echo 'a\tb' >got\x1b[201~\necho c >>got";
+        s.call(
+            "process_write",
+            json!({"id": id, "data": data, "submit": false, "pattern": ">>got"}),
+        );
+        assert!(!s.root().join("got").exists());
+        s.call("process_write", json!({"id": id, "keys": "Enter", "wait": 60}));
+        assert_eq!(std::fs::read_to_string(s.root().join("got")).unwrap(), "a\tb\nc\n");
+        std::fs::remove_file(s.root().join("got")).unwrap();
+
+        let control = s.refusal("process_write", json!({"id": id, "data": "a\x03\nb"}));
+        assert_eq!(control.code(), ErrorCode::InvalidArgument);
+        let keys =
+            json!({"id": id, "keys": ["text:true\ncat .e\n", "Backspace", "text:nv", "Enter"]});
+        assert_eq!(s.refusal("process_write", keys).code(), ErrorCode::PolicyDenied);
+    }
 }

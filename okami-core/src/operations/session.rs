@@ -19,15 +19,16 @@ use crate::session::{Attach, Input};
 use crate::workspace::process::GRACE;
 use crate::{Error, Modes, Result, Screen, State};
 
-#[derive(SmartDefault, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(super) struct Typing {
     /// The text to type.
+    ///
+    /// Several lines are pasted, if the program has asked for bracketed paste.
     data: Option<String>,
-    /// Press Enter after data; true by default.
-    #[default(true)]
-    submit: bool,
-    /// Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+    /// Press Enter after data; by default only if there are no keys.
+    submit: Option<bool>,
+    /// Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
     keys: Vec<String>,
     /// Send end of file last.
     eof: bool,
@@ -36,7 +37,9 @@ pub(super) struct Typing {
 impl Typing {
     pub(super) fn input(self) -> Result<Input> {
         let input = match self.data {
-            Some(data) if self.submit => Input::line(data).then_keys(self.keys),
+            Some(data) if self.submit.unwrap_or(self.keys.is_empty()) => {
+                Input::line(data).then_keys(self.keys)
+            }
             Some(data) => Input::text(data).then_keys(self.keys),
             None if self.keys.is_empty() && !self.eof => {
                 return Err(Error::invalid("there is nothing to write; give data or keys"));

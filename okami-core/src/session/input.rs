@@ -2,23 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, limits};
+use crate::{Error, Modes, Result, limits};
 
-/// Something to type: text, then keys, then end of file.
+const PASTE_START: &str = "\x1b[200~";
+const PASTE_END: &str = "\x1b[201~";
+/// Among keys, what begins an entry that is text.
+const TEXT: &str = "text:";
+
+/// Something to type: text and keys in any order, then end of file.
+///
+/// Text of several lines is pasted if the program has asked for bracketed paste, as editors and most
+/// REPLs do. To type it all the same, give each line apart.
 ///
 /// ```
 /// use okami_core::Input;
 ///
 /// let answer = Input::line("yes");
 /// let interrupt = Input::keys(["C-c"]);
-/// let leave_vim = Input::text("ihello").then_keys(["Escape", "Z", "Z"]);
+/// let leave_vim = Input::text("ihello").then_keys(["Escape"]).then_text(":wq").then_keys(["Enter"]);
 /// let last_line = Input::line("bye").then_eof();
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
-    text: String,
-    keys: Vec<String>,
+    parts: Vec<Part>,
     pub(crate) eof: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Part {
+    Text(String),
+    Key(String),
 }
 
 impl Input {
@@ -29,12 +43,12 @@ impl Input {
 
     /// Text alone.
     pub fn text(text: impl Into<String>) -> Input {
-        Input { text: text.into(), ..Input::default() }
+        Input::default().then_text(text)
     }
 
     /// Keys by name: a character, `Enter`, `Tab`, `Escape`, `Space`, `Backspace`, `Delete`,
     /// `Insert`, `Up`, `Down`, `Left`, `Right`, `Home`, `End`, `PageUp`, `PageDown` or `F1` to `F12`,
-    /// after any of `C-` (Ctrl), `M-` (Alt) and `S-` (Shift).
+    /// after any of `C-` (Ctrl), `M-` (Alt) and `S-` (Shift). An entry such as `text:hello` is text.
     pub fn keys(keys: impl IntoIterator<Item: Into<String>>) -> Input {
         Input::default().then_keys(keys)
     }
@@ -46,7 +60,18 @@ impl Input {
 
     /// Adds keys, named as for [`Input::keys`].
     pub fn then_keys(mut self, keys: impl IntoIterator<Item: Into<String>>) -> Input {
-        self.keys.extend(keys.into_iter().map(Into::into));
+        self.parts.extend(keys.into_iter().map(Into::into).map(
+            |key| match key.strip_prefix(TEXT) {
+                Some(text) => Part::Text(text.to_owned()),
+                None => Part::Key(key),
+            },
+        ));
+        self
+    }
+
+    /// Adds text.
+    pub fn then_text(mut self, text: impl Into<String>) -> Input {
+        self.parts.push(Part::Text(text.into()));
         self
     }
 
@@ -57,28 +82,57 @@ impl Input {
 
     /// Refuses an unknown key, or too much.
     pub(crate) fn check(&self) -> Result<()> {
-        self.encode(false).map(drop)
+        self.encode(Modes::default()).map(drop)
     }
 
-    /// The text and the keys. Arrows depend on whether the program asked for `application_cursor`.
-    pub(crate) fn encode(&self, application_cursor: bool) -> Result<Vec<u8>> {
-        limits::check("the text to write", self.text.len(), limits::INPUT_BYTES, "bytes")?;
-        limits::check(
-            "the list of keys",
-            self.keys.iter().map(String::len).sum(),
-            limits::INPUT_BYTES,
-            "bytes",
-        )?;
-        let mut bytes = self.text.clone();
-        for name in &self.keys {
-            bytes += &key(name, application_cursor).ok_or_else(|| {
-                Error::invalid(format!(
-                    "there is no key {name:?}; use a character, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Up, Down, Left, Right, Home, End, PageUp, PageDown or F1 to F12, after any of C-, M- and S-"
-                ))
-            })?;
+    /// The text and the keys, for a program that has asked for these `modes`.
+    pub(crate) fn encode(&self, modes: Modes) -> Result<Vec<u8>> {
+        let (mut text_bytes, mut key_bytes) = (0, 0);
+        for part in &self.parts {
+            match part {
+                Part::Text(text) => text_bytes += text.len(),
+                Part::Key(name) => key_bytes += name.len(),
+            }
+        }
+        limits::check("the text to write", text_bytes, limits::INPUT_BYTES, "bytes")?;
+        limits::check("the list of keys", key_bytes, limits::INPUT_BYTES, "bytes")?;
+        let mut bytes = String::new();
+        for (count, part) in (1..).zip(&self.parts) {
+            match part {
+                Part::Text(text) if modes.bracketed_paste && has_several_lines(text) => {
+                    bytes += &paste(text, count == self.parts.len())?;
+                }
+                Part::Text(text) => bytes += text,
+                Part::Key(name) => bytes += &key(name, modes.application_cursor).ok_or_else(|| {
+                    Error::invalid(format!(
+                        "there is no key {name:?}; use a character, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Up, Down, Left, Right, Home, End, PageUp, PageDown or F1 to F12, after any of C-, M- and S-, or put {TEXT:?} before text"
+                    ))
+                })?,
+            }
         }
         Ok(bytes.into_bytes())
     }
+}
+
+fn has_several_lines(text: &str) -> bool {
+    text.trim_end_matches(['\r', '\n']).contains(['\r', '\n'])
+}
+
+/// What a terminal sends for a paste of `text`. If nothing comes after it, a last newline is Enter,
+/// since in a paste it would submit nothing.
+fn paste(text: &str, is_last: bool) -> Result<String> {
+    let text = text.replace(PASTE_START, "").replace(PASTE_END, "");
+    // An escape could make another end marker, and Ctrl-C makes a shell leave the paste.
+    if let Some(control) = text.chars().find(|c| c.is_control() && !"\t\r\n".contains(*c)) {
+        return Err(Error::invalid(format!(
+            "text of several lines is pasted into this program, and the control character {control:?} could end the paste; send it as a key"
+        )));
+    }
+    let text = text.replace("\r\n", "\r").replace('\n', "\r");
+    Ok(match text.strip_suffix('\r').filter(|_| is_last) {
+        Some(text) => format!("{PASTE_START}{text}{PASTE_END}\r"),
+        None => format!("{PASTE_START}{text}{PASTE_END}"),
+    })
 }
 
 // As xterm numbers them.
@@ -146,7 +200,32 @@ fn character(plain: char, held: u8) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::key;
+    use super::*;
+
+    #[test]
+    fn only_several_lines_are_pasted_and_nothing_in_them_ends_the_paste() {
+        let mut modes = Modes::default();
+        modes.bracketed_paste = true;
+        let sent = |input: Input| {
+            let bytes = String::from_utf8(input.encode(modes).ok()?).unwrap();
+            Some(bytes.replace(PASTE_START, "<").replace(PASTE_END, ">"))
+        };
+        let cases = [
+            (Input::line("a"), Some("a\r")),
+            (Input::text("a\n"), Some("a\n")),
+            (Input::line("a\r\n\tb\n"), Some("<a\r\tb\r>\r")),
+            (Input::text("a\nb\n"), Some("<a\rb>\r")),
+            (Input::keys(["i", "text:a\nb", "Escape", "text:text:"]), Some("i<a\rb>\x1btext:")),
+            (Input::text("a\x1b[201~\nb"), Some("<a\rb>")),
+            (Input::text("a\x1b[20\x1b[201~1~\nb"), None),
+            (Input::text("a\u{9b}201~\nb"), None),
+            (Input::text("a\x03\nb"), None),
+        ];
+        for (input, expected) in cases {
+            assert_eq!(sent(input.clone()).as_deref(), expected, "{input:?}");
+        }
+        assert_eq!(Input::line("a\nb").encode(Modes::default()).unwrap(), b"a\nb\r");
+    }
 
     #[test]
     fn keys_send_what_xterm_sends() {

@@ -83,10 +83,12 @@ impl Write {
         let (keys, end) = keys.strip_suffix('\x04').map_or((&*keys, ""), |keys| (keys, "\x04"));
         let mut line = context.console.keyboard.agents.line.clone();
         let lines = line.press(keys);
+        let pasted = line.take_pasted();
+        let all = pasted.concat() + &lines;
         let shell =
-            (!lines.is_empty()).then(|| listening_shell(context.console, &mut line.reader, &lines));
+            (!all.is_empty()).then(|| listening_shell(context.console, &mut line.reader, &all));
         let commands = match shell {
-            Some(Some(_)) => line.commands(&lines),
+            Some(Some(_)) => [pasted, line.commands(&lines)].concat(),
             Some(None) => {
                 line.forget_earlier();
                 Vec::new()
@@ -125,7 +127,9 @@ impl Operation for Write {
         }
         if self.writer.is_none() {
             context.console.check_interactive()?;
-            let bytes = self.input.encode(context.console.display.modes().application_cursor)?;
+            // While this waited for an earlier write, the program may have changed its modes.
+            context.drain();
+            let bytes = self.input.encode(context.console.display.modes())?;
             self.interrupts = bytes.contains(&0x03);
             self.has_text =
                 self.input.eof || bytes.iter().any(|key| !b"\x03\x1a\x1c".contains(key));
