@@ -317,3 +317,11 @@ fn grep_has_context_and_its_pages_add_up() {
     let printed = s.okami(&["process", "log", "count", "--grep", "^7", "-C", "1"]);
     assert_eq!(printed.out, "6: 6\n7: 7\n8: 8\n");
 }
+
+#[test]
+fn blank_rows_below_a_prompt_do_not_crowd_it_out() {
+    let s = Scratch::new();
+    let cmd = r"printf 'hello\n\033[40H \033[2HIn: '; read";
+    let id = s.start(json!({"cmd": cmd, "interactive": true}));
+    assert_eq!(s.wait(&id, "input", json!({}))["output"], "hello\nIn: ");
+}

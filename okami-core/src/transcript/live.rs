@@ -131,6 +131,9 @@ impl Live {
             }
             start += 1;
         }
+        // prompt_toolkit keeps all the rows below its prompt, with a space on the last.
+        let kept = (live.cursor.line - first) as usize + 1;
+        while live.lines.len() > kept && live.lines.pop_if(|it| it.trim().is_empty()).is_some() {}
         live.lines.pop_if(|line| line.is_empty());
         live
     }
