@@ -434,7 +434,7 @@ okami_error *okami_terminal_read(const okami_terminal *terminal,
                                  okami_result **out);
 
 // Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
-// result's `command` is its id. Options: `wait_for_prompt`, `pattern`, `quiet`,
+// result's `command` is its id. Options: `cwd`, `wait_for_prompt`, `pattern`, `quiet`,
 // `ends_on_input`, `max_chars`.
 okami_error *okami_terminal_run(const okami_terminal *terminal,
                                 const char *cmd,

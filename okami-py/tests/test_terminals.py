@@ -32,6 +32,18 @@ def test_an_agent_answers_its_own_command(agent):
     assert terminal.wait(asking, ends_on_input=False).output.endswith("got it")
 
 
+def test_a_write_waits_and_a_command_needs_no_id(agent):
+    terminal = agent.terminal("main")
+    terminal.run('read; read; echo "got $REPLY in $PWD"; sleep 300', cwd="/usr")
+    assert isinstance(terminal.write("skipped"), okami.TerminalInfo)
+    answer = terminal.write("i", keys=["text:t", "Enter"], pattern="^got")
+    assert isinstance(answer, okami.CommandWaited)
+    assert answer.line == "got it in /usr"
+    assert terminal.wait(pattern="got", since="now", quiet=0.05).reason == "quiet"
+    assert terminal.wait(pattern="got", since=answer.offset).reason == "matched"
+    assert terminal.cancel().cwd == str(agent.root)
+
+
 def test_each_view_shows_the_output(agent):
     terminal = agent.terminal("main", cols=60, rows=5, env={"LAST": "30"})
     first = terminal.run("seq $LAST").first_line

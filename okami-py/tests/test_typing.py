@@ -17,6 +17,8 @@ async def main() -> None:
     job = await agent.start("make", watch=["error"])
     assert_type(job, aio.Process)
     assert_type(await job.wait(5, pattern="done"), okami.Waited)
+    assert_type(await job.write("y"), okami.Written)
+    assert_type(await job.write("y", wait=5), okami.Waited)
     assert_type(await agent.terminals(), list[okami.TerminalInfo])
     async for event in agent.events("now"):
         assert_type(event, okami.Event)

@@ -38,6 +38,21 @@ static void running_command_is_typed_at_and_cancelled(void) {
     okami_terminal_free(terminal);
 }
 
+static void write_waits_and_command_needs_no_id(void) {
+    okami_terminal *terminal;
+    OK(okami_terminal_open(agent, "main", SHELL, NULL, &terminal));
+    GIVES(okami_terminal_run(terminal, "read word; echo \"got $word in $PWD\"; sleep 600", PATIENCE,
+                             "{\"wait_for_prompt\": 120, \"cwd\": \"/usr\", \"quiet\": 1}", NULL, &result),
+          "/state", "running");
+    GIVES(okami_terminal_write(terminal, "it", "{\"wait\": 120, \"pattern\": \"^got\"}", NULL, &result),
+          "/line", "got it in /usr");
+    GIVES(okami_terminal_wait(terminal, NULL, PATIENCE, "^got", "{\"since\": \"now\", \"quiet\": 0.05}", NULL, &result),
+          "/reason", "quiet");
+    GIVES(okami_terminal_cancel(terminal, NULL, NULL, &result), "/state", "cancelled");
+    OK(okami_terminal_close(terminal, NULL, NULL));
+    okami_terminal_free(terminal);
+}
+
 static void half_typed_line_holds_the_agent_off(void) {
     okami_terminal *agents, *persons;
     okami_viewer *viewer, *watcher;
@@ -69,5 +84,6 @@ static void half_typed_line_holds_the_agent_off(void) {
 void test_terminals(void) {
     RUN(commands_run_in_one_shell);
     RUN(running_command_is_typed_at_and_cancelled);
+    RUN(write_waits_and_command_needs_no_id);
     RUN(half_typed_line_holds_the_agent_off);
 }

@@ -68,6 +68,9 @@ Examples:
         /// Stop waiting after this many seconds, or never with inf
         #[arg(short, long, default_value = "60", value_name = "SECONDS", value_parser = seconds)]
         timeout: Duration,
+        /// Run it in this folder, and leave the shell in its own
+        #[arg(long, value_name = "DIR")]
+        cwd: Option<PathBuf>,
         /// Wait this long for a free prompt
         #[arg(long, default_value = "0", value_name = "SECONDS", value_parser = seconds)]
         wait_for_prompt: Duration,

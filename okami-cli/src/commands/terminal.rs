@@ -50,10 +50,11 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
                 None => output::report(json, &read, &read.page.text),
             }
         }
-        TerminalCommand::Run { name, timeout, wait_for_prompt, escalation, cmd } => {
+        TerminalCommand::Run { name, timeout, cwd, wait_for_prompt, escalation, cmd } => {
             let until_end = Wait::new().timeout(timeout).ends_on_input(false).max_chars(usize::MAX);
             let run =
                 Run::new(command_line(&cmd)?).wait_for_prompt(wait_for_prompt).wait(until_end);
+            let run = cwd.map(absolute).transpose()?.into_iter().fold(run, Run::cwd);
             let run =
                 escalation.reason.into_iter().fold(run.escalate(escalation.escalate), Run::reason);
             let goal = Goal { has_pattern: false, is_answer: false };

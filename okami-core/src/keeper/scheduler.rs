@@ -229,6 +229,7 @@ impl Scheduler {
         };
         let scheduler = Arc::clone(self);
         let submission = Submission {
+            cwd: None,
             owner,
             cmd: schedule.cmd.clone(),
             wait_for_prompt: Duration::MAX,

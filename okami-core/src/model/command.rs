@@ -62,6 +62,12 @@ pub(crate) struct Command {
     pub human_input: bool,
     pub subshell: bool,
     pub remote: bool,
+    /// The shell's folder before it and, once it has ended, after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// That is not the folder in which its owner's last command left the shell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cwd_changed: bool,
 }
 
 impl FromStr for CommandId {

@@ -91,6 +91,8 @@ pub(crate) type Recheck = Arc<dyn Fn() -> Result<PolicyContext> + Send + Sync>;
 pub(crate) struct Submission {
     pub owner: Actor,
     pub cmd: String,
+    /// The folder for this command alone. It is absolute, and has no link in it.
+    pub cwd: Option<String>,
     pub wait_for_prompt: Duration,
     /// The policy by which the caller has judged it, and the folder in which it did.
     pub judged: Option<(PolicyContext, OsString)>,

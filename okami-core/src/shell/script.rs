@@ -5,7 +5,8 @@ use super::subshell::needs_subshell;
 use super::{Dialect, hooks};
 
 /// The hooks' variables that change during a command, which `set -a` exports.
-const HOOK_VARIABLES: &str = "__okami_s __okami_at __okami_due __okami_trap __okami_exits";
+const HOOK_VARIABLES: &str =
+    "__okami_s __okami_at __okami_due __okami_trap __okami_exits __okami_back __okami_before";
 
 /// The shell that a script is for.
 #[derive(Debug, Clone, Copy)]
@@ -34,16 +35,22 @@ fn mentions(cmd: &str, words: &[&str]) -> bool {
 }
 
 /// `run` in a subshell, and what has the shell take over the folder and the exports that it ends
-/// with, but for the command's own `variables`.
-fn in_subshell(target: TargetShell, run: &str, variables: &[(&str, &str)]) -> (String, String) {
+/// with, but for the command's own `variables`. One that `has_own_folder` leaves the shell's be.
+fn in_subshell(
+    target: TargetShell,
+    run: &str,
+    variables: &[(&str, &str)],
+    has_own_folder: bool,
+) -> (String, String) {
     // A cancel sends it USR1 too, since bash goes on with its line if its program handles INT.
     let interrupt = "trap '__okami_quit 130' INT USR1";
     if !target.local {
         return (format!("( {interrupt}; {run} )"), String::new());
     }
     let names: String = variables.iter().map(|(name, _)| format!(" {name}")).collect();
+    let folder = if has_own_folder { "unset PWD OLDPWD" } else { "export PWD" };
     let list = format!(
-        r#"{{ set +eux; unset{names} {HOOK_VARIABLES}; export PWD; export -p; }} >|"$__okami_x" 2>/dev/null"#
+        r#"{{ set +eux; unset{names} {HOOK_VARIABLES}; {folder}; export -p; }} >|"$__okami_x" 2>/dev/null"#
     );
     // The command may replace this trap, so the list is made after it as well.
     let run = format!(
@@ -92,15 +99,21 @@ fn shortcut(target: TargetShell, number: u64, assignments: &str, cmd: &str) -> O
 }
 
 impl Script {
-    /// The command alone gets `variables`.
+    /// The command alone gets `variables`, and runs in the absolute folder `cwd`.
     pub(crate) fn new(
         target: TargetShell,
         number: u64,
         variables: &[(&str, &str)],
         cmd: &str,
+        cwd: Option<&str>,
     ) -> Script {
         let TargetShell { dialect, local, needs_repair, .. } = target;
-        let subshell = needs_subshell(cmd, dialect);
+        // After an interrupt, dash has no hook from which to go back.
+        let subshell = needs_subshell(cmd, dialect) || (cwd.is_some() && dialect == Dialect::Posix);
+        let enter = cwd.map_or_else(String::new, |cwd| {
+            let cd = if dialect == Dialect::Posix { r"\cd --" } else { "__okami_enter" };
+            format!("{cd} {} && ", dialect.quote(cwd))
+        });
         let assignments: String = variables
             .iter()
             .map(|(name, value)| format!("{name}={} ", dialect.quote(value)))
@@ -119,15 +132,15 @@ impl Script {
                 false => ("", "eval"),
             };
             let text = format!(
-                "{find}{begin}; {assignments}{run} {code}; __okami_end $status {list}; set -g __okami_whole 1\n"
+                "{find}{begin}; {enter}{assignments}{run} {code}; __okami_end $status {list}; set -g __okami_whole 1\n"
             );
             return Script { text, subshell, number };
         }
         // To dash, assignments before a bare `eval` are for good. To zsh, `command eval` is a program.
         let eval = if dialect == Dialect::Posix { "${__okami_k+command} eval" } else { r"\eval" };
-        let run = format!("{assignments}{eval} {code}");
+        let run = format!("{enter}{assignments}{eval} {code}");
         let (run, take_over) = match subshell {
-            true => in_subshell(target, &run, variables),
+            true => in_subshell(target, &run, variables, cwd.is_some()),
             false => (run, String::new()),
         };
         // zsh forgets a function's change to `-x`.
@@ -150,7 +163,8 @@ impl Script {
         let status = if local { "return $__okami_s" } else { "eval :; (exit $__okami_s)" };
         let guards = guards(target, cmd, subshell);
         // The command sees the status of the one before it.
-        let first = shortcut(target, number, &assignments, cmd).unwrap_or("__okami_s=$? ".into());
+        let first = shortcut(target, number, &assignments, cmd).filter(|_| cwd.is_none());
+        let first = first.unwrap_or("__okami_s=$? ".into());
         let text = format!(
             "{first}__okami_o=$- __okami_l={list}; {guards} {begin} && :; {body}; $__okami_after; {status}\n"
         );

@@ -89,6 +89,7 @@ impl Transcript {
 
     fn add_command(&mut self, mut command: Command, live: &LiveText) -> Option<&Command> {
         let line = self.cursor_line(live);
+        command.cwd = command.cwd.map(|cwd| self.redact(&cwd).into_owned());
         match self.commands.pop_back_if(|started| started.id == command.id) {
             Some(Command { cmd, first_line, .. }) => {
                 (command.cmd, command.first_line) = (cmd, first_line);

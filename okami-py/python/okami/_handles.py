@@ -217,16 +217,17 @@ class Session(Wrapper):
         return wrap_optional(Screen, call(self._handle, "screen", {}))
 
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False,
     ) -> None:
         """Type at it: data, Enter, keys and end of file, in that order.
 
-        `data`: The text to type.
+        `data`: The text to type. Several lines are pasted, if the program has asked for
+        bracketed paste.
 
-        `submit`: Press Enter after data; true by default.
+        `submit`: Press Enter after data; by default only if there are no keys.
 
-        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+        `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 
         `eof`: Send end of file last.
         """
@@ -357,28 +358,29 @@ class Process(Wrapper):
 
     @overload
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, max_chars: int | None = None,
     ) -> Written: ...
     @overload
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, wait: float | None = None, pattern: str | None = None,
         quiet: float | None = None, max_chars: int | None = None,
     ) -> Waited: ...
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, wait: float | None = None, pattern: str | None = None,
         quiet: float | None = None, max_chars: int | None = None,
     ) -> Written | Waited:
         """Type at an interactive process that you started: data, Enter, keys and end of file, in
         that order.
 
-        `data`: The text to type.
+        `data`: The text to type. Several lines are pasted, if the program has asked for
+        bracketed paste.
 
-        `submit`: Press Enter after data; true by default.
+        `submit`: Press Enter after data; by default only if there are no keys.
 
-        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+        `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 
         `eof`: Send end of file last.
 
@@ -483,9 +485,10 @@ class Terminal(Wrapper):
         }))
 
     def run(
-        self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
-        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
+        wait_for_prompt: float = 0, escalate: bool = False, reason: str | None = None,
+        pattern: str | None = None, quiet: float | None = None, ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> CommandWaited:
         """Run a command in a terminal and get its output and exit_code. The person comes first:
         on human_typing or busy nothing ran, so retry with wait_for_prompt or open another
@@ -495,6 +498,9 @@ class Terminal(Wrapper):
         `cmd`: The command, in the language of the terminal's shell.
 
         `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `cwd`: A folder for this command alone. It starts from the workspace. The shell goes
+        back to its own afterwards.
 
         `wait_for_prompt`: The most seconds to wait for a free prompt; 0 by default. Commands
         that wait go in by order of arrival.
@@ -517,9 +523,9 @@ class Terminal(Wrapper):
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(CommandWaited, call(self._handle, "run", {
-            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
-            "timeout": timeout, "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
-            "max_chars": max_chars,
+            "cmd": cmd, "cwd": cwd, "wait_for_prompt": wait_for_prompt, "escalate": escalate,
+            "reason": reason, "timeout": timeout, "pattern": pattern, "quiet": quiet,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     def wait(
@@ -565,27 +571,28 @@ class Terminal(Wrapper):
 
     @overload
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         max_chars: int | None = None,
     ) -> TerminalInfo: ...
     @overload
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
         max_chars: int | None = None,
     ) -> CommandWaited: ...
     def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
         max_chars: int | None = None,
     ) -> TerminalInfo | CommandWaited:
         """Type at your own running command: data, Enter and keys, in that order.
 
-        `data`: The text to type.
+        `data`: The text to type. Several lines are pasted, if the program has asked for
+        bracketed paste.
 
-        `submit`: Press Enter after data; true by default.
+        `submit`: Press Enter after data; by default only if there are no keys.
 
-        `keys`: Keys to press, such as "C-c", "Up", "Escape", "Tab" or "Enter".
+        `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 
         `wait`: Then wait up to this many seconds, and return the new output. The result is
         that of a wait. With only `pattern` or `quiet`, it is 30.

@@ -427,6 +427,14 @@ class ProcessInfo(State):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Written(ProcessInfo):
+    """The result of `Process.write`."""
+
+    next_offset: int
+    """The line on which the program's answer begins."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CommandInfo:
     """A command at one moment, with its output."""
 
@@ -442,6 +450,14 @@ class CommandInfo:
     """Where it is in its life."""
     exit_code: int | None
     """As the shell marked it. It is never guessed."""
+    cwd: str | None
+    """The shell's folder after it or, while it runs, before it. It is unknown in a container or
+    a shared shell.
+    """
+    cwd_changed: bool
+    """That is not where its owner's previous command left the shell, or else where the shell
+    began.
+    """
     output: str
     """What the terminal showed while it ran, less prompts and its own text."""
     offset: int
@@ -472,14 +488,6 @@ class CommandInfo:
     """What it shows, while it runs as a full-screen program."""
     hint: str | None = None
     """Set if it has failed and confinement may be why, with the ways out."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Written(ProcessInfo):
-    """The result of `Process.write`."""
-
-    next_offset: int
-    """The line on which the program's answer begins."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -121,7 +121,7 @@ class Session(Face[_handles.Session]):
         return wrap_optional(Screen, await call(self.sync._handle, "screen", {}))
 
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False,
     ) -> None:
         """As `okami.Session.write`."""
@@ -199,17 +199,17 @@ class Process(Face[_handles.Process]):
 
     @overload
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, max_chars: int | None = None,
     ) -> Written: ...
     @overload
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, wait: float | None = None, pattern: str | None = None,
         quiet: float | None = None, max_chars: int | None = None,
     ) -> Waited: ...
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         eof: bool = False, wait: float | None = None, pattern: str | None = None,
         quiet: float | None = None, max_chars: int | None = None,
     ) -> Written | Waited:
@@ -266,15 +266,16 @@ class Terminal(Face[_handles.Terminal]):
         }))
 
     async def run(
-        self, cmd: Command, timeout: float | None = 30, *, wait_for_prompt: float = 0,
-        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
+        wait_for_prompt: float = 0, escalate: bool = False, reason: str | None = None,
+        pattern: str | None = None, quiet: float | None = None, ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.run`."""
         return decode(CommandWaited, await call(self.sync._handle, "run", {
-            "cmd": cmd, "wait_for_prompt": wait_for_prompt, "escalate": escalate, "reason": reason,
-            "timeout": timeout, "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
-            "max_chars": max_chars,
+            "cmd": cmd, "cwd": cwd, "wait_for_prompt": wait_for_prompt, "escalate": escalate,
+            "reason": reason, "timeout": timeout, "pattern": pattern, "quiet": quiet,
+            "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     async def wait(
@@ -296,17 +297,17 @@ class Terminal(Face[_handles.Terminal]):
 
     @overload
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         max_chars: int | None = None,
     ) -> TerminalInfo: ...
     @overload
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
         max_chars: int | None = None,
     ) -> CommandWaited: ...
     async def write(
-        self, data: str | None = None, *, submit: bool = True, keys: Sequence[str] = (),
+        self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
         wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
         max_chars: int | None = None,
     ) -> TerminalInfo | CommandWaited:

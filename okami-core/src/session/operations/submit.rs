@@ -91,11 +91,16 @@ impl Submit {
         }
     }
 
+    /// The folder that the command would run in.
+    fn folder(&self, shell: &Shell, console: &Console) -> Option<PathBuf> {
+        self.submission.cwd.as_ref().map(PathBuf::from).or_else(|| shell.folder(console))
+    }
+
     /// Has the command judged by the policy that holds now, if its sender has given a way to.
     fn judge(&mut self, context: &mut Context) -> Step<()> {
         let Some(policy) = self.submission.recheck.clone() else { return Ok(()) };
         let (shell, console) = context.terminal()?;
-        let (folder, remote) = (shell.folder(console), shell.grant.is_some());
+        let (folder, remote) = (self.folder(shell, console), shell.grant.is_some());
         self.allowed_in = Some(Surroundings { uses: shell.uses, folder: folder.clone(), remote });
         let (commands, shell) = (vec![self.submission.cmd.clone()], shell.pid());
         context.start_task(Task::Judge { policy, commands, shell, folder, remote })
@@ -105,7 +110,7 @@ impl Submit {
         self.allowed_in.as_ref().is_some_and(|then| {
             console.now < self.allowed_at + FRESH
                 && (then.uses, then.remote) == (shell.uses, shell.grant.is_some())
-                && shell.folder(console).is_none_or(|now| Some(now) == then.folder)
+                && self.folder(shell, console).is_none_or(|now| Some(now) == then.folder)
         })
     }
 
@@ -113,6 +118,10 @@ impl Submit {
     fn check_same_shell(&self, shell: &mut Shell) -> Step<()> {
         let is_misled =
             shell.grant.is_none() && shell.commands.were_remote.remove(&self.submission.owner);
+        if self.submission.cwd.is_some() && shell.is_shared() {
+            let message = "cwd names a folder here, and commands go to a shell that the person has shared; put (cd FOLDER && …) in the command";
+            return Err(Error::invalid(message).into());
+        }
         if self.submission.own_shell_only || (shell.epoch == self.epoch && !is_misled) {
             return Ok(());
         }
@@ -168,7 +177,7 @@ impl Submit {
     }
 
     fn send(&mut self, context: &mut Context) -> Result<()> {
-        let Submission { owner, cmd, .. } = &self.submission;
+        let Submission { owner, cmd, cwd, .. } = &self.submission;
         context.register(
             self.policy.as_ref().map(|policy| policy.secrets.clone()).unwrap_or_default(),
         );
@@ -190,7 +199,7 @@ impl Submit {
             let longest = (usize::from(cols) * usize::from(rows) / 2).min(1000);
             script.typed(&shell.integration().nonce, longest)
         };
-        let command = Command {
+        let mut command = Command {
             id,
             cmd: cmd.clone(),
             owner: owner.clone(),
@@ -201,9 +210,14 @@ impl Submit {
             human_input: false,
             subshell: script.subshell,
             remote: shell.is_shared(),
+            cwd: None,
+            cwd_changed: false,
         };
+        shell.locate(console, &mut command);
         let line = lines.first().cloned().unwrap_or_default();
-        shell.echo = Some(Echo { line, banner: Some(banner(owner, cmd, &shell.setup.redactor)) });
+        let shown = cwd.as_ref().map(|cwd| format!("(in {cwd}) {cmd}"));
+        let shown = shown.as_ref().unwrap_or(cmd);
+        shell.echo = Some(Echo { line, banner: Some(banner(owner, shown, &shell.setup.redactor)) });
         (shell.commands.next_id, shell.commands.awaited) = (id.0 + 1, Some((id, caller)));
         shell.sent_at = console.now;
         let lines = if by_key { VecDeque::new() } else { lines.into() };
@@ -292,7 +306,7 @@ impl Operation for Submit {
 fn script(
     shell: &Shell,
     console: &Console,
-    Submission { owner, cmd, .. }: &Submission,
+    Submission { owner, cmd, cwd, .. }: &Submission,
     inherited_policy: Option<&str>,
     by_key: bool,
 ) -> (Script, Dialect) {
@@ -313,7 +327,7 @@ fn script(
     let needs_repair = local && (shell.cleanup.was_repaired || is_damaged());
     let dialect = shell.local.dialect.filter(|_| local).unwrap_or(Dialect::Posix);
     let target = TargetShell { dialect, local, needs_repair, may_skip_wait: true };
-    let mut script = Script::new(target, shell.commands.next_id, &variables, cmd);
+    let mut script = Script::new(target, shell.commands.next_id, &variables, cmd, cwd.as_deref());
     if let Some(grant) = shell.grant.as_ref().filter(|grant| !grant.has_functions) {
         script.add_functions(&grant.integration.nonce);
     }

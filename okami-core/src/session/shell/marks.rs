@@ -161,6 +161,9 @@ fn at_prompt(shell: &mut Shell, console: &mut Console, method: Method, status: O
     let arbiter = &console.keyboard.arbiter;
     let key_is_out = arbiter.phase() == ShellPhase::Prompt && arbiter.method() == Method::Widget;
     shell.read_exports(console, true);
+    if shell.commands.first_folder.is_none() {
+        shell.commands.first_folder = shell.folder(console);
+    }
     // Ctrl-C can skip the script's own mark, or cut its pause short.
     let status = shell.cleanup.pause.take().and_then(|(_, status)| status).or(status);
     shell.finish(console, CommandState::Finished, status);

@@ -1,6 +1,6 @@
 //! What is known of a terminal's shell, and the changes that marks and requests share.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -94,6 +94,9 @@ pub(in crate::session) struct Commands {
     pub owes_blank_line: bool,
     /// The agents whose last command was remote, and who may not know that the grant has ended.
     pub were_remote: HashSet<Actor>,
+    /// The shell's folder at its first prompt, and after each actor's last command.
+    pub first_folder: Option<PathBuf>,
+    folders: HashMap<Actor, PathBuf>,
 }
 
 /// What a program may leave behind, and what puts it right.
@@ -217,6 +220,20 @@ impl Shell {
         console.kernel.working_folder(self.pid()).or_else(listed)
     }
 
+    /// Gives `command` the folder of the shell that commands go to, and returns it, if it is known.
+    pub(in crate::session) fn locate(
+        &self,
+        console: &Console,
+        command: &mut Command,
+    ) -> Option<PathBuf> {
+        let folder = self.folder(console).filter(|_| self.grant.is_none() && !command.remote)?;
+        let known =
+            self.commands.folders.get(&command.owner).or(self.commands.first_folder.as_ref());
+        command.cwd = Some(folder.to_string_lossy().into_owned());
+        command.cwd_changed = known != Some(&folder);
+        Some(folder)
+    }
+
     pub(in crate::session) fn chore_by(&mut self, at: Instant) {
         self.chore_at = Some(self.chore_at.map_or(at, |planned| planned.min(at)));
     }
@@ -335,6 +352,9 @@ impl Shell {
         let is_cancelled = self.commands.cancelling && state == CommandState::Finished;
         command.state = if is_cancelled { CommandState::Cancelled } else { state };
         command.exit_code = code;
+        if let Some(folder) = self.locate(console, &mut command) {
+            self.commands.folders.insert(command.owner.clone(), folder);
+        }
         console.display.fresh_line(Some(self.cleanup.modes));
         let live = console.display.decoder.live_text(false);
         console.display.emit(Effect::Transcribe(Entry::Command(command.clone(), live)));

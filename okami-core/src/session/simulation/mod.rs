@@ -128,6 +128,7 @@ impl Race {
         self.last_job += 1;
         let (job, sender) = (self.last_job, self.answers.0.clone());
         let submission = Submission {
+            cwd: None,
             owner: Actor::agent(["a", "b"][self.rng.usize(..2)]).unwrap(),
             cmd: format!("job-{job}"),
             wait_for_prompt: Duration::from_millis([0, 50, 5000][self.rng.usize(..3)]),

@@ -11,17 +11,18 @@ use crate::workspace::sandbox::policy_context;
 use crate::{Error, Result, os};
 
 /// The policy that lets `cmd` go into the shell of `stored`, the folder in which it does, and the
-/// approval that this has used up.
+/// approval that this has used up. That folder is `cwd`, or else the shell's.
 pub(super) fn clear(
     context: &Context,
     Stored { record, status, .. }: &Stored,
     cmd: &str,
+    cwd: Option<&str>,
     escalate: bool,
     reason: Option<&str>,
 ) -> Result<(PolicyContext, PathBuf, Option<Used>)> {
     let (mut policy, shell) = (policy_context(context, record)?, status.leader.pid);
-    let (cwd, escalate) =
-        (policy.folder(os::working_folder(shell)), escalate && context.actor != Actor::Human);
+    let cwd = policy.folder(cwd.map(PathBuf::from).or_else(|| os::working_folder(shell)));
+    let escalate = escalate && context.actor != Actor::Human;
     let verdict = record.check_use(&policy.policy, &context.actor);
     let obstacle = match verdict.and_then(|()| policy.judge(cmd, shell, &cwd, false)) {
         Err(refusal) if escalate || refusal.rule() == Some(DESTRUCTIVE) => {

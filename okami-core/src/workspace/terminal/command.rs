@@ -1,5 +1,6 @@
 //! Running, waiting for, answering and cancelling a command in a terminal.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,6 +38,11 @@ pub struct Run {
     #[schemars(extend("required" = true))]
     #[setters(skip)]
     cmd: String,
+    /// A folder for this command alone.
+    ///
+    /// It starts from the workspace. The shell goes back to its own afterwards.
+    #[setters(into)]
+    cwd: Option<PathBuf>,
     /// The most seconds to wait for a free prompt; 0 by default.
     ///
     /// Commands that wait go in by order of arrival.
@@ -82,6 +88,11 @@ pub struct CommandInfo {
     pub state: CommandState,
     /// As the shell marked it. It is never guessed.
     pub exit_code: Option<i32>,
+    /// The shell's folder after it or, while it runs, before it. It is unknown in a container or a
+    /// shared shell.
+    pub cwd: Option<String>,
+    /// That is not where its owner's previous command left the shell, or else where the shell began.
+    pub cwd_changed: bool,
     /// What the terminal showed while it ran, less prompts and its own text.
     pub output: String,
     /// The number of its first line.
@@ -126,18 +137,21 @@ pub struct CommandWaited {
 }
 
 pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
-    let (Run { cmd, wait_for_prompt, escalate, reason, wait }, context) =
+    let (Run { cmd, cwd, wait_for_prompt, escalate, reason, wait }, context) =
         (run, Arc::clone(&terminal.context));
     Pending::begin(|| {
         check_command(&cmd)?;
+        let cwd = context.redacting(|| cwd.map(|cwd| resolve(context.root(), &cwd)).transpose())?;
         let (waiting, link) = (Waiting::new(&context, wait.clone())?, terminal.link(Intent::Use)?);
-        let (policy, folder, approval) = context
-            .redacting(|| clear(&context, &link.stored, &cmd, escalate, reason.as_deref()))?;
+        let (policy, folder, approval) = context.redacting(|| {
+            clear(&context, &link.stored, &cmd, cwd.as_deref(), escalate, reason.as_deref())
+        })?;
         let judged = Some((policy, folder.into()));
         let (owner, wait_for_prompt) = (context.actor.clone(), interrupt::capped(wait_for_prompt));
         let submission = Submission {
             owner,
             cmd,
+            cwd,
             wait_for_prompt,
             judged,
             recheck: None,
@@ -163,6 +177,19 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
                 .map_err(move |error| error.about(format_args!("command {id}"))))
         }))
     })
+}
+
+/// The folder that `cwd` leads to from `root`. With no link left, the shell goes where was judged.
+fn resolve(root: &Path, cwd: &Path) -> Result<String> {
+    let path = root.join(cwd);
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Error::invalid(format!("cwd {path:?} cannot be used: {cause}"))
+    };
+    let folder = path.canonicalize().map_err(|error| unusable(&error))?;
+    if !folder.is_dir() {
+        return Err(unusable(&"it is not a directory"));
+    }
+    folder.into_os_string().into_string().map_err(|_| unusable(&"its path is not UTF-8"))
 }
 
 /// With no `command`, it is for the one that runs, or else the last.
@@ -255,6 +282,8 @@ fn conclude(ended: Pending<Ended>, max_chars: usize) -> Pending<CommandWaited> {
             owner: command.owner,
             state: command.state,
             exit_code: command.exit_code,
+            cwd: command.cwd,
+            cwd_changed: command.cwd_changed,
             output: output.output,
             offset: output.offset,
             omitted_lines: output.omitted_lines,
