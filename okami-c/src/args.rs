@@ -64,6 +64,17 @@ pub(crate) unsafe fn slice<'a, T>(start: *const T, len: usize, name: &str) -> Fa
     Ok(unsafe { std::slice::from_raw_parts(start, len) })
 }
 
+/// # Safety
+///
+/// Unless `argv` is NULL, it has strings and then a NULL.
+pub(crate) unsafe fn words(argv: *const *const c_char) -> Fallible<Vec<String>> {
+    need((!argv.is_null()).then_some(()), "argv")?;
+    // SAFETY: the caller's promise, and nothing is read past the NULL.
+    let each =
+        (0..).map(|index| Text(unsafe { *argv.add(index) })).take_while(|it| !it.0.is_null());
+    each.map(|word| word.required("an argument").map(String::from)).collect()
+}
+
 pub(crate) fn need<T>(argument: Option<T>, name: &str) -> Fallible<T> {
     argument.ok_or_else(|| Error::invalid(format!("{name} is required, and is NULL")))
 }

@@ -4,7 +4,7 @@ use okami_core::operations::{Arguments, Effect, Handle, Reply, find};
 use serde_json::{Map, Value};
 
 use crate::args::{Text, need};
-use crate::boundary::{answer, compute, give_optional, run};
+use crate::boundary::{compute, give_optional, run};
 use crate::bytes::Bytes;
 use crate::cancel::Cancel;
 use crate::error::{Error, Fallible};
@@ -166,7 +166,10 @@ impl<'a> Call<'a> {
 
     /// Makes the call, and hands over its result if that is wanted.
     pub(crate) fn answer(self, out: Option<&mut *mut Json>) -> Option<Box<Error>> {
-        answer(out, || self.get_optional())
+        match out {
+            Some(_) => self.give(out),
+            None => run(|| self.get_optional::<Json>().map(drop)),
+        }
     }
 
     /// Makes a call that has no result.
@@ -205,7 +208,18 @@ impl FromReply for Value {
                 }
                 Ok(cells)
             }
-            Reply::Bytes(_) | Reply::Handle(_) => Err(unexpected()),
+            _ => Err(unexpected()),
+        }
+    }
+}
+
+impl FromReply for Json {
+    fn from_reply(reply: Reply) -> Fallible<Json> {
+        match reply {
+            Reply::JsonWithBytes(text, fields) => {
+                Ok(Json::with_bytes(Value::from_reply(Reply::Json(text))?, fields))
+            }
+            other => Value::from_reply(other).map(Json::new),
         }
     }
 }

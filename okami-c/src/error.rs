@@ -1,6 +1,6 @@
 //! The error object.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr;
 
 use serde_json::{Value, json};
@@ -15,6 +15,7 @@ pub struct Error {
     message: CString,
     rule: Option<CString>,
     approval: Option<CString>,
+    errno: c_int,
     json: CString,
 }
 
@@ -34,6 +35,7 @@ impl Error {
             message: field("message").unwrap_or_default(),
             rule: field("rule"),
             approval: field("approval"),
+            errno: error["errno"].as_i64().and_then(|it| it.try_into().ok()).unwrap_or(0),
             json: c_string(&error.to_string()),
         }
     }
@@ -70,8 +72,14 @@ pub extern "C" fn okami_error_approval(error: Option<&Error>) -> *const c_char {
     error.and_then(|error| error.approval.as_deref()).map_or(ptr::null(), CStr::as_ptr)
 }
 
-/// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval` or `written`.
-/// "" for NULL.
+/// For a file or a `cwd` that the system has refused, its number for the cause. Else 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_error_errno(error: Option<&Error>) -> c_int {
+    error.map_or(0, |error| error.errno)
+}
+
+/// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval`, `errno` or
+/// `written`. "" for NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_error_json(error: Option<&Error>) -> *const c_char {
     error.map_or(c"", |error| &error.json).as_ptr()

@@ -13,6 +13,7 @@ pub mod bytes;
 mod call;
 pub mod cancel;
 pub mod error;
+pub mod exec;
 pub mod follow;
 pub mod graph;
 mod keeper;

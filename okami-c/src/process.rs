@@ -56,7 +56,8 @@ pub unsafe extern "C" fn okami_shell_line(
 }
 
 /// Starts a shell line, and returns once it runs. Options are those of the tool `process_start`:
-/// `name`, `cwd`, `env`, `interactive`, `cols`, `rows`, `notify`, `watch`, `ephemeral`, `max_runtime`.
+/// `name`, `cwd`, `env`, `stdin`, `interactive`, `cols`, `rows`, `notify`, `watch`, `ephemeral`,
+/// `max_runtime`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_process_start(
     workspace: Option<&Workspace>,

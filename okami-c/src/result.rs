@@ -8,12 +8,14 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use serde_json::Value;
 
 use crate::args::Text;
-use crate::bytes::c_string;
+use crate::bytes::{Bytes, c_string};
 
 /// A JSON value, with the fields that the tools give. A `path` into it is a JSON Pointer, such as
 /// "/reason" or "/events/0/line". Its getters take NULL for any argument.
 pub struct Json {
     value: Value,
+    /// The fields that hold bytes.
+    bytes: Vec<(&'static str, Bytes)>,
     text: OnceLock<CString>,
     /// The strings that C has been lent, by path. None is ever removed.
     lent: Mutex<HashMap<String, CString>>,
@@ -21,7 +23,15 @@ pub struct Json {
 
 impl Json {
     pub(crate) fn new(value: Value) -> Json {
-        Json { value, text: OnceLock::new(), lent: Mutex::default() }
+        Json::with_bytes(value, Vec::new())
+    }
+
+    pub(crate) fn with_bytes(mut value: Value, fields: Vec<(&'static str, Vec<u8>)>) -> Json {
+        if let Some(object) = value.as_object_mut() {
+            fields.iter().for_each(|(name, _)| _ = object.remove(*name));
+        }
+        let bytes = fields.into_iter().map(|(name, bytes)| (name, Bytes::new(bytes))).collect();
+        Json { value, bytes, text: OnceLock::new(), lent: Mutex::default() }
     }
 
     fn lend(&self, path: &str) -> Option<*const c_char> {
@@ -55,6 +65,14 @@ pub extern "C" fn okami_result_json(result: Option<&Json>) -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_result_string(result: Option<&Json>, path: Text) -> *const c_char {
     result.and_then(|json| json.lend(path.required("path").ok()?)).unwrap_or(ptr::null())
+}
+
+/// The bytes at `path`, such as "/stdout", or NULL if there are none. They belong to the result, and
+/// are not in its JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_result_bytes(result: Option<&Json>, path: Text) -> Option<&Bytes> {
+    let name = path.required("path").ok()?.strip_prefix('/')?;
+    result?.bytes.iter().find(|(known, _)| *known == name).map(|(_, bytes)| bytes)
 }
 
 /// Whether there is an integer at `path`. If so, it is stored in `value`.

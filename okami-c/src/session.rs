@@ -1,8 +1,10 @@
 //! One child inside the host, with no files and no keeper.
 
+use std::ffi::c_char;
+
 use okami_core::operations::Handle;
 
-use crate::args::Text;
+use crate::args::{self, Text};
 use crate::boundary::{answer, free};
 use crate::bytes::Bytes;
 use crate::call::{call, fields, library, object};
@@ -27,6 +29,21 @@ pub extern "C" fn okami_session_spawn(
     out: Option<&mut *mut Session>,
 ) -> Option<Box<Error>> {
     library("session").options(&options).text("cmd", &cmd).give(out)
+}
+
+/// The same for a program and its arguments, which no shell reads.
+///
+/// # Safety
+///
+/// `argv` ends with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn okami_session_spawn_args(
+    argv: *const *const c_char,
+    options: Text,
+    out: Option<&mut *mut Session>,
+) -> Option<Box<Error>> {
+    // SAFETY: the caller's promise.
+    library("session").options(&options).checked("cmd", unsafe { args::words(argv) }).give(out)
 }
 
 /// Waits for its end, and gives its `state`, `exit_code`, `signal`, `pid` and `waiting_for_input`

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod describe;
 mod failure;
+mod input;
 mod logging;
 mod open;
 mod outline;

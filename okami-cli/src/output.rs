@@ -11,8 +11,11 @@ use crate::failure::{Failure, Result};
 
 /// Writes `text` to stdout as it is.
 pub(crate) fn print(text: &str) -> Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| match error.kind() {
+    write(&mut io::stdout().lock(), text.as_bytes())
+}
+
+pub(crate) fn write(out: &mut impl Write, bytes: &[u8]) -> Result<()> {
+    out.write_all(bytes).and_then(|()| out.flush()).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::OutputClosed,
         _ => Failure::new(ErrorCode::Io, format_args!("cannot write the output: {error}")),
     })

@@ -73,7 +73,8 @@ thread_local! {
 /// says yes that call and any later wait fail with `interrupted`.
 ///
 /// Only the waiting ends. A process or command that has started goes on, and so does a kill. A
-/// command that still waits for its prompt is withdrawn. A start is never cut short.
+/// command that still waits for its prompt is withdrawn. A start is never cut short. Only
+/// [`exec`](crate::Workspace::exec) kills its command.
 /// A [`Viewer`](crate::Viewer) does not ask, and a [`Session`](crate::Session) only in `wait_for`:
 /// wait on those in short steps.
 ///

@@ -27,6 +27,7 @@
 //! | --- | --- |
 //! | start, find and list durable jobs | [`Workspace`], [`Start`] |
 //! | read, wait for, type at, signal and kill one | [`Process`] |
+//! | get exact stdout and stderr, or a file | [`Workspace::exec`], [`Workspace::read_file`] |
 //! | share a shell with a person | [`Workspace::open_terminal`], [`Terminal`] |
 //! | draw a terminal for that person | [`Viewer`] |
 //! | hear of exits and matching lines | [`Workspace::events`], [`Workspace::subscribe`] |
@@ -83,7 +84,7 @@ pub use job::shell_line;
 pub use keeper::init;
 pub use model::{
     Actor, Approval, CommandId, CommandState, Decision, Event, EventCursor, EventKind, Exit,
-    InputState, KilledBy, Kind, Phase, ProcessId, Signal, State,
+    InputState, KilledBy, Kind, OutputStream, Phase, ProcessId, Signal, State,
 };
 pub use okami_error::{Error, ErrorCode, Result};
 pub use okami_screen::{
@@ -103,6 +104,8 @@ pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
 pub use workspace::doctor::finding::{Finding, Health};
 pub use workspace::events::{EventPage, Events, Subscription};
 pub use workspace::excerpt::{Output, Poll};
+pub use workspace::exec::{Chunk, Exec, ExecStream, Executed, Streamed};
+pub use workspace::files::{ReadFile, WriteFile};
 pub use workspace::follow::{Follow, Followed};
 pub use workspace::info::ProcessInfo;
 pub use workspace::list::{List, Listing, Unreadable};

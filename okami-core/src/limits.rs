@@ -4,6 +4,12 @@ use crate::{Error, Result};
 
 /// The most bytes in a command or in one write.
 pub(crate) const INPUT_BYTES: usize = 1 << 20;
+/// The most bytes in a list of arguments. No kernel takes as many.
+pub(crate) const ARGUMENT_BYTES: usize = 8 << 20;
+/// The most bytes in a job's stdin, which its keeper holds in memory.
+pub(crate) const STDIN_BYTES: usize = 1 << 30;
+/// The most bytes that are returned of a stream or a file, unless the caller says otherwise.
+pub(crate) const RETURNED_BYTES: usize = 256 << 20;
 /// The most bytes in a line of a log. A longer one is split.
 pub(crate) const LINE_BYTES: usize = 1 << 20;
 /// The most watches on one process.

@@ -23,6 +23,8 @@ pub struct Error {
     path: Option<Box<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     approval: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    errno: Option<i32>,
 }
 
 /// The kind of an [`Error`].
@@ -34,7 +36,7 @@ pub enum ErrorCode {
     InvalidArgument,
     /// A settings file cannot be read or holds a bad value.
     InvalidConfig,
-    /// There is no such process, workspace or tool.
+    /// There is no such process, workspace, tool or file.
     NotFound,
     /// The request is past a stated limit.
     LimitExceeded,
@@ -114,6 +116,7 @@ impl Error {
             rule: None,
             path: None,
             approval: None,
+            errno: None,
         }
     }
 
@@ -162,6 +165,10 @@ impl Error {
         Error { message: change(&self.message), path, ..self }
     }
 
+    pub fn caused_by(self, cause: &std::io::Error) -> Error {
+        Error { errno: cause.raw_os_error(), ..self }
+    }
+
     pub fn after_writing(self, written: usize) -> Error {
         Error { written: Some(written), ..self }
     }
@@ -181,6 +188,11 @@ impl Error {
     /// For a write that failed part of the way, the bytes that were delivered.
     pub fn written(&self) -> Option<usize> {
         self.written
+    }
+
+    /// For a file or a `cwd` that the system has refused, its number for the cause, such as `EISDIR`.
+    pub fn errno(&self) -> Option<i32> {
+        self.errno
     }
 
     /// For `policy_denied`, the rule that refused, such as `env_file`.

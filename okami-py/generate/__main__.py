@@ -26,19 +26,14 @@ STANDARD = {
     "uuid": ["uuid4"],
 }
 ARGUMENTS = [
-    "Command",
-    "StrPath",
-    "ToolFormat",
-    "as_bytes",
-    "command_id",
-    "fields_of",
-    "signal_name",
+    *("Command", "Stdin", "StrPath", "ToolFormat"),
+    *("as_bytes", "command_id", "fields_of", "signal_name", "stdin_bytes"),
 ]
 
 AIO_DOCS = """Okami for asyncio: the same classes, with methods to await.
 
-A call that waits holds no thread. Cancelling its task ends the waiting and leaves the job alone.
-Results and exceptions are those of `okami`.
+A call that waits holds no thread. Cancelling its task ends the waiting and leaves the job alone,
+except that of `exec`. Results and exceptions are those of `okami`.
 """
 
 
@@ -57,7 +52,7 @@ def modules(catalog: dict[str, Any]) -> dict[str, str]:
         "._results": sorted(types.used),
     }
     of_aio = {
-        ".": ["_handles"],
+        ".": ["_bridge", "_handles"],
         "._arguments": ARGUMENTS,
         "._awaiting": ["Face", "Stream", "call"],
         "._bridge": ["wrap", "wrap_optional"],

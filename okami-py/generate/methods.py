@@ -31,6 +31,7 @@ POSITIONAL = {
 """The optional parameters that need no keyword. They follow the required ones."""
 WAITING = ["wait", "pattern", "quiet"]
 """With any of these, a write gives the second of its two results."""
+STDIN = {"name": "stdin", "description": "Its input on a pipe; none by default. Text is UTF-8."}
 PROPERTIES = {
     "workspace": ["root", "actor"],
     "process": ["id"],
@@ -47,7 +48,9 @@ class Method:
         self.operation = operation
         self.name: str = operation["name"]
         self.returns, self.conversion = self._result(operation["result"], types)
-        parameters, early = operation["parameters"], POSITIONAL.get(self.name, [])
+        data = operation["bytes"]
+        parameters = [one for one in operation["parameters"] if one["name"] != data]
+        early = POSITIONAL.get(self.name, [])
         first = [one for one in parameters if one["required"]]
         first += [one for one in parameters if one["name"] in early]
         rest = [one for one in parameters if one not in first]
@@ -56,8 +59,12 @@ class Method:
         self.passed = [one["name"] for one in first] + [f"{it['name']}={it['name']}" for it in rest]
         self.arguments = [argument(one) for one in parameters]
         self.data = ""
-        if data := operation["bytes"]:
-            self.declared.insert(0, f"{data}: bytes | bytearray | memoryview")
+        if data == "stdin":
+            self.declared.insert(len(first) + 1, "stdin: Stdin | None = None")
+            self.documented.insert(len(first), STDIN)
+            self.data = ", stdin_bytes(stdin)"
+        elif data:
+            self.declared.insert(len(first), f"{data}: bytes | bytearray | memoryview")
             self.data = f', as_bytes({data}, "{self.name}")'
         if self.name == "with_policy":
             self.documented, self.passed = [], ["policy"]
@@ -125,18 +132,21 @@ class Method:
         return self.overloads(head) + self._decorator() + function
 
     def awaited(self) -> str:
-        """What makes only a workspace, a toolbox or a stream is not awaited."""
+        """What makes only a workspace, a toolbox or a stream, and runs nothing, is not awaited."""
         on, made = self.operation["on"], self.operation["result"]
         has_face = "handle" in made or "stream" in made
         face = f"{self.returns.partition('[')[0]}({{}})" if has_face else "{}"
         head = f"def {self.name}"
         if self._decorator():
             body = f"return self.sync.{self.name}\n"
-        elif "stream" in made or made.get("handle") in ("workspace", "toolbox") or on == "toolbox":
+        elif self.operation["effect"] != "runs" and (
+            "stream" in made or made.get("handle") in ("workspace", "toolbox") or on == "toolbox"
+        ):
             blocking = f"self.sync.{self.name}({', '.join(self.passed)})"
             body = f"return {face.format(blocking)}\n"
         else:
-            conversion = face.format(self.conversion.replace("wrap(", "wrap(_handles."))
+            conversion = self.conversion.replace("wrap(", "wrap(_handles.")
+            conversion = face.format(conversion.replace("Stream(", "_bridge.Stream("))
             head = f"async {head}"
             body = self.body("await call", "self.sync._handle", self.last(conversion))
         signature = bracketed(f"{head}(", ["self", *self.declared], f") -> {self.returns}:", 1)

@@ -45,12 +45,19 @@ def default(parameter: Json) -> str | None:
     return "None"
 
 
+def is_command_line(parameter: Json) -> bool:
+    """Elsewhere `command` is the id of a terminal's command."""
+    return bool(parameter["name"] == "command" and parameter["type"] == "any")
+
+
 def declaration(parameter: Json) -> str:
     name, value = parameter["name"], default(parameter)
     choices = parameter.get("choices")
     annotation = BY_NAME.get(name) or (literal(choices) if choices else BY_TYPE[parameter["type"]])
     if (name, annotation) == ("since", "str"):
         annotation = f"int | {literal(['now'])}"
+    if is_command_line(parameter):
+        annotation = "Command"
     if value == "None" or name == "timeout":
         annotation += " | None"
     return f"{name}: {annotation}" + (f" = {value}" if value else "")
@@ -59,4 +66,5 @@ def declaration(parameter: Json) -> str:
 def argument(parameter: Json) -> str:
     """Its entry in the dictionary that the native module takes."""
     name = parameter["name"]
-    return f'"{name}": ' + (f"{CONVERTERS[name]}({name})" if name in CONVERTERS else name)
+    is_converted = name in CONVERTERS and not is_command_line(parameter)
+    return f'"{name}": ' + (f"{CONVERTERS[name]}({name})" if is_converted else name)

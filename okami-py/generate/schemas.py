@@ -88,6 +88,8 @@ class Types:
                 return f"dict[str, {self.annotation([values], name)}]"
             case {"type": "string", "format": "date-time"}:
                 return "datetime"
+            case {"type": "string", "contentEncoding": "base64"}:
+                return "bytes"
             case {"type": "string"} if name in PATHS:
                 return "Path"
             case {"type": kind}:

@@ -69,6 +69,15 @@ pub(crate) fn to_python(py: Python<'_>, reply: Reply) -> PyResult<Py<PyAny>> {
         Reply::Json(text) if text == "null" => Ok(py.None()),
         Reply::Json(text) => text.into_py_any(py),
         Reply::Bytes(bytes) => PyBytes::new(py, &bytes).into_py_any(py),
+        // The text has the key "".
+        Reply::JsonWithBytes(text, fields) => {
+            let all = PyDict::new(py);
+            for (name, bytes) in fields {
+                all.set_item(name, PyBytes::new(py, &bytes))?;
+            }
+            all.set_item("", text)?;
+            all.into_py_any(py)
+        }
         Reply::Handle(handle) => Handle(handle).into_py_any(py),
         // The fields of each cell that differs, and for every cell which of those it is.
         Reply::Cells(cells) => {

@@ -4,7 +4,8 @@ import pytest
 
 from support import REPOSITORY, python
 
-MANUAL = "".join((REPOSITORY / "docs" / page).read_text() for page in ["python.md", "toolbox.md"])
+PAGES = ["python.md", "exec.md", "toolbox.md"]
+MANUAL = "".join((REPOSITORY / "docs" / page).read_text() for page in PAGES)
 BLOCKS = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
 EXAMPLES = REPOSITORY / "examples/python"
 

@@ -10,6 +10,7 @@ int main(void) {
     test_arguments();
     test_workspaces();
     test_processes();
+    test_exec();
     test_terminals();
     test_graph();
     test_host();

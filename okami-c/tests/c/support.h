@@ -61,6 +61,7 @@ void stop(okami_process *process);
 void await_drawn(const okami_viewer *viewer, const char *text);
 
 void test_arguments(void);
+void test_exec(void);
 void test_graph(void);
 void test_host(void);
 void test_processes(void);

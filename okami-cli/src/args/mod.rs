@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+mod exec;
 mod graph;
 mod process;
 mod schedule;
@@ -13,6 +14,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use okami_core::{SandboxMode, ToolFormat, ToolSet};
 
+pub(crate) use exec::{Exec, FileCommand};
 pub(crate) use graph::{GraphCommand, GraphFormat, NewNode};
 pub(crate) use process::{ProcessCommand, Ps, Start, Write};
 pub(crate) use schedule::ScheduleCommand;
@@ -98,6 +100,24 @@ Examples:
         command: Option<ProcessCommand>,
         #[command(flatten)]
         list: Ps,
+    },
+    /// Run a command to its end, with its exact stdout, stderr and exit code
+    #[command(after_help = "\
+It exits with 124 on a timeout, and with 125 if the command is refused or lost.
+Ctrl-C kills the command and all its descendants.
+
+Examples:
+  okami exec --as builder -- git diff --binary > change.patch
+  okami exec --stdin names.txt -t 60 -- sort -u")]
+    Exec(Exec),
+    /// Read or write a file, as far as the sandbox lets a command
+    #[command(after_help = "\
+Examples:
+  okami file read config.toml --redacted
+  okami file write config.toml --as builder < new.toml")]
+    File {
+        #[command(subcommand)]
+        command: FileCommand,
     },
     /// Open, read and use shells that you share with agents
     #[command(after_help = "\

@@ -110,6 +110,9 @@ pub(crate) struct Start {
     /// Run it on a terminal, so that it can be written to
     #[arg(short, long)]
     pub interactive: bool,
+    /// Give it this file as its input, or with - all of standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "interactive")]
+    pub stdin: Option<PathBuf>,
     /// Store an event when it ends
     #[arg(long)]
     pub notify: bool,

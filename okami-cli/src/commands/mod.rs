@@ -6,6 +6,7 @@ mod call;
 mod clean;
 mod completions;
 mod doctor;
+mod exec;
 mod graph;
 mod log;
 mod mcp;
@@ -33,6 +34,7 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
     let is_wait = matches!(
         command,
         Command::Process { command: Some(ProcessCommand::Wait { .. }), .. }
+            | Command::Exec(_)
             | Command::Terminal {
                 command: Some(TerminalCommand::Run { .. } | TerminalCommand::Wait { .. })
             }
@@ -62,6 +64,8 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Process { command, list } => {
             process::run(&workspace()?, command.unwrap_or(ProcessCommand::List(list)), json)
         }
+        Command::Exec(given) => exec::run(&workspace()?, given, json),
+        Command::File { command } => done(exec::file(&workspace()?, command)),
         Command::Terminal { command } => {
             terminal::run(&workspace()?, command.unwrap_or(TerminalCommand::List), json)
         }

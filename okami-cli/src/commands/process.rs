@@ -6,7 +6,7 @@ use super::wait::Goal;
 use super::{clean, log, ps, wait};
 use crate::args::{self, ProcessCommand, absolute, command_line};
 use crate::failure::Result;
-use crate::{describe, open, output};
+use crate::{describe, input, open, output};
 
 /// Returns the exit status.
 pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) -> Result<u8> {
@@ -48,6 +48,8 @@ pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) ->
 fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
     let (cmd, cwd) = (command_line(&given.cmd)?, absolute(given.cwd.unwrap_or(".".into()))?);
     let mut start = Start::new(cmd).cwd(cwd).interactive(given.interactive).notify(given.notify);
+    start =
+        given.stdin.as_deref().map(input::read).transpose()?.into_iter().fold(start, Start::stdin);
     start = given.watch.into_iter().fold(start, Start::watch);
     start = given.name.into_iter().fold(start, Start::name);
     start = given.max_runtime.into_iter().fold(start, Start::max_runtime);

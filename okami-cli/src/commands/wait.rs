@@ -8,7 +8,7 @@ use crate::failure::Result;
 use crate::output;
 
 // As timeout(1) has them.
-const TIMED_OUT: u8 = 124;
+pub(super) const TIMED_OUT: u8 = 124;
 pub(super) const FAILED: u8 = 125;
 
 /// What was waited for.

@@ -6,6 +6,8 @@ mod docs;
 mod doctor;
 mod durability;
 mod events;
+mod exec;
+mod files;
 mod input;
 mod jobs;
 mod output;

@@ -21,6 +21,8 @@ use crate::workspace::clean::{self, Clean, Cleaned};
 use crate::workspace::context::Context;
 use crate::workspace::doctor::{self, finding::Finding};
 use crate::workspace::events::{self, EventPage, Events, Subscription};
+use crate::workspace::exec::{self, Exec, ExecStream, Executed};
+use crate::workspace::files::{self, ReadFile, WriteFile};
 use crate::workspace::graph::{nodes, schedules};
 use crate::workspace::list::{self, List, Listing};
 use crate::workspace::start::{self, Start};
@@ -222,6 +224,49 @@ impl Workspace {
     /// As [`Workspace::start`] and [`Process::wait`]. A bad `wait` starts nothing.
     pub fn run(&self, start: Start, wait: Wait) -> Result<Waited> {
         start::run(&self.context, start, wait).wait()
+    }
+
+    /// Runs a command to its end, and returns its stdout and stderr apart, byte for byte but for
+    /// secrets. What it leaves in the background does not hold it up, and goes on.
+    ///
+    /// Its timeout kills it and all its descendants, and so does an [interruption](crate::Cancel).
+    /// If the host dies, it goes on as any process does.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::start`], and `interrupted`. A program that is not found exits with 127.
+    pub fn exec(&self, mut exec: Exec) -> Result<Executed> {
+        let stdin = std::mem::take(&mut exec.stdin);
+        exec::exec(&self.context, exec, &stdin).wait()
+    }
+
+    /// Runs a command as [`Workspace::exec`] does, and gives all its output as that comes.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::start`].
+    pub fn exec_stream(&self, mut exec: Exec) -> Result<ExecStream> {
+        let stdin = std::mem::take(&mut exec.stdin);
+        exec::stream(&self.context, exec, &stdin)
+    }
+
+    /// The bytes of a file that this actor's commands could read.
+    ///
+    /// # Errors
+    ///
+    /// `policy_denied` from the policy or the backend, `limit_exceeded` for a file that is too
+    /// large, and `not_found` or `io` with the system's [`errno`](Error::errno).
+    pub fn read_file(&self, file: impl Into<ReadFile>) -> Result<Vec<u8>> {
+        files::read(&self.context, file.into())
+    }
+
+    /// Replaces or makes a file that this actor's commands could write, with any folders above it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::read_file`].
+    pub fn write_file(&self, file: impl Into<WriteFile>, data: impl AsRef<[u8]>) -> Result<()> {
+        files::write(&self.context, file.into(), data.as_ref())
     }
 
     /// Finds a process by its id, by its name (the newest of that name), or by the start of its id.

@@ -10,7 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use super::recent::Recent;
 use super::shared::{Inner, Shared, wait_in};
 use crate::client::Viewer;
-use crate::job::{DEFAULT_SIZE, Job};
+use crate::job::{DEFAULT_SIZE, Job, Program};
 use crate::model::{Actor, KilledBy, Signal, State};
 use crate::os::{self, log_failure, poll};
 use crate::pending::Pending;
@@ -53,7 +53,7 @@ pub struct Session {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct SessionBuilder {
-    cmd: String,
+    program: Program,
     cwd: PathBuf,
     env: Vec<(String, String)>,
     size: Option<(u16, u16)>,
@@ -88,7 +88,7 @@ impl SessionBuilder {
     /// `invalid_argument` or `limit_exceeded` for a bad command, folder, variable or size. A
     /// program that is not found is no error: its shell exits with 127.
     pub fn spawn(self) -> Result<Session> {
-        let job = Job::new(&self.cmd, &self.cwd, &self.env, self.size)?;
+        let job = Job::new(self.program, &self.cwd, &self.env, self.size)?;
         let decoder = Decoder::new(job.screen(HISTORY)?, limits::LINE_BYTES);
         let mailbox = Mailbox::new().map_err(|error| Error::io("start the process", error))?;
         let supervisor = Supervisor::new(Child::spawn(&job, None, None)?, decoder, None, mailbox)?;
@@ -111,12 +111,16 @@ impl SessionBuilder {
 impl Session {
     /// Prepares to run a shell line, on a terminal unless told otherwise.
     pub fn builder(cmd: impl Into<String>) -> SessionBuilder {
-        SessionBuilder {
-            cmd: cmd.into(),
-            cwd: ".".into(),
-            env: Vec::new(),
-            size: Some(DEFAULT_SIZE),
-        }
+        Session::of(Program::Line(cmd.into()))
+    }
+
+    /// The same for a program and its arguments, which no shell reads.
+    pub fn args(words: impl IntoIterator<Item = impl Into<String>>) -> SessionBuilder {
+        Session::of(Program::of_words(words))
+    }
+
+    pub(crate) fn of(program: Program) -> SessionBuilder {
+        SessionBuilder { program, cwd: ".".into(), env: Vec::new(), size: Some(DEFAULT_SIZE) }
     }
 
     /// The child's pid, which is also that of its process group.

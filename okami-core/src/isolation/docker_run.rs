@@ -28,7 +28,7 @@ const PROXIES: &str = "HTTP_PROXY http_proxy HTTPS_PROXY https_proxy FTP_PROXY f
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ContainerOptions {
-    workspace: String,
+    pub(super) workspace: String,
     image: String,
     pub(super) network: bool,
     memory_mb: u64,
@@ -42,6 +42,9 @@ pub(crate) struct Entrypoint<'a> {
     pub env: &'a [(OsString, OsString)],
     pub cwd: &'a OsStr,
     pub size: Option<(u16, u16)>,
+    /// On pipes: it is given input, and its stdout and stderr stay apart.
+    pub has_stdin: bool,
+    pub is_exact: bool,
 }
 
 /// Refuses what could not be an image's name, and might be taken for an option.
@@ -107,6 +110,7 @@ impl ContainerOptions {
             format!("--workdir={}", text(entry.cwd)?),
         ]);
         run.args((!self.network).then_some("--network=none"));
+        run.args(entry.has_stdin.then_some("--interactive"));
         if entry.size.is_some() {
             run.args(["--interactive", "--tty", "--detach-keys", DETACH_KEYS]);
         }
@@ -158,16 +162,19 @@ fn script(run: &mut Command, entry: Entrypoint) -> Result<String> {
         exports.push(pass(&[name.as_os_str(), value].join(OsStr::new("="))));
     }
     // Docker sizes a terminal only after the start, and keeps output and errors in two streams.
-    let prepare = entry.size.map_or("exec 2>&1".into(), |(cols, rows)| {
-        format!("stty cols {cols} rows {rows} 2>/dev/null")
-    });
+    let (prepare, redirect) = match entry.size {
+        Some((cols, rows)) => (format!("stty cols {cols} rows {rows} 2>/dev/null"), ""),
+        // Its first words go where docker's own do.
+        None if entry.is_exact => ("exec 3>&1 >&2".into(), " >&3 3>&-"),
+        None => ("exec 2>&1".into(), ""),
+    };
     Ok(format!(
         r#"{prepare}; unset {PROXIES}; okami={asked}
 shell=$(command -v "$okami" || command -v "${{okami##*/}}" || {{ [ "${{okami##*/}}" = bash ] && command -v sh; }}) ||
   {{ printf 'the image has no shell %s\n' "$okami"; exit 1; }}
 printf '\{READY:03o}%s\{READY:03o}' "$shell"; set -- "$shell" {}
 [ "$LC_ALL$LC_CTYPE$LANG" ] || export LANG=C.UTF-8
-export {}; unset TINI_KILL_PROCESS_GROUP {}; exec "$@""#,
+export {}; unset TINI_KILL_PROCESS_GROUP {}; exec "$@"{redirect}"#,
         arguments.join(" "),
         exports.join(" "),
         names.join(" "),

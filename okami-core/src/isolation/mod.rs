@@ -11,6 +11,9 @@ mod own_files;
 mod tracked;
 mod writable;
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use container::Container;
@@ -84,6 +87,29 @@ impl Isolation {
         match self {
             Isolation::Confined(it) | Isolation::Masked(it, _) => Some(it),
             Isolation::Container(..) => None,
+        }
+    }
+
+    /// Why a job could not read the file at `real`, or write it. That path has no link in it.
+    pub(crate) fn obstacle(&self, real: &Path, writes: bool) -> Option<&'static str> {
+        let is_in = |paths: &[OsString]| paths.iter().any(|path| real.starts_with(path));
+        let is_of_process = real.strip_prefix("/proc").is_ok_and(|below| {
+            below.iter().next().is_some_and(|pid| pid.as_encoded_bytes()[0].is_ascii_digit())
+        });
+        match self {
+            Isolation::Masked(_, masked) | Isolation::Container(_, masked)
+                if is_in(&masked.files) || is_in(&masked.folders) =>
+            {
+                Some("it is hidden")
+            }
+            Isolation::Container(options, _) => match real.strip_prefix(&options.workspace) {
+                Err(_) => Some("only the workspace is shared"),
+                Ok(below) => (writes && below.starts_with(".okami"))
+                    .then_some("Okami's own files are read-only"),
+            },
+            _ if is_of_process => Some("other processes cannot be inspected"),
+            Isolation::Confined(it) | Isolation::Masked(it, _) => (writes && !is_in(&it.writable))
+                .then_some("only the workspace, temporary folders and package caches are writable"),
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io;
 use std::path::{Path, PathBuf};
 
+use nix::errno::Errno;
 use serde::{Deserialize, Serialize};
 
 use super::editors;
+use super::program::Program;
 use crate::isolation::{Container, Isolation, passes_on};
 use crate::model::{Actor, random_token};
 use crate::os;
@@ -15,7 +16,7 @@ use crate::os::tree::MARKER;
 use crate::policy::{Backend, SandboxPolicy};
 use crate::redact::{assigned_in, held_by};
 use crate::shell::Dialect;
-use crate::{Error, Result, Screen, limits};
+use crate::{Error, Result, Screen};
 
 /// A command line with all that it needs to run, checked.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,6 +26,11 @@ pub(crate) struct Job {
     /// The columns and rows of its terminal; `None` for pipes.
     pub size: Option<(u16, u16)>,
     pub marker: String,
+    /// On pipes: it is given input, and its stdout and stderr are kept apart for its caller.
+    pub has_stdin: bool,
+    pub is_exact: bool,
+    /// Set if `cmd` is these arguments, which need no shell.
+    pub(super) words: Option<Vec<String>>,
     pub(super) shell: OsString,
     /// Set if `shell` is not to be given `cmd`, but these.
     pub(super) arguments: Option<Vec<OsString>>,
@@ -36,33 +42,21 @@ pub(crate) struct Job {
 /// The columns and rows of a terminal that is given no size.
 pub(crate) const DEFAULT_SIZE: (u16, u16) = (120, 40);
 
-/// Refuses what no shell could run.
-pub(crate) fn check_command(cmd: &str) -> Result<()> {
-    limits::check("the command", cmd.len(), limits::INPUT_BYTES, "bytes")?;
-    if cmd.trim().is_empty() {
-        return Err(Error::invalid("the command is empty; give a command line to run"));
-    }
-    if cmd.contains('\0') {
-        return Err(Error::invalid("the command holds a NUL byte, which no shell can take"));
-    }
-    Ok(())
-}
-
 impl Job {
     /// `env` is laid over this process's environment.
     pub(crate) fn new(
-        cmd: &str,
+        program: Program,
         cwd: &Path,
         env: &[(String, String)],
         size: Option<(u16, u16)>,
     ) -> Result<Job> {
-        check_command(cmd)?;
+        let cmd = program.line()?;
         let cwd = cwd
             .canonicalize()
-            .and_then(|real| {
-                if real.is_dir() { Ok(real) } else { Err(io::ErrorKind::NotADirectory.into()) }
-            })
-            .map_err(|error| Error::invalid(format!("cwd {cwd:?} cannot be used: {error}")))?;
+            .and_then(|real| if real.is_dir() { Ok(real) } else { Err(Errno::ENOTDIR.into()) })
+            .map_err(|error| {
+                Error::invalid(format!("cwd {cwd:?} cannot be used: {error}")).caused_by(&error)
+            })?;
         let mut all: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
         editors::unguard(&mut all);
         // Many hosts pass on no locale, and programs then take UTF-8 for bytes to escape.
@@ -87,17 +81,20 @@ impl Job {
             all.insert(name.into(), value.into());
         }
         if size.is_none() {
-            editors::guard(&mut all, env, cmd);
+            editors::guard(&mut all, env, &cmd);
         }
         let marker = random_token()?;
         all.insert(MARKER.into(), (&marker).into());
         let shell = os::find_on_path("bash").unwrap_or_else(|| PathBuf::from("/bin/sh"));
         let env = all.into_iter().collect();
         Ok(Job {
-            cmd: cmd.to_owned(),
+            cmd,
             cwd: cwd.into(),
             size,
             marker,
+            has_stdin: false,
+            is_exact: false,
+            words: program.into_words(),
             shell: shell.into(),
             arguments: None,
             env,
@@ -178,18 +175,4 @@ impl Job {
     pub(crate) fn screen(&self, history: usize) -> Result<Option<Screen>> {
         self.size.map(|(cols, rows)| Screen::with_history(cols, rows, history)).transpose()
     }
-}
-
-/// Joins an argument list into a command line that the shell splits into the same words.
-///
-/// ```
-/// assert_eq!(okami_core::shell_line(["echo", "$HOME is mine"])?, "echo '$HOME is mine'");
-/// # Ok::<(), okami_core::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// `invalid_argument` if a word holds a NUL byte.
-pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
-    shlex::try_join(words).map_err(|error| Error::invalid(error.to_string()))
 }

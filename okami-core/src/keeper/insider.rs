@@ -1,8 +1,7 @@
 //! What a keeper does for a caller inside a confined job, which gains nothing by asking.
 
+use std::os::fd::AsFd;
 use std::sync::Arc;
-
-use serde::Serialize;
 
 use super::home::Home;
 use super::launch;
@@ -12,7 +11,7 @@ use crate::os::signal::spawn_without_signals;
 use crate::os::{self, Enclosure};
 use crate::panic::catching;
 use crate::policy::Backend;
-use crate::protocol::{Message, SpawnRequest};
+use crate::protocol::{self, Message, SpawnRequest};
 use crate::session::Request;
 use crate::store::{Progress, Record};
 use crate::supervisor::Peer;
@@ -60,32 +59,37 @@ pub(super) fn admit(record: &Record, inside: &Enclosure, message: &Message) -> R
     }
 }
 
-/// Does `work` for a process of our own job, off the loop, and answers its request `number`.
-fn serve<T: Serialize>(
+/// Does `work` for a process of our own job, off the loop. If that fails, request `number` is told.
+fn serve(
     home: &Arc<Home>,
     (peer, number): (&Arc<Peer>, u64),
-    work: impl FnOnce(&Home, &Peer) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&Home, &Peer) -> Result<()> + Send + 'static,
 ) -> Result<()> {
     let keeper = peer.enclosure.as_ref().and_then(|inside| inside.keeper.as_ref());
     if keeper.is_none_or(|(pid, _)| *pid != home.record.keeper.pid) {
         return Err(refusal("have another job's keeper act for it"));
     }
     let (home, peer) = (Arc::clone(home), Arc::clone(peer));
-    let answer = move || peer.answer(number, &catching(|| work(&home, &peer)));
+    let answer = move || {
+        if let failure @ Err(_) = catching(|| work(&home, &peer)) {
+            peer.answer(number, &failure);
+        }
+    };
     spawn_without_signals("okami-insider", answer)
         .map_err(|error| Error::io("start a thread", error))
 }
 
-/// Starts a job. One that is ephemeral lasts for as long as the caller's connection.
+/// Starts a job's keeper, and hands the caller the connection to that.
 pub(super) fn start(
     home: &Arc<Home>,
     caller: (&Arc<Peer>, u64),
     asked: SpawnRequest,
 ) -> Result<()> {
-    serve(home, caller, |home, peer| {
-        let (id, lease) = launch::launch(Some(&os::own_executable()), &no_looser(home, asked)?)?;
-        peer.hold(lease);
-        Ok(id)
+    let answer = protocol::encode_message(caller.1, &Result::<()>::Ok(()));
+    serve(home, caller, move |home, peer| {
+        let socket = launch::launch_for_another(&no_looser(home, asked)?)?;
+        os::socket::send_with_fd(&peer.socket, &answer, socket.as_fd())
+            .map_err(|error| Error::io("hand over the new keeper", error))
     })
 }
 
@@ -95,7 +99,8 @@ pub(super) fn remove(
     caller: (&Arc<Peer>, u64),
     ids: Vec<ProcessId>,
 ) -> Result<()> {
-    serve(home, caller, |home, _| {
+    let number = caller.1;
+    serve(home, caller, move |home, peer| {
         let (store, mut removed) = (home.store(), Vec::new());
         let is_own = |id: &ProcessId| {
             store.load(id).is_ok_and(|one| !one.kept && home.actor.may_change(&one.record.owner))
@@ -103,7 +108,9 @@ pub(super) fn remove(
         for id in ids.into_iter().filter_map(|id| ProcessId::parse(&id)).filter(is_own) {
             removed.extend(store.remove(&id).map_err(|error| store.error(error))?.then_some(id));
         }
-        store.forget_removed().map(|()| removed).map_err(|error| store.error(error))
+        store.forget_removed().map_err(|error| store.error(error))?;
+        peer.answer(number, &Ok(removed));
+        Ok(())
     })
 }
 

@@ -4,25 +4,22 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use super::diagnostics::KeeperLog;
 use super::end::end_job;
+use super::lookout::Lookout;
 use super::queue::{Queue, Work};
 use crate::model::{Command, EventKind, KilledBy, Status};
 use crate::os::log_failure;
 use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
-use crate::redact::{SearchScope, SecretFiles};
 use crate::session::Effect;
 use crate::store::{DeletionWatch, RecordWriter};
 use crate::supervisor::{self, Supervisor};
 use crate::transcript::{Entry, LiveText, Transcript, Watches};
-
-/// Output of this size is a flood, during which files of secrets are not looked at before each part.
-pub(super) const FLOOD_BYTES: usize = 2048;
-/// The longest pause between thorough looks at those files, while there is output.
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) struct Recorder {
     /// That of the terminal.
@@ -30,12 +27,10 @@ pub(super) struct Recorder {
     pub writer: RecordWriter,
     pub transcript: Transcript,
     pub watches: Watches,
-    pub secret_files: SecretFiles,
+    pub lookout: Arc<Mutex<Lookout>>,
     pub log: KeeperLog,
     pub deletion: DeletionWatch,
     pub supervisor: supervisor::Sender<Supervisor>,
-    /// When the next thorough look at the files of secrets is due. Until there is output, none is.
-    pub next_look: Option<Instant>,
     /// When a deletion will have lasted long enough to end the job.
     pub deleted_at: Option<Instant>,
 }
@@ -71,19 +66,9 @@ impl Recorder {
         }
     }
 
-    /// The output in `batch` may be that of a file which has only just been written.
     fn look_for_secrets(&mut self, batch: &[Work], has_output: bool) {
-        let (started, bytes) = (Instant::now(), batch.iter().map(Work::bytes).sum::<usize>());
-        let is_due = self.next_look.map_or(has_output, |next| started >= next && !batch.is_empty());
-        if !is_due && (!has_output || bytes >= FLOOD_BYTES) {
-            return;
-        }
-        let secrets =
-            self.secret_files.news(if is_due { SearchScope::Thorough } else { SearchScope::Near });
-        if is_due {
-            // Thorough looks take a fiftieth of the time at most, however many folders there are.
-            self.next_look = Some(started + (started.elapsed() * 50).min(LONGEST_PAUSE));
-        }
+        let bytes = batch.iter().map(Work::bytes).reduce(|all, one| all + one);
+        let secrets = self.lookout.lock().news(bytes, has_output);
         if !secrets.is_empty() {
             self.transcribe(Entry::Learn(secrets.clone()));
             self.supervisor.post(|supervisor| supervisor.machine.learn(secrets));
@@ -134,6 +119,9 @@ impl Recorder {
     }
 
     fn transcribe(&mut self, entry: Entry) {
+        if let Entry::Register(values) = &entry {
+            self.lookout.lock().redactor.register(values.clone());
+        }
         let mut emit = |first, text: &str| {
             // The log first, so that whoever gets an event can read its line.
             self.writer.lines(first, text);

@@ -1,6 +1,7 @@
 //! A keeper's start: take the request, make the record, and start the job.
 
-use std::io::{self, BufReader};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -8,16 +9,20 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 use super::diagnostics::{self, KeeperLog};
 use super::end::end_job;
 use super::home::Home;
 use super::listener::Listener;
+use super::lookout::Lookout;
 use super::queue::Queue;
 use super::recorder::Recorder;
+use super::relay::{Relay, RelayHandle};
 use super::scheduler::Scheduler;
 use super::serve::Keeper;
 use super::ticker::Ticker;
+use crate::job::Pipes;
 use crate::model::{KilledBy, Kind, ProcessId};
 use crate::os::signal::SignalReceiver;
 use crate::os::{self, Identity, ProcessHandle, log_failure, poll};
@@ -27,7 +32,7 @@ use crate::session::Shell;
 use crate::store::{DeletionWatch, FORMAT, LogLimits, Record, Store};
 use crate::supervisor::{Child, Mailbox, ShellFiles, Supervisor};
 use crate::transcript::{Decoder, Transcript, Watches};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// How much output may wait for the disk before the job has to. A person may be at a terminal.
 const PIPE_BACKLOG: usize = 1 << 20;
@@ -37,16 +42,38 @@ pub(super) fn keep() -> io::Result<()> {
     os::become_keeper()?;
     let signals = SignalReceiver::open()?;
     let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let request = spawn_request::receive::<SpawnRequest>(&mut BufReader::new(&host))?;
-    let started = request.and_then(|request| start(&request, &host));
+    let mut reader = BufReader::new(&host);
+    let request = spawn_request::receive::<SpawnRequest>(&mut reader)?;
+    let started = request.and_then(|request| {
+        // All of it first, or a host that died would leave the job with a part for the whole.
+        let stdin = read_stdin(reader, request.stdin_bytes);
+        start(&request, stdin.map_err(|error| Error::io("take the job's stdin", error))?, &host)
+    });
     // If the host has died meanwhile, the job goes on all the same.
     let id = started.as_ref().map(|keeper| &keeper.home.record.id);
     log_failure("answer the host", spawn_request::send(&host, &id));
+    started.iter().flat_map(|keeper| &keeper.relay).for_each(RelayHandle::begin);
     drop(host);
     started.map(|keeper| keeper.serve(signals)).map_err(io::Error::other)
 }
 
-fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
+fn read_stdin(host: impl Read, length: usize) -> io::Result<Vec<u8>> {
+    let mut stdin = Vec::new();
+    stdin.try_reserve_exact(length)?;
+    host.take(length as u64).read_to_end(&mut stdin)?;
+    if stdin.len() < length { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(stdin) }
+}
+
+/// A job need not read its input, so a write that fails is no fault.
+fn feed(mut pipe: File, stdin: Vec<u8>) -> io::Result<()> {
+    if stdin.len() <= libc::PIPE_BUF {
+        _ = pipe.write_all(&stdin);
+        return Ok(());
+    }
+    os::signal::spawn_without_signals("okami-stdin", move || _ = pipe.write_all(&stdin))
+}
+
+fn start(request: &SpawnRequest, stdin: Vec<u8>, lease: &UnixStream) -> Result<Keeper> {
     let mailbox = Mailbox::new().map_err(|error| Error::io("start the keeper", error))?;
     let backlog = if request.job.size.is_some() { TERMINAL_BACKLOG } else { PIPE_BACKLOG };
     let queue = Arc::new(Queue::new(backlog, Arc::clone(&mailbox.sender.waker)));
@@ -75,7 +102,8 @@ fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
         .then(|| ShellFiles::new(job, !request.no_rc))
         .transpose()?;
 
-    let child = Child::spawn(job, shell_files, Some(&record.keeper))?;
+    let mut child = Child::spawn(job, shell_files, Some(&record.keeper))?;
+    let Pipes { stdin: input, streams } = std::mem::take(&mut child.pipes);
     let shell = child.shell_files.as_ref().map(|files| {
         let setup = files.setup(request.owner.clone(), writer.first_command, redactor.clone());
         Shell::new(setup, child.leader.clone(), Instant::now())
@@ -86,6 +114,10 @@ fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
     }
     writer.started(&record, &child.leader).map_err(failed).inspect_err(|_| child.abandon())?;
     let mut supervisor = Supervisor::new(child, decoder, shell, mailbox)?;
+    input.map_or(Ok(()), |pipe| feed(pipe, stdin)).map_err(|error| supervisor.abandon(error))?;
+    let lookout = Arc::new(Mutex::new(Lookout::new(secret_files, redactor.clone())));
+    let relay = streams.map(|it| Relay::start(it, lease, &lookout, &queue, &mut supervisor));
+    let relay = relay.transpose().map_err(|error| supervisor.abandon(error))?;
 
     let recorder = Recorder {
         name: request.name.clone().unwrap_or_default(),
@@ -93,11 +125,10 @@ fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
         log: KeeperLog::new(writer.folder().keeper_log()),
         deletion: DeletionWatch::new(&store, writer.folder()),
         supervisor: supervisor.sender().clone(),
-        next_look: None,
         deleted_at: None,
         writer,
         watches,
-        secret_files,
+        lookout,
     };
     recorder.start(Arc::clone(&queue)).map_err(|error| supervisor.abandon(error))?;
     if request.host.is_some() && host.is_none() {
@@ -111,13 +142,17 @@ fn start(request: &SpawnRequest, lease: &UnixStream) -> Result<Keeper> {
     }
     let (ticker, deadline) =
         (Ticker::new(!request.watch.is_empty()), request.max_runtime.map(poll::deadline));
-    Ok(Keeper { home, supervisor, queue, ticker, listener, scheduler, deadline, host })
+    Ok(Keeper { home, supervisor, queue, ticker, listener, scheduler, deadline, host, relay })
 }
 
 fn record(request: &SpawnRequest, id: ProcessId, redactor: &Redactor) -> Result<Record> {
     let (redact, job) = (|text: &str| redactor.redact(text).into_owned(), &request.job);
     if request.name.as_deref().is_some_and(|name| redact(name) != name) {
         return Err(Error::invalid("the name holds a secret, and would be stored; pick another"));
+    }
+    let mut cmd = redact(&job.cmd);
+    if cmd.len() > limits::INPUT_BYTES {
+        cmd.replace_range(cmd.floor_char_boundary(limits::INPUT_BYTES).., "…");
     }
     let variables =
         || request.variables.iter().map(|(name, path)| (name.clone(), redact(path))).collect();
@@ -126,7 +161,7 @@ fn record(request: &SpawnRequest, id: ProcessId, redactor: &Redactor) -> Result<
         id,
         kind: request.kind,
         name: request.name.clone(),
-        cmd: redact(&job.cmd),
+        cmd,
         cwd: redact(&job.cwd.to_string_lossy()),
         owner: request.owner.clone(),
         size: job.size,

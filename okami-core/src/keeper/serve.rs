@@ -9,8 +9,9 @@ use super::end::end_job;
 use super::home::Home;
 use super::insider;
 use super::listener::Listener;
+use super::lookout::FLOOD_BYTES;
 use super::queue::{Queue, Work};
-use super::recorder::FLOOD_BYTES;
+use super::relay::RelayHandle;
 use super::scheduler::Scheduler;
 use super::ticker::Ticker;
 use crate::model::KilledBy;
@@ -37,6 +38,8 @@ pub(super) struct Keeper {
     /// What becomes readable when the job is to end with its host. The socket alone would stay open
     /// in any child that the host has forked.
     pub host: Option<(UnixStream, ProcessHandle)>,
+    /// Set for an exact job.
+    pub relay: Option<RelayHandle>,
 }
 
 impl Keeper {
@@ -62,6 +65,8 @@ impl Keeper {
             }
             if machine.status().state.has_ended() {
                 self.scheduler.close();
+                // The caller has its answer, so its timeout does not end what it has left running.
+                self.deadline.take_if(|_| self.relay.is_some());
             }
             if machine.status().is_over() {
                 self.queue.flush();
@@ -79,6 +84,7 @@ impl Keeper {
         let socket = self.home.folder().path().join(SOCKET);
         log_failure("remove the socket", std::fs::remove_file(socket));
         self.scheduler.await_runs(FAREWELL);
+        self.relay.into_iter().for_each(RelayHandle::await_delivery);
     }
 
     fn has_room(&self) -> bool {

@@ -67,7 +67,9 @@ impl<'a> Arguments<'a> {
             {
                 continue;
             }
-            let words = value.as_array().filter(|_| name == "cmd" && !lenient);
+            let words = value
+                .as_array()
+                .filter(|_| name == "cmd" && !lenient && parameter.takes != Type::Any);
             let converted = match words
                 .and_then(|all| all.iter().map(Value::as_str).collect::<Option<Vec<_>>>())
             {

@@ -12,9 +12,9 @@ use super::handle::{Handle, Library, New, Object, Reply};
 use super::operation::{Operation, operations};
 use super::toolbox::Toolbox;
 use super::tools::{self, ToolSet};
-use super::{graph, process, screen, session, stream, terminal, workspace};
+use super::{exec, graph, process, screen, session, stream, terminal, workspace};
 use crate::hosted::Session;
-use crate::job::DEFAULT_SIZE;
+use crate::job::{DEFAULT_SIZE, Program};
 use crate::policy::SandboxPolicy;
 use crate::workspace::context::Context;
 use crate::workspace::locate;
@@ -22,7 +22,8 @@ use crate::{Error, ErrorCode, Result, Screen};
 
 /// Every operation.
 pub fn all() -> impl Iterator<Item = &'static Operation> {
-    let on_workspaces = [workspace::OPERATIONS, graph::OPERATIONS, TOOL_CALLS, TOOLBOX];
+    let on_workspaces =
+        [workspace::OPERATIONS, exec::OPERATIONS, graph::OPERATIONS, TOOL_CALLS, TOOLBOX];
     let on_jobs = [terminal::OPERATIONS, process::OPERATIONS, stream::OPERATIONS];
     let in_the_host = [screen::OPERATIONS, session::VIEWER, session::SESSION, LIBRARY];
     on_jobs.into_iter().chain(in_the_host).chain(on_workspaces).flatten()
@@ -125,7 +126,7 @@ operations! {
 
     /// Start a command as a child of this host, with no files, keeper, policy or redaction.
     Runs fn session(
-        cmd: String,
+        cmd: Program,
         /// The folder to run in; the current one by default.
         cwd: Option<PathBuf>,
         /// Variables to add to its environment.
@@ -135,7 +136,7 @@ operations! {
         /// Run it with no terminal. Its input is then empty.
         pipes: bool = false,
     ) -> New<Session> {
-        let builder = Session::builder(cmd).cwd(cwd.unwrap_or(".".into())).size(cols, rows);
+        let builder = Session::of(cmd).cwd(cwd.unwrap_or(".".into())).size(cols, rows);
         let builder = env.into_iter().flatten().fold(builder, |all, (name, value)| all.env(name, value));
         if pipes { builder.pipes() } else { builder }.spawn().map(New)
     }

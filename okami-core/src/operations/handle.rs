@@ -24,6 +24,8 @@ pub enum Reply {
     Json(String),
     /// Bytes, which need not be text.
     Bytes(Vec<u8>),
+    /// A JSON object, and the real values of its fields that hold bytes. The text has those empty.
+    JsonWithBytes(String, Vec<(&'static str, Vec<u8>)>),
     /// Cells of a screen, which are too many to go through JSON quickly.
     Cells(Vec<Cell>),
     /// A new handle.

@@ -19,6 +19,7 @@
 
 mod arguments;
 mod catalog;
+mod exec;
 mod graph;
 mod handle;
 mod operation;

@@ -95,6 +95,10 @@ impl Parameter {
 }
 
 fn type_of(schema: &Value) -> Type {
+    // A command is a line or a list.
+    if schema["anyOf"][1]["type"] == "array" {
+        return Type::Any;
+    }
     // An `Option` has what it holds first, and then null.
     let schema = schema["anyOf"].get(0).unwrap_or(schema);
     let variants = schema["oneOf"].as_array().into_iter().flatten().map(|one| &one["const"]);

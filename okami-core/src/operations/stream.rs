@@ -38,7 +38,8 @@ type Fetch = dyn Fn(Arc<Mutex<Queue>>, Duration) -> Pending<()> + Send + Sync;
 
 pub(super) struct Stream {
     queue: Arc<Mutex<Queue>>,
-    fetch: Box<Fetch>,
+    /// Until it is closed.
+    fetch: Mutex<Option<Arc<Fetch>>>,
 }
 
 impl Object for Stream {
@@ -47,10 +48,8 @@ impl Object for Stream {
 
 impl Stream {
     fn fill(&self, timeout: Duration) -> Pending<()> {
-        if self.queue.lock().is_ready() {
-            return Pending::ready(Ok(()));
-        }
-        (self.fetch)(Arc::clone(&self.queue), timeout)
+        let fetch = self.fetch.lock().clone().filter(|_| !self.queue.lock().is_ready());
+        fetch.map_or(Pending::ready(Ok(())), |fetch| fetch(Arc::clone(&self.queue), timeout))
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -78,7 +77,8 @@ impl<T> StreamOf<T> {
     pub(super) fn new(
         fetch: impl Fn(Arc<Mutex<Queue>>, Duration) -> Pending<()> + Send + Sync + 'static,
     ) -> StreamOf<T> {
-        StreamOf::of(Arc::new(Stream { queue: Arc::default(), fetch: Box::new(fetch) }))
+        let fetch = Mutex::new(Some(Arc::new(fetch) as Arc<Fetch>));
+        StreamOf::of(Arc::new(Stream { queue: Arc::default(), fetch }))
     }
 
     pub(super) fn of(stream: Arc<Stream>) -> StreamOf<T> {
@@ -123,6 +123,13 @@ operations! {
     /// Take an item, if one is there.
     Computes fn take() -> Optional<Reply> {
         Ok(Optional(stream.queue.lock().items.pop_front()))
+    }
+
+    /// End it now, as dropping it would.
+    Ends fn close() -> () {
+        *stream.queue.lock() = Queue { has_ended: true, ..Queue::default() };
+        stream.fetch.lock().take();
+        Ok(())
     }
 
     /// Whether it has ended, and every item has been taken.

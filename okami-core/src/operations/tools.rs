@@ -294,6 +294,6 @@ fn as_object(name: &'static str, reply: Reply) -> Result<Pending<String>> {
             let info = operation((made.kind(), "info")).ok_or_else(no_object)?;
             info.begin(&made, Arguments::default()).then(move |reply| as_object(name, reply))
         }
-        Reply::Bytes(_) | Reply::Cells(_) => return Err(no_object()),
+        _ => return Err(no_object()),
     })
 }

@@ -86,13 +86,13 @@ operations! {
 
     /// Start a command in the background and return at once: a server, a long build or a REPL. It
     /// goes on after you do.
-    Runs fn start() with(job: Start) -> New<ProcessRef> {
-        start::start(&context, job).map(|id| New(ProcessRef { context, id }))
+    Runs fn start() with(job: Start) bytes(stdin) -> New<ProcessRef> {
+        start::start(&context, with_stdin(job, stdin)).map(|id| New(ProcessRef { context, id }))
     }
 
     /// Run a command and return its output and exit_code. Past the timeout it goes on as a process.
-    Runs fn run() with(job: Start, wait: Wait) without(since) -> Waited {
-        start::run(&context, job, wait)
+    Runs fn run() with(job: Start, wait: Wait) without(since) bytes(stdin) -> Waited {
+        start::run(&context, with_stdin(job, stdin), wait)
     }
 
     /// Find a process by its id, the start of its id, or its name.
@@ -148,6 +148,11 @@ operations! {
         context.end_ephemeral();
         Ok(())
     }
+}
+
+/// A tool gives it as text among the arguments, and a binding as bytes beside them.
+fn with_stdin(job: Start, bytes: &[u8]) -> Start {
+    if bytes.is_empty() { job } else { job.stdin(bytes) }
 }
 
 fn open_or_read(context: &Arc<Context>, open: OpenTerminal) -> Result<TerminalRef> {

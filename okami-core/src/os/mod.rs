@@ -10,6 +10,7 @@ mod activity;
 pub(crate) mod child;
 pub(crate) mod container;
 mod entry;
+pub(crate) mod file;
 #[cfg(target_os = "linux")]
 mod linux;
 pub(crate) mod lock;

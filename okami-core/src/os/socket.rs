@@ -1,8 +1,15 @@
 //! Unix sockets in folders whose paths may be too long for a socket address.
 
-use std::io::{self, Write};
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
 
 use super::native::socket as native;
 
@@ -33,5 +40,35 @@ pub(crate) fn send(mut stream: &UnixStream, bytes: &[u8]) -> io::Result<usize> {
             Ok(0)
         }
         sent => sent,
+    }
+}
+
+/// Sends a few `bytes` with a copy of `fd`, on a socket that has room for them.
+pub(crate) fn send_with_fd(stream: &UnixStream, bytes: &[u8], fd: BorrowedFd) -> io::Result<()> {
+    let (mut space, fds) = ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [fd]);
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&fds));
+    let sent = sendmsg(stream, &[IoSlice::new(bytes)], &mut control, SendFlags::empty())?;
+    if sent < bytes.len() { Err(io::ErrorKind::WriteZero.into()) } else { Ok(()) }
+}
+
+/// Reads a socket, and keeps a file descriptor that comes with the bytes.
+pub(crate) struct FdReader<'a>(pub &'a UnixStream, pub Option<OwnedFd>);
+
+impl Read for FdReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        #[cfg(target_os = "linux")]
+        let flags = RecvFlags::CMSG_CLOEXEC;
+        #[cfg(target_os = "macos")]
+        let flags = RecvFlags::empty();
+        let read = recvmsg(self.0, &mut [IoSliceMut::new(buffer)], &mut control, flags)?;
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(mut fds) = message {
+                self.1 = fds.next();
+            }
+        }
+        Ok(read.bytes)
     }
 }

@@ -10,6 +10,8 @@ pub(crate) struct CommandEnv<'a> {
     pub workspace: &'a Path,
     /// The shell is elsewhere, as over `ssh`, so the disk here does not tell which files exist.
     pub is_remote: bool,
+    /// The text that it would be given to read.
+    pub stdin: Option<&'a str>,
     /// Looks a variable up in the command's environment.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
 }

@@ -50,7 +50,7 @@ impl PolicyContext {
             true => std::env::var(name).ok(),
             false => environment.get(name).cloned(),
         };
-        let around = CommandEnv { cwd, workspace, is_remote, variable: &variable };
+        let around = CommandEnv { cwd, workspace, is_remote, stdin: None, variable: &variable };
         let Some(damage) = self.policy.judge(cmd, &around)?.filter(|_| self.is_guarded) else {
             return Ok(());
         };

@@ -137,7 +137,13 @@ impl SandboxPolicy {
         let variable = |name: &str| std::env::var(name).ok();
         self.judge(
             cmd,
-            &CommandEnv { cwd: &cwd, workspace: &cwd, is_remote: false, variable: &variable },
+            &CommandEnv {
+                cwd: &cwd,
+                workspace: &cwd,
+                is_remote: false,
+                stdin: None,
+                variable: &variable,
+            },
         )
         .map(drop)
     }

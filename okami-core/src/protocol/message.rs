@@ -24,7 +24,8 @@ pub(crate) enum Message {
         schedule: String,
         pinned: Option<Box<SandboxPolicy>>,
     },
-    /// From inside a confined job, which cannot make a record: starts another. The answer is its id.
+    /// From inside a confined job, which cannot make a record: starts another keeper. With the
+    /// answer comes the connection to that.
     Start(Box<SpawnRequest>),
     /// From there too: removes the records of these processes. The answer is those that it did.
     Remove(Vec<ProcessId>),

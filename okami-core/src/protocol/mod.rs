@@ -7,6 +7,7 @@
 mod frame;
 mod message;
 pub(crate) mod spawn_request;
+pub(crate) mod streams;
 
 pub(crate) use frame::{Frame, FrameKind, FrameReader, GREETING, encode, encode_message};
 pub(crate) use message::Message;

@@ -1,4 +1,6 @@
 //! What a host and a new keeper say to each other: one line of JSON each way.
+//!
+//! The job's stdin follows the host's line, and the streams of an exact job follow the keeper's.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -17,7 +19,7 @@ use crate::{Error, Result};
 /// The keeper may be another release's program.
 const VERSION: u32 = 3;
 /// More than the largest command or environment comes to as JSON.
-const LONGEST_MESSAGE: u64 = 32 << 20;
+const LONGEST_MESSAGE: u64 = 64 << 20;
 
 /// The keeper answers with the process's id.
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,6 +28,7 @@ pub(crate) struct SpawnRequest {
     pub kind: Kind,
     /// For a terminal, its command is the path of a shell.
     pub job: Job,
+    pub stdin_bytes: usize,
     /// The terminal whose history this one goes on with.
     pub earlier: Option<ProcessId>,
     pub name: Option<String>,

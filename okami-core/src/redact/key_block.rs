@@ -36,6 +36,10 @@ pub(super) fn start(text: &[u8], at: usize) -> Option<usize> {
 }
 
 impl KeyBlock {
+    pub(super) fn is_open(&self) -> bool {
+        self.bytes_left > 0
+    }
+
     /// Goes through `text`, in which a key begins at each of `starts`.
     pub(super) fn walk(&mut self, text: &[u8], starts: &[usize], hits: &mut Vec<Hit>) {
         let (mut starts, mut at) = (starts.iter().copied().peekable(), 0);

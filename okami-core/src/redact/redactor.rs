@@ -32,10 +32,16 @@ pub(super) struct OpenState {
     value: Option<PendingName>,
 }
 
+impl OpenState {
+    pub(super) fn is_closed(&self) -> bool {
+        !self.key.is_open() && self.value.is_none()
+    }
+}
+
 impl Redactor {
     /// `text` with `[redacted]` in place of each secret.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        apply(text, self.edits(text, &mut OpenState::default()))
+        apply(text, self.edits(text.as_bytes(), &mut OpenState::default()))
     }
 
     /// Hides these values of variables from now on: a plain word beside a secret's name, and any
@@ -55,8 +61,7 @@ impl Redactor {
     }
 
     /// `carried` is the state at the start of `text`, and is left at its end.
-    pub(super) fn hits(&self, text: &str, carried: &mut OpenState) -> Vec<Hit> {
-        let text = text.as_bytes();
+    pub(super) fn hits(&self, text: &[u8], carried: &mut OpenState) -> Vec<Hit> {
         let mut scan = Scan { text, words: self.values.words(), hits: Vec::new() };
         let (markers, mut hits) = (shapes::find(&mut scan, &mut carried.value), scan.hits);
         let starts = Vec::from_iter(markers.iter().filter_map(|&at| key_block::start(text, at)));
@@ -67,7 +72,7 @@ impl Redactor {
         hits
     }
 
-    pub(super) fn edits(&self, text: &str, carried: &mut OpenState) -> Vec<Edit> {
+    pub(super) fn edits(&self, text: &[u8], carried: &mut OpenState) -> Vec<Edit> {
         let sure = self.hits(text, carried).into_iter().filter(|hit| hit.sure);
         sure.map(|hit| (hit.secret, MASK)).collect()
     }
@@ -76,20 +81,20 @@ impl Redactor {
     /// become a secret there is held back or, where the stop is `true`, hidden as one cut short.
     pub(super) fn open_edits(
         &self,
-        text: &str,
+        text: &[u8],
         mut carried: OpenState,
         stops: &[(usize, bool)],
     ) -> Vec<Edit> {
         let mut edits = self.edits(text, &mut carried.clone());
         let mut line_start = 0;
         for &(stop, is_cut) in stops {
-            let start =
-                text[line_start..stop].rfind('\n').map_or(line_start, |at| line_start + at + 1);
+            let start = memchr::memrchr(b'\n', &text[line_start..stop])
+                .map_or(line_start, |at| line_start + at + 1);
             self.hits(&text[line_start..start], &mut carried);
             line_start = start;
             let line = &text[start..stop];
             let mut hits = self.hits(line, &mut carried.clone());
-            hits.extend(self.values.begun(line.as_bytes()));
+            hits.extend(self.values.begun(line));
             // What is sure up to the cursor need not be with the old text that lies past it.
             for Hit { secret, sure, .. } in hits {
                 let shown =

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::shell_files::ShellFiles;
 use crate::Result;
-use crate::job::{self, Channel, Job, Runner, Started};
+use crate::job::{self, Channel, Job, Pipes, Runner, Started};
 use crate::model::State;
 use crate::os::pty::{Activity, Discipline, Program, Pty, Termios};
 use crate::os::signal::OsSignal;
@@ -21,6 +21,8 @@ pub(crate) struct Child {
     pub shell_files: Option<ShellFiles>,
     /// If the job is in a container, the shell that the image has, by its path there.
     pub container_shell: Option<String>,
+    /// For a keeper to take.
+    pub pipes: Pipes,
     pub(super) channel: Arc<Channel>,
     pub(super) tree: Tree,
     pub(super) runner: Arc<dyn Runner>,
@@ -36,7 +38,7 @@ impl Child {
         mut shell_files: Option<ShellFiles>,
         keeper: Option<&Identity>,
     ) -> Result<Child> {
-        let Started { leader, channel, runner, container_shell } = match &mut shell_files {
+        let Started { leader, channel, pipes, runner, container_shell } = match &mut shell_files {
             Some(files) => job::spawn(&files.prepare()?, &files.all())?,
             None => job::spawn(job, &[])?,
         };
@@ -50,6 +52,7 @@ impl Child {
             leader,
             shell_files,
             container_shell,
+            pipes,
             channel,
             tree,
             runner,

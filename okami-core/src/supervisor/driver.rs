@@ -41,6 +41,9 @@ pub(crate) type Router<'a> = &'a dyn Fn(&Arc<Peer>, &Caller, Message) -> Result<
 
 pub(crate) struct Supervisor {
     pub machine: Machine,
+    /// Set if the output comes by way of another thread. That is told of an end first, and whether
+    /// Okami is killing the job. Once it has caught up, it calls [`Supervisor::caught_up`].
+    pub relay: Option<Box<dyn Fn(ChildChange, bool) + Send>>,
     child: Child,
     mailbox: Mailbox<Supervisor>,
     connections: Vec<Connection>,
@@ -96,8 +99,15 @@ impl Supervisor {
     ) -> Result<Supervisor> {
         let (leader, contained) = (child.leader.clone(), child.container_shell.is_some());
         let machine = Machine::new(leader, decoder, shell, contained, Instant::now());
-        let supervisor =
-            Supervisor { machine, child, mailbox, connections: Vec::new(), due: None, flood: None };
+        let supervisor = Supervisor {
+            machine,
+            relay: None,
+            child,
+            mailbox,
+            connections: Vec::new(),
+            due: None,
+            flood: None,
+        };
         supervisor.follow_leader().map_err(|error| supervisor.abandon(error))?;
         Ok(supervisor)
     }
@@ -302,7 +312,18 @@ impl Supervisor {
     }
 
     fn changed(&mut self, change: ChildChange) {
+        match (&self.relay, &change) {
+            (Some(relay), ChildChange::Ended { .. } | ChildChange::SurvivorsGone) => {
+                relay(change, self.machine.status().killed_by.is_some())
+            }
+            _ => self.machine.child_changed(&self.child, Instant::now(), change),
+        }
+    }
+
+    /// The relay has passed on all the output that came before `change`.
+    pub(crate) fn caught_up(&mut self, change: ChildChange) {
         self.machine.child_changed(&self.child, Instant::now(), change);
+        self.reap();
     }
 
     /// `None` if the host ignores SIGCHLD or reaps for itself, so that the status is gone.

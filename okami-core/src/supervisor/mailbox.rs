@@ -24,7 +24,7 @@ impl<T> Mailbox<T> {
         Ok(Mailbox { sender: Sender { waker: Arc::new(Waker::new()?), channel }, receiver })
     }
 
-    pub(super) fn take(&self) -> Vec<Work<T>> {
+    pub(crate) fn take(&self) -> Vec<Work<T>> {
         self.sender.waker.clear();
         self.receiver.try_iter().collect()
     }

@@ -21,8 +21,6 @@ pub(crate) struct Peer {
     pub socket: UnixStream,
     /// The confined job that it is in. It is asked at once, before its pid can be someone else's.
     pub enclosure: Option<Enclosure>,
-    /// What is to last for as long as the connection.
-    held: Mutex<Vec<Box<dyn Send>>>,
     /// What the socket has had no room for.
     unsent: Mutex<VecDeque<u8>>,
     waker: Arc<Waker>,
@@ -31,14 +29,10 @@ pub(crate) struct Peer {
 impl Peer {
     /// `waker` is woken when the loop has to go on sending.
     pub(super) fn new(socket: UnixStream, waker: Arc<Waker>) -> Peer {
-        let (enclosure, held) = (os::enclosure_of(&socket), Mutex::default());
-        let peer = Peer { socket, enclosure, held, unsent: Mutex::default(), waker };
+        let enclosure = os::enclosure_of(&socket);
+        let peer = Peer { socket, enclosure, unsent: Mutex::default(), waker };
         peer.send(GREETING);
         peer
-    }
-
-    pub(crate) fn hold(&self, it: impl Send + 'static) {
-        self.held.lock().push(Box::new(it));
     }
 
     pub(crate) fn answer(&self, request: u64, reply: &Result<impl Serialize>) {

@@ -104,7 +104,12 @@ impl Context {
     }
 
     pub(crate) fn redactor(&self) -> Redactor {
-        self.secrets.redactor(self.root())
+        self.secrets.redactor(self.root(), self.root())
+    }
+
+    /// The same with the secrets that a command in the folder of `file` would have hidden.
+    pub(crate) fn redactor_near(&self, file: &Path) -> Redactor {
+        self.secrets.redactor(self.root(), file.parent().unwrap_or(file))
     }
 
     /// Runs `act`, whose error may repeat what the caller gave.

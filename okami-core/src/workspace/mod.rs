@@ -8,6 +8,8 @@ pub(crate) mod context;
 pub(crate) mod doctor;
 pub(crate) mod events;
 pub(crate) mod excerpt;
+pub(crate) mod exec;
+pub(crate) mod files;
 pub(crate) mod follow;
 mod gate;
 pub(crate) mod graph;

@@ -10,7 +10,7 @@ use crate::model::Actor;
 use crate::policy::PolicyContext;
 use crate::policy::{Backend, CommandEnv, SandboxPolicy};
 use crate::store::Record;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 pub(crate) fn pin(mut context: Context, policy: SandboxPolicy) -> Result<Context> {
     policy.protection(None)?;
@@ -35,25 +35,29 @@ pub(crate) fn trust(context: &Context) -> Result<Vec<String>> {
 }
 
 pub(crate) fn check(context: &Context, cmd: &str, cwd: impl AsRef<Path>) -> Result<()> {
-    context.redacting(|| judge(context, &context.policy()?, cmd, &context.root().join(&cwd), &[]))
+    check_command(cmd)?;
+    let cwd = context.root().join(&cwd);
+    context.redacting(|| judge(context, &context.policy()?, (cmd, b""), &cwd, &[]))
 }
 
 /// `env` is laid over this process's environment.
 pub(super) fn judge(
     context: &Context,
     policy: &SandboxPolicy,
-    cmd: &str,
+    (cmd, stdin): (&str, &[u8]),
     cwd: &Path,
     env: &[(String, String)],
 ) -> Result<()> {
-    check_command(cmd)?;
+    // A shell or an interpreter may take it for a script.
+    let stdin = stdin[..stdin.len().min(limits::INPUT_BYTES)].utf8_chunks().next();
+    let stdin = stdin.map(|text| text.valid());
     let variable = |name: &str| {
         let given = env.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
         let is_passed_on = name == "HOME" || policy.backend.is_none_or(|it| passes_on(it, name));
         given.or_else(|| std::env::var(name).ok().filter(|_| is_passed_on))
     };
     let around =
-        CommandEnv { cwd, workspace: context.root(), is_remote: false, variable: &variable };
+        CommandEnv { cwd, workspace: context.root(), is_remote: false, stdin, variable: &variable };
     policy.judge(cmd, &around).map(drop)
 }
 
@@ -74,17 +78,9 @@ pub(super) fn isolate(
     if backend.is_local() {
         return Ok(());
     }
-    // A job that is given another home can still name the real one.
-    let homes = [job.variable("HOME").map(Into::into), std::env::var_os("HOME")];
     let own_files = context.store.isolation_files().map_err(|error| context.store.error(error))?;
-    let places = JobPaths {
-        workspace: context.root(),
-        cwd: job.cwd.as_ref(),
-        homes: &homes.into_iter().flatten().map(Into::into).collect::<Vec<_>>(),
-        states: &context.store.protected_folders(),
-        own_files: &own_files,
-    };
-    let Some(isolation) = Isolation::plan(backend, policy, &places)? else { return Ok(()) };
+    let planned = plan_isolation(context, (backend, policy), Some((job, &own_files)))?;
+    let Some(isolation) = planned else { return Ok(()) };
     let cmd = Some(&*job.cmd).filter(|_| rc && job.size.is_some());
     let variables = isolation
         .confinement()
@@ -92,6 +88,25 @@ pub(super) fn isolate(
     job.isolate(isolation, given);
     variables.into_iter().flatten().for_each(|(name, value)| job.set(name, value));
     Ok(())
+}
+
+/// How `backend` isolates a job that is shown those files, or else any job in the workspace.
+pub(super) fn plan_isolation(
+    context: &Context,
+    (backend, policy): (Backend, &SandboxPolicy),
+    job: Option<(&Job, &Path)>,
+) -> Result<Option<Isolation>> {
+    let (job, own_files) = job.unzip();
+    // A job that is given another home can still name the real one.
+    let homes = [job.and_then(|it| it.variable("HOME")).map(Into::into), std::env::var_os("HOME")];
+    let paths = JobPaths {
+        workspace: context.root(),
+        cwd: job.map_or(context.root(), |it| it.cwd.as_ref()),
+        homes: &homes.into_iter().flatten().map(Into::into).collect::<Vec<_>>(),
+        states: &context.store.protected_folders(),
+        own_files: own_files.unwrap_or("".as_ref()),
+    };
+    Isolation::plan(backend, policy, &paths)
 }
 
 /// What a command or a write to the process of `record` is to be judged by.

@@ -75,8 +75,8 @@ impl Secrets {
         tell_keepers(store, &[value.to_owned()])
     }
 
-    pub(crate) fn redactor(&self, root: &Path) -> Redactor {
-        let mut files = SecretFiles::new(root, root, |name| std::env::var_os(name));
+    pub(crate) fn redactor(&self, root: &Path, cwd: &Path) -> Redactor {
+        let mut files = SecretFiles::new(root, cwd, |name| std::env::var_os(name));
         let mut redactor = Redactor::default();
         redactor.learn([self.in_environment(), files.news(SearchScope::Thorough)].concat());
         redactor.register(self.0.values.lock().clone());

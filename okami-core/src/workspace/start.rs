@@ -1,12 +1,14 @@
 //! Starting a process.
 
 use std::collections::BTreeMap;
+use std::mem::take;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use derive_setters::Setters;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use smart_default::SmartDefault;
 
 use super::approvals::{self, Call, Obstacle};
@@ -15,15 +17,15 @@ use super::graph::nodes::check_name_is_no_terminals;
 use super::graph::variables::PathVariables;
 use super::sandbox::{inherited_policy, isolate, judge};
 use super::wait::{self, Wait, Waited};
-use crate::job::{DEFAULT_SIZE, Job, shell_line};
-use crate::keeper;
+use crate::job::{DEFAULT_SIZE, Job, Program, shell_line};
+use crate::keeper::{self, HostLease};
 use crate::model::{Actor, Kind, ProcessId, check_name};
 use crate::os::Identity;
 use crate::pending::Pending;
 use crate::policy::{Backend, SandboxPolicy};
 use crate::protocol::SpawnRequest;
 use crate::transcript::Watches;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, limits};
 
 /// A process to start.
 ///
@@ -44,6 +46,13 @@ pub struct Start {
     #[schemars(extend("required" = true))]
     #[setters(skip)]
     cmd: String,
+    /// Its input; none by default.
+    ///
+    /// It is for a job on pipes, which then reads end of file.
+    #[serde(deserialize_with = "from_text", skip_serializing)]
+    #[schemars(with = "Option<String>")]
+    #[setters(into)]
+    stdin: Vec<u8>,
     /// Get an event when it ends.
     notify: bool,
     /// Regular expressions. Each matching line of output gives an event.
@@ -55,12 +64,12 @@ pub struct Start {
     ///
     /// Only one running process can have it.
     #[setters(into)]
-    name: Option<String>,
+    pub(super) name: Option<String>,
     /// The folder to run in; the workspace by default.
     ///
     /// A relative path starts there.
     #[setters(into)]
-    cwd: Option<PathBuf>,
+    pub(super) cwd: Option<PathBuf>,
     /// Variables to add to its environment.
     #[setters(skip)]
     pub(super) env: BTreeMap<String, String>,
@@ -71,7 +80,7 @@ pub struct Start {
     /// End it after this many seconds.
     ///
     /// That also ends whatever it left running.
-    max_runtime: Option<Duration>,
+    pub(super) max_runtime: Option<Duration>,
     /// The terminal's width if it is interactive; 120 by default.
     #[default(DEFAULT_SIZE.0)]
     #[schemars(range(min = 1))]
@@ -91,6 +100,10 @@ pub struct Start {
     #[serde(skip)]
     #[setters(skip)]
     pub(super) unisolated: bool,
+}
+
+fn from_text<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+    String::deserialize(from).map(String::into_bytes)
 }
 
 impl Start {
@@ -135,9 +148,35 @@ pub(crate) fn start(context: &Context, start: Start) -> Result<ProcessId> {
 
 pub(super) fn launch(
     context: &Context,
-    start: Start,
+    mut start: Start,
     setup: Option<TerminalSetup>,
 ) -> Result<ProcessId> {
+    let (program, stdin) = (Program::Line(take(&mut start.cmd)), take(&mut start.stdin));
+    let ephemeral = start.ephemeral;
+    let (id, socket) =
+        spawn(context, Spawn { program, stdin: &stdin, is_exact: false }, start, setup)?;
+    if let Some(leases) = context.leases.as_ref().filter(|_| ephemeral) {
+        let mut leases = leases.lock();
+        leases.retain(|old| !old.keeper_has_gone());
+        leases.push(HostLease::new(socket));
+    }
+    Ok(id)
+}
+
+/// What runs, in place of a [`Start`]'s own command and input.
+pub(super) struct Spawn<'a> {
+    pub program: Program,
+    pub stdin: &'a [u8],
+    /// Its stdout and stderr come over the connection to its keeper.
+    pub is_exact: bool,
+}
+
+pub(super) fn spawn(
+    context: &Context,
+    Spawn { program, stdin, is_exact }: Spawn,
+    start: Start,
+    setup: Option<TerminalSetup>,
+) -> Result<(ProcessId, UnixStream)> {
     let kind = if setup.is_some() { Kind::Terminal } else { Kind::Process };
     let TerminalSetup { earlier, owner, variables, no_rc, opener } =
         setup.unwrap_or(TerminalSetup {
@@ -147,18 +186,8 @@ pub(super) fn launch(
             no_rc: false,
             opener: context.actor.clone(),
         });
-    let Start {
-        cmd,
-        name,
-        notify,
-        watch,
-        ephemeral,
-        max_runtime,
-        unisolated,
-        escalate,
-        reason,
-        ..
-    } = start;
+    let Start { name, notify, watch, ephemeral, max_runtime, unisolated, escalate, reason, .. } =
+        start;
     let (cwd, mut env) = (start.cwd.unwrap_or_default(), Vec::from_iter(start.env));
     let size = start.interactive.then_some((start.cols, start.rows));
     if let Some(name) = &name {
@@ -177,14 +206,21 @@ pub(super) fn launch(
             "an ephemeral process ends with its host, and this host is about to exit; use max_runtime instead",
         ));
     }
+    if size.is_some() && !stdin.is_empty() {
+        return Err(Error::invalid(
+            "stdin is for a job on pipes; write to an interactive one instead",
+        ));
+    }
+    limits::check("stdin", stdin.len(), limits::STDIN_BYTES, "bytes")?;
+    let cmd = program.line()?;
     Watches::new(&watch, Instant::now())?;
     let (settings, cwd) = (context.enforced_settings()?, context.root().join(cwd));
     let (policy, given) = (context.pins.over(&settings.sandbox), env.len());
     let backend = if unisolated { Backend::Local } else { policy.backend_for(&opener) };
     let verdict = match kind {
-        Kind::Process => judge(context, &policy, &cmd, &cwd, &env),
+        Kind::Process => judge(context, &policy, (&cmd, stdin), &cwd, &env),
         Kind::Terminal if context.actor == Actor::Human => Ok(()),
-        Kind::Terminal => judge(context, &policy, &shell_line([&*cmd])?, &cwd, &env),
+        Kind::Terminal => judge(context, &policy, (&shell_line([&*cmd])?, b""), &cwd, &env),
     };
     let obstacle = match verdict {
         verdict if !escalate || context.actor == Actor::Human => verdict.map(|()| None)?,
@@ -196,7 +232,8 @@ pub(super) fn launch(
         env.push((SandboxPolicy::VARIABLE.to_owned(), inherited));
     }
     env.extend(variables.set());
-    let mut job = Job::new(&cmd, &cwd, &env, size)?;
+    let mut job = Job::new(program, &cwd, &env, size)?;
+    (job.has_stdin, job.is_exact) = (!stdin.is_empty(), is_exact);
     // Inherited, a variable of that name would pass for the file that is gone.
     variables
         .values
@@ -204,6 +241,7 @@ pub(super) fn launch(
         .filter(|(_, path)| path.is_none())
         .for_each(|(name, _)| job.unset(name));
     let terminal = name.as_deref().filter(|_| kind == Kind::Terminal);
+    let cmd = if obstacle.is_some() { with_input(cmd, stdin)? } else { cmd };
     let call = Call {
         cmd: &cmd,
         cwd: job.cwd.as_ref(),
@@ -223,6 +261,7 @@ pub(super) fn launch(
     let request = SpawnRequest {
         workspace: context.root().into(),
         job,
+        stdin_bytes: stdin.len(),
         kind,
         earlier,
         name,
@@ -241,22 +280,27 @@ pub(super) fn launch(
         host: host.map_err(|error| Error::io("identify this process", error))?,
     };
     let launched = match &context.enclosing {
-        Some(own) => keeper::launch_through(own, request),
-        None => keeper::launch(context.keeper.as_deref(), &request),
+        Some(own) => keeper::launch_through(own, request, stdin),
+        None => keeper::launch(context.keeper.as_deref(), &request, stdin),
     };
     // After any other error, the job may have run.
     let has_not_run = |error: &Error| error.code() == ErrorCode::InvalidArgument;
     if launched.as_ref().is_err_and(has_not_run) {
         approval.inspect(|approval| approval.give_back());
     }
-    let (id, lease) = launched?;
     drop(starting);
-    if let Some(leases) = context.leases.as_ref().filter(|_| ephemeral) {
-        let mut leases = leases.lock();
-        leases.retain(|old| !old.keeper_has_gone());
-        leases.push(lease);
+    launched
+}
+
+/// The line that the person is to approve of. A job's input can decide all that it does.
+fn with_input(cmd: String, stdin: &[u8]) -> Result<String> {
+    if stdin.is_empty() {
+        return Ok(cmd);
     }
-    Ok(id)
+    let text = str::from_utf8(stdin).ok().and_then(|text| shell_line([text]).ok());
+    let unreadable =
+        || Error::invalid("stdin is not text, so the person could not read what they approve");
+    Ok(format!("printf %s {} | {{ {cmd}\n}}", text.ok_or_else(unreadable)?))
 }
 
 pub(crate) fn run(context: &Context, job: Start, wait: Wait) -> Pending<Waited> {

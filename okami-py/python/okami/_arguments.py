@@ -9,6 +9,7 @@ StrPath = str | os.PathLike[str]
 Command = str | Sequence[StrPath]
 """A shell line, or a list of arguments that are kept word for word."""
 ToolFormat = Literal["mcp", "openai", "openai-strict", "openai-responses", "anthropic", "gemini"]
+Stdin = bytes | bytearray | memoryview | str
 
 
 def as_bytes(data: object, what: str) -> bytes:
@@ -18,6 +19,13 @@ def as_bytes(data: object, what: str) -> bytes:
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TypeError(f"{what} takes bytes, not {type(data).__name__}; encode text first")
     return bytes(data)
+
+
+def stdin_bytes(stdin: Stdin | None) -> bytes:
+    """No input and an empty one are the same to a program."""
+    if isinstance(stdin, str):
+        return stdin.encode(errors="surrogateescape")
+    return b"" if stdin is None else as_bytes(stdin, "stdin")
 
 
 def fields_of(value: object, kind: type, what: str) -> dict[str, object]:

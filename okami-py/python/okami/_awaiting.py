@@ -81,6 +81,16 @@ class Stream(Face[_bridge.Stream[T]], AsyncIterator[T]):
             if has_ended:
                 raise StopAsyncIteration
 
+    def close(self) -> None:
+        """As `okami.Stream.close`, which does not wait."""
+        self.sync.close()
+
+    async def __aenter__(self) -> "Stream[T]":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
+
     async def _step(self, timeout: float | None) -> tuple[T | None, bool]:
         """An item if one comes in time, and whether the stream has ended."""
         handle = self.sync._handle

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from json import JSONDecoder
 from threading import get_ident, main_thread
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, cast
 
 from ._decode import decode
 from ._errors import from_json
@@ -33,6 +34,9 @@ def finish(reply: object) -> Any:
         _log(level, message)
     if type(reply) is str:
         return _parse(reply)[0]
+    if type(reply) is dict:
+        # The fields that hold bytes, with the JSON of the others.
+        return _parse(reply.pop(""))[0] | reply
     if isinstance(reply, Exception):
         raise from_json(reply.args[0]) if isinstance(reply, Failure) else reply from None
     return reply
@@ -67,10 +71,13 @@ def wrap_optional(kind: type[W], handle: Handle | None) -> W | None:
 
 
 class Stream(Iterator[T]):
-    """Items as they come. After Ctrl-C or a cancelled task it goes on where it was."""
+    """Items as they come. After Ctrl-C or a cancelled task it goes on where it was.
 
-    def __init__(self, kind: type[T], handle: Handle) -> None:
-        self._kind = kind
+    The end of a `with` block closes it.
+    """
+
+    def __init__(self, kind: type[T] | UnionType, handle: Handle) -> None:
+        self._kind = cast("type[T]", kind)
         self._handle = handle
 
     def __next__(self) -> T:
@@ -78,3 +85,13 @@ class Stream(Iterator[T]):
         if item is None:
             raise StopIteration
         return decode(self._kind, item)
+
+    def close(self) -> None:
+        """Ends it. That kills the command of `exec_stream`, if it still runs."""
+        call(self._handle, "close", {})
+
+    def __enter__(self) -> "Stream[T]":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

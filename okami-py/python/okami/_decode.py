@@ -45,7 +45,8 @@ def _converter(kind: Any) -> Callable[[Any], Any] | None:
     """`None` where JSON's own value is right. The types are looked at only once."""
     origin = get_origin(kind)
     if origin in (Union, UnionType):
-        return _converter(get_args(kind)[0])
+        first, second, *_ = get_args(kind)
+        return _either(first, second) if dataclasses.is_dataclass(second) else _converter(first)
     if origin is list:
         each = _converter(get_args(kind)[0])
         return None if each is None else lambda items: [each(item) for item in items]
@@ -56,6 +57,12 @@ def _converter(kind: Any) -> Callable[[Any], Any] | None:
     if kind is datetime:
         return datetime.fromisoformat if sys.version_info >= (3, 11) else _datetime
     return Path if kind is Path else None
+
+
+def _either(first: Any, second: Any) -> Callable[[dict[str, Any]], object]:
+    """Two classes are told apart by the first field of the first."""
+    telling = dataclasses.fields(first)[0].name
+    return lambda fields: decode(first if telling in fields else second, fields)
 
 
 def _builder(kind: Any) -> Callable[[dict[str, Any]], object]:

@@ -14,6 +14,8 @@ class Error(Exception):
     """For `policy_denied`, the path that the rule is about, if there is one."""
     approval: str | None = None
     """For `approval_required`, the id by which the person approves or denies the call."""
+    errno: int | None = None
+    """For a file or a `cwd` that the system has refused, its number for the cause."""
     written: int | None = None
     """For a write that failed part of the way, the bytes that were delivered."""
 
@@ -37,7 +39,7 @@ class InvalidConfig(Error):
 
 
 class NotFound(Error):
-    """There is no such process, terminal, command, node, workspace or tool."""
+    """There is no such process, terminal, command, node, workspace, tool or file."""
 
     code = "not_found"
 

@@ -16,6 +16,16 @@ from ._bridge import LIBRARY, call
 
 
 @dataclass(frozen=True, kw_only=True)
+class Chunk:
+    """Bytes that a command has written."""
+
+    stream: Literal["stdout", "stderr"]
+    """Where it wrote them."""
+    data: bytes
+    """They may end in the middle of a line or a character."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Position:
     """A cell of the screen, counted from 0 at the top left."""
 
@@ -497,6 +507,28 @@ class CommandWaited(CommandInfo):
     reason: Literal["matched", "exited", "input", "quiet", "timeout"]
     line: str | None = None
     """That line."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Executed(ProcessInfo):
+    """A command that has been run to its end."""
+
+    stdout: bytes
+    """Its stdout, byte for byte but for secrets. It is empty at the end of a stream."""
+    stderr: bytes
+    """The same for its stderr."""
+    timed_out: bool
+    """Whether it was killed at its timeout. Its exit code then tells nothing of success."""
+    truncated: bool
+    """Whether a stream was over `max_bytes`, and so lacks its middle."""
+    stdout_omitted: int
+    """How many bytes stdout lacks, after the first half of what is there."""
+    stderr_omitted: int
+    """The same for stderr."""
+    redactions: int
+    """How many secrets have been hidden in the two."""
+    hint: str | None
+    """After a failure that confinement may have caused, the ways out."""
 
 
 @dataclass(frozen=True, kw_only=True)

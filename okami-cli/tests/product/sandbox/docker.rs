@@ -310,3 +310,19 @@ fn without_an_engine_nothing_runs() {
         "nothing ran",
     );
 }
+
+#[test]
+fn exec_keeps_the_streams_apart_and_takes_input_in_a_container() {
+    let host = contained!("bash");
+    let exec = okami_core::Exec::args(["sh", "-c", "cat; printf '%s' \"$0\" >&2; exit 3", "$e\r"]);
+    let ran = host.s.agent.exec(exec.stdin(&b"\0\xff\r\n"[..])).unwrap();
+    assert_eq!((&ran.stdout[..], &ran.stderr[..]), (&b"\0\xff\r\n"[..], &b"$e\r"[..]));
+    assert_eq!((ran.exit_code(), ran.process.backend), (Some(3), okami_core::Backend::Docker));
+    assert_eq!(
+        host.call("run_shell", json!({"cmd": "cat", "stdin": "in", "timeout": 60}))["output"],
+        "in"
+    );
+    let late = okami_core::Exec::new("sleep 300").timeout(std::time::Duration::ZERO);
+    let late = host.s.agent.exec(late).unwrap();
+    assert!(late.timed_out && host.container(&late.process.id).is_empty());
+}

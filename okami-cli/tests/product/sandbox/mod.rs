@@ -4,6 +4,7 @@ mod approvals;
 mod confined;
 mod credentials;
 mod docker;
+mod exact;
 mod masked;
 mod ordinary;
 mod policy;

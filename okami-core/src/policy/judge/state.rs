@@ -102,7 +102,7 @@ impl<'a> Judge<'a> {
             variables: ShellVariables::default(),
             functions: HashMap::new(),
             is_in_branch: false,
-            stdin: None,
+            stdin: around.stdin.map(String::from),
             left_in_variable: None,
             damage: None,
             cleared: HashSet::new(),

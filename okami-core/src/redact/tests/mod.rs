@@ -1,5 +1,6 @@
 //! What the tests share, and those of the stream.
 
+mod exact;
 mod files;
 mod keys;
 mod places;
