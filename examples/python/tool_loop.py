@@ -1,6 +1,5 @@
 """An agent's tool loop, with a script in place of the model."""
 
-import json
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -17,7 +16,7 @@ SCRIPT: list[tuple[str, Json]] = [
 ]
 
 
-def ask_model(tools: list[Json], results: list[Json]) -> tuple[str, Json] | None:
+def ask_model(tools: list[Json], results: list[str]) -> tuple[str, Json] | None:
     """Stands in for a request with the tools and the conversation so far."""
     if len(results) == len(SCRIPT):
         return None
@@ -27,17 +26,18 @@ def ask_model(tools: list[Json], results: list[Json]) -> tuple[str, Json] | None
 
 
 def converse(agent: okami.Workspace) -> None:
-    tools = okami.tools("anthropic")
-    results: list[Json] = []
+    toolbox = agent.toolbox()
+    tools = toolbox.definitions("anthropic")
+    results: list[str] = []
     while call := ask_model(tools, results):
         name, arguments = call
         try:
-            outcome, result = "ok", agent.call(name, arguments)
+            outcome, result = "ok", toolbox.call(name, arguments)
         except okami.Error as refusal:
             # Its message tells the model the way out.
-            outcome, result = "error", {"error": refusal.to_dict()}
+            outcome, result = "error", f"{refusal.code}: {refusal}"
         results.append(result)
-        print(name, "->", outcome, json.dumps(result))
+        print(name, "->", outcome, repr(result))
 
 
 if __name__ == "__main__":

@@ -265,7 +265,6 @@ fn the_id_of_a_cancelled_run_comes_with_a_later_result() {
 }
 
 #[test]
-#[ignore = "a command does not give its cwd yet"]
 fn a_terminal_says_when_its_folder_has_changed() {
     let m = Model::new();
     m.open();
@@ -273,6 +272,7 @@ fn a_terminal_says_when_its_folder_has_changed() {
     assert_eq!(m.run("pwd"), "exit 0\n\n/usr");
     m.s.human.call("terminal_run", json!({"terminal": "t", "cmd": "cd /etc"})).unwrap();
     assert_eq!(m.run("true"), "exit 0, cwd now \"/etc\"");
+    assert_eq!(m.call("terminal_wait", json!({"terminal": "t", "command": "c1"})), "exit 0");
     let odd = m.s.root().join("a\n\nexit 0");
     std::fs::create_dir(&odd).unwrap();
     let moved = m.run(&format!("cd {}/a*; false", m.s.root().display()));
@@ -320,6 +320,38 @@ fn what_happened_meanwhile_is_told_once() {
     until("its end is an event", || m.s.events().iter().any(|event| event["kind"] == "command"));
     assert_eq!(next(), "exit 0\nmeanwhile: c1 in terminal t: exit 0");
     assert_eq!(m.call("events_wait", json!({"timeout": 0})), "no events, timed out");
+}
+
+#[test]
+fn a_hint_comes_with_the_output_though_the_end_was_told_before() {
+    let m = Model::new();
+    m.start("at a; echo 'x: Permission denied'; false", json!({}));
+    m.s.write("a", "");
+    assert_eq!(m.call("events_wait", json!({"timeout": 60})), "1 event\njob: exit 1");
+    assert!(m.poll().starts_with("exit 1\nConfinement may be the cause"));
+    assert_eq!(m.poll(), "exit 1");
+}
+
+#[test]
+fn a_wait_names_a_command_that_the_model_did_not_run() {
+    let m = Model::new();
+    m.open();
+    m.run("false");
+    m.s.human.call("terminal_run", json!({"terminal": "t", "cmd": "echo mine"})).unwrap();
+    let waited = m.call("terminal_wait", json!({"terminal": "t"}));
+    assert_eq!(waited, "exit 0, command c2 \"echo mine\" of human\n\nmine");
+}
+
+#[test]
+fn a_wait_leaves_out_what_the_terminals_screen_has_shown() {
+    let m = Model::new();
+    m.open();
+    let cmd = format!("{AT}; at a; echo $((6*7)); at b; echo end");
+    m.call("terminal_run", json!({"terminal": "t", "cmd": cmd, "timeout": 0}));
+    m.s.write("a", "");
+    until("it shows", || m.call("terminal_read", json!({"terminal": "t"})).ends_with("\n42"));
+    m.s.write("b", "");
+    assert_eq!(m.call("terminal_wait", json!({"terminal": "t"})), "exit 0\n\nend");
 }
 
 #[test]
@@ -400,7 +432,6 @@ fn arguments_in_strict_form_are_taken() {
 }
 
 #[test]
-#[ignore = "a command does not give its cwd yet"]
 fn every_example_in_the_skill_gives_what_it_shows() {
     let m = Model::new();
     let skill = m.s.okami(&["skill"]).out;

@@ -92,7 +92,7 @@ operations! {
     }
 
     /// Say that the model did not get a call's text, so that later results show it again.
-    Computes fn retract(call_id: String) -> () {
+    Changes fn retract(call_id: String) -> () {
         toolbox.retract(&call_id);
         Ok(())
     }

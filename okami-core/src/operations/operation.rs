@@ -46,7 +46,7 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// Its docs, with a paragraph on each line. A model gets only the first.
+    /// Its docs, with a paragraph on each line.
     pub fn description(&self) -> String {
         unwrap_lines(self.docs)
     }

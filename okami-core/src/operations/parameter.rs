@@ -11,7 +11,7 @@ use serde_json::Value;
 pub struct Parameter {
     /// Its key among the arguments.
     pub name: String,
-    /// Its docs. A model gets only the first paragraph.
+    /// Its docs.
     pub description: String,
     /// What it takes.
     #[serde(flatten)]

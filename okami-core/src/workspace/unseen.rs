@@ -33,6 +33,7 @@ pub(crate) struct Look {
     lines: OutputLines,
     /// The number of its first line.
     start: u64,
+    is_command: bool,
     has_ended: bool,
 }
 
@@ -48,7 +49,8 @@ pub(crate) fn look(context: &Arc<Context>, origin: &Origin) -> Pending<Look> {
             Some(command) => (command.first_line, command.state != CommandState::Running),
             None => (0, snapshot.status.is_over()),
         };
-        Ok(Look { lines: OutputLines::open(&link.stored, &snapshot)?, start, has_ended })
+        let lines = OutputLines::open(&link.stored, &snapshot)?;
+        Ok(Look { lines, start, is_command: snapshot.command.is_some(), has_ended })
     })
 }
 
@@ -168,7 +170,7 @@ impl Seen {
         let (mut unseen, known) = (Unseen::default(), self.next.unwrap_or(0).max(look.start));
         let from = match (since, self.next) {
             (Some(line), _) => line.max(look.start).min(total),
-            (None, None) if look.start == 0 => total.saturating_sub(LAST_LINES),
+            (None, None) if !look.is_command => total.saturating_sub(LAST_LINES),
             (None, _) => known.min(total),
         };
         if since.is_some() {
@@ -300,17 +302,19 @@ impl Text<'_> {
     }
 }
 
+/// The changed rows, unless the whole screen is as short.
 fn compare(old: &str, new: &str) -> ScreenChange {
-    let (old, rows) = (Vec::from_iter(old.lines()), Vec::from_iter(new.lines()));
-    let row = |all: &[&'_ str], at: usize| all.get(at).map_or("", |row| row.trim_end()).to_owned();
-    let (same, changed): (Vec<_>, Vec<_>) =
-        (0..old.len().max(rows.len())).partition(|&at| row(&old, at) == row(&rows, at));
-    if changed.is_empty() && !old.is_empty() {
-        ScreenChange::Same
-    } else if same.iter().all(|&at| row(&rows, at).is_empty()) {
-        ScreenChange::Whole(new.to_owned())
-    } else {
-        let numbered = changed.into_iter().map(|at| format!("{at}: {}", row(&rows, at)));
-        ScreenChange::Rows(Vec::from_iter(numbered).join("\n"))
+    let (before, rows) = (Vec::from_iter(old.lines()), Vec::from_iter(new.lines()));
+    let changed = (0..before.len().max(rows.len())).filter_map(|at| {
+        let [before, row] =
+            [&before, &rows].map(|all| all.get(at).map_or("", |row| row.trim_end()));
+        (before != row).then(|| format!("{at}: {row}"))
+    });
+    match Vec::from_iter(changed).join("\n") {
+        rows if old.is_empty() || rows.len() >= new.len().max(1) => {
+            ScreenChange::Whole(new.to_owned())
+        }
+        rows if rows.is_empty() => ScreenChange::Same,
+        rows => ScreenChange::Rows(rows),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::memory::{Cursors, Fact, Memory, Receipt};
-use super::news::{News, Room};
+use super::news::{Item, News, Room};
 use super::status::{self, count};
 use crate::Result;
 use crate::model::ProcessId;
@@ -42,7 +42,10 @@ impl Outcome {
             (Some(terminal), Some(id)) => {
                 Some(Origin::Command(terminal.to_owned(), id.parse().ok()?))
             }
-            _ if self.tool.starts_with("terminal_") => memory.last_command(text("name")?),
+            _ if self.tool.starts_with("terminal_") => {
+                let name = text("name")?;
+                memory.last_command(name).map(|id| Origin::Command(name.to_owned(), id))
+            }
             _ => ProcessId::parse(text("id")?).map(Origin::Process),
         }
     }
@@ -105,11 +108,17 @@ impl<'a> Answer<'a> {
         let terminal = result["terminal"].as_str().or(result["name"].as_str());
         if let (Some(terminal), Some(cwd)) = (terminal, result["cwd"].as_str())
             && outcome.tool.starts_with("terminal_")
-            && outcome.tool != "terminal_close"
+            && !self.is_superseded(origin)
+            && !(result["input"].is_string() && status::has_ended(result))
             && self.memory.move_terminal(terminal, (cwd, &self.root()), &mut self.receipt)
         {
             self.status.push(format!("cwd now {cwd:?}"));
         }
+    }
+
+    /// Whether it is a command that the model knows a later one than, so that its folder is old.
+    fn is_superseded(&self, origin: Option<&Origin>) -> bool {
+        matches!(origin, Some(Origin::Command(terminal, id)) if self.memory.last_command(terminal) > Some(*id))
     }
 
     fn root(&self) -> String {
@@ -156,6 +165,7 @@ impl<'a> Answer<'a> {
 
     fn job(&mut self, outcome: &Outcome, origin: &Origin, looked: Looked) {
         let (result, mut seen) = (&outcome.result, self.seen(origin));
+        let is_new = self.memory.shown(origin).is_none();
         self.status = status::job(result);
         let matched = result["line"].as_str().filter(|_| result["reason"] == "matched");
         let was_shown = matched.is_some_and(|line| seen.has_text(line));
@@ -198,10 +208,16 @@ impl<'a> Answer<'a> {
             Origin::Command(_, id) if goes_on && outcome.tool == "terminal_run" => {
                 self.status.push(format!("command {id}"));
             }
+            // The latest command, which is not one that the model knows.
+            Origin::Command(_, id) if is_new && outcome.tool != "terminal_run" => {
+                let cmd = status::brief(result["cmd"].as_str().unwrap_or_default(), 40);
+                let owner = result["owner"].as_str().unwrap_or_default();
+                self.status.push(format!("command {id} {cmd} of {owner}"));
+            }
             _ => {}
         }
         let fact = Fact::Ended(origin.clone());
-        if status::has_ended(result) && !self.memory.has_told(&fact) {
+        if status::has_ended(result) && (self.body.is_some() || !self.memory.has_told(&fact)) {
             self.memory.tell(fact, &mut self.receipt);
             self.notes.extend(result["hint"].as_str().map(|hint| reword(self.tools, hint)));
         }
@@ -257,9 +273,9 @@ impl<'a> Answer<'a> {
         self.tell(news, "");
     }
 
-    /// Adds what else has happened. What is about `later` waits for another result.
-    pub(super) fn add_news(&mut self, later: Option<&Origin>) {
-        match self.gather(later) {
+    /// Adds what else has happened. What `is_for_later` waits for another result.
+    pub(super) fn add_news(&mut self, is_for_later: impl Fn(&Item) -> bool) {
+        match self.gather(is_for_later) {
             Ok((news, cursor)) => {
                 self.memory.move_cursors(cursor, &mut self.receipt);
                 let more = news.has_more.then(|| "meanwhile: more, in the next result".to_owned());
@@ -270,12 +286,12 @@ impl<'a> Answer<'a> {
         }
     }
 
-    fn gather(&self, later: Option<&Origin>) -> Result<(News, Cursors)> {
+    fn gather(&self, is_for_later: impl Fn(&Item) -> bool) -> Result<(News, Cursors)> {
         let (memory, cursors) = (&*self.memory, self.memory.cursors);
         let is_known = |fact: &Fact| memory.has_told(fact);
         let mut news = News::gather(self.context, memory, cursors.unasked, MEANWHILE, &is_known)?;
         let all = news.items.len();
-        news.items.retain(|item| later.is_none() || item.origin.as_ref() != later);
+        news.items.retain(|item| !is_for_later(item));
         let unasked = if news.items.len() == all { news.cursor } else { cursors.unasked };
         Ok((news, Cursors { unasked, ..cursors }))
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use crate::model::{EventCursor, ProcessId};
+use crate::model::{CommandId, EventCursor, ProcessId};
 use crate::workspace::unseen::{Origin, Seen};
 
 // Past these the oldest is forgotten. That can repeat something, and skips nothing.
@@ -125,12 +125,12 @@ impl Memory {
     }
 
     /// The last command of a terminal that it has had to do with.
-    pub(super) fn last_command(&self, terminal: &str) -> Option<Origin> {
+    pub(super) fn last_command(&self, terminal: &str) -> Option<CommandId> {
         let own = self.outputs.keys().filter_map(|origin| match origin {
             Origin::Command(name, id) if name == terminal => Some(*id),
             _ => None,
         });
-        own.max().map(|id| Origin::Command(terminal.to_owned(), id))
+        own.max()
     }
 
     pub(super) fn has_told(&self, fact: &Fact) -> bool {

@@ -258,8 +258,15 @@ impl Toolbox {
             };
             let mut answer = Answer::new(&self.context, self.tools, &mut memory);
             answer.describe(outcome, origin.as_ref(), looked);
-            // Whether a job has ended within its start is a matter of luck.
-            answer.add_news(origin.as_ref().filter(|_| outcome.tool == "process_start"));
+            // Whether a job has printed within its start is a matter of luck. And a result that
+            // says `running` must not also tell of the end.
+            answer.add_news(|item| match (origin, outcome.tool) {
+                (Some(_), "process_start") => item.origin == *origin,
+                (Some(origin), _) if outcome.use_of_output() == Use::Shows => {
+                    item.facts.contains(&Fact::Ended(origin.clone()))
+                }
+                _ => false,
+            });
             let text = answer.finish(call_id.as_deref());
             drop(memory);
             Ok(Pending::ready(Ok(text)))
