@@ -52,6 +52,9 @@ typedef struct okami_screen okami_screen;
 // One child of the host itself, with no files, no keeper, no policy and no redaction.
 typedef struct okami_session okami_session;
 
+// The output of a command as it comes. Calls on it take turns.
+typedef struct okami_stream okami_stream;
+
 // A named, long-lived shell that a person and agents share.
 typedef struct okami_terminal okami_terminal;
 
@@ -119,12 +122,96 @@ const char *okami_error_rule(const okami_error *error);
 // For "approval_required", the id by which the person decides. Else NULL.
 const char *okami_error_approval(const okami_error *error);
 
-// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval` or `written`.
-// "" for NULL.
+// For a file or a `cwd` that the system has refused, its number for the cause. Else 0.
+int okami_error_errno(const okami_error *error);
+
+// All of it as a JSON object: `code`, `message`, and any `rule`, `path`, `approval`, `errno` or
+// `written`. "" for NULL.
 const char *okami_error_json(const okami_error *error);
 
 // Frees an error.
 void okami_error_free(okami_error *error);
+
+// Runs a shell line to its end, with the `len` bytes of `input` as its stdin. The result has the
+// fields of a process, `timed_out` and `truncated`; `okami_result_bytes` gives its "/stdout" and
+// "/stderr". A timeout or a cancel kills it and all its descendants. Options: `cwd`, `env`,
+// `timeout`, `max_bytes`, `name`, `escalate`, `reason`.
+//
+// # Safety
+//
+// `input` has `len` bytes.
+okami_error *okami_exec(const okami_workspace *workspace,
+                        const char *cmd,
+                        const void *input,
+                        size_t len,
+                        const char *options,
+                        const okami_cancel *cancel,
+                        okami_result **out);
+
+// The same for a program and its arguments, which no shell reads.
+//
+// # Safety
+//
+// `argv` ends with NULL, and `input` has `len` bytes.
+okami_error *okami_exec_args(const okami_workspace *workspace,
+                             const char *const *argv,
+                             const void *input,
+                             size_t len,
+                             const char *options,
+                             const okami_cancel *cancel,
+                             okami_result **out);
+
+// Runs a shell line as `okami_exec` does, and returns once it runs.
+//
+// # Safety
+//
+// `input` has `len` bytes.
+okami_error *okami_exec_stream(const okami_workspace *workspace,
+                               const char *cmd,
+                               const void *input,
+                               size_t len,
+                               const char *options,
+                               okami_stream **out);
+
+// The same for a program and its arguments.
+//
+// # Safety
+//
+// `argv` ends with NULL, and `input` has `len` bytes.
+okami_error *okami_exec_stream_args(const okami_workspace *workspace,
+                                    const char *const *argv,
+                                    const void *input,
+                                    size_t len,
+                                    const char *options,
+                                    okami_stream **out);
+
+// Waits for the next item, or gives NULL after the last. Output has a `stream`, "stdout" or
+// "stderr", and the bytes "/data". The last item is the result of `okami_exec`, less the output.
+// A cancel ends only the wait.
+okami_error *okami_stream_next(const okami_stream *stream,
+                               const okami_cancel *cancel,
+                               okami_result **out);
+
+// Frees a stream. Before the command's end, that kills it and all its descendants.
+void okami_stream_free(okami_stream *stream);
+
+// The bytes of a file that this actor's commands could read. A relative `path` starts at the
+// workspace. Options: `redacted`, `max_bytes`.
+okami_error *okami_read_file(const okami_workspace *workspace,
+                             const char *path,
+                             const char *options,
+                             okami_bytes **out);
+
+// Replaces or makes a file that this actor's commands could write. Option: `redacted`.
+//
+// # Safety
+//
+// `data` has `len` bytes.
+okami_error *okami_write_file(const okami_workspace *workspace,
+                              const char *path,
+                              const void *data,
+                              size_t len,
+                              const char *options);
 
 // Follows its output, with no cap on text, from its last `lines` lines on.
 okami_error *okami_process_follow(const okami_process *process, uint64_t lines, okami_follow **out);
@@ -204,7 +291,8 @@ okami_error *okami_workspace_redact(const okami_workspace *workspace,
 okami_error *okami_shell_line(const char *const *words, size_t count, okami_bytes **out);
 
 // Starts a shell line, and returns once it runs. Options are those of the tool `process_start`:
-// `name`, `cwd`, `env`, `interactive`, `cols`, `rows`, `notify`, `watch`, `ephemeral`, `max_runtime`.
+// `name`, `cwd`, `env`, `stdin`, `interactive`, `cols`, `rows`, `notify`, `watch`, `ephemeral`,
+// `max_runtime`.
 okami_error *okami_process_start(const okami_workspace *workspace,
                                  const char *cmd,
                                  const char *options,
@@ -266,6 +354,10 @@ const char *okami_result_json(const okami_result *result);
 
 // The string at `path`, or NULL if there is none.
 const char *okami_result_string(const okami_result *result, const char *path);
+
+// The bytes at `path`, such as "/stdout", or NULL if there are none. They belong to the result, and
+// are not in its JSON.
+const okami_bytes *okami_result_bytes(const okami_result *result, const char *path);
 
 // Whether there is an integer at `path`. If so, it is stored in `value`.
 bool okami_result_int(const okami_result *result, const char *path, int64_t *value);
@@ -371,6 +463,15 @@ void okami_screen_free(okami_screen *screen);
 
 // Runs a shell line on a terminal. Options: `cwd`, `env`, `cols`, `rows`, and `pipes` for none.
 okami_error *okami_session_spawn(const char *cmd, const char *options, okami_session **out);
+
+// The same for a program and its arguments, which no shell reads.
+//
+// # Safety
+//
+// `argv` ends with NULL.
+okami_error *okami_session_spawn_args(const char *const *argv,
+                                      const char *options,
+                                      okami_session **out);
 
 // Waits for its end, and gives its `state`, `exit_code`, `signal`, `pid` and `waiting_for_input`
 // then or at the timeout. A timeout of 0 only asks.

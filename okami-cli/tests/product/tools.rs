@@ -53,7 +53,7 @@ fn bad_arguments_are_named_and_start_nothing() {
     s.write("file", "");
     let invalid = [
         (json!({"cmd": "true", "cwd": "missing"}), "missing"),
-        (json!({"cmd": "true", "cwd": "file"}), "not a directory"),
+        (json!({"cmd": "true", "cwd": "file"}), "Not a directory"),
         (json!({"cmd": "true", "watch": ["fine", "(open"]}), "(open"),
         (json!({"cmd": "true", "command": "x"}), "it takes cmd, notify, watch"),
         (json!({"cmd": "true", "notify": "perhaps"}), "notify"),

@@ -11,7 +11,17 @@ from pathlib import Path
 from signal import Signals
 from typing import Any, Literal, overload
 
-from ._arguments import Command, StrPath, ToolFormat, as_bytes, command_id, fields_of, signal_name
+from ._arguments import (
+    Command,
+    Stdin,
+    StrPath,
+    ToolFormat,
+    as_bytes,
+    command_id,
+    fields_of,
+    signal_name,
+    stdin_bytes,
+)
 from ._bridge import LIBRARY, Stream, Wrapper, call, wrap, wrap_optional
 from ._cell import Cell
 from ._decode import decode, decode_cells, decode_either
@@ -19,12 +29,14 @@ from ._keeper import choose_keeper
 from ._results import (
     Approval,
     BufferPage,
+    Chunk,
     Cleaned,
     CommandInfo,
     CommandWaited,
     Cursor,
     Event,
     EventPage,
+    Executed,
     Followed,
     Graph,
     Listing,
@@ -170,8 +182,9 @@ class Session(Wrapper):
     """
 
     def __init__(
-        self, cmd: Command, *, cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
-        cols: int = 120, rows: int = 40, pipes: bool = False,
+        self, *, cmd: Command | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
+        pipes: bool = False,
     ) -> None:
         """Start a command as a child of this host, with no files, keeper, policy or redaction.
 
@@ -764,16 +777,18 @@ class Workspace(Wrapper):
         return call(self._handle, "redact", {"text": text})
 
     def start(
-        self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
-        interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
-        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
-        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
-        reason: str | None = None,
+        self, cmd: Command, *, stdin: Stdin | None = None, notify: bool = False,
+        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
+        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        escalate: bool = False, reason: str | None = None,
     ) -> Process:
         """Start a command in the background and return at once: a server, a long build or a
         REPL. It goes on after you do.
 
         `cmd`: A bash command line. Do not end it with &.
+
+        `stdin`: Its input on a pipe; none by default. Text is UTF-8.
 
         `notify`: Get an event when it ends.
 
@@ -806,15 +821,16 @@ class Workspace(Wrapper):
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason,
-        }))
+        }, stdin_bytes(stdin)))
 
     def run(
-        self, cmd: Command, timeout: float | None = 30, *, notify: bool = False,
-        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
-        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
-        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
-        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, cmd: Command, timeout: float | None = 30, *, stdin: Stdin | None = None,
+        notify: bool = False, watch: Sequence[str] = (), interactive: bool = False,
+        name: str | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
+        reason: str | None = None, pattern: str | None = None, quiet: float | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """Run a command and return its output and exit_code. Past the timeout it goes on as a
         process.
@@ -822,6 +838,8 @@ class Workspace(Wrapper):
         `cmd`: A bash command line. Do not end it with &.
 
         `timeout`: The most seconds to wait; 30 by default. Zero only asks.
+
+        `stdin`: Its input on a pipe; none by default. Text is UTF-8.
 
         `notify`: Get an event when it ends.
 
@@ -868,7 +886,7 @@ class Workspace(Wrapper):
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
             "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
-        }))
+        }, stdin_bytes(stdin)))
 
     def process(self, reference: str) -> Process:
         """Find a process by its id, the start of its id, or its name."""
@@ -997,6 +1015,103 @@ class Workspace(Wrapper):
         waiting.
         """
         call(self._handle, "end_ephemeral", {})
+
+    def exec(
+        self, command: Command, *, stdin: Stdin | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, timeout: float | None = None,
+        max_bytes: int = 268435456, name: str | None = None, escalate: bool = False,
+        reason: str | None = None,
+    ) -> Executed:
+        """Run a command to its end, and get its stdout and stderr apart, byte for byte but for
+        secrets.
+
+        A timeout, Ctrl-C or a cancel kills it and all its descendants. What it leaves in the
+        background does not hold it up, and goes on.
+
+        `command`: A bash command line, or a list of arguments that no shell reads.
+
+        `stdin`: Its input on a pipe; none by default. Text is UTF-8.
+
+        `cwd`: The folder to run in; the workspace by default. A relative path starts there.
+
+        `env`: Variables to add to its environment.
+
+        `timeout`: Kill it and all its descendants after this many seconds; never by default.
+
+        `max_bytes`: The most bytes to return of each stream; 256 MiB by default. Of more, the
+        start and the end are kept.
+
+        `name`: A name for its process, which only one that runs can have.
+
+        `escalate`: Ask the person to let it run unconfined, or against a refusal.
+
+        `reason`: Why it must escalate.
+        """
+        return decode(Executed, call(self._handle, "exec", {
+            "command": command, "cwd": cwd, "env": env, "timeout": timeout, "max_bytes": max_bytes,
+            "name": name, "escalate": escalate, "reason": reason,
+        }, stdin_bytes(stdin)))
+
+    def exec_stream(
+        self, command: Command, *, stdin: Stdin | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, timeout: float | None = None,
+        name: str | None = None, escalate: bool = False, reason: str | None = None,
+    ) -> Stream[Chunk | Executed]:
+        """Run a command as exec does, and get its output as it comes, and last its end.
+
+        Closing or dropping the stream before that kills it and all its descendants.
+
+        `command`: A bash command line, or a list of arguments that no shell reads.
+
+        `stdin`: Its input on a pipe; none by default. Text is UTF-8.
+
+        `cwd`: The folder to run in; the workspace by default. A relative path starts there.
+
+        `env`: Variables to add to its environment.
+
+        `timeout`: Kill it and all its descendants after this many seconds; never by default.
+
+        `name`: A name for its process, which only one that runs can have.
+
+        `escalate`: Ask the person to let it run unconfined, or against a refusal.
+
+        `reason`: Why it must escalate.
+        """
+        return Stream(Chunk | Executed, call(self._handle, "exec_stream", {
+            "command": command, "cwd": cwd, "env": env, "timeout": timeout, "name": name,
+            "escalate": escalate, "reason": reason,
+        }, stdin_bytes(stdin)))
+
+    def read_file(
+        self, path: StrPath, *, redacted: bool = False, max_bytes: int = 268435456,
+    ) -> bytes:
+        """Get the bytes of a file that this actor's commands could read.
+
+        `path`: A relative path starts at the workspace.
+
+        `redacted`: Hide its secrets, for a model to read.
+
+        `max_bytes`: Refuse a file that is larger; 256 MiB by default.
+        """
+        return call(self._handle, "read_file", {
+            "path": path, "redacted": redacted, "max_bytes": max_bytes,
+        })
+
+    def write_file(
+        self, path: StrPath, data: bytes | bytearray | memoryview, *, redacted: bool = False,
+    ) -> None:
+        """Replace or make a file that this actor's commands could write, with any folders above
+        it.
+
+        `path`: A relative path starts at the workspace.
+
+        `redacted`: The data comes from a model, which has read the file redacted. Unchanged
+        lines get their secrets back, and a write that would put a mark over any other is
+        refused.
+        """
+        call(self._handle, "write_file", {
+            "path": path, "redacted": redacted,
+        }, as_bytes(data, "write_file"))
 
     def graph(self) -> Graph:
         """Get what this actor reaches, with drawings of it."""

@@ -3,8 +3,8 @@
 # fmt: off
 """Okami for asyncio: the same classes, with methods to await.
 
-A call that waits holds no thread. Cancelling its task ends the waiting and leaves the job alone.
-Results and exceptions are those of `okami`.
+A call that waits holds no thread. Cancelling its task ends the waiting and leaves the job alone,
+except that of `exec`. Results and exceptions are those of `okami`.
 """
 
 from __future__ import annotations
@@ -16,19 +16,30 @@ from signal import Signals
 from typing import Any, Literal, overload
 from uuid import uuid4
 
-from . import _handles
-from ._arguments import Command, StrPath, ToolFormat, as_bytes, command_id, signal_name
+from . import _bridge, _handles
+from ._arguments import (
+    Command,
+    Stdin,
+    StrPath,
+    ToolFormat,
+    as_bytes,
+    command_id,
+    signal_name,
+    stdin_bytes,
+)
 from ._awaiting import Face, Stream, call
 from ._bridge import wrap, wrap_optional
 from ._decode import decode, decode_either
 from ._handles import Screen
 from ._results import (
     Approval,
+    Chunk,
     Cleaned,
     CommandInfo,
     CommandWaited,
     Event,
     EventPage,
+    Executed,
     Followed,
     Graph,
     Listing,
@@ -441,26 +452,27 @@ class Workspace(Face[_handles.Workspace]):
         return await call(self.sync._handle, "redact", {"text": text})
 
     async def start(
-        self, cmd: Command, *, notify: bool = False, watch: Sequence[str] = (),
-        interactive: bool = False, name: str | None = None, cwd: StrPath | None = None,
-        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
-        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
-        reason: str | None = None,
+        self, cmd: Command, *, stdin: Stdin | None = None, notify: bool = False,
+        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
+        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
+        escalate: bool = False, reason: str | None = None,
     ) -> Process:
         """As `okami.Workspace.start`."""
         return Process(wrap(_handles.Process, await call(self.sync._handle, "start", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason,
-        })))
+        }, stdin_bytes(stdin))))
 
     async def run(
-        self, cmd: Command, timeout: float | None = 30, *, notify: bool = False,
-        watch: Sequence[str] = (), interactive: bool = False, name: str | None = None,
-        cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
-        ephemeral: bool = False, max_runtime: float | None = None, cols: int = 120, rows: int = 40,
-        escalate: bool = False, reason: str | None = None, pattern: str | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        self, cmd: Command, timeout: float | None = 30, *, stdin: Stdin | None = None,
+        notify: bool = False, watch: Sequence[str] = (), interactive: bool = False,
+        name: str | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
+        max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
+        reason: str | None = None, pattern: str | None = None, quiet: float | None = None,
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Workspace.run`."""
         return decode(Waited, await call(self.sync._handle, "run", {
@@ -469,7 +481,7 @@ class Workspace(Face[_handles.Workspace]):
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
             "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
-        }))
+        }, stdin_bytes(stdin)))
 
     async def process(self, reference: str) -> Process:
         """As `okami.Workspace.process`."""
@@ -534,6 +546,45 @@ class Workspace(Face[_handles.Workspace]):
     async def end_ephemeral(self) -> None:
         """As `okami.Workspace.end_ephemeral`."""
         await call(self.sync._handle, "end_ephemeral", {})
+
+    async def exec(
+        self, command: Command, *, stdin: Stdin | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, timeout: float | None = None,
+        max_bytes: int = 268435456, name: str | None = None, escalate: bool = False,
+        reason: str | None = None,
+    ) -> Executed:
+        """As `okami.Workspace.exec`."""
+        return decode(Executed, await call(self.sync._handle, "exec", {
+            "command": command, "cwd": cwd, "env": env, "timeout": timeout, "max_bytes": max_bytes,
+            "name": name, "escalate": escalate, "reason": reason,
+        }, stdin_bytes(stdin)))
+
+    async def exec_stream(
+        self, command: Command, *, stdin: Stdin | None = None, cwd: StrPath | None = None,
+        env: Mapping[str, StrPath] | None = None, timeout: float | None = None,
+        name: str | None = None, escalate: bool = False, reason: str | None = None,
+    ) -> Stream[Chunk | Executed]:
+        """As `okami.Workspace.exec_stream`."""
+        return Stream(_bridge.Stream(Chunk | Executed, await call(self.sync._handle, "exec_stream", {
+            "command": command, "cwd": cwd, "env": env, "timeout": timeout, "name": name,
+            "escalate": escalate, "reason": reason,
+        }, stdin_bytes(stdin))))
+
+    async def read_file(
+        self, path: StrPath, *, redacted: bool = False, max_bytes: int = 268435456,
+    ) -> bytes:
+        """As `okami.Workspace.read_file`."""
+        return await call(self.sync._handle, "read_file", {
+            "path": path, "redacted": redacted, "max_bytes": max_bytes,
+        })
+
+    async def write_file(
+        self, path: StrPath, data: bytes | bytearray | memoryview, *, redacted: bool = False,
+    ) -> None:
+        """As `okami.Workspace.write_file`."""
+        await call(self.sync._handle, "write_file", {
+            "path": path, "redacted": redacted,
+        }, as_bytes(data, "write_file"))
 
     async def graph(self) -> Graph:
         """As `okami.Workspace.graph`."""

@@ -45,7 +45,7 @@ fn a_job_past_its_max_runtime_is_ended_by_the_next_call() {
 fn an_ephemeral_job_with_no_keeper_and_no_host_is_ended_by_the_next_call() {
     let s = Scratch::new();
     let mut server = s.command(OKAMI);
-    let server = server.arg("mcp").stdin(std::process::Stdio::piped());
+    let server = server.args(["mcp", "--full"]).stdin(std::process::Stdio::piped());
     let mut host = Owned(server.stdout(std::process::Stdio::piped()).spawn().unwrap());
     let job =
         mcp_client(&mut host)("process_start", json!({"cmd": "sleep 300", "ephemeral": true}));

@@ -145,7 +145,7 @@ fn a_wait_for_events_and_an_mcp_server_go_on_after_a_move() {
         Owned(user.command(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
     };
     let mut waiter = spawn(r#"exec okami call --as agent events_wait '{"timeout": 60}'"#);
-    let mut server = spawn("exec okami mcp");
+    let mut server = spawn("exec okami mcp --full");
     let mut call = mcp_client(&mut server);
     assert_eq!(call("process_list", json!({}))["processes"][0]["name"], "job");
     until("it waits", || is_watching(waiter.0.id()));

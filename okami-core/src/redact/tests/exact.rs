@@ -47,9 +47,9 @@ fn a_pause_hands_on_a_prompt_and_no_more_of_a_secret_than_its_first_letters() {
     stream.pause(&redactor, &mut out);
     assert!(out == b"one\nName? " && !stream.is_holding());
 
-    for secret in [VALUE, &tokens()[0]] {
+    for (secret, shown) in [(VALUE, "gre"), (&tokens()[0], "ghp_")] {
         let out = in_pieces(&redactor, format!("a {secret} b").as_bytes(), 1, true);
-        assert_eq!(out, format!("a {}[redacted] b", &secret[..3]).as_bytes());
+        assert_eq!(out, format!("a {shown}[redacted] b").as_bytes());
     }
 }
 
@@ -79,7 +79,7 @@ fn an_edit_keeps_the_secrets_of_unchanged_lines_and_puts_no_mark_over_another() 
         })
     };
     for (from, to) in
-        [("port: 1", "port: 2\nnew"), ("mid\n", ""), ("\n", "\r\n"), ("end", "[redacted]")]
+        [("port: 1", "port: 2\nnew"), ("mid\n", ""), ("\n", "\r\n"), ("\nend", "\nsee [redacted]")]
     {
         assert_eq!(edited(&|text| text.replace(from, to)), Ok(()), "{from}");
     }

@@ -213,7 +213,7 @@ impl Race {
                 }
             }
             Effect::Task(caller, _) => self.tasks.push(caller),
-            Effect::Report(mut report) => report.deliver(&self.transcript),
+            Effect::Report(mut report) => report.deliver(&mut self.transcript),
             Effect::CommandEvent(command) => {
                 self.tell(self.transcript.command(command.id).unwrap().clone())
             }
