@@ -96,6 +96,9 @@ class EarlierAgent(Agent):
         self.offsets: dict[str, int] = {}
         self.command: str | None = None
 
+    def call(self, tool: str, **arguments: Any) -> str:
+        return super().call(tool, **{**arguments, "rc": None})
+
     def exit_code(self, text: str) -> int | None:
         code: int | None = json.loads(text)["exit_code"]
         return code

@@ -22,7 +22,7 @@ def test_the_name_is_registered_with_no_import():
 
 
 def test_a_sample_gets_its_files_and_setup_in_a_folder_that_goes_with_its_jobs(person):
-    sample = Sample("Go.", files={"a/given.txt": "given"}, setup="#!/bin/sh\necho made >made")
+    sample = Sample("Go.", files={"a/given.txt": "given\n"}, setup="#!/bin/sh\necho made >made")
     script = Script([loop.shell("sleep 300 & echo $! $PWD $(cat a/given.txt made)")])
     loop.evaluate(script, "okami", dataset=[sample])
     pid, folder, *contents = script.seen[0].split()

@@ -28,6 +28,7 @@ def test_a_model_with_the_persons_workspace_is_confined_and_told_why(loop, perso
     assert Path("inside").exists()
     assert not (outside / "outside").exists()
     assert "confined" in shown
+    assert "sandbox.writable" in shown
     assert {job.owner for job in person.list().processes} == {"agent"}
 
 

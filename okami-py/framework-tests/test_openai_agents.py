@@ -3,6 +3,8 @@
 import pytest
 from agents import ShellActionRequest, ShellCallData, ShellCommandRequest
 
+from loops import drive
+from loops import openai_agents as loop
 from okami.integrations.openai_agents import okami_tools, shell_tool
 
 
@@ -38,3 +40,8 @@ async def test_a_limit_too_small_for_a_count_is_kept(person, limit):
 async def test_bad_arguments_are_a_result(person, arguments):
     (tool,) = [tool for tool in okami_tools(person) if tool.name == "process_list"]
     assert (await tool.on_invoke_tool(None, arguments)).startswith("invalid_argument: ")
+
+
+def test_a_hint_names_no_argument_that_the_tool_lacks(person, outside):
+    (shown,) = drive(loop, person, loop.shell(f"touch {outside}/outside"))
+    assert "Keep within that; or ask the person" in shown

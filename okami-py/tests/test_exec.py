@@ -44,7 +44,11 @@ def test_a_stream_ends_with_the_result_and_closing_it_early_kills(agent):
     assert killed_by(agent, "job") == "request"
 
 
-def test_ctrl_c_kills_the_command(agent):
+def test_ctrl_c_kills_the_command(agent, request):
+    # A test run in the background has inherited an order to ignore it.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def interrupt():
         eventually(Path("up").exists)
         os.kill(os.getpid(), signal.SIGINT)

@@ -61,7 +61,7 @@ impl Parameter {
     pub(super) fn of<T: JsonSchema>(name: &str, docs: &str, default: Option<Value>) -> Parameter {
         let mut schema = schema_of::<T>();
         let is_option = schema["type"].is_array()
-            || schema["anyOf"].is_array()
+            || schema["anyOf"][1]["type"] == "null"
             || schema == schema_of::<Value>();
         let required = default.is_none() && !is_option;
         (schema["description"], schema["default"]) = (docs.into(), default.into());

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use super::context::Context;
+use super::hint::without_escalation;
 use super::info::ProcessInfo;
 use super::process;
 use super::start::{self, Spawn, Start};
@@ -171,7 +172,7 @@ fn start(context: &Context, exec: Exec, stdin: &[u8]) -> Result<(ProcessId, Stre
 fn conclude(context: &Arc<Context>, id: ProcessId, end: End) -> Pending<Executed> {
     let context = Arc::clone(context);
     wait::wait(&context, &id, Wait::new().timeout(Duration::MAX)).then(move |waited| {
-        let (process, hint) = (waited.polled.process, waited.polled.hint);
+        let (process, hint) = (waited.polled.process, waited.polled.hint.map(without_escalation));
         let redactions = match end {
             End::Whole(secrets) => secrets,
             End::Broken if process.state == State::Lost => 0,

@@ -20,6 +20,14 @@ static NO_NETWORK: LazyLock<Option<Regex>> = LazyLock::new(|| {
         .ok()
 });
 
+const ESCALATE: &str = " with escalate: true and a reason, for the person to approve;";
+const REPEAT: &str = " or repeat the call";
+
+/// For a model whose tool is a framework's, and so has no `escalate`.
+pub(super) fn without_escalation(hint: String) -> String {
+    hint.replace(&format!("{REPEAT}{ESCALATE}"), "")
+}
+
 /// For a process, or a command in a terminal, that has ended with `exit_code` and this `output`.
 pub(super) fn confinement(record: &Record, exit_code: Option<i32>, output: &str) -> Option<String> {
     let has_failed = record.backend.confines() && exit_code.is_some_and(|code| code != 0);
@@ -41,11 +49,11 @@ pub(super) fn confinement(record: &Record, exit_code: Option<i32>, output: &str)
         cannot.push("change the home's dot files, or make anything new at its top");
     }
     let again = match record.kind {
-        Kind::Terminal => "give it to run_shell",
-        _ => "repeat the call",
+        Kind::Terminal => " or give it to run_shell",
+        _ => REPEAT,
     };
     Some(format!(
-        "Confinement may be the cause: on the backend {}, a command writes only to the workspace, temporary folders and package caches, and cannot {}. Keep within that; or {again} with escalate: true and a reason, for the person to approve; or ask them to change {} and run okami policy trust.",
+        "Confinement may be the cause: on the backend {}, a command writes only to the workspace, temporary folders and package caches, and cannot {}. Keep within that;{again}{ESCALATE} or ask the person to change {} and run okami policy trust.",
         record.backend,
         cannot.join(", nor "),
         settings.join(" or "),

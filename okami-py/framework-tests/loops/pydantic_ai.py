@@ -18,7 +18,8 @@ def model(script):
 
 def run(workspace, script):
     capabilities = [Shell(tools=SHELL_TOOL_NAMES), FileSystem()]
-    agent = Agent(model(script), capabilities=capabilities, toolsets=[okami_tools(workspace)])
+    toolsets = [okami_tools(workspace)]
+    agent = Agent(model(script), capabilities=capabilities, toolsets=toolsets, retries=5)
     agent.run_sync("Go.", workspace=OkamiBackend(workspace))
 
 

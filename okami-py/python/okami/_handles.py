@@ -182,9 +182,8 @@ class Session(Wrapper):
     """
 
     def __init__(
-        self, *, cmd: Command | None = None, cwd: StrPath | None = None,
-        env: Mapping[str, StrPath] | None = None, cols: int = 120, rows: int = 40,
-        pipes: bool = False,
+        self, cmd: Command, *, cwd: StrPath | None = None, env: Mapping[str, StrPath] | None = None,
+        cols: int = 120, rows: int = 40, pipes: bool = False,
     ) -> None:
         """Start a command as a child of this host, with no files, keeper, policy or redaction.
 

@@ -22,6 +22,8 @@ class Outcome:
     exit_code: int | None
     timed_out: bool = False
     is_cut: bool = False
+    was_confined: bool = False
+    """It failed, and confinement may be the cause."""
     error: Error | None = None
     """Why it did not start."""
 
@@ -62,6 +64,7 @@ def ended(done: Executed, timeout: float | None) -> Outcome:
         exit_code=done.exit_code,
         timed_out=done.timed_out,
         is_cut=any(omitted.values()),
+        was_confined=done.hint is not None,
     )
 
 

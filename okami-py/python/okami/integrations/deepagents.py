@@ -141,6 +141,11 @@ class OkamiSandbox(BaseSandbox):
                 text = self._read(file_path).decode()
                 if old_string not in text and _crlf(old_string) in text:
                     old_string, new_string = _crlf(old_string), _crlf(new_string)
+                if not replace_all and old_string and (count := text.count(old_string)) > 1:
+                    return EditResult(
+                        error=f"Error: the text is there multiple times ({count}). "
+                        "Give more of what is around it, or set replace_all."
+                    )
                 edited = perform_string_replacement(text, old_string, new_string, replace_all)
                 if isinstance(edited, str):
                     return EditResult(error=edited)

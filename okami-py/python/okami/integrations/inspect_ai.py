@@ -51,8 +51,11 @@ class OkamiConfig(BaseModel, frozen=True, extra="forbid"):
     policy: SandboxPolicy | None = None
     """A policy to pin. By default the settings hold."""
 
+    # A policy that was read back from a log has lists in place of its tuples.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OkamiConfig) and self.model_dump_json() == other.model_dump_json()
+
     def __hash__(self) -> int:
-        # A policy that was read back from a log has lists in it.
         return hash(self.model_dump_json())
 
 
@@ -160,7 +163,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         if outcome.is_cut:
             size = SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE_STR
             raise OutputLimitExceededError(size, outcome.output)
-        if outcome.error is None and outcome.exit_code == 126 and _never_ran(cmd, outcome):
+        if outcome.error is None and outcome.exit_code == 126 and _never_ran(outcome):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), cmd[0])
         return ExecResult(outcome.exit_code == 0, outcome.exit_code, outcome.stdout, outcome.stderr)
 
@@ -265,7 +268,7 @@ def _subprocess_slot(is_wanted: bool) -> AbstractAsyncContextManager[object]:
     return concurrency("subprocesses", max_subprocesses_context_var.get(), resizable=True)
 
 
-def _never_ran(cmd: list[str], outcome: _commands.Outcome) -> bool:
+def _never_ran(outcome: _commands.Outcome) -> bool:
     """Whether exit code 126 is about the program itself, and not one that it tried to run."""
     return outcome.stderr.startswith("okami: ")
 

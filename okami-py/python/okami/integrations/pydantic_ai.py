@@ -201,6 +201,8 @@ class _Shell:
         outcome = await _commands.run(self._backend.workspace, command)
         if outcome.error is not None:
             raise PermissionError(errno.EACCES, str(outcome.error)) from outcome.error
+        if outcome.was_confined:
+            raise PermissionError(errno.EACCES, outcome.stderr.strip())
         return await self._backend._result(outcome)
 
 
