@@ -81,10 +81,13 @@ fn prefixes(text: &[u8], mut found: impl FnMut(usize, usize)) {
         window[..64].copy_from_slice(block_at(index));
         window[64..].copy_from_slice(&block_at(index + 1)[..4]);
         // With no branch on what it finds, this loop keeps its pace through code.
-        let likely = bits(places).fold(0, |likely, bit| {
+        let add = |likely: u64, bit: usize| {
             let four = u32::from_le_bytes(*window[bit % 64..].first_chunk().unwrap_or(&[0; 4]));
             likely | u64::from(starts.may_have((four & 0xff_ffff).into())) << bit
-        });
+        };
+        // In base64 and the like every place has room, and a loop of fixed length is unrolled.
+        let likely =
+            if places == u64::MAX { (0..64).fold(0, add) } else { bits(places).fold(0, add) };
         for at in bits(likely).map(|bit| block + bit) {
             let [first, second, _, ..] = text[at.min(text.len())..] else { return };
             for &(_, index) in
