@@ -16,6 +16,7 @@ pub mod error;
 pub mod exec;
 pub mod follow;
 pub mod graph;
+pub mod history;
 mod keeper;
 pub mod logging;
 pub mod policy;

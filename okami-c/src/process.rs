@@ -96,7 +96,7 @@ pub extern "C" fn okami_process_poll(
 
 /// Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
 /// regular expression `pattern`), "input", "quiet" or "timeout". Options: `since` (a line's number
-/// or "now"), `quiet`, `ends_on_input`, `max_chars`.
+/// or "now"), `quiet`, `until` ("exit"), `ends_on_input`, `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_process_wait(
     process: Option<&Process>,

@@ -7,7 +7,8 @@ use crate::error::Error;
 use crate::result::Json;
 use crate::workspace::Workspace;
 
-/// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`.
+/// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`. It
+/// can have a `timeout` too.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_schedule_add(
     workspace: Option<&Workspace>,
@@ -19,6 +20,20 @@ pub extern "C" fn okami_schedule_add(
 ) -> Option<Box<Error>> {
     let add = call(workspace, "add_schedule").object("timing", &timing).text("name", &name);
     add.text("terminal", &terminal).text("cmd", &cmd).answer(out)
+}
+
+/// Adds a paused schedule that gives `agent` this `text` as an event. `timing` has no `timeout`.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_schedule_add_prompt(
+    workspace: Option<&Workspace>,
+    name: Text,
+    agent: Text,
+    timing: Text,
+    text: Text,
+    out: Option<&mut *mut Json>,
+) -> Option<Box<Error>> {
+    let add = call(workspace, "add_prompt").object("timing", &timing).text("name", &name);
+    add.text("agent", &agent).text("text", &text).answer(out)
 }
 
 /// An array of the schedules that this actor reaches.

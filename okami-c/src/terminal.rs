@@ -52,7 +52,7 @@ pub extern "C" fn okami_terminal_read(
 
 /// Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
 /// result's `command` is its id. Options: `cwd`, `wait_for_prompt`, `pattern`, `quiet`,
-/// `ends_on_input`, `max_chars`.
+/// `until` ("exit"), `ends_on_input`, `max_chars`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_run(
     terminal: Option<&Terminal>,

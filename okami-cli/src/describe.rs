@@ -1,7 +1,9 @@
 //! Words and colours for processes and their signals.
 
+use std::borrow::Cow;
+
 use anstyle::{AnsiColor, Style};
-use okami_core::{KilledBy, Kind, ProcessInfo, State};
+use okami_core::{Actor, KilledBy, Kind, ProcessInfo, State};
 
 use crate::short::count;
 
@@ -42,10 +44,25 @@ pub(crate) fn summary(process: &ProcessInfo) -> String {
     details.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
+/// Its command or, for a terminal, the one that runs in it, after its agent's name.
+pub(crate) fn command(process: &ProcessInfo) -> Cow<'_, str> {
+    match &process.running {
+        Some(running) if running.owner == Actor::Human => running.cmd.as_str().into(),
+        Some(running) => format!("[{}] {}", running.owner, running.cmd).into(),
+        None => process.cmd.as_str().into(),
+    }
+}
+
+/// The state of a password prompt, and of an approval.
+pub(crate) fn needs_you() -> (String, Style) {
+    ("needs you".into(), AnsiColor::Magenta.on_default().bold())
+}
+
 /// The cell of a table's column `STATE`.
 pub(crate) fn state(process: &ProcessInfo) -> (String, Style) {
     let (plain, colour) = (process.state.to_string(), AnsiColor::on_default);
     match &process.state {
+        _ if process.needs_person => needs_you(),
         _ if process.survivors > 0 => {
             (format!("{plain}, {} left", process.survivors), colour(AnsiColor::Yellow))
         }

@@ -20,6 +20,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     okami_core::init();
+    commands::complete();
     logging::init();
     ExitCode::from(commands::run(args::Cli::parse()))
 }

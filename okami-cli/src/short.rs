@@ -16,11 +16,24 @@ pub(crate) fn fit(text: &str, width: usize) -> String {
 
 /// How long ago `time` was.
 pub(crate) fn age(time: Timestamp) -> String {
-    match Timestamp::now().duration_since(time).as_secs().max(0) {
-        seconds @ ..100 => format!("{seconds}s"),
-        seconds @ ..6000 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
+    whole_units(Timestamp::now().duration_since(time).as_secs().try_into().unwrap_or(0))
+}
+
+/// How long something took.
+pub(crate) fn duration(time: std::time::Duration) -> String {
+    match time.as_secs() {
+        0 => format!("{}ms", time.as_millis()),
+        1..10 => format!("{:.1}s", time.as_secs_f64()),
+        seconds => whole_units(seconds),
+    }
+}
+
+fn whole_units(seconds: u64) -> String {
+    match seconds {
+        ..100 => format!("{seconds}s"),
+        100..6000 => format!("{}m", seconds / 60),
+        6000..172_800 => format!("{}h", seconds / 3600),
+        _ => format!("{}d", seconds / 86_400),
     }
 }
 

@@ -83,8 +83,9 @@ pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use job::shell_line;
 pub use keeper::init;
 pub use model::{
-    Actor, Approval, CommandId, CommandState, Decision, Event, EventCursor, EventKind, Exit,
-    InputState, KilledBy, Kind, OutputStream, Phase, ProcessId, Signal, State,
+    Actor, Approval, CommandId, CommandState, Decision, EntryKind, Event, EventCursor, EventKind,
+    Exit, HistoryEntry, InputState, KilledBy, Kind, Outcome, OutputStream, Phase, ProcessId,
+    RunningCommand, Signal, State,
 };
 pub use okami_error::{Error, ErrorCode, Result};
 pub use okami_screen::{
@@ -97,7 +98,7 @@ pub use operations::tools::{Tool, ToolSet};
 pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
-pub use schedule::{Outcome, ScheduleInfo, ScheduleRun, Timing};
+pub use schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
 pub use session::{Attach, Input};
 pub use settings::Settings;
 pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
@@ -107,6 +108,7 @@ pub use workspace::excerpt::{Output, Poll};
 pub use workspace::exec::{Chunk, Exec, ExecStream, Executed, Streamed};
 pub use workspace::files::{ReadFile, WriteFile};
 pub use workspace::follow::{Follow, Followed};
+pub use workspace::history::{History, HistoryPage};
 pub use workspace::info::ProcessInfo;
 pub use workspace::list::{List, Listing, Unreadable};
 pub use workspace::page::{Log, LogPage};
@@ -118,4 +120,4 @@ pub use workspace::terminal::info::TerminalInfo;
 pub use workspace::terminal::open::OpenTerminal;
 pub use workspace::terminal::read::{Position, TerminalText, View};
 pub use workspace::usage::Usage;
-pub use workspace::wait::{Reason, Wait, Waited};
+pub use workspace::wait::{Reason, Until, Wait, Waited};

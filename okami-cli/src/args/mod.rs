@@ -87,6 +87,13 @@ Examples:
   okami top
   okami top -w ~/project --as builder")]
     Top,
+    /// Show what has run, who ran it, and what was refused
+    #[command(after_help = "\
+Examples:
+  okami history
+  okami history --since 12h --failed
+  okami history --owner human --json")]
+    History(History),
     /// Start, read, wait for and end processes
     #[command(after_help = "\
 With no command, it lists them. An ID can be a name, or the start of an id.
@@ -160,7 +167,7 @@ Examples:
         #[arg(long, value_enum, default_value_t = GraphFormat::Text)]
         format: GraphFormat,
     },
-    /// Run a command in a terminal at set times
+    /// Run a command in a terminal, or prompt an agent, at set times
     #[command(after_help = "\
 With no command, it lists the schedules.
 
@@ -294,6 +301,22 @@ Examples:
     /// Accept settings that are looser than those that hold, and show what that changes
     #[command(after_help = "Examples:\n  okami policy\n  okami policy trust")]
     Trust,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct History {
+    /// Only what has run within this time, such as 30m, 12h or 2d
+    #[arg(long, value_name = "TIME", value_parser = values::interval)]
+    pub since: Option<std::time::Duration>,
+    /// Only that of this agent, or of human
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<String>,
+    /// Only what has failed, or was interrupted, refused or missed
+    #[arg(long)]
+    pub failed: bool,
+    /// How many of the newest to show
+    #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 100)]
+    pub limit: usize,
 }
 
 #[derive(Debug, Args)]

@@ -13,17 +13,26 @@ pub(crate) enum ScheduleCommand {
     List,
     /// Add a schedule, paused
     #[command(group = ArgGroup::new("when").required(true))]
-    #[command(override_usage = "okami schedule add [OPTIONS] <NAME> --terminal <NAME> -- <CMD>...")]
+    #[command(group = ArgGroup::new("target").required(true))]
+    #[command(override_usage = "okami schedule add [OPTIONS] <NAME> --terminal <NAME> -- <CMD>...
+       okami schedule add [OPTIONS] <NAME> --agent <NAME> -- <TEXT>...")]
     #[command(after_help = "\
 Examples:
-  okami schedule add health --terminal main --every 30s -- ./health.sh
-  okami schedule add nightly --terminal main --cron '30 2 * * *' -- make test")]
+  okami schedule add health --terminal main --every 1m --timeout 20s -- ./check
+  okami schedule add nightly --terminal main --cron '30 2 * * *' -- make test
+  okami schedule add triage --agent builder --every 1h -- Look at new failures")]
     Add {
         /// Its name
         name: String,
         /// The terminal to run it in
-        #[arg(long, value_name = "NAME")]
-        terminal: String,
+        #[arg(long, value_name = "NAME", group = "target")]
+        terminal: Option<String>,
+        /// Or the agent to prompt, which gets the text as an event
+        #[arg(long, value_name = "NAME", group = "target")]
+        agent: Option<String>,
+        /// Cancel a run that takes longer, such as 10m
+        #[arg(long, value_name = "TIME", value_parser = interval, conflicts_with = "agent")]
+        timeout: Option<Duration>,
         /// Either at these times: minute, hour, day, month and weekday
         #[arg(long, value_name = "EXPR", group = "when")]
         cron: Option<String>,

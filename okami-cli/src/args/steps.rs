@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use clap::Args;
-use okami_core::{Input, Log, Since, Wait};
+use okami_core::{Input, Log, Since, Until, Wait};
 
 use super::values::seconds;
 
 #[derive(Debug, Args)]
-pub(crate) struct Until {
+pub(crate) struct Stops {
     /// Also stop at a line that matches this regular expression
     #[arg(long, value_name = "RE", allow_hyphen_values = true)]
     pub pattern: Option<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Until {
     quiet: Option<Duration>,
 }
 
-impl Until {
+impl Stops {
     fn wait(&self) -> Wait {
         let wait = self.pattern.iter().fold(Wait::new(), Wait::pattern);
         self.quiet.into_iter().fold(wait, Wait::quiet)
@@ -30,16 +30,18 @@ pub(crate) struct Waiting {
     #[arg(short, long, default_value = "60", value_name = "SECONDS", value_parser = seconds)]
     timeout: Duration,
     #[command(flatten)]
-    pub until: Until,
+    pub stops: Stops,
     /// Search and print from this line on, or with "now" only what is to come
     #[arg(long, value_name = "LINE")]
     since: Option<Since>,
+    /// With "input", also stop when it waits for input
+    #[arg(long, value_name = "WHAT", default_value = "exit")]
+    until: Until,
 }
 
 impl Waiting {
-    /// It goes on through prompts.
     pub(crate) fn wait(&self) -> Wait {
-        let wait = self.until.wait().timeout(self.timeout).ends_on_input(false);
+        let wait = self.stops.wait().timeout(self.timeout).until(self.until);
         self.since.into_iter().fold(wait, Wait::since)
     }
 }
@@ -56,7 +58,7 @@ pub(crate) struct Typing {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     wait: Option<Duration>,
     #[command(flatten)]
-    pub until: Until,
+    pub stops: Stops,
 }
 
 impl Typing {
@@ -70,8 +72,8 @@ impl Typing {
 
     /// `None` if the write is not to wait.
     pub(crate) fn wait(&self) -> Option<Wait> {
-        let Until { pattern, quiet } = &self.until;
-        let wait = self.until.wait().timeout(self.wait.unwrap_or(Duration::from_secs(60)));
+        let Stops { pattern, quiet } = &self.stops;
+        let wait = self.stops.wait().timeout(self.wait.unwrap_or(Duration::from_secs(60)));
         (self.wait.is_some() || pattern.is_some() || quiet.is_some())
             .then(|| wait.max_chars(usize::MAX))
     }

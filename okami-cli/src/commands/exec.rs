@@ -20,6 +20,8 @@ use crate::{input, open, output, title};
 
 /// What a shell gives for a command that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
+/// And for one whose reader has gone.
+const BROKEN_PIPE: u8 = 141;
 
 /// Returns the exit status.
 pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Result<u8> {
@@ -56,6 +58,7 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
     };
     let executed = match executed {
         Err(_) if signalled.load(Ordering::SeqCst) => return Ok(INTERRUPTED),
+        Err(Failure::OutputClosed) => return Ok(BROKEN_PIPE),
         executed => executed?,
     };
     if json {

@@ -8,6 +8,7 @@ mod completions;
 mod doctor;
 mod exec;
 mod graph;
+mod history;
 mod log;
 mod mcp;
 mod policy;
@@ -19,6 +20,7 @@ mod terminal;
 mod top;
 mod wait;
 
+pub(crate) use completions::answer as complete;
 use okami_core::Clean;
 use serde_json::json;
 
@@ -60,6 +62,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
     let done = |result: Result<()>| result.map(|()| 0);
     match command {
         Command::Ps(list) => done(ps::run(&workspace()?, list.all, json)),
+        Command::History(given) => done(history::run(&workspace()?, given, json)),
         Command::Top => top::run(workspace()?, json),
         Command::Process { command, list } => {
             process::run(&workspace()?, command.unwrap_or(ProcessCommand::List(list)), json)

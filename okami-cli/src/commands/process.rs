@@ -23,7 +23,7 @@ pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) ->
             None => log::run(&workspace.process(&id)?, lines, follow, json),
         },
         ProcessCommand::Wait { id, waiting } => {
-            let goal = Goal { has_pattern: waiting.until.pattern.is_some(), is_answer: false };
+            let goal = Goal { has_pattern: waiting.stops.pattern.is_some(), is_answer: false };
             return wait::report_process(
                 &workspace.process(&id)?.wait(waiting.wait())?,
                 goal,
@@ -67,7 +67,7 @@ fn write(workspace: &Workspace, given: args::Write, json: bool) -> Result<u8> {
     let (process, input) = (workspace.process(&given.id)?, given.typing.input(given.text));
     let input = if given.eof { input.then_eof() } else { input };
     if let Some(wait) = given.typing.wait() {
-        let goal = Goal { has_pattern: given.typing.until.pattern.is_some(), is_answer: true };
+        let goal = Goal { has_pattern: given.typing.stops.pattern.is_some(), is_answer: true };
         return wait::report_process(&process.write_and_wait(input, wait)?, goal, json);
     }
     let written = process.write(input)?;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use okami_core::{Outcome, ScheduleInfo, ScheduleRun, Timing, Workspace};
+use okami_core::{Outcome, ScheduleInfo, ScheduleRun, ScheduledCommand, Timing, Workspace};
 use serde_json::json;
 
 use crate::args::{ScheduleCommand, command_line};
@@ -20,12 +20,17 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
     };
     match command {
         ScheduleCommand::List => list(workspace, json),
-        ScheduleCommand::Add { name, terminal, cron, tz, every, cmd } => {
+        ScheduleCommand::Add { name, terminal, agent, timeout, cron, tz, every, cmd } => {
             let timing = every.map_or_else(
                 || Timing::cron(&cron.unwrap_or_default(), tz.as_deref()),
                 Timing::every,
             )?;
-            let info = workspace.add_schedule(&name, &terminal, timing, &command_line(&cmd)?)?;
+            if let Some(agent) = agent {
+                return report(&workspace.add_prompt(&name, &agent, timing, &cmd.join(" "))?);
+            }
+            let cmd = ScheduledCommand::new(command_line(&cmd)?);
+            let cmd = timeout.into_iter().fold(cmd, ScheduledCommand::timeout);
+            let info = workspace.add_schedule(&name, &terminal.unwrap_or_default(), timing, cmd)?;
             if let Err(error) = workspace.check(&info.cmd, "") {
                 output::warn(format_args!("as things stand, it would be blocked: {error}"));
             }
@@ -35,6 +40,7 @@ pub(super) fn run(workspace: &Workspace, command: ScheduleCommand, json: bool) -
             let info = workspace.resume_schedule(&name)?;
             let terminal = workspace.terminal(info.terminal.as_deref().unwrap_or_default());
             match terminal.and_then(|terminal| terminal.info()) {
+                _ if info.agent.is_some() => {}
                 Ok(terminal) if terminal.restart_pending => {
                     output::note("its terminal waits for a restart")
                 }
@@ -75,8 +81,16 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
         Column::plain("NAME", rows().map(|one| &one.name)).at_most(12),
         Column::plain("TERMINAL", rows().map(|one| one.terminal.as_deref().unwrap_or("-")))
             .at_most(10),
+        Column::plain("AGENT", rows().map(|one| one.agent.as_ref().map_or("", |it| it.name())))
+            .at_most(10),
         Column::plain("WHEN", rows().map(|one| one.timing.to_string())).at_most(17),
         Column::plain("NEXT", rows().map(|one| one.next_due.map_or("paused".into(), local))),
+        Column::plain(
+            "LAST",
+            rows().map(|one| {
+                one.last_run.as_ref().map(|run| run.outcome.to_string()).unwrap_or_default()
+            }),
+        ),
         Column::plain("COMMAND", rows().map(|one| &one.cmd)),
     ])
 }

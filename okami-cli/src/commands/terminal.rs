@@ -67,13 +67,13 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
                 Some(command) => terminal.wait(command, wait)?,
                 None => terminal.wait_last(wait)?,
             };
-            let goal = Goal { has_pattern: waiting.until.pattern.is_some(), is_answer: false };
+            let goal = Goal { has_pattern: waiting.stops.pattern.is_some(), is_answer: false };
             return wait::report_command(&waited, goal, json);
         }
         TerminalCommand::Write { name, text, typing } => {
             let (terminal, input) = (workspace.terminal(&name)?, typing.input(text));
             if let Some(wait) = typing.wait() {
-                let goal = Goal { has_pattern: typing.until.pattern.is_some(), is_answer: true };
+                let goal = Goal { has_pattern: typing.stops.pattern.is_some(), is_answer: true };
                 return wait::report_command(&terminal.write_and_wait(input, wait)?, goal, json);
             }
             let written = terminal.write(input)?;

@@ -45,6 +45,9 @@ pub(super) fn report_command(waited: &CommandWaited, goal: Goal, json: bool) -> 
     let command = &waited.command;
     let (id, status) = (command.command, status(command.exit_code));
     let (status, remark) = match command.state {
+        CommandState::Running if command.needs_person => {
+            (status, Some(format!("command {id} asks the person for a secret")))
+        }
         CommandState::Running => (status, Some(format!("command {id} goes on"))),
         CommandState::Lost => (FAILED, Some(format!("command {id} was lost"))),
         CommandState::Cancelled => (status.max(1), Some("cancelled".to_owned())),
@@ -66,7 +69,10 @@ fn report(
     let (status, text, remark) = match reason {
         Reason::Matched { line, .. } => (0, if is_answer { output } else { line }, None),
         Reason::Input | Reason::Quiet if is_answer && !has_pattern => (0, output, None),
-        Reason::Input => (1, output, because("no line matched, and it waits for input")),
+        Reason::Input if has_pattern => {
+            (1, output, because("no line matched, and it waits for input"))
+        }
+        Reason::Input => (TIMED_OUT, output, because("it waits for input")),
         Reason::Quiet => (TIMED_OUT, output, because("it has gone quiet")),
         Reason::Timeout => (TIMED_OUT, output, because("timed out")),
         _ if has_pattern => (status.max(1), output, because("no line matched")),

@@ -15,7 +15,7 @@ use crate::operations::tools::{self, ToolSet};
 use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
 use crate::redact::Redactor;
-use crate::schedule::{ScheduleInfo, ScheduleRun, Timing};
+use crate::schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
 use crate::settings::Settings;
 use crate::workspace::clean::{self, Clean, Cleaned};
 use crate::workspace::context::Context;
@@ -24,6 +24,7 @@ use crate::workspace::events::{self, EventPage, Events, Subscription};
 use crate::workspace::exec::{self, Exec, ExecStream, Executed};
 use crate::workspace::files::{self, ReadFile, WriteFile};
 use crate::workspace::graph::{nodes, schedules};
+use crate::workspace::history::{self, History, HistoryPage};
 use crate::workspace::list::{self, List, Listing};
 use crate::workspace::start::{self, Start};
 use crate::workspace::terminal::open::{self, OpenTerminal};
@@ -156,6 +157,15 @@ impl Workspace {
     /// `io` if the store cannot be used.
     pub fn approvals(&self) -> Result<Vec<Approval>> {
         approvals::waiting(&self.context)
+    }
+
+    /// What has run, was refused or was decided, as far as this actor reaches it.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_argument` for a limit of 0 or an unknown `before`, and `io` if the store cannot be read.
+    pub fn history(&self, asked: History) -> Result<HistoryPage> {
+        history::history(&self.context, asked)
     }
 
     /// Lets an agent repeat the call that gave this [id](Error::approval), once and within ten
@@ -441,9 +451,24 @@ impl Workspace {
         name: &str,
         terminal: &str,
         timing: Timing,
-        cmd: &str,
+        cmd: impl Into<ScheduledCommand>,
     ) -> Result<ScheduleInfo> {
-        schedules::add_schedule(&self.context, name, terminal, timing, cmd)
+        schedules::add_schedule(&self.context, name, terminal, timing, cmd.into())
+    }
+
+    /// Adds a paused schedule that gives `agent` this `text` as an event, if it waits for one then.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::add_schedule`].
+    pub fn add_prompt(
+        &self,
+        name: &str,
+        agent: &str,
+        timing: Timing,
+        text: &str,
+    ) -> Result<ScheduleInfo> {
+        schedules::add_prompt(&self.context, name, agent, timing, text)
     }
 
     /// The schedules that this actor reaches.

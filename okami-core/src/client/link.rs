@@ -1,5 +1,6 @@
 //! One process as a caller sees it: its record, and the requests to its keeper.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use super::connection::{Call, Connection, LATE, first_answer};
 use super::pool::Pool;
 use super::reader::Reader;
 use super::viewer::Viewer;
-use crate::model::{Actor, CommandId, KilledBy, Kind, Signal, State};
+use crate::model::{Actor, CommandId, KilledBy, Kind, ProcessId, Signal, State};
 use crate::os::signal::OsSignal;
 use crate::os::tree::{KILL_TIMEOUT, ProcessTable};
 use crate::os::{self, ProcessHandle, log_failure};
@@ -47,6 +48,20 @@ impl AsFd for KeeperExit {
 impl Source for KeeperExit {
     fn take_in(&self) {
         self.1.store(true, Ordering::SeqCst);
+    }
+}
+
+/// Rings the workspace's viewers once for this `cause`: an approval, or a line of a process, whose
+/// own keeper rings its own.
+pub(crate) fn ring(store: &Store, cause: (&ProcessId, u64)) {
+    let ring =
+        Message::Request(Request::Ring(BuildHasherDefault::<DefaultHasher>::new().hash_one(cause)));
+    let running = log_failure("find whom to ring", store.index().and_then(|mut it| it.running()));
+    let others = running.into_iter().flatten().filter(|id| id != cause.0);
+    for link in others.filter_map(|id| Some(Link::new(store, store.load(&id).ok()?))) {
+        if link.stored.record.size.is_some() && link.has_keeper() && link.check_listens().is_ok() {
+            link.leave_word(&ring);
+        }
     }
 }
 
@@ -166,12 +181,21 @@ impl Link {
             Err(error) => error,
         };
         if self.stored.record.keeper.is_stopped() {
-            let call =
-                Connection::to(self.stored.folder.path(), None).and_then(|it| it.call(&message));
-            log_failure("leave word for a keeper", call.map(|call| call.finish(None)));
+            self.leave_word(&message);
         }
         let Stored { kept, status, .. } = self.clone().reload(RETRY).wait()?.stored;
         if kept && !status.is_over() { Err(Error::io("reach its keeper", error)) } else { Ok(()) }
+    }
+
+    /// Sends it, and waits for no answer.
+    fn leave_word(&self, message: &Message) {
+        let call = Connection::to(self.stored.folder.path(), None).and_then(|it| it.call(message));
+        log_failure("leave word for a keeper", call.map(|call| call.finish(None)));
+    }
+
+    /// Rings the viewers of every other process, for the prompt on this `line`.
+    pub(crate) fn ring_elsewhere(&self, line: u64) {
+        ring(&self.store, (&self.stored.record.id, line));
     }
 
     pub(crate) fn signal(self, actor: Actor, signal: Signal) -> Pending<(Link, Snapshot)> {
@@ -290,6 +314,8 @@ impl Link {
             queued: Vec::new(),
             command: None,
             last_command: None,
+            running: None,
+            needs_person: false,
             terminal: None,
             is_from_disk: true,
         })

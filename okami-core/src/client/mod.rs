@@ -10,7 +10,7 @@ mod unrecorded;
 mod viewer;
 mod watcher;
 
-pub(crate) use link::Link;
+pub(crate) use link::{Link, ring};
 pub(crate) use own_keeper::ask_own_keeper;
 pub(crate) use pool::Pool;
 pub(crate) use reader::Reader;

@@ -138,6 +138,12 @@ impl Document {
             (NodeData::Terminal { .. }, NodeData::File { .. } | NodeData::Spec { .. }) => {
                 (true, false)
             }
+            (_, NodeData::Schedule(schedule)) if let Some(agent) = &schedule.agent => {
+                return refuse(&format!(
+                    "that prompts {:?}, which takes no connection",
+                    agent.name()
+                ));
+            }
             (NodeData::Terminal { .. }, NodeData::Schedule(_)) => match self.terminal_of(second) {
                 Some(other) if other != first => {
                     return refuse(&format!(
@@ -198,10 +204,12 @@ impl Document {
         Ok(())
     }
 
-    /// A schedule with no terminal has nowhere to fall due.
+    /// A schedule with no terminal or agent has nowhere to fall due.
     pub(crate) fn pause_unconnected(&mut self) {
         for node in &mut self.nodes {
-            if let NodeData::Schedule(schedule) = &mut node.data {
+            if let NodeData::Schedule(schedule) = &mut node.data
+                && schedule.agent.is_none()
+            {
                 schedule.resumed.take_if(|_| {
                     self.connections.iter().all(|one| one.beyond(&node.name).is_none())
                 });

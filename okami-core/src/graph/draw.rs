@@ -31,7 +31,9 @@ impl NodeKind {
                 format!("{}{}", path.display(), if *missing { ", missing" } else { "" })
             }
             NodeKind::Schedule { schedule } => {
-                format!("{}{}", schedule.timing, if schedule.paused { ", paused" } else { "" })
+                let agent = schedule.agent.as_ref().map(|agent| format!(", prompts {agent}"));
+                let paused = if schedule.paused { ", paused" } else { "" };
+                format!("{}{}{paused}", schedule.timing, agent.unwrap_or_default())
             }
         })
     }

@@ -66,6 +66,11 @@ impl<'a> Reach<'a> {
                 .component
                 .as_ref()
                 .is_none_or(|component| component.contains(name) && is_that_node())
+            || (owner.is_none() && self.is_prompted_by(name))
+    }
+
+    fn is_prompted_by(&self, name: &str) -> bool {
+        matches!(self.data(name), Some(NodeData::Schedule(it)) if it.agent.as_ref() == Some(self.actor))
     }
 
     /// Refuses what the graph does not let this actor do in a terminal.

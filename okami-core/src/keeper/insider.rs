@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::home::Home;
 use super::launch;
 use crate::graph::Access;
-use crate::model::{Actor, Kind, ProcessId};
+use crate::model::{Actor, HistoryEntry, Kind, Outcome, ProcessId, abridge};
 use crate::os::signal::spawn_without_signals;
 use crate::os::{self, Enclosure};
 use crate::panic::catching;
 use crate::policy::Backend;
 use crate::protocol::{self, Message, SpawnRequest};
 use crate::session::Request;
-use crate::store::{Progress, Record};
+use crate::store::{HistoryLine, Progress, Record};
 use crate::supervisor::Peer;
 use crate::{Error, Result};
 
@@ -126,6 +126,25 @@ pub(super) fn save_progress(
         let id = ProcessId::parse(&id).filter(|_| home.actor.may_change(&actor));
         let id = id.ok_or_else(|| refusal(format_args!("read as {:?}", actor.name())))?;
         progress.save(&home.store().folder(&id), &actor).map_err(|error| home.store().error(error))
+    })
+}
+
+/// Adds to the history that this job's actor, or one that it may act as, has been refused something.
+pub(super) fn add_refusal(
+    home: &Arc<Home>,
+    caller: (&Arc<Peer>, u64),
+    told: HistoryEntry,
+) -> Result<()> {
+    let number = caller.1;
+    serve(home, caller, move |home, peer| {
+        let owner = if home.actor.may_change(&told.owner) { &told.owner } else { &home.actor };
+        home.store().add_history(&HistoryLine::new(HistoryEntry {
+            place: told.place.as_deref().map(abridge),
+            reason: told.reason.as_deref().map(abridge),
+            ..HistoryEntry::new(told.kind, owner, &told.cmd, Outcome::Blocked)
+        }))?;
+        peer.answer(number, &Result::<()>::Ok(()));
+        Ok(())
     })
 }
 

@@ -10,20 +10,22 @@ use parking_lot::Mutex;
 
 use super::diagnostics::KeeperLog;
 use super::end::end_job;
+use super::home::Home;
 use super::lookout::Lookout;
 use super::queue::{Queue, Work};
-use crate::model::{Command, EventKind, KilledBy, Status};
+use crate::model::{Command, CommandState, EventKind, HistoryEntry, KilledBy, Outcome, Status};
 use crate::os::log_failure;
 use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
 use crate::session::Effect;
-use crate::store::{DeletionWatch, RecordWriter};
+use crate::store::{DeletionWatch, HistoryLine, RecordWriter};
 use crate::supervisor::{self, Supervisor};
 use crate::transcript::{Entry, LiveText, Transcript, Watches};
 
 pub(super) struct Recorder {
-    /// That of the terminal.
-    pub name: String,
+    pub home: Arc<Home>,
+    /// The history has all that it will of the job itself. Of a terminal it has only the commands.
+    pub is_in_history: bool,
     pub writer: RecordWriter,
     pub transcript: Transcript,
     pub watches: Watches,
@@ -98,7 +100,7 @@ impl Recorder {
         match effect {
             Effect::Transcribe(entry) => self.transcribe(entry),
             Effect::CommandEvent(Command { id, owner, state, exit_code, .. }) => {
-                let terminal = self.name.clone();
+                let terminal = self.home.name().to_owned();
                 self.store(vec![EventKind::Command {
                     terminal,
                     command: id,
@@ -106,6 +108,15 @@ impl Recorder {
                     state,
                     exit_code,
                 }]);
+            }
+            Effect::Entered(line) => self.transcript.enter(&line),
+            Effect::Returned(state, exit_code) => {
+                let Some(entered) = self.transcript.take_entered() else { return };
+                let mut entry = HistoryEntry::of_running(&entered).ended(state, exit_code);
+                if state == CommandState::Finished && exit_code.is_none() {
+                    (entry.outcome, entry.reason) = (Outcome::Unknown, None);
+                }
+                self.add_history(&HistoryLine::in_terminal(&self.home.record, entry));
             }
             Effect::Status(status, live) => self.save_status(&status, &live),
             Effect::RemoveFolder(folder) => {
@@ -129,6 +140,10 @@ impl Recorder {
         };
         if let Some(command) = self.transcript.add(entry, &mut emit) {
             log_failure("store a command", self.writer.command(command));
+            if command.state != CommandState::Running {
+                let entry = HistoryEntry::of_command(command);
+                self.add_history(&HistoryLine::in_terminal(&self.home.record, entry));
+            }
         }
         self.store_due();
     }
@@ -141,8 +156,15 @@ impl Recorder {
             self.watches.see_live(&tail.live, true, now);
             let events = self.watches.take_all(now);
             self.store(events);
+            if !std::mem::replace(&mut self.is_in_history, true) {
+                self.add_history(&HistoryLine::of_job(&self.home.record, status));
+            }
         }
         log_failure("store the status", self.writer.status(status, &tail));
+    }
+
+    fn add_history(&self, line: &HistoryLine) {
+        log_failure("add to the history", self.home.store().add_history(line));
     }
 
     fn store_due(&mut self) {

@@ -119,8 +119,10 @@ fn start(request: &SpawnRequest, stdin: Vec<u8>, lease: &UnixStream) -> Result<K
     let relay = streams.map(|it| Relay::start(it, lease, &lookout, &queue, &mut supervisor));
     let relay = relay.transpose().map_err(|error| supervisor.abandon(error))?;
 
+    let home = Arc::new(Home::new(record, store.clone(), request));
     let recorder = Recorder {
-        name: request.name.clone().unwrap_or_default(),
+        home: Arc::clone(&home),
+        is_in_history: request.kind == Kind::Terminal,
         transcript: Transcript::new(writer.first_line, limits.line_bytes, Some(redactor)),
         log: KeeperLog::new(writer.folder().keeper_log()),
         deletion: DeletionWatch::new(&store, writer.folder()),
@@ -134,7 +136,6 @@ fn start(request: &SpawnRequest, stdin: Vec<u8>, lease: &UnixStream) -> Result<K
     if request.host.is_some() && host.is_none() {
         end_job(&mut supervisor, KilledBy::HostGone);
     }
-    let home = Arc::new(Home::new(record, store.clone(), request));
     let scheduler = Scheduler::new(supervisor.sender().clone(), &home);
     if request.kind == Kind::Terminal {
         // With a damaged graph, the person's terminal works all the same.
@@ -180,5 +181,6 @@ fn record(request: &SpawnRequest, id: ProcessId, redactor: &Redactor) -> Result<
         max_runtime: request.max_runtime,
         host: request.host.clone(),
         approved: request.approved,
+        one_shot: request.one_shot,
     })
 }

@@ -6,15 +6,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{RecvTimeoutError, Sender};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Condvar, Mutex};
 
 use super::home::Home;
+use crate::model::{EventKind, Outcome};
 use crate::os::signal::spawn_without_signals;
 use crate::os::{Alarm, log_failure, poll};
 use crate::policy::{Pins, PolicyContext, SandboxPolicy};
-use crate::schedule::{self, Ledger, Outcome, Schedule, ScheduleRun};
+use crate::schedule::{self, Ledger, Schedule, ScheduleRun};
 use crate::session::{Caller, Request, Submission, Watch};
 use crate::supervisor::{self, Supervisor};
 use crate::{CommandState, Error, ErrorCode, Result};
@@ -23,6 +24,8 @@ use crate::{CommandState, Error, ErrorCode, Result};
 const RETRY: SignedDuration = SignedDuration::from_secs(10);
 /// A run by hand is answered once it has started, or after this long.
 const START_TIMEOUT: Duration = Duration::from_secs(2);
+/// A run that outlasts its cancel, or that the person is answering, is cancelled again after this.
+const CANCEL_AGAIN: Duration = Duration::from_secs(6);
 
 pub(super) struct Scheduler {
     supervisor: supervisor::Sender<Supervisor>,
@@ -220,17 +223,20 @@ impl Scheduler {
 
     /// Dropping `started` tells that the run waits no longer.
     fn deliver(self: &Arc<Self>, delivery: Delivery, number: u64, mut started: Option<Sender<()>>) {
-        let (schedule, owner) = (delivery.schedule.clone(), schedule::owner(&delivery.name));
+        let (name, schedule) = (delivery.name.clone(), delivery.schedule.clone());
         let record = |change: &dyn Fn(&mut ScheduleRun)| {
             let edit = |ledger: &mut Ledger| {
-                ledger.runs.iter_mut().filter(|run| run.run == number).for_each(change)
+                let run = ledger.runs.iter_mut().find(|run| run.run == number)?;
+                change(run);
+                Some(run.clone())
             };
-            log_failure("record a schedule's run", self.home.store().edit_ledger(&schedule, edit));
+            let edited = self.home.store().edit_ledger(&schedule, edit);
+            log_failure("record a schedule's run", edited).flatten()
         };
         let scheduler = Arc::clone(self);
         let submission = Submission {
             cwd: None,
-            owner,
+            owner: schedule::owner(&name),
             cmd: schedule.cmd.clone(),
             wait_for_prompt: Duration::MAX,
             judged: None,
@@ -241,16 +247,60 @@ impl Scheduler {
         let caller = Caller::new(move |answer| _ = sender.send(answer));
         let (own, run) = (caller.clone(), Request::Run(Box::new(submission), Watch::default()));
         self.supervisor.post(|supervisor| supervisor.request(own, run));
-        for answer in answers {
-            let command = match answer {
-                Ok(snapshot) => snapshot.command,
-                Err(error) => return record(&|run| refuse(run, &error)),
+        let (mut running, mut timed_out) = (None, false);
+        let (mut cancel_at, never) = (None, poll::deadline(Duration::MAX));
+        let ended = loop {
+            let command = match answers.recv_deadline(cancel_at.unwrap_or(never)) {
+                Ok(Ok(snapshot)) => snapshot.command,
+                Ok(Err(error)) => break record(&|run| refuse(run, &error)),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    let actor = schedule::owner(&name);
+                    if let Some(cancel) =
+                        running.map(|command| Request::Interrupt { actor, command })
+                    {
+                        self.supervisor.post(|it| it.request(Caller::new(drop), cancel));
+                    }
+                    (cancel_at, timed_out) = (Some(poll::deadline(CANCEL_AGAIN)), true);
+                    continue;
+                }
             };
-            command.iter().for_each(|command| record(&|run| run.follow(command)));
+            timed_out &= command.as_ref().is_some_and(|it| it.state != CommandState::Finished);
+            let run = command.as_ref().and_then(|command| {
+                record(&|run| {
+                    run.follow(command);
+                    if timed_out && command.state == CommandState::Cancelled {
+                        run.end(Outcome::Interrupted, "it ran past its timeout");
+                    }
+                })
+            });
             drop(started.take());
-            if command.is_none_or(|command| command.state != CommandState::Running) {
-                return self.supervisor.post(move |supervisor| supervisor.machine.confirm(&caller));
+            running = command.filter(|it| it.state == CommandState::Running).map(|it| it.id);
+            if running.is_none() {
+                self.supervisor.post(move |supervisor| supervisor.machine.confirm(&caller));
+                break run;
             }
+            cancel_at = cancel_at.or(schedule.timeout.map(poll::deadline));
+        };
+        let has_failed = |run: &ScheduleRun| {
+            timed_out || matches!(run.outcome, Outcome::Failed | Outcome::Blocked)
+        };
+        if let Some(ScheduleRun { command, outcome, exit_code, reason, .. }) =
+            ended.filter(has_failed)
+        {
+            let terminal = self.home.name().to_owned();
+            let event = EventKind::Schedule {
+                schedule: name,
+                terminal,
+                command,
+                outcome,
+                exit_code,
+                reason,
+            };
+            log_failure(
+                "tell of a failed run",
+                self.home.store().add_schedule_event(&schedule, Some(event)),
+            );
         }
     }
 

@@ -150,6 +150,9 @@ fn route(
         Message::SaveProgress(id, actor, progress) => {
             insider::save_progress(home, (peer, caller.request), id, actor, progress).map(|()| None)
         }
+        Message::Refused(entry) => {
+            insider::add_refusal(home, (peer, caller.request), *entry).map(|()| None)
+        }
         Message::Run { mut submission, watch, pins } => {
             let judged = submission.judged.as_ref().map(|(context, _)| context.clone());
             let judged = judged.ok_or_else(|| Error::invalid("the command has not been judged"))?;

@@ -41,6 +41,9 @@ impl Actor {
         *self == Actor::Human || self == owner
     }
 
+    /// What the name of the owner of a schedule's commands begins with.
+    pub(crate) const SCHEDULE: &str = "schedule:";
+
     /// The agent's name, or `"human"`.
     pub fn name(&self) -> &str {
         match self {

@@ -36,6 +36,10 @@ pub struct Approval {
     pub cause: String,
     /// The agent's own words, which nothing has checked.
     pub reason: Option<String>,
+    /// When the agent first asked.
+    #[serde(default)]
+    #[schemars(with = "DateTime", !default)]
+    pub asked_at: Timestamp,
     /// When it lapses.
     #[schemars(with = "DateTime")]
     pub expires_at: Timestamp,

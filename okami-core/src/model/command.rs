@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Actor;
+use super::{Actor, DateTime};
 use crate::{Error, Result};
 
 /// A command's id within its terminal, such as `c7`. It lasts across restarts.
@@ -68,6 +69,31 @@ pub(crate) struct Command {
     /// That is not the folder in which its owner's last command left the shell.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cwd_changed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<Timestamp>,
+}
+
+/// What runs in a terminal now.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RunningCommand {
+    /// Who ran it.
+    pub owner: Actor,
+    /// Its text or, if the person's shell keeps that out of its history, the name of its program.
+    pub cmd: String,
+    /// Its id, unless the person typed it.
+    pub command: Option<CommandId>,
+    /// When it started, if its text is known.
+    #[schemars(with = "Option<DateTime>")]
+    pub started_at: Option<Timestamp>,
+}
+
+impl From<&Command> for RunningCommand {
+    fn from(command: &Command) -> RunningCommand {
+        let Command { id, owner, cmd, started_at, .. } = command;
+        let (owner, cmd, started_at) = (owner.clone(), cmd.clone(), *started_at);
+        RunningCommand { owner, cmd, command: Some(*id), started_at }
+    }
 }
 
 impl FromStr for CommandId {

@@ -7,19 +7,19 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, CommandId, CommandState, DateTime, Decision, ProcessId, State};
+use super::{Actor, CommandId, CommandState, DateTime, Decision, Outcome, ProcessId, State};
 use crate::{Error, Result};
 
-/// Something that happened to a process or an approval.
+/// Something that happened to a process, an approval or a schedule.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
     #[serde(flatten)]
     pub kind: EventKind,
-    /// The process, or the approval.
+    /// The process, the approval or the schedule.
     pub id: ProcessId,
-    /// The name of the process or the terminal, if it has one.
+    /// The name of the process, the terminal or the schedule, if it has one.
     pub name: Option<String>,
     /// When it happened or, for a lost process, was noticed.
     #[schemars(with = "DateTime")]
@@ -61,6 +61,30 @@ pub enum EventKind {
         approval: String,
         /// If it is approved, repeat the call.
         outcome: Decision,
+    },
+    /// A schedule that this agent reaches has had a run that failed, was blocked or timed out.
+    #[non_exhaustive]
+    Schedule {
+        /// The schedule's name.
+        schedule: String,
+        /// The terminal's name.
+        terminal: String,
+        /// The run's command, if that started.
+        command: Option<CommandId>,
+        /// What became of the run.
+        outcome: Outcome,
+        /// Its exit code, if that is known.
+        exit_code: Option<i32>,
+        /// Why it did not run, or did not end.
+        reason: Option<String>,
+    },
+    /// A schedule prompts this agent.
+    #[non_exhaustive]
+    Prompt {
+        /// The schedule's name.
+        schedule: String,
+        /// What the person wants done.
+        text: String,
     },
     /// A line of output matched a watch.
     #[non_exhaustive]

@@ -20,6 +20,10 @@ impl ProcessId {
         Ok(ProcessId(format!("{:08x}", 0xa000_0000 + random()? % 0x6000_0000)))
     }
 
+    pub(crate) fn of_number(number: u32) -> ProcessId {
+        ProcessId(format!("{number:08x}"))
+    }
+
     pub(crate) fn parse(text: &str) -> Option<ProcessId> {
         let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
         (text.len() == 8 && text.bytes().all(is_digit)).then(|| ProcessId(text.to_owned()))

@@ -30,6 +30,27 @@ impl Seconds {
     }
 }
 
+/// The same for an `Option`.
+#[derive(JsonSchema)]
+#[schemars(inline, with = "Option<f64>")]
+pub(crate) struct OptionalSeconds;
+
+impl OptionalSeconds {
+    pub(crate) fn serialize<S: Serializer>(
+        time: &Option<Duration>,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        serde::Serialize::serialize(&time.map(|time| time.as_secs_f64()), out)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<Duration>, D::Error> {
+        let seconds = Option::<f64>::deserialize(from)?;
+        Ok(seconds.map(|it| Duration::try_from_secs_f64(it).unwrap_or(Duration::MAX)))
+    }
+}
+
 /// For `#[serde(with)]`: bytes as base64.
 #[derive(JsonSchema)]
 #[schemars(inline, with = "String", extend("contentEncoding" = "base64"))]

@@ -153,6 +153,12 @@ fn convert(to: &Type, value: &Value, lenient: bool) -> Option<Value> {
         (Type::Boolean, Value::String(text)) if lenient => {
             text.trim().to_ascii_lowercase().parse::<bool>().ok().map(Value::from)
         }
+        (Type::Seconds, Value::String(text))
+            if lenient && let Ok(span) = text.parse::<jiff::Span>() =>
+        {
+            let time = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+            convert(to, &time.as_secs_f64().into(), lenient)
+        }
         (Type::Seconds | Type::Integer { .. } | Type::Map, Value::String(text)) if lenient => {
             let inner =
                 serde_json::from_str(text).ok().filter(|inner: &Value| !inner.is_string())?;

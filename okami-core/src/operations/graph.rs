@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::operation::operations;
-use crate::Error;
 use crate::graph::{Connection, Graph};
 use crate::pending::blocking;
-use crate::schedule::{ScheduleInfo, ScheduleRun, Timing};
+use crate::schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
 use crate::workspace::context::Context;
 use crate::workspace::graph::{nodes, schedules};
+use crate::{Error, Result};
 
 /// The nodes that an actor reaches, the connections among them, and drawings of those.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -71,13 +71,26 @@ operations! {
         tz: Option<String>,
         /// It is due at this interval, in seconds.
         every: Option<Duration>,
+        /// Cancel a run after this many seconds; never by default.
+        timeout: Option<Duration>,
     ) -> ScheduleInfo {
-        let timing = match (cron, tz, every) {
-            (Some(cron), zone, None) => Timing::cron(&cron, zone.as_deref()),
-            (None, None, Some(interval)) => Timing::every(interval),
-            _ => Err(Error::invalid("give either cron, with or without tz, or every")),
-        };
-        schedules::add_schedule(&context, &name, &terminal, timing?, &cmd)
+        let (timing, cmd) = (timing(cron, tz, every)?, ScheduledCommand { cmd, timeout });
+        schedules::add_schedule(&context, &name, &terminal, timing, cmd)
+    }
+
+    /// Add a paused schedule that gives an agent some text as an event, if it waits for one then.
+    Changes fn add_prompt(
+        name: String,
+        agent: String,
+        text: String,
+        /// It is due at the times of this cron expression.
+        cron: Option<String>,
+        /// The time zone of cron; this machine's by default.
+        tz: Option<String>,
+        /// It is due at this interval, in seconds.
+        every: Option<Duration>,
+    ) -> ScheduleInfo {
+        schedules::add_prompt(&context, &name, &agent, timing(cron, tz, every)?, &text)
     }
 
     /// List the schedules that this actor reaches.
@@ -101,5 +114,13 @@ operations! {
     /// Get the last 100 entries of a schedule's history, oldest first.
     Reads fn schedule_history(name: String) -> Vec<ScheduleRun> {
         schedules::schedule_history(&context, &name)
+    }
+}
+
+fn timing(cron: Option<String>, zone: Option<String>, every: Option<Duration>) -> Result<Timing> {
+    match (cron, zone, every) {
+        (Some(cron), zone, None) => Timing::cron(&cron, zone.as_deref()),
+        (None, None, Some(interval)) => Timing::every(interval),
+        _ => Err(Error::invalid("give either cron, with or without tz, or every")),
     }
 }

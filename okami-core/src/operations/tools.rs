@@ -30,9 +30,9 @@ const TABLE: &[(&str, &str, &str, &[&str])] = &[
     ("process_kill", "process.kill", "End your process and all its descendants.", &[]),
     ("run_shell", "workspace.run", "Run a bash command. Past timeout it goes on: use process_wait or process_kill.", &[
         "notify", "watch", "interactive", "name", "ephemeral", "max_runtime", "cols", "rows",
-        "pattern", "quiet", "ends_on_input",
+        "pattern", "quiet", "until", "ends_on_input",
     ]),
-    ("events_wait", "workspace.wait_events", "Wait for an exit, a watch's match or an approval.", &[]),
+    ("events_wait", "workspace.wait_events", "Wait for an exit, watch, approval or schedule.", &[]),
     ("terminal_open", "workspace.open_terminal", "Open a lasting shell that the person shares.", &["env", "unisolated"]),
     ("terminal_list", "workspace.terminals", "List the terminals that you reach.", &[]),
     ("terminal_read", "terminal.read", "Read a terminal's screen or tail, or page and grep its buffer.", &[]),
@@ -42,6 +42,7 @@ const TABLE: &[(&str, &str, &str, &[&str])] = &[
     ("terminal_write", "terminal.write", "Type data, Enter and keys at your running command.", &[]),
     ("terminal_close", "terminal.close", "Close a terminal that you opened.", &[]),
     ("graph_read", "workspace.read_graph", "See the terminals, files and schedules connected to you.", &[]),
+    ("history", "workspace.history", "See what has run or was refused.", &[]),
 ];
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| TABLE.iter().filter_map(Tool::new).collect());
@@ -64,9 +65,9 @@ pub struct Tool {
 pub enum ToolSet {
     /// `run_shell`, with `process_wait`, `process_log` and `process_kill`.
     Shell,
-    /// `run_shell`, `events_wait` and each `process_` tool.
+    /// `run_shell`, `events_wait`, `history` and each `process_` tool.
     Processes,
-    /// `events_wait`, `graph_read` and each `terminal_` tool.
+    /// `events_wait`, `graph_read`, `history` and each `terminal_` tool.
     Terminals,
     /// Every tool.
     #[default]
@@ -122,7 +123,7 @@ impl ToolSet {
             ToolSet::Shell => {
                 matches!(tool, "run_shell" | "process_wait" | "process_log" | "process_kill")
             }
-            ToolSet::Processes => is_of_processes || tool == "events_wait",
+            ToolSet::Processes => is_of_processes || matches!(tool, "events_wait" | "history"),
             ToolSet::Terminals => !is_of_processes,
             ToolSet::All => true,
         }

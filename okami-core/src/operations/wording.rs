@@ -2,6 +2,7 @@
 
 /// What an argument means in any tool that does not word it otherwise.
 const ARGUMENTS: &[(&str, &str)] = &[
+    ("before", "From the last page"),
     ("cmd", "Shell command"),
     ("cols", "Width"),
     ("column", "Characters to skip"),
@@ -14,6 +15,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
     ("eof", "Send end of file"),
     ("ephemeral", "End when you do"),
     ("escalate", "Ask to lift the sandbox"),
+    ("failed", "Failures only"),
     ("grace", "Seconds before KILL"),
     ("grep", "Regex filter"),
     ("id", "Id or name"),
@@ -26,6 +28,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
     ("name", "Unique name"),
     ("notify", "Event at its end"),
     ("offset", "First line, or -N for the end"),
+    ("owner", "Agent, or human"),
     ("pattern", "Regex to wait for"),
     ("quiet", "Max seconds of silence"),
     ("rc", "false skips rc files"),
@@ -39,6 +42,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
     ("submit", "false: no Enter after data"),
     ("terminal", "Name"),
     ("timeout", "Seconds"),
+    ("until", "exit passes prompts"),
     ("view", "screen (default), tail or buffer"),
     ("wait", "Seconds to await the answer"),
     ("wait_for_prompt", "Seconds to queue if busy"),
@@ -46,6 +50,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
 ];
 
 const OF_ONE_TOOL: &[(&str, &str, &str)] = &[
+    ("history", "since", "Seconds ago"),
     ("process_start", "cmd", "Shell command, without &"),
     ("process_poll", "since", "Line number"),
     ("terminal_run", "cwd", "Folder for this command only"),

@@ -17,6 +17,7 @@ use crate::settings::Settings;
 use crate::workspace::clean::{self, Clean, Cleaned};
 use crate::workspace::context::Context;
 use crate::workspace::events::{self, EventPage, Events};
+use crate::workspace::history::{self, History, HistoryPage};
 use crate::workspace::list::{self, List, Listing};
 use crate::workspace::start::{self, Start};
 use crate::workspace::terminal::info::TerminalInfo;
@@ -102,6 +103,11 @@ operations! {
 
     /// List the workspace's processes: those that run first, then the newest.
     Reads fn list() with(list: List) -> Listing { blocking(move || list::list(&context, list)) }
+
+    /// Get what has run, was refused or was decided, as far as you reach it.
+    Reads fn history() with(asked: History) -> HistoryPage {
+        blocking(move || history::history(&context, asked))
+    }
 
     /// Open a long-lived shell that you share with the person, or get the one of that name. Its
     /// folder and variables last from one command to the next.

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::spawn_request::SpawnRequest;
-use crate::model::{Actor, ProcessId};
+use crate::model::{Actor, HistoryEntry, ProcessId};
 use crate::policy::{Pins, SandboxPolicy};
 use crate::session::{Request, Submission, Watch};
 use crate::store::Progress;
 
-/// The first six begin a request. The rest are about the request whose number they have.
+/// The first seven begin a request. The rest are about the request whose number they have.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Message {
@@ -31,6 +31,8 @@ pub(crate) enum Message {
     Remove(Vec<ProcessId>),
     /// And from there: stores how far this actor has got in the output of that process.
     SaveProgress(ProcessId, Actor, Progress),
+    /// And from there: adds a refusal to the history.
+    Refused(Box<HistoryEntry>),
     /// The last snapshot that was pushed has been taken, so another may follow.
     More,
     /// The end of the command has been seen, and so needs no event.

@@ -37,6 +37,7 @@ pub(crate) struct SpawnRequest {
     pub actor: Actor,
     /// The person has let it run unconfined.
     pub approved: bool,
+    pub one_shot: bool,
     pub notify: bool,
     pub watch: Vec<String>,
     pub max_runtime: Option<Duration>,

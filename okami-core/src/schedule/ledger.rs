@@ -3,8 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Schedule, ScheduleRun};
+use super::{Schedule, ScheduleRun};
+use crate::model::{Event, Outcome};
 
+pub(crate) const NOT_WAITING: &str = "the agent was not waiting";
 const KEPT: usize = 100;
 /// After this many missed or coalesced runs in a row, the last stands for the rest, so that a
 /// weekend does not push the real runs out.
@@ -21,10 +23,18 @@ pub(crate) struct Ledger {
     since: Option<Timestamp>,
     /// Oldest first.
     pub runs: Vec<ScheduleRun>,
+    /// What agents have been told, each with its key in the journal for a cursor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
+}
+
+/// Why nothing has fired it.
+fn absence(schedule: &Schedule) -> &'static str {
+    if schedule.agent.is_some() { NOT_WAITING } else { "the terminal was closed" }
 }
 
 impl Ledger {
-    /// Accounts for what has fallen due by `now`. If the terminal has been open since `open_since`,
+    /// Accounts for what has fallen due by `now`. If its terminal or agent has been there since `open_since`,
     /// the newest is returned to be run, unless it is too late. All else is missed.
     pub(crate) fn advance(
         &mut self,
@@ -54,7 +64,7 @@ impl Ledger {
             timing.due_after(since, from).take(IN_A_ROW.min(left as usize)).enumerate()
         {
             let was_open = open_since.is_some_and(|open| open <= due);
-            let reason = if was_open { "the machine slept" } else { "the terminal was closed" };
+            let reason = if was_open { "the machine slept" } else { absence(schedule) };
             let count = if index + 1 == IN_A_ROW { left } else { 1 };
             left -= count;
             self.add(ScheduleRun {
@@ -104,6 +114,18 @@ impl Ledger {
             extra -= usize::from(goes);
             !goes
         });
+    }
+
+    /// Records a run by hand that had nowhere to go.
+    pub(crate) fn miss_by_hand(&mut self, schedule: &Schedule) {
+        self.advance(schedule, Timestamp::now(), None);
+        let (run, reason) = (self.next(Timestamp::now(), Outcome::Missed), absence(schedule));
+        self.add(ScheduleRun { manual: true, reason: Some(reason.into()), ..run });
+    }
+
+    pub(crate) fn add_event(&mut self, event: Event) {
+        self.events.drain(..self.events.len().saturating_sub(KEPT - 1));
+        self.events.push(event);
     }
 
     pub(crate) fn has_pending(&self) -> bool {

@@ -7,15 +7,17 @@ mod tests;
 mod timing;
 mod zone;
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use ledger::Ledger;
-pub use run::{Outcome, ScheduleRun};
+pub(crate) use ledger::{Ledger, NOT_WAITING};
+pub use run::ScheduleRun;
 pub use timing::Timing;
 
-use crate::model::{Actor, DateTime};
+use crate::model::{Actor, DateTime, OptionalSeconds, ProcessId};
 use crate::policy::SandboxPolicy;
 
 /// A schedule at one moment.
@@ -26,8 +28,13 @@ pub struct ScheduleInfo {
     pub name: String,
     /// The terminal that it delivers to, unless it has been disconnected.
     pub terminal: Option<String>,
-    /// Its command.
+    /// The agent that it prompts instead.
+    pub agent: Option<Actor>,
+    /// Its command, or the text of its prompt.
     pub cmd: String,
+    /// How long its command may run before it is cancelled.
+    #[serde(with = "OptionalSeconds")]
+    pub timeout: Option<Duration>,
     /// When it falls due.
     #[serde(flatten)]
     pub timing: Timing,
@@ -36,6 +43,35 @@ pub struct ScheduleInfo {
     /// When it next falls due.
     #[schemars(with = "Option<DateTime>")]
     pub next_due: Option<Timestamp>,
+    /// Its newest run. Only a list of schedules has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_run: Option<ScheduleRun>,
+}
+
+/// What a schedule runs in its terminal. A string converts to one.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct ScheduledCommand {
+    pub(crate) cmd: String,
+    pub(crate) timeout: Option<Duration>,
+}
+
+impl ScheduledCommand {
+    /// A command that may run for any time.
+    pub fn new(cmd: impl Into<String>) -> ScheduledCommand {
+        ScheduledCommand { cmd: cmd.into(), timeout: None }
+    }
+
+    /// Cancels a run that takes longer, so that one stuck at a prompt frees the terminal.
+    pub fn timeout(self, timeout: Duration) -> ScheduledCommand {
+        ScheduledCommand { timeout: Some(timeout), ..self }
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> From<&T> for ScheduledCommand {
+    fn from(cmd: &T) -> ScheduledCommand {
+        ScheduledCommand::new(cmd.as_ref())
+    }
 }
 
 /// A schedule as the graph stores it.
@@ -46,6 +82,11 @@ pub(crate) struct Schedule {
     pub cmd: String,
     #[serde(flatten)]
     pub timing: Timing,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "OptionalSeconds")]
+    pub timeout: Option<Duration>,
+    /// Who gets `cmd` as a prompt. It has no terminal then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Actor>,
     /// The policy that its host had pinned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pinned: Option<SandboxPolicy>,
@@ -61,6 +102,11 @@ pub(crate) struct Resumed {
 }
 
 impl Schedule {
+    /// Its id in events, and in their journal.
+    pub(crate) fn short_id(&self) -> ProcessId {
+        ProcessId::of_number(u64::from_str_radix(&self.id, 16).unwrap_or_default() as u32)
+    }
+
     pub(crate) fn since(&self) -> Option<Timestamp> {
         self.resumed.as_ref().map(|resumed| resumed.at)
     }
@@ -78,15 +124,19 @@ impl Schedule {
         ScheduleInfo {
             name: name.to_owned(),
             terminal: terminal.map(str::to_owned),
+            agent: self.agent.clone(),
             cmd: self.cmd.clone(),
+            timeout: self.timeout,
             timing: self.timing.clone(),
             paused: self.resumed.is_none(),
             next_due: self.next_due(now),
+            last_run: None,
         }
     }
 }
 
 /// Who a schedule's commands belong to. Inside one, `okami` is that agent and not the person.
 pub(crate) fn owner(name: &str) -> Actor {
-    Actor::Agent(format!("schedule:{name}").chars().take(crate::limits::NAME_CHARS).collect())
+    let whole = Actor::SCHEDULE.chars().chain(name.chars());
+    Actor::Agent(whole.take(crate::limits::NAME_CHARS).collect())
 }

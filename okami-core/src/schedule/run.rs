@@ -1,16 +1,10 @@
 //! One run of a schedule, and what became of it.
 
-use std::fmt;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Command, CommandId, CommandState, DateTime, ProcessId};
-
-/// What a shell gives for a command that Ctrl-C ended, and for one that Ctrl-Z stopped.
-const INTERRUPTED: i32 = 128 + libc::SIGINT;
-const SUSPENDED: i32 = 128 + libc::SIGTSTP;
+use crate::model::{Command, CommandId, DateTime, Outcome, ProcessId};
 
 /// One entry in a schedule's history.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,35 +33,6 @@ pub struct ScheduleRun {
     pub rule: Option<String>,
 }
 
-/// What became of a [`ScheduleRun`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It waits for a free prompt.
-    Pending,
-    /// Its command runs.
-    Running,
-    /// Its command exited with 0.
-    Completed,
-    /// Its command exited with another code.
-    Failed,
-    /// Its command was cancelled, ended by Ctrl-C, stopped by Ctrl-Z, or lost.
-    Interrupted,
-    /// The policy refused it, or the settings are bad.
-    Blocked,
-    /// The terminal was closed, the machine slept, or it was withdrawn while it waited.
-    Missed,
-    /// An earlier run was still waiting.
-    Coalesced,
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
 impl ScheduleRun {
     pub(super) fn is_open(&self) -> bool {
         matches!(self.outcome, Outcome::Pending | Outcome::Running)
@@ -79,17 +44,7 @@ impl ScheduleRun {
 
     /// Takes on the state of its command.
     pub(crate) fn follow(&mut self, command: &Command) {
-        (self.command, self.exit_code, self.reason) = (Some(command.id), command.exit_code, None);
-        match (command.state, command.exit_code) {
-            (CommandState::Running, _) => self.outcome = Outcome::Running,
-            (CommandState::Cancelled, _) => self.end(Outcome::Interrupted, "it was cancelled"),
-            (CommandState::Lost, _) | (_, None) => {
-                self.end(Outcome::Interrupted, "nobody saw its end")
-            }
-            (_, Some(INTERRUPTED)) => self.end(Outcome::Interrupted, "it got Ctrl-C or INT"),
-            (_, Some(SUSPENDED)) => self.end(Outcome::Interrupted, "it got Ctrl-Z"),
-            (_, Some(0)) => self.outcome = Outcome::Completed,
-            _ => self.outcome = Outcome::Failed,
-        }
+        (self.command, self.exit_code) = (Some(command.id), command.exit_code);
+        (self.outcome, self.reason) = Outcome::of(command.state, command.exit_code);
     }
 }

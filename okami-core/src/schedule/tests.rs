@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::ErrorCode;
+use crate::model::Outcome;
 
 fn at(text: &str) -> Timestamp {
     text.parse().unwrap()
@@ -13,7 +14,15 @@ fn later(time: Timestamp, seconds: f64) -> Timestamp {
 
 fn resumed(timing: Timing, at: Timestamp) -> Schedule {
     let resumed = Some(Resumed { at, store: String::new() });
-    Schedule { id: "0".into(), cmd: "true".into(), timing, pinned: None, resumed }
+    Schedule {
+        id: "0".into(),
+        cmd: "true".into(),
+        timing,
+        timeout: None,
+        agent: None,
+        pinned: None,
+        resumed,
+    }
 }
 
 fn every(seconds: u64) -> Timing {

@@ -8,7 +8,7 @@ use super::request::Recheck;
 use super::snapshot::{Snapshot, TerminalStatus};
 use super::viewers;
 use crate::Result;
-use crate::model::{Command, CommandId, Signal, Status};
+use crate::model::{Command, CommandId, CommandState, Signal, Status};
 use crate::transcript::{Entry, LiveText, Transcript};
 
 pub(crate) enum Effect {
@@ -19,6 +19,10 @@ pub(crate) enum Effect {
     Transcribe(Entry),
     /// A command has ended, and its caller has not seen that.
     CommandEvent(Command),
+    /// The person has entered a line that their shell keeps in its history.
+    Entered(String),
+    /// That has ended, perhaps with an exit code.
+    Returned(CommandState, Option<i32>),
     Status(Status, LiveText),
     /// The shell has read the hooks in this folder.
     RemoveFolder(PathBuf),
@@ -84,6 +88,7 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn deliver(&mut self, transcript: &mut Transcript) {
         self.snapshot.tail = transcript.observe(&self.live, self.snapshot.has_paused());
+        self.snapshot.running = transcript.running().or(self.snapshot.running.take());
         let redact = |text: &str| transcript.redact(text).into_owned();
         for (caller, answer) in self.answers.drain(..) {
             let snapshot = answer.map(|Answer { command, mut terminal, .. }| {

@@ -81,6 +81,13 @@ impl Input {
     }
 
     /// Refuses an unknown key, or too much.
+    /// Its text, without the keys.
+    pub(crate) fn text_alone(&self) -> String {
+        let text =
+            |part: &Part| if let Part::Text(text) = part { text.clone() } else { String::new() };
+        self.parts.iter().map(text).collect()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         self.encode(Modes::default()).map(drop)
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::attention::Attention;
 use super::caller::Caller;
 use super::console::{AgentInput, Console, Display, Keyboard, check_running, not_interactive};
 use super::effect::{Answer, Effect, Report};
@@ -16,10 +17,10 @@ use super::shell::Shell;
 use super::snapshot::Snapshot;
 use super::step::Halt;
 use super::viewers::Viewers;
-use super::{chores, output, person};
+use super::{chores, output, password, person};
 use crate::Result;
 use crate::arbiter::{Arbiter, Method};
-use crate::model::{Exit, State, Status};
+use crate::model::{Actor, Exit, RunningCommand, State, Status};
 use crate::os::Identity;
 use crate::policy::PolicyContext;
 use crate::transcript::{Decoder, Entry, EscapeFilter};
@@ -59,6 +60,7 @@ pub(crate) struct Machine {
     has_new_request: bool,
     last_probe: Instant,
     last_key: Option<Instant>,
+    attention: Attention,
 }
 
 struct Call {
@@ -114,6 +116,7 @@ impl Machine {
             has_new_request: false,
             last_probe: now,
             last_key: None,
+            attention: Attention::default(),
         }
     }
 
@@ -215,6 +218,7 @@ impl Machine {
         bytes: &[u8],
     ) {
         self.last_key = Some(now);
+        self.attention.before_keys(&mut self.display.viewers, bytes);
         let (shell, mut console) = self.open(kernel, now);
         person::press(shell, &mut console, viewer, bytes);
     }
@@ -262,12 +266,15 @@ impl Machine {
         request: Request,
     ) -> Result<Box<dyn Operation>> {
         self.has_new_request = true;
+        if let Request::Ring(cause) = request {
+            self.attention.call(&mut self.display.viewers, cause);
+        }
         let (shell, mut console) = self.open(kernel, now);
         let look = |probe, command, secrets| Box::new(op::Look { probe, command, secrets });
         Ok(match request {
             Request::Look { probe, command } => look(probe, command, Vec::new()),
             Request::Register(secrets) => look(false, None, secrets),
-            Request::GraphChanged => look(false, None, Vec::new()),
+            Request::GraphChanged | Request::Ring(_) => look(false, None, Vec::new()),
             Request::Resize { cols, rows } => {
                 person::resize(shell, &mut console, (cols, rows))?;
                 look(false, None, Vec::new())
@@ -410,6 +417,10 @@ impl Machine {
         if !self.answers.is_empty() {
             self.report(kernel, now, probed.filter(|_| inputs == self.keyboard.inputs), &lanes);
         }
+        let (mut attention, last_key) = (std::mem::take(&mut self.attention), self.last_key);
+        let (shell, mut console) = self.open(kernel, now);
+        wake.extend(attention.update((shell, &mut console), queued(&lanes).next(), last_key));
+        self.attention = attention;
         // A later request may have changed what an earlier one waits for.
         wake.extend((version != self.display.version).then_some(now));
         let chore =
@@ -496,9 +507,10 @@ impl Machine {
     ) {
         let mut answers = std::mem::take(&mut self.answers);
         let wanted = || answers.iter().filter_map(|(_, answer)| answer.as_ref().ok());
+        let is_probed = wanted().any(|answer| answer.probe);
         let waiting_for_input = match probed {
             Some(waiting) => waiting,
-            None if wanted().any(|answer| answer.probe) => self.probe(kernel, now),
+            None if is_probed => self.probe(kernel, now),
             None => (!self.may_wait_for_input()).then_some(false),
         };
         let live = self.display.decoder.live_text(wanted().any(|answer| answer.terminal.is_some()));
@@ -513,8 +525,14 @@ impl Machine {
             status.survivors =
                 kernel.count_processes().map_or(status.survivors, |left| left.max(1));
         }
-        let owner =
-            |lane: &Lane| if let Lane::Commands(owner) = lane { Some(owner.clone()) } else { None };
+        let (shell, console) = self.open(kernel, now);
+        let needs_person = is_probed && password::asking_line(&console).is_some();
+        // The transcript has the text of any other command.
+        let is_persons = shell.is_some_and(|it| it.commands.running.is_none() && it.turn.is_none());
+        let runs = is_persons && !console.contained && console.keyboard.arbiter.runs_command();
+        let running = runs.then(|| console.foreground_program()).flatten().map(|cmd| {
+            RunningCommand { owner: Actor::Human, cmd, command: None, started_at: None }
+        });
         let snapshot = Snapshot {
             status,
             tail: Default::default(),
@@ -522,9 +540,11 @@ impl Machine {
             waiting_for_input,
             size: self.display.size(),
             attached: self.display.viewers.0.len(),
-            queued: lanes.iter().filter_map(owner).collect(),
+            queued: queued(lanes).cloned().collect(),
             command: None,
             last_command: self.shell.as_ref().and_then(|shell| shell.commands.last_started),
+            running,
+            needs_person,
             terminal: None,
             is_from_disk: false,
         };
@@ -537,4 +557,11 @@ impl Machine {
         self.display.flush_text();
         std::mem::take(&mut self.display.effects)
     }
+}
+
+/// Whose commands wait for the prompt, in order.
+fn queued(lanes: &[Lane]) -> impl Iterator<Item = &Actor> {
+    lanes
+        .iter()
+        .filter_map(|lane| if let Lane::Commands(owner) = lane { Some(owner) } else { None })
 }

@@ -4,6 +4,7 @@
 //! [`Effect`]s that it returns. What it must ask or do at once goes through the driver's
 //! [`Kernel`], so the same code runs on real processes and in a simulation.
 
+mod attention;
 mod caller;
 mod chores;
 mod console;

@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::console::{Console, PasswordEntry};
 use crate::arbiter::ShellPhase;
+use crate::model::State;
 use crate::os::pty::CANONICAL_LINE;
 
 const NOTICE: &[u8] =
@@ -64,6 +65,20 @@ fn new_entry(console: &Console) -> Option<PasswordEntry> {
     }
     let (line, asks) = cursor_line(console, asks_for_secret);
     asks.then_some(PasswordEntry::Passed { line })
+}
+
+/// The number of the line on which a program asks for a secret, if one does.
+pub(super) fn asking_line(console: &Console) -> Option<u64> {
+    let screen = console.display.decoder.screen();
+    screen.filter(|_| console.status.state == State::Running)?;
+    let is_raw = || console.contained || !console.kernel.discipline().echo;
+    // Only a shell could run the rest of a password, so for any other job no entry begins.
+    let asks = new_entry(console).is_some()
+        || (!console.has_shell
+            && is_raw()
+            && !console.display.decoder.is_full_screen()
+            && cursor_line(console, asks_for_secret).1);
+    asks.then(|| console.display.decoder.as_drawn().cursor.line)
 }
 
 /// Whatever was asking has ended.

@@ -19,8 +19,15 @@ pub(super) fn attach(
 ) -> Result<()> {
     console.check_interactive()?;
     check_size(options.size)?;
-    let viewer =
-        Attached { caller: caller.clone(), options, backlog: Vec::new(), needs_repaint: true };
+    let (backlog, needs_bell, notice) = Default::default();
+    let viewer = Attached {
+        caller: caller.clone(),
+        options,
+        backlog,
+        needs_repaint: true,
+        needs_bell,
+        notice,
+    };
     console.display.viewers.0.push(viewer);
     fit_to(shell, console, &caller);
     Ok(())

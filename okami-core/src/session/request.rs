@@ -65,6 +65,8 @@ pub(crate) enum Request {
     },
     /// Secret values to redact from now on.
     Register(Vec<String>),
+    /// Something elsewhere in the workspace needs the person. Each such number rings once.
+    Ring(u64),
     /// Whatever waits is told, so that it can see whether it is still allowed to.
     GraphChanged,
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Actor, Command, CommandId, InputState, Status};
+use crate::model::{Actor, Command, CommandId, InputState, RunningCommand, Status};
 use crate::transcript::{QUIET, Tail};
 
 /// A session at one moment.
@@ -24,6 +24,9 @@ pub(crate) struct Snapshot {
     pub command: Option<Command>,
     /// The last that has started in a terminal's present shell.
     pub last_command: Option<CommandId>,
+    pub running: Option<RunningCommand>,
+    /// It asks for a secret. That is looked for only along with `waiting_for_input`.
+    pub needs_person: bool,
     /// Only in answer to a request to inspect a terminal.
     pub terminal: Option<TerminalStatus>,
     /// No keeper gave it.

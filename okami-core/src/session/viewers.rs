@@ -36,6 +36,9 @@ pub(super) struct Attached {
     pub options: Attach,
     pub backlog: Vec<u8>,
     pub needs_repaint: bool,
+    pub needs_bell: bool,
+    /// What is drawn over the screen, after all else.
+    pub notice: String,
 }
 
 /// In the order in which they attached.
@@ -49,6 +52,30 @@ impl Viewers {
 
     pub(super) fn anyone_can_type(&self) -> bool {
         self.0.iter().any(|viewer| !viewer.options.read_only)
+    }
+
+    fn of_person(&mut self) -> impl Iterator<Item = &mut Attached> {
+        self.0.iter_mut().filter(|viewer| !viewer.options.redacted)
+    }
+
+    pub(super) fn has_person(&self) -> bool {
+        self.0.iter().any(|viewer| !viewer.options.redacted)
+    }
+
+    /// Returns whether the person has any.
+    pub(super) fn ring(&mut self) -> bool {
+        self.of_person().for_each(|viewer| viewer.needs_bell = true);
+        self.has_person()
+    }
+
+    /// Returns whether that is a change.
+    pub(super) fn set_notice(&mut self, notice: String) -> bool {
+        let mut has_changed = false;
+        for viewer in self.of_person().filter(|viewer| viewer.notice != notice) {
+            (viewer.needs_repaint, viewer.backlog) = (true, Vec::new());
+            (viewer.notice, has_changed) = (notice.clone(), true);
+        }
+        has_changed
     }
 
     /// Passes on the output of a terminal of this `size`.

@@ -3,6 +3,7 @@
 //! Hooks come in after the user's own files, and print marks: OSC 133 sequences that end in a
 //! nonce. A command is run by a script that Okami writes, between marks that carry its number.
 
+mod entered;
 mod hooks;
 mod mark;
 mod plain;
@@ -12,6 +13,7 @@ mod subshell;
 
 use std::path::Path;
 
+pub(crate) use entered::Entered;
 pub(crate) use hooks::{Hooks, export_again, share_line};
 pub(crate) use mark::Mark;
 pub(crate) use script::{Script, TargetShell};

@@ -5,9 +5,12 @@ use std::io;
 use jiff::{SignedDuration, Timestamp};
 
 use super::approval_file::{self, ApprovalFile};
+use super::history::{self, HistoryLine};
+use super::journal::Topic;
 use super::layout::Layout;
 use super::{documents, events, files};
-use crate::model::{Approval, Decision, ProcessId};
+use crate::model::{Approval, Decision, HistoryEntry, Outcome, ProcessId};
+use crate::os::log_failure;
 use crate::{Error, ErrorCode, Result, limits};
 
 /// How long a request waits for the person, how long their decision holds, and how long after
@@ -35,11 +38,18 @@ impl Approvals {
 
     /// Oldest first.
     pub(crate) fn waiting(&self) -> Result<Vec<Approval>> {
-        let all = ApprovalFile::all(&self.0).map_err(failed)?.into_iter();
-        let mut waiting =
-            Vec::from_iter(all.filter(ApprovalFile::is_waiting).map(|it| it.approval));
-        waiting.sort_by_key(|one| one.expires_at);
+        let mut waiting = self.undecided()?;
+        waiting.retain(|one| Timestamp::now() < one.expires_at);
         Ok(waiting)
+    }
+
+    /// Those, and the ones that have lately lapsed.
+    pub(crate) fn undecided(&self) -> Result<Vec<Approval>> {
+        let all = ApprovalFile::all(&self.0).map_err(failed)?.into_iter();
+        let mut undecided =
+            Vec::from_iter(all.filter(|it| it.decision.is_none()).map(|it| it.approval));
+        undecided.sort_by_key(|one| one.expires_at);
+        Ok(undecided)
     }
 
     /// The id and the decision for the call with this hash. An approval is used up by that. If the
@@ -115,7 +125,11 @@ impl Approvals {
                 file.decision = Some((decision, Timestamp::now(), key));
                 file.write(&self.0)
             };
-            events::add_decision(&self.0, &id, &agent, save).map_err(failed)?;
+            events::add_elsewhere(&self.0, (&id, Topic::Decision), &agent, save).map_err(failed)?;
+            let is_approved = decision == Decision::Approved;
+            let outcome = if is_approved { Outcome::Approved } else { Outcome::Denied };
+            let line = HistoryLine::new(HistoryEntry::of_approval(&file.approval, outcome));
+            log_failure("add a decision to the history", history::add(&self.0, &line));
             Ok(file.approval)
         })
     }

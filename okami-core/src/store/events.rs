@@ -9,10 +9,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::approval_file::ApprovalFile;
-use super::files;
 use super::folder::{EVENTS, EXIT_EVENT, Folder, Record, Stored};
 use super::journal::{self, Entry, Journal, Topic};
 use super::layout::Layout;
+use super::{files, schedule_events};
 use crate::model::{Actor, Event, EventCursor, EventKind, Kind, ProcessId};
 use crate::os::lock::{self, LockMode};
 use crate::os::log_failure;
@@ -30,8 +30,8 @@ pub(super) fn can_have_events(record: &Record) -> bool {
 fn entry_for(event: &Event, record: &Record) -> Entry {
     let (to, topic) = match &event.kind {
         EventKind::Command { owner, .. } => (owner, Topic::Other),
-        EventKind::Watch { .. } | EventKind::Approval { .. } => (&record.owner, Topic::Other),
         EventKind::Exit { .. } => (&record.owner, Topic::Exit),
+        _ => (&record.owner, Topic::Other),
     };
     Entry::new(event.cursor.0, &record.id, to, topic)
 }
@@ -124,6 +124,10 @@ fn with_journal<T>(
                 |(_, _, key)| Entry::new(key, &file.id, &file.approval.agent, Topic::Decision);
             entries.extend(file.decision.map(entry));
         }
+        let scheduled = schedule_events::all(layout).into_iter();
+        entries.extend(
+            scheduled.map(|(id, key)| Entry::new(key, &id, &Actor::Human, Topic::Schedule)),
+        );
         entries.sort_by_key(|entry| entry.key);
         files::ensure_folder(&layout.index(""))?;
         Journal::write(&path, entries)?;
@@ -144,6 +148,7 @@ pub(super) fn compact(layout: &Layout) -> io::Result<()> {
     };
     let mut ids = layout.ids()?;
     ids.extend(ApprovalFile::all(layout)?.into_iter().map(|file| file.id));
+    ids.extend(schedule_events::all(layout).into_iter().map(|(id, _)| id));
     match Journal::open(&path).and_then(|journal| journal.about(&ids)) {
         Err(error) if is_damage(&error) => Ok(()),
         kept => Journal::write(&path, kept?),
@@ -180,10 +185,10 @@ pub(super) fn catch_up(layout: &Layout, stored: &Stored) -> io::Result<()> {
     })
 }
 
-/// Has `save` write the decision on an approval with its key, and makes that the newest event.
-pub(super) fn add_decision(
+/// Has `save` write an event that no record holds, with its key, and makes that the newest.
+pub(super) fn add_elsewhere(
     layout: &Layout,
-    id: &ProcessId,
+    (id, topic): (&ProcessId, Topic),
     agent: &Actor,
     mut save: impl FnMut(u64) -> io::Result<()>,
 ) -> io::Result<()> {
@@ -193,7 +198,7 @@ pub(super) fn add_decision(
         journal.measure()?;
         let key = journal.next_cursor();
         save(key)?;
-        while !journal.try_append(Entry::new(key, id, agent, Topic::Decision))? {}
+        while !journal.try_append(Entry::new(key, id, agent, topic))? {}
         Ok(())
     })
 }
@@ -281,10 +286,14 @@ impl EventReader {
         let audience = journal::audience(&self.actor);
         with_journal(&self.layout, |journal| {
             let (mut found, mut records) = (Vec::<Event>::new(), HashMap::new());
-            let mut position = journal.seek(self.cursor)?;
+            let (mut position, mut schedules) = (journal.seek(self.cursor)?, HashMap::new());
             while let Some(entries) = journal.read(&mut position)? {
                 for entry in entries.iter().filter(|entry| entry.is_for(audience)) {
-                    let Some(event) = self.event(entry, &mut records)? else { continue };
+                    let event = match entry.topic {
+                        Topic::Schedule => self.of_schedule(entry, &mut schedules),
+                        _ => self.event(entry, &mut records)?,
+                    };
+                    let Some(event) = event else { continue };
                     match (take(&event), found.last().map(|last| last.cursor)) {
                         (false, Some(cursor)) => return Ok((found, cursor)),
                         _ => found.push(event),
@@ -296,13 +305,27 @@ impl EventReader {
         })
     }
 
+    fn of_schedule(
+        &self,
+        entry: &Entry,
+        read: &mut HashMap<ProcessId, Vec<Event>>,
+    ) -> Option<Event> {
+        if self.actor == Actor::Human {
+            return None;
+        }
+        let own = |id: &ProcessId| schedule_events::of(&self.layout, id, &self.actor);
+        let events = read.entry(entry.id()).or_insert_with_key(own);
+        let event = events.iter().find(|event| event.cursor.0 == entry.key)?;
+        Some(Event { cursor: EventCursor(entry.cursor), ..event.clone() })
+    }
+
     /// `None` if it has been cleaned away, or its record has dropped it for newer ones.
     fn event(
         &self,
         entry: &Entry,
         records: &mut HashMap<ProcessId, Option<(Record, Saved)>>,
     ) -> io::Result<Option<Event>> {
-        let Some(id) = entry.id() else { return Ok(None) };
+        let id = entry.id();
         if entry.topic == Topic::Decision {
             let own =
                 ApprovalFile::read(&self.layout, &id)?.filter(|it| it.approval.agent == self.actor);

@@ -49,6 +49,10 @@ pub(super) fn open_to_append(path: &Path) -> io::Result<File> {
     options().read(true).append(true).open(path)
 }
 
+pub(super) fn append_or_create(path: &Path) -> io::Result<File> {
+    options().append(true).create(true).open(path)
+}
+
 pub(super) fn open_or_create(path: &Path) -> io::Result<File> {
     options().read(true).write(true).create(true).open(path)
 }

@@ -77,6 +77,9 @@ pub(crate) struct Record {
     /// The person has let its owner run it unconfined.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub approved: bool,
+    /// It has no name, and the call that started it waited for its end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub one_shot: bool,
 }
 
 impl Record {

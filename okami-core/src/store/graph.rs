@@ -46,7 +46,7 @@ pub(super) fn fingerprint(layout: &Layout) -> String {
     locate::describe(layout).ok().flatten().map(|store| store.fingerprint).unwrap_or_default()
 }
 
-fn read(layout: &Layout) -> Result<Document> {
+pub(super) fn read(layout: &Layout) -> Result<Document> {
     let mut document: Document = load(&layout.graph())?;
     let mut own = None;
     for node in &mut document.nodes {

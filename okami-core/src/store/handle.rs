@@ -1,25 +1,31 @@
 //! A workspace's way to its store, which outlasts a move and the loss of `.okami`.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::abandoned::{self, AbandonedStore};
 use super::approvals::Approvals;
 use super::events::{self, EventReader};
 use super::folder::{Folder, LoadError, Stored};
+use super::history::{self, HistoryLine, Sought};
 use super::index::Index;
+use super::journal::Topic;
 use super::layout::Layout;
 use super::sweep::{self, Leftover};
 use super::watch::EventWatch;
 use super::workspace_folder::{Inode, WorkspaceFolder};
 use super::writer::Draft;
-use super::{accepted, files, graph, isolation_files, links, locate, migrate, orphans};
+use super::{
+    accepted, files, graph, isolation_files, links, locate, migrate, orphans, schedule_events,
+};
 use crate::graph::{Access, Document};
-use crate::model::{Actor, EventCursor, ProcessId};
+use crate::model::{Actor, Event, EventCursor, EventKind, ProcessId};
 use crate::os::lock;
 use crate::os::log_failure;
 use crate::schedule::{Ledger, Schedule};
@@ -412,6 +418,47 @@ impl Store {
         edit: impl FnOnce(&mut Ledger) -> T,
     ) -> Result<T> {
         graph::edit_ledger(&self.layout(false)?, schedule, edit)
+    }
+
+    /// Gives agents an event of this `kind`. With none, it only wakes those that wait.
+    pub(crate) fn add_schedule_event(
+        &self,
+        schedule: &Schedule,
+        kind: Option<EventKind>,
+    ) -> Result<()> {
+        let (layout, id) = (self.layout(false)?, schedule.short_id());
+        let save = |key| {
+            let Some(kind) = kind.clone() else { return Ok(()) };
+            let (id, at, cursor) = (id.clone(), Timestamp::now(), EventCursor(key));
+            let event = Event { kind, id, name: None, at, cursor };
+            graph::edit_ledger(&layout, schedule, |it| it.add_event(event))
+                .map_err(io::Error::other)
+        };
+        events::add_elsewhere(&layout, (&id, Topic::Schedule), &Actor::Human, save)
+            .map_err(|error| self.error(error))
+    }
+
+    /// Says that `agent` waits for events, until the file is closed.
+    pub(crate) fn listen(&self, agent: &Actor) -> io::Result<File> {
+        schedule_events::listen(&self.known()?, agent)
+    }
+
+    pub(crate) fn is_listening(&self, agent: &Actor) -> bool {
+        self.known().and_then(|it| schedule_events::is_listening(&it, agent)).unwrap_or(false)
+    }
+
+    pub(crate) fn add_history(&self, line: &HistoryLine) -> Result<()> {
+        let layout = if self.0.is_keeper { self.known() } else { self.enter(true) };
+        layout.and_then(|layout| history::add(&layout, line)).map_err(|error| self.error(error))
+    }
+
+    /// The newest lines that are `sought` and that `wanted` accepts, newest first.
+    pub(crate) fn history(
+        &self,
+        sought: &Sought,
+        wanted: &dyn Fn(&HistoryLine) -> bool,
+    ) -> Result<Vec<HistoryLine>> {
+        history::read(&self.layout(false)?, sought, wanted).map_err(|error| self.error(error))
     }
 
     pub(crate) fn remove_ledger(&self, schedule: &Schedule) {

@@ -40,6 +40,7 @@ struct Entry {
     id: ProcessId,
     /// `None` if the record could not be read.
     kind: Option<Kind>,
+    one_shot: bool,
     /// The hash of its name, or 0.
     name: u64,
 }
@@ -47,24 +48,35 @@ struct Entry {
 impl Entry {
     fn of(id: &ProcessId, record: Option<&Record>) -> Entry {
         let name = record.and_then(|record| record.name.as_deref()).map_or(0, hash);
-        Entry { id: id.clone(), kind: record.map(|record| record.kind), name }
+        let one_shot = record.is_some_and(|record| record.one_shot);
+        Entry { id: id.clone(), kind: record.map(|record| record.kind), one_shot, name }
     }
 
     fn line(&self) -> String {
-        let kind = self.kind.map_or('?', |kind| if kind == Kind::Terminal { 't' } else { 'p' });
+        let kind = match self.kind {
+            None => '?',
+            Some(Kind::Terminal) => 't',
+            Some(_) if self.one_shot => 'o',
+            Some(_) => 'p',
+        };
         format!("{} {kind} {:016x}\n", self.id, self.name)
     }
 
     fn parse(line: &[u8; LINE]) -> Option<Entry> {
         let line = str::from_utf8(line).ok()?;
         let kind = match line.get(8..11)? {
-            " p " => Some(Kind::Process),
+            " p " | " o " => Some(Kind::Process),
             " t " => Some(Kind::Terminal),
             " ? " => None,
             _ => return None,
         };
         let name = u64::from_str_radix(line[11..].strip_suffix('\n')?, 16).ok()?;
-        Some(Entry { id: ProcessId::parse(&line[..8])?, kind, name })
+        Some(Entry {
+            id: ProcessId::parse(&line[..8])?,
+            kind,
+            one_shot: &line[8..11] == " o ",
+            name,
+        })
     }
 
     /// The links that lead to it while it is the newest of its name.
@@ -220,9 +232,13 @@ impl Index {
         }
     }
 
-    /// Up to `most` ids, newest first, after the `skipped` newest.
-    pub(crate) fn newest(&mut self, skipped: usize, most: usize) -> io::Result<Vec<ProcessId>> {
-        Ok(self.entries(skipped, most)?.into_iter().map(|entry| entry.id).collect())
+    /// Up to `most` ids, newest first, after the `skipped` newest, and whether each is one-shot.
+    pub(crate) fn newest(
+        &mut self,
+        skipped: usize,
+        most: usize,
+    ) -> io::Result<Vec<(ProcessId, bool)>> {
+        Ok(self.entries(skipped, most)?.into_iter().map(|it| (it.id, it.one_shot)).collect())
     }
 
     fn members(&mut self, set: &str) -> io::Result<Vec<ProcessId>> {

@@ -29,6 +29,8 @@ pub(super) enum Topic {
     Other,
     /// Not in a record, but in the file of an approval.
     Decision,
+    /// In the history of a schedule. The graph says which agents get it.
+    Schedule,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,12 +64,12 @@ impl Entry {
         Entry { cursor: key, key, process: number(id), audience: audience(to), topic }
     }
 
-    pub(super) fn id(&self) -> Option<ProcessId> {
-        ProcessId::parse(&format!("{:08x}", self.process))
+    pub(super) fn id(&self) -> ProcessId {
+        ProcessId::of_number(self.process)
     }
 
     pub(super) fn is_for(&self, audience: u32) -> bool {
-        self.audience == audience && self.topic != Topic::Start
+        self.topic == Topic::Schedule || (self.audience == audience && self.topic != Topic::Start)
     }
 
     fn encode(&self, position: u64) -> Vec<u8> {
@@ -82,8 +84,8 @@ impl Entry {
     fn decode(bytes: &[u8; SIZE], position: u64) -> io::Result<Option<Entry>> {
         let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at]);
         let long = |at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
-        let topic =
-            [Topic::Start, Topic::Exit, Topic::Other, Topic::Decision].get(word(5) as usize & 0xff);
+        let topic = [Topic::Start, Topic::Exit, Topic::Other, Topic::Decision, Topic::Schedule];
+        let topic = topic.get(word(5) as usize & 0xff);
         let topic = topic.filter(|_| word(7) == files::hash(&bytes[..SIZE - 4]) as u32);
         let (topic, audience) = (*topic.ok_or_else(damaged)?, word(5) >> 8);
         let entry = Entry { cursor: long(0), key: long(1), process: word(4), audience, topic };

@@ -9,10 +9,11 @@ use super::events::{self, can_have_events};
 use super::folder::{
     COMMANDS, EVENTS, FORMAT, LoadError, Remains, STATUS, StatusFile, Stored, TAIL, is_locked,
 };
+use super::history::{self, HistoryLine};
 use super::index::{Index, LOST, RUNNING};
 use super::layout::Layout;
 use super::{files, log, room};
-use crate::model::{KilledBy, Kind, ProcessId, State, Status};
+use crate::model::{CommandState, HistoryEntry, KilledBy, Kind, ProcessId, State, Status};
 use crate::os::{ProcessHandle, log_failure};
 
 /// The time between TERM and KILL.
@@ -70,6 +71,9 @@ fn settle_one(layout: &Layout, stored: &Stored) -> io::Result<bool> {
         if can_have_events(record) {
             events::catch_up(layout, stored)?;
         }
+        if status.state == State::Lost {
+            log_failure("add what was lost to the history", note_loss(layout, stored));
+        }
         if status.state == State::Lost || status.survivors > 0 {
             mark_lost(layout, &record.id)?;
         }
@@ -103,6 +107,18 @@ fn settle_one(layout: &Layout, stored: &Stored) -> io::Result<bool> {
     let (final_lines, last_write) = (stored.final_lines, stored.last_write.clone());
     let json = serde_json::to_vec(&StatusFile { status, final_lines, last_write })?;
     files::replace(&folder.join(STATUS), &json).map(|()| true)
+}
+
+fn note_loss(layout: &Layout, Stored { record, status, folder, .. }: &Stored) -> io::Result<()> {
+    let line = match record.kind {
+        Kind::Process => Some(HistoryLine::of_job(record, status)),
+        Kind::Terminal => {
+            let unended = folder.command(None)?.filter(|it| it.state == CommandState::Running);
+            let entry = unended.map(|command| HistoryEntry::of_running(&(&command).into()));
+            entry.map(|it| HistoryLine::in_terminal(record, it.ended(CommandState::Lost, None)))
+        }
+    };
+    line.map_or(Ok(()), |line| history::add(layout, &line))
 }
 
 fn give_back_room(stored: &Stored) -> io::Result<()> {

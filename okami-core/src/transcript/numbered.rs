@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use jiff::Timestamp;
+
 use super::decoder::LiveText;
 use super::live::{Bookmark, Live, Tail};
 use super::redraws::RedrawTracker;
 use super::split::{Emit, Splitter};
-use crate::model::{Command, CommandId};
+use crate::model::{Actor, Command, CommandId, CommandState, RunningCommand, abridge};
 use crate::redact::{Redactor, Row, Stream};
 
 /// This many commands are remembered here. The store has the older ones.
@@ -43,6 +45,8 @@ pub(crate) struct Transcript {
     tracker: RedrawTracker,
     /// Oldest first.
     commands: VecDeque<Command>,
+    /// The person's own command, while it runs.
+    entered: Option<RunningCommand>,
 }
 
 impl Transcript {
@@ -55,6 +59,7 @@ impl Transcript {
             screen_at_write: None,
             tracker: RedrawTracker::default(),
             commands: VecDeque::new(),
+            entered: None,
         }
     }
 
@@ -91,13 +96,14 @@ impl Transcript {
         let line = self.cursor_line(live);
         command.cwd = command.cwd.map(|cwd| self.redact(&cwd).into_owned());
         match self.commands.pop_back_if(|started| started.id == command.id) {
-            Some(Command { cmd, first_line, .. }) => {
-                (command.cmd, command.first_line) = (cmd, first_line);
+            Some(Command { cmd, first_line, started_at, .. }) => {
+                (command.cmd, command.first_line, command.started_at) =
+                    (cmd, first_line, started_at);
                 command.end_line = Some(line.max(first_line));
             }
             None => {
                 command.cmd = self.redact(&command.cmd).chars().take(COMMAND_CHARS).collect();
-                command.first_line = line;
+                (command.first_line, command.started_at) = (line, Some(Timestamp::now()));
             }
         }
         self.commands.drain(..self.commands.len().saturating_sub(RECENT_COMMANDS - 1));
@@ -108,6 +114,23 @@ impl Transcript {
     /// This command, if it is among the recent ones.
     pub(crate) fn command(&self, id: CommandId) -> Option<&Command> {
         self.commands.iter().rfind(|command| command.id == id)
+    }
+
+    /// The person has entered `line` at the prompt.
+    pub(crate) fn enter(&mut self, line: &str) {
+        let (cmd, started_at) = (self.redact(line).into_owned(), Some(Timestamp::now()));
+        self.entered = Some(RunningCommand { owner: Actor::Human, cmd, command: None, started_at });
+    }
+
+    pub(crate) fn take_entered(&mut self) -> Option<RunningCommand> {
+        self.entered.take()
+    }
+
+    /// The command that runs, if its text is known.
+    pub(crate) fn running(&self) -> Option<RunningCommand> {
+        let command = self.commands.back().filter(|it| it.state == CommandState::Running);
+        let brief = |it: RunningCommand| RunningCommand { cmd: abridge(&it.cmd), ..it };
+        command.map(RunningCommand::from).or_else(|| self.entered.clone()).map(brief)
     }
 
     /// Other text, with the same secrets hidden.

@@ -13,7 +13,7 @@ use crate::os::log_failure;
 use crate::policy::DESTRUCTIVE;
 use crate::redact::{assigned_in, held_by};
 use crate::store::Approvals;
-use crate::{Error, ErrorCode, Result, limits};
+use crate::{Error, ErrorCode, Result, client, limits};
 
 /// All of a call that the person sees, and that a repeat of it must have the same.
 pub(super) struct Call<'a> {
@@ -76,6 +76,7 @@ pub(super) fn obtain(
         interactive,
         cause: redact(&cause),
         reason: reason.map(redact),
+        asked_at: Timestamp::now(),
         expires_at: Timestamp::MIN,
     };
     let approvals = context.store.approvals(true)?;
@@ -86,12 +87,13 @@ pub(super) fn obtain(
                 format!("the person has denied this call, as {id} (rule denied); do without it");
             Err(Error::denied("denied", None, message))
         }
-        (id, None) => Err(Error::approval_required(
-            &id,
-            format!(
+        (id, None) => {
+            client::ring(&context.store, (&id, 0));
+            let message = format!(
                 "nothing has run, since {cause}; tell the person to run `okami approve {id}`, wait for the approval event, and repeat this very call"
-            ),
-        )),
+            );
+            Err(Error::approval_required(&id, message))
+        }
     }
 }
 

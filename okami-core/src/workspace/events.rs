@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use super::context::Context;
+use super::graph::prompts::Listener;
 use super::text::MAX_CHARS;
 use crate::model::{Actor, Event, EventCursor, EventKind};
 use crate::os::{poll, signal};
@@ -152,12 +153,14 @@ struct Feed {
     seen: u64,
     /// The watch does not hear of everything.
     must_poll: bool,
+    listener: Option<Listener>,
 }
 
 impl Feed {
     fn new(context: &Context, events: Events) -> Feed {
         let (store, actor) = (context.store.clone(), context.actor.clone());
-        Feed { store, actor, events, watch: None, seen: 0, must_poll: false }
+        let listener = Listener::new(context);
+        Feed { store, actor, events, watch: None, seen: 0, must_poll: false, listener }
     }
 
     /// The next page. If that is empty and the caller `will_wait`, the watch hears of the next event.
@@ -171,6 +174,8 @@ impl Feed {
         }
         self.watch = self.store.watch(self.watch.take())?;
         self.seen = self.watch.as_ref().map_or(0, |watch| watch.changes());
+        // After the watch is there, which hears of a new schedule too.
+        self.listener.iter_mut().for_each(|it| it.fire_due(&self.store, &self.actor));
         let has_died = self.watch.as_ref().is_none_or(|watch| watch.take_deaths());
         self.page(!has_died)
     }
@@ -191,13 +196,14 @@ impl Feed {
 
     fn next_look(&self) -> Instant {
         let is_deaf = self.must_poll || self.watch.is_none();
-        poll::deadline(if is_deaf { WITHOUT_WATCH } else { Duration::MAX })
+        let usual = poll::deadline(if is_deaf { WITHOUT_WATCH } else { Duration::MAX });
+        self.listener.as_ref().and_then(|it| it.next_look).map_or(usual, |due| due.min(usual))
     }
 }
 
 fn line_of(event: &Event) -> &str {
     match &event.kind {
-        EventKind::Watch { line, .. } => line,
+        EventKind::Watch { line: text, .. } | EventKind::Prompt { text, .. } => text,
         _ => "",
     }
 }

@@ -10,7 +10,7 @@ use smart_default::SmartDefault;
 
 use super::context::Context;
 use super::gate::{Intent, admit};
-use super::hint;
+use super::hint::hint;
 use super::info::ProcessInfo;
 use super::lines::OutputLines;
 use super::reading::Reading;
@@ -112,7 +112,12 @@ impl Output {
         let screen =
             snapshot.tail.screen.as_ref().map(|screen| clip(screen, poll.max_chars).0.to_owned());
         Ok(Output {
-            hint: hint::confinement(&stored.record, snapshot.status.state.exit_code(), &output),
+            hint: hint(
+                &stored.record,
+                snapshot.needs_person,
+                snapshot.status.state.exit_code(),
+                &output,
+            ),
             redactions: screen.iter().chain([&output]).map(|text| redact::count(text)).sum(),
             process: ProcessInfo::new(&stored.record, snapshot, poll.max_chars),
             output,

@@ -159,7 +159,7 @@ fn start(context: &Context, exec: Exec, stdin: &[u8]) -> Result<(ProcessId, Stre
     let Exec { command, cwd, env, timeout, name, escalate, reason, .. } = exec;
     let mut start = Start::default();
     (start.cwd, start.env, start.name) = (cwd, env, name);
-    (start.escalate, start.reason) = (escalate, reason);
+    (start.escalate, start.reason, start.one_shot) = (escalate, reason, true);
     start.max_runtime =
         timeout.filter(|&it| it < Duration::MAX).map(|it| it.max(Duration::from_nanos(1)));
     let spawn = Spawn { program: command, stdin, is_exact: true };

@@ -12,8 +12,10 @@ use serde::Deserialize;
 use smart_default::SmartDefault;
 
 use super::context::Context;
+use super::refusals::Attempt;
 use super::sandbox::{judge, plan_isolation};
 use crate::job::shell_line;
+use crate::model::EntryKind;
 use crate::os::{self, file};
 use crate::policy::{SandboxMode, SandboxPolicy};
 use crate::redact::{has_mark, redact_bytes, restore};
@@ -111,6 +113,13 @@ pub(crate) fn write(context: &Context, asked: WriteFile, data: &[u8]) -> Result<
 
 /// The real path of a file that a command could read, or else one that it could write.
 fn admit(context: &Context, policy: &SandboxPolicy, path: &Path, writes: bool) -> Result<PathBuf> {
+    check(context, policy, path, writes).inspect_err(|error| {
+        let cmd = format!("{} {}", if writes { "write" } else { "read" }, path.display());
+        Attempt { kind: EntryKind::File, place: None, cmd: &cmd, env: &[] }.note(context, error);
+    })
+}
+
+fn check(context: &Context, policy: &SandboxPolicy, path: &Path, writes: bool) -> Result<PathBuf> {
     let (spelled, action) = (context.root().join(path), if writes { "write" } else { "read" });
     let text = path.as_os_str().as_encoded_bytes();
     if text.is_empty() || text.contains(&0) {

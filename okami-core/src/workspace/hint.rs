@@ -1,4 +1,4 @@
-//! Telling an agent that confinement may be why its command has failed.
+//! Telling an agent that a prompt is the person's, or that confinement may be why a command failed.
 
 use std::sync::LazyLock;
 
@@ -20,6 +20,8 @@ static NO_NETWORK: LazyLock<Option<Regex>> = LazyLock::new(|| {
         .ok()
 });
 
+/// What a shell gives for a file that lacks the right to execute, which no backend takes away.
+const NOT_EXECUTABLE: i32 = 126;
 const ESCALATE: &str = " with escalate: true and a reason, for the person to approve;";
 const REPEAT: &str = " or repeat the call";
 
@@ -28,9 +30,25 @@ pub(super) fn without_escalation(hint: String) -> String {
     hint.replace(&format!("{REPEAT}{ESCALATE}"), "")
 }
 
-/// For a process, or a command in a terminal, that has ended with `exit_code` and this `output`.
-pub(super) fn confinement(record: &Record, exit_code: Option<i32>, output: &str) -> Option<String> {
-    let has_failed = record.backend.confines() && exit_code.is_some_and(|code| code != 0);
+/// For a process, or a command in a terminal, that has this `output` and perhaps an `exit_code`.
+pub(super) fn hint(
+    record: &Record,
+    needs_person: bool,
+    exit_code: Option<i32>,
+    output: &str,
+) -> Option<String> {
+    if !needs_person {
+        return confinement(record, exit_code, output);
+    }
+    Some(format!(
+        "This prompt is for a secret, and is the person's to answer. Tell them to run okami attach {}, and wait with until: exit.",
+        record.id
+    ))
+}
+
+fn confinement(record: &Record, exit_code: Option<i32>, output: &str) -> Option<String> {
+    let has_failed = record.backend.confines()
+        && exit_code.is_some_and(|code| code != 0 && code != NOT_EXECUTABLE);
     let is_offline = record.grants.as_ref().is_some_and(|it| !it.network);
     let shows = |pattern: &Option<Regex>| pattern.as_ref().is_some_and(|it| it.is_match(output));
     if !(has_failed && (shows(&DENIAL) || is_offline && shows(&NO_NETWORK))) {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::text::clip;
-use crate::model::{Actor, DateTime, KilledBy, Kind, ProcessId, State};
+use crate::model::{Actor, DateTime, KilledBy, Kind, ProcessId, RunningCommand, State};
 use crate::policy::Backend;
 use crate::session::Snapshot;
 use crate::store::Record;
@@ -35,6 +35,12 @@ pub struct ProcessInfo {
     pub survivors: usize,
     /// Whether it is blocked on its terminal, if the kernel gives evidence either way.
     pub waiting_for_input: Option<bool>,
+    /// Whether it asks for a password or another secret, which is the person's to give.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_person: bool,
+    /// For a terminal, the command that runs in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub running: Option<RunningCommand>,
     /// Whether it has a terminal.
     pub interactive: bool,
     /// The folder that it started in.
@@ -74,6 +80,8 @@ impl ProcessInfo {
             keeper_pid: record.keeper.pid.cast_unsigned(),
             survivors: status.survivors,
             waiting_for_input: snapshot.waiting_for_input,
+            needs_person: snapshot.needs_person,
+            running: snapshot.running.clone(),
             interactive: record.size.is_some(),
             cwd: record.cwd.clone(),
             backend: record.backend,

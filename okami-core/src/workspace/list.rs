@@ -19,6 +19,9 @@ use crate::os::tree::ProcessTable;
 use crate::store::{Index, LoadError, Stored};
 use crate::{ErrorCode, Result};
 
+/// How many lines of the catalog are read at once.
+const BATCH: usize = 256;
+
 /// Which processes [`Workspace::list`](crate::Workspace::list) returns: by default the first 20 in any state.
 #[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -38,6 +41,8 @@ pub struct List {
     #[schemars(range(min = 1))]
     max_chars: usize,
     /// The most to return of those that have ended and left nothing running; no limit by default.
+    ///
+    /// With it, those that `run` or `exec` ran under no name are left out once they are over.
     #[schemars(skip)]
     finished: Option<usize>,
 }
@@ -96,13 +101,17 @@ impl Candidates {
         let wanted = list.limit.min(list.finished.unwrap_or(usize::MAX));
         let (enough, mut skipped) = (found.records.len().saturating_add(wanted), 0);
         while found.records.len() < enough {
-            let ids = index.newest(skipped, enough - found.records.len())?;
+            let ids = index.newest(skipped, BATCH)?;
             if ids.is_empty() {
-                return Ok(found);
+                break;
             }
             skipped += ids.len();
-            for id in ids.iter().filter(|&id| seen.insert(id.clone())) {
-                found.read(context, list, id)?;
+            for (id, one_shot) in ids {
+                let is_wanted =
+                    found.records.len() < enough && !(one_shot && list.finished.is_some());
+                if is_wanted && seen.insert(id.clone()) {
+                    found.read(context, list, &id)?;
+                }
             }
         }
         Ok(Candidates { unread: index.count().saturating_sub(seen.len()), ..found })
@@ -144,7 +153,7 @@ pub(crate) fn list(context: &Context, list: List) -> Result<Listing> {
         let mut unkept = all.iter_mut().filter(|one| !one.kept);
         unkept.try_for_each(|one| one.count_survivors(&table)).map_err(failed)?;
         let mut room = 0..most;
-        all.retain(|one| !one.status.is_over() || room.next().is_some());
+        all.retain(|one| !one.status.is_over() || (!one.record.one_shot && room.next().is_some()));
     }
     all.truncate(list.limit);
     let omitted = total - all.len();

@@ -27,7 +27,8 @@ pub(crate) fn process(context: &Context, reference: &str) -> Result<ProcessId> {
     if let Some(newest) = named {
         return Ok(newest.record.id);
     }
-    let mut ids = index.newest(0, usize::MAX).map_err(failed)?;
+    let all = index.newest(0, usize::MAX).map_err(failed)?;
+    let mut ids = Vec::from_iter(all.into_iter().map(|(id, _)| id));
     ids.retain(|id| !prefix.is_empty() && id.starts_with(&prefix));
     match ids.as_slice() {
         [only] => Ok(only.clone()),

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::gate::{Intent, admit, admit_loaded, admits_blind_kill};
 use super::info::ProcessInfo;
+use super::refusals::Attempt;
 use super::sandbox::policy_context;
 use super::text::MAX_CHARS;
 use super::wait::{Wait, Waited, Waiting};
 use crate::client::Viewer;
 use crate::client::{Link, kill_unrecorded};
-use crate::model::{Actor, Kind, ProcessId, Signal};
+use crate::model::{Actor, EntryKind, Kind, ProcessId, Signal};
 use crate::pending::Pending;
 use crate::protocol::Message;
 use crate::session::{Attach, Input, Request, Snapshot, not_interactive};
@@ -83,6 +84,9 @@ pub(super) fn send_input(
     input: Input,
     actor: Option<Actor>,
 ) -> Pending<(Link, Snapshot)> {
+    let (record, text) = (&link.stored.record, input.text_alone());
+    let kind = if record.kind == Kind::Terminal { EntryKind::Command } else { EntryKind::Job };
+    let place = record.name.clone().unwrap_or_else(|| record.id.to_string());
     let sent = Pending::begin(|| {
         input.check()?;
         let policy = policy_context(context, &link.stored.record)?;
@@ -92,7 +96,16 @@ pub(super) fn send_input(
         Ok(link.order(&Message::Request(Request::Write { input, context, actor }), Duration::MAX))
     });
     let context = Arc::clone(context);
-    sent.map_err(move |error| context.redact_error(error))
+    sent.map_err(move |error| {
+        // A write that no rule has read, as in the mode read-only, may be a password.
+        let cmd = if matches!(error.rule(), Some("read_only" | "not_isolated")) {
+            "a write"
+        } else {
+            &text
+        };
+        Attempt { kind, place: Some(&place), cmd, env: &[] }.note(&context, &error);
+        context.redact_error(error)
+    })
 }
 
 pub(crate) fn attach(context: &Context, id: &ProcessId, attach: Attach) -> Result<Viewer> {

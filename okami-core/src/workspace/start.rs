@@ -15,11 +15,12 @@ use super::approvals::{self, Call, Obstacle};
 use super::context::Context;
 use super::graph::nodes::check_name_is_no_terminals;
 use super::graph::variables::PathVariables;
+use super::refusals::Attempt;
 use super::sandbox::{inherited_policy, isolate, judge};
 use super::wait::{self, Wait, Waited};
 use crate::job::{DEFAULT_SIZE, Job, Program, shell_line};
 use crate::keeper::{self, HostLease};
-use crate::model::{Actor, Kind, ProcessId, check_name};
+use crate::model::{Actor, EntryKind, Kind, ProcessId, check_name};
 use crate::os::Identity;
 use crate::pending::Pending;
 use crate::policy::{Backend, SandboxPolicy};
@@ -100,6 +101,10 @@ pub struct Start {
     #[serde(skip)]
     #[setters(skip)]
     pub(super) unisolated: bool,
+    /// The call that starts it waits for its end.
+    #[schemars(skip)]
+    #[setters(skip)]
+    pub(super) one_shot: bool,
 }
 
 fn from_text<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
@@ -222,8 +227,13 @@ pub(super) fn spawn(
         Kind::Terminal if context.actor == Actor::Human => Ok(()),
         Kind::Terminal => judge(context, &policy, (&shell_line([&*cmd])?, b""), &cwd, &env),
     };
+    let note = |cmd: &str, env: &[_], error: &Error| {
+        Attempt { kind: EntryKind::Job, place: name.as_deref(), cmd, env }.note(context, error);
+    };
     let obstacle = match verdict {
-        verdict if !escalate || context.actor == Actor::Human => verdict.map(|()| None)?,
+        verdict if !escalate || context.actor == Actor::Human => {
+            verdict.map(|()| None).inspect_err(|error| note(&cmd, &env, error))?
+        }
         Err(refusal) => Some(Obstacle::Refusal(refusal)),
         Ok(()) => (!backend.is_local()).then_some(Obstacle::Confinement),
     };
@@ -251,7 +261,8 @@ pub(super) fn spawn(
         interactive: size.is_some(),
     };
     let approval =
-        obstacle.map(|it| approvals::obtain(context, &call, it, reason.as_deref())).transpose()?;
+        obstacle.map(|it| approvals::obtain(context, &call, it, reason.as_deref())).transpose();
+    let approval = approval.inspect_err(|error| note(call.cmd, call.env, error))?;
     context.store.prepare().map_err(|error| context.store.error(error))?;
     if approval.is_none() {
         isolate(context, &mut job, (backend, &policy), &env, !no_rc)?;
@@ -264,6 +275,7 @@ pub(super) fn spawn(
         stdin_bytes: stdin.len(),
         kind,
         earlier,
+        one_shot: start.one_shot && name.is_none(),
         name,
         owner,
         actor: opener,
@@ -306,7 +318,7 @@ fn with_input(cmd: String, stdin: &[u8]) -> Result<String> {
 pub(crate) fn run(context: &Context, job: Start, wait: Wait) -> Pending<Waited> {
     Pending::begin(|| {
         context.redacting(|| wait.regex())?;
-        let id = start(context, job)?;
+        let id = start(context, Start { one_shot: true, ..job })?;
         Ok(wait::wait(context, &id, wait.since(0))
             .map_err(move |error| error.about(format_args!("process {id}"))))
     })

@@ -132,9 +132,14 @@ impl Seen {
 
     /// How many lines it has still to be shown.
     pub(crate) fn unread(&self, look: &Look) -> u64 {
-        let from = self.next.unwrap_or(0).max(look.start);
+        self.unread_among(look.start..look.lines.total())
+    }
+
+    /// The same of the lines with these numbers.
+    pub(crate) fn unread_among(&self, lines: Range<u64>) -> u64 {
+        let from = self.next.unwrap_or(0).max(lines.start);
         let ahead = self.lines.range(from..).count() as u64;
-        look.lines.total().saturating_sub(from + ahead)
+        lines.end.saturating_sub(from + ahead)
     }
 
     /// Notes lines that it was shown in another way, such as a page of the log.

@@ -1,6 +1,7 @@
 //! Waiting for an exit, a pattern, a prompt or silence.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use derive_setters::Setters;
@@ -17,12 +18,12 @@ use super::reading::Reading;
 use super::since::Since;
 use super::text::{MAX_CHARS, clip};
 use crate::client::{Link, Watcher};
-use crate::model::{CommandState, ProcessId};
+use crate::model::{CommandState, ProcessId, from_name};
 use crate::os::poll::deadline;
 use crate::pending::Pending;
 use crate::session::{Snapshot, Watch};
 use crate::transcript::{Found, Search, compile};
-use crate::{Result, interrupt};
+use crate::{Error, Result, interrupt};
 
 /// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
 #[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
@@ -50,7 +51,10 @@ pub struct Wait {
     /// It is for a prompt that the kernel cannot vouch for, and says nothing of success. The time
     /// counts from the wait's start at the earliest. Zero is the same as none.
     quiet: Option<Duration>,
-    /// Whether the wait ends when the program waits for input, as it does by default.
+    /// With "exit" it goes on through prompts, such as one that the person must answer.
+    #[serde(deserialize_with = "from_name")]
+    until: Until,
+    /// False is the same as until "exit".
     #[default(true)]
     ends_on_input: bool,
     /// The most text to return; 16000 by default.
@@ -59,10 +63,38 @@ pub struct Wait {
     pub(super) max_chars: usize,
 }
 
+/// Whether a prompt ends a [`Wait`]. It parses from its name in any letter case.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Until {
+    /// It does.
+    #[default]
+    Input,
+    /// It does not.
+    Exit,
+}
+
+impl FromStr for Until {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Until> {
+        match &*text.trim().to_ascii_lowercase() {
+            "input" => Ok(Until::Input),
+            "exit" => Ok(Until::Exit),
+            _ => Err(Error::invalid(format!("until cannot be {text:?}; use exit or input"))),
+        }
+    }
+}
+
 impl Wait {
     /// An exit or a prompt, for 30 s.
     pub fn new() -> Wait {
         Wait::default()
+    }
+
+    fn stops_at_prompt(&self) -> bool {
+        self.ends_on_input && self.until == Until::Input
     }
 
     /// When it ends, if it begins now.
@@ -72,7 +104,7 @@ impl Wait {
 
     /// What the keeper of `link` is to tell it of.
     pub(super) fn watch(&self, link: &Link) -> Watch {
-        let input = self.ends_on_input && link.stored.record.size.is_some();
+        let input = self.stops_at_prompt() && link.stored.record.size.is_some();
         Watch { output: self.pattern.is_some(), input, probe: true, ..Watch::default() }
     }
 
@@ -233,7 +265,7 @@ impl Following {
         let reason = match &found {
             Some(found) => Reason::Matched { line: clip(&found.text, max_chars).0.to_owned() },
             None if ended => Reason::Exited,
-            None if snapshot.waiting_for_input == Some(true) && self.wait.ends_on_input => {
+            None if snapshot.waiting_for_input == Some(true) && self.wait.stops_at_prompt() => {
                 Reason::Input
             }
             None if is_quiet => Reason::Quiet,
@@ -246,6 +278,9 @@ impl Following {
                 }));
             }
         };
+        if snapshot.needs_person && !ended {
+            watcher.link.ring_elsewhere(snapshot.tail.live.cursor.line);
+        }
         let since = self.reading.start(snapshot, &lines, found.as_ref())?;
         let output = Output::new(stored, snapshot, &lines, Poll { since, max_chars })?;
         self.reading.finish(stored, snapshot, &lines, found);

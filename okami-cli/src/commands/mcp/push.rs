@@ -50,7 +50,7 @@ pub(super) fn capabilities() -> ServerCapabilities {
 
 pub(super) fn resource() -> Resource {
     Resource::new(URI, "events")
-        .with_description("The last exits, watches and approvals, one a line")
+        .with_description("The last exits, watches, approvals and prompts, one a line")
         .with_mime_type("text/plain")
 }
 

@@ -59,6 +59,9 @@ fn title(model: &Model, area: Rect, buffer: &mut Buffer) {
     if let Some(Ok(snapshot)) = &model.snapshot {
         let number =
             |phase| snapshot.rows.iter().filter(|row| row.process.state.phase() == phase).count();
+        let asking = snapshot.rows.iter().filter(|row| row.process.needs_person).count();
+        let is_needed = asking + snapshot.approvals.len() > 0;
+        tally.extend(is_needed.then(|| " needs you ".magenta().bold().reversed()));
         let parts = [
             (snapshot.approvals.len(), "to approve", Style::new().yellow().bold()),
             (number(Phase::Running), "running", Style::new().green()),

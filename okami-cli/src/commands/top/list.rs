@@ -113,7 +113,7 @@ fn cell(model: &Model, row: &ProcessRow, column: ListColumn, window: usize) -> (
         Memory => (row.memory.map_or_else(unknown, short::size), usual),
         Command => {
             // It can be a megabyte long.
-            let start: String = process.cmd.chars().take(window * 4).collect();
+            let start: String = describe::command(process).chars().take(window * 4).collect();
             (one_line(&start).into(), usual)
         }
     }

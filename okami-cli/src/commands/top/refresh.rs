@@ -30,7 +30,7 @@ pub(super) struct ProcessRow {
 
 /// The workspace at one moment.
 pub(super) struct ListSnapshot {
-    /// What is live and then the rest, each newest first.
+    /// What needs the person, what is live and then the rest, each newest first.
     pub rows: Vec<ProcessRow>,
     pub unreadable: usize,
     pub approvals: Vec<Approval>,
@@ -65,7 +65,9 @@ impl Refresher {
             self.read_all()?;
             self.read = (!is_fresh).then_some((stamp, started));
         }
-        self.rows.sort_by_key(|row| (!is_live(&row.process), Reverse(row.process.started_at)));
+        self.rows.sort_by_key(|row| {
+            (!row.process.needs_person, !is_live(&row.process), Reverse(row.process.started_at))
+        });
         self.measure();
         let pause = match is_first && !self.spent.is_empty() {
             // The first share of the CPU takes a second look.

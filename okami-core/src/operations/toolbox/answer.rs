@@ -93,6 +93,7 @@ impl<'a> Answer<'a> {
         match (outcome.tool, origin) {
             ("process_list", _) => self.set(status::processes(result, me)),
             ("terminal_list", _) => self.set(status::terminals(result, me, &self.root())),
+            ("history", _) => self.set(status::history(result)),
             ("graph_read", _) => self.set(status::graph(result)),
             ("process_log" | "terminal_read", _) => self.page(outcome, origin, &looked),
             ("process_start", Some(Origin::Process(id))) => {
@@ -220,6 +221,8 @@ impl<'a> Answer<'a> {
         if status::has_ended(result) && (self.body.is_some() || !self.memory.has_told(&fact)) {
             self.memory.tell(fact, &mut self.receipt);
             self.notes.extend(result["hint"].as_str().map(|hint| reword(self.tools, hint)));
+        } else if result["needs_person"] == true {
+            self.notes.extend(result["hint"].as_str().map(str::to_owned));
         }
     }
 
@@ -227,7 +230,11 @@ impl<'a> Answer<'a> {
         let mut shown = self.body.iter().flat_map(|body| body.lines());
         shown.any(|shown| {
             let rest = shown.strip_prefix('…');
-            shown.trim_end().ends_with(line.trim_end()) || rest.is_some_and(|it| line.ends_with(it))
+            let row = shown.split_once(": ").filter(|(number, _)| number.parse::<u16>().is_ok());
+            [shown, row.map_or(shown, |(_, row)| row)]
+                .iter()
+                .any(|it| it.trim_end() == line.trim_end())
+                || rest.is_some_and(|it| line.ends_with(it))
         })
     }
 

@@ -200,7 +200,8 @@ impl Toolbox {
         arguments: Checked,
     ) -> Result<Pending<(Value, Option<Unanswered>)>> {
         let context = Arc::clone(&self.context);
-        let started = ToolSet::All.tool("process_start")?.begin(context, arguments.clone())?;
+        let asked = arguments.clone().with("one_shot", json!(tool == "run_shell"));
+        let started = ToolSet::All.tool("process_start")?.begin(context, asked)?;
         Ok(started.then(move |started| {
             let handle::Reply::Handle(process) = started else {
                 return Err(Error::new(ErrorCode::Internal, "a start gave no process"));

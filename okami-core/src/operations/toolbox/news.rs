@@ -11,7 +11,8 @@ use crate::model::{Event, EventCursor, EventKind, ProcessId};
 use crate::store::LoadError;
 use crate::workspace::context::Context;
 use crate::workspace::events::{self, Events};
-use crate::workspace::unseen::Origin;
+use crate::workspace::text::MAX_CHARS;
+use crate::workspace::unseen::{Origin, Seen};
 
 /// One thing to tell.
 pub(super) struct Item {
@@ -63,7 +64,7 @@ impl News {
             let asked = Events::new().cursor(news.cursor).timeout(Duration::ZERO);
             let page = events::events(context, asked).wait()?;
             for event in &page.events {
-                if news.add(describe(memory, event), &mut room, is_known) {
+                if news.add(describe(context, memory, event), &mut room, is_known) {
                     news.cursor = event.cursor;
                 }
             }
@@ -106,7 +107,7 @@ fn end_of(context: &Context, id: &ProcessId) -> Option<String> {
     status.state.has_ended().then(|| status::state(&process))
 }
 
-fn describe(memory: &Memory, event: &Event) -> Item {
+fn describe(context: &Context, memory: &Memory, event: &Event) -> Item {
     let (fields, process) = (json!(event), Origin::Process(event.id.clone()));
     let label = match (memory.jobs.get(&event.id), &fields["name"]) {
         (Some(job), _) => job.label.clone(),
@@ -117,9 +118,34 @@ fn describe(memory: &Memory, event: &Event) -> Item {
         EventKind::Exit { .. } => {
             (format!("{label}: {}", status::state(&fields)), Some(process.clone()))
         }
-        EventKind::Command { terminal, command, .. } => (
-            format!("{command} in terminal {terminal}: {}", status::state(&fields)),
-            Some(Origin::Command(terminal.clone(), *command)),
+        EventKind::Command { terminal, command, .. } => {
+            let origin = Origin::Command(terminal.clone(), *command);
+            // A wait with no id is for the newest command, and would never show these.
+            let ended = context.store.folder(&event.id).command(Some(*command)).ok().flatten();
+            let lines = ended.and_then(|it| Some(it.first_line..it.end_line?)).unwrap_or_default();
+            let seen = memory.shown(&origin).map(|it| Seen::clone(&it.seen)).unwrap_or_default();
+            let unread = match seen.unread_among(lines) {
+                0 => String::new(),
+                unread => format!(", {} unread", status::count(unread, "line")),
+            };
+            let state = status::state(&fields);
+            (format!("{command} in terminal {terminal}: {state}{unread}"), Some(origin))
+        }
+        EventKind::Schedule { schedule, terminal, command, outcome, exit_code, reason } => {
+            let command = command.map(|id| format!("{id} ")).unwrap_or_default();
+            let why = reason.as_ref().map(|reason| status::brief(reason, 200));
+            let why = why.or(exit_code.map(|code| format!("exit {code}"))).unwrap_or_default();
+            (
+                format!("schedule {schedule}, {command}in terminal {terminal}: {outcome}, {why}"),
+                None,
+            )
+        }
+        EventKind::Prompt { schedule, text } => (
+            format!(
+                "the person's schedule {schedule} prompts you: {}",
+                status::brief(text, MAX_CHARS)
+            ),
+            None,
         ),
         EventKind::Approval { approval, .. } if fields["outcome"] == "approved" => {
             (format!("approval {approval}: approved, so repeat the call"), None)

@@ -54,6 +54,7 @@ pub(super) fn job(result: &Value) -> Vec<String> {
     }
     let flags = [
         ("waiting_for_input", "waiting for input"),
+        ("needs_person", "asking for a secret"),
         ("human_input", "the person typed"),
         ("subshell", "ran in a subshell"),
         ("remote", "in the shared remote shell"),
@@ -149,6 +150,7 @@ pub(super) fn processes(result: &Value, me: &str) -> (Vec<String>, String) {
     let line = |one: &Value| {
         let mut parts = job(one);
         parts.extend((one["kind"] == "terminal").then(|| "a terminal".to_owned()));
+        parts.extend(one["running"]["cmd"].as_str().map(|cmd| format!("with {}", brief(cmd, 60))));
         parts.extend(owner(one, me));
         let name = one["name"].as_str().map(|name| format!(" {name}")).unwrap_or_default();
         format!(
@@ -183,6 +185,26 @@ pub(super) fn terminals(result: &Value, me: &str, root: &str) -> (Vec<String>, S
 
 fn owner(result: &Value, me: &str) -> Option<String> {
     (result["owner"] != me).then(|| format!("owner {}", text(&result["owner"])))
+}
+
+/// How many entries a page of the history has, and a line for each.
+pub(super) fn history(result: &Value) -> (Vec<String>, String) {
+    let line = |one: &Value| {
+        let mut parts = vec![text(&one["outcome"]).to_owned()];
+        parts
+            .extend(one["exit_code"].as_i64().filter(|&it| it != 0).map(|it| format!("exit {it}")));
+        parts.extend(
+            one["duration"].as_f64().filter(|&it| it >= 1.0).map(|it| format!("{it:.0} s")),
+        );
+        parts.extend(one["reason"].as_str().map(|reason| brief(reason, 120)));
+        let place = [&one["where"], &one["command"]].map(Value::as_str).into_iter().flatten();
+        let (at, cmd) = (clip(text(&one["at"]), 19).0, brief(text(&one["cmd"]), 120));
+        let who = Vec::from_iter([text(&one["owner"])].into_iter().chain(place)).join(" ");
+        one_line(&format!("{at}Z {who} {cmd}: {}", parts.join(", ")))
+    };
+    let lines = Vec::from_iter(items(&result["entries"]).map(line));
+    let older = result["before"].as_str().map(|before| format!("older ones are before {before:?}"));
+    ([format!("{} listed", lines.len())].into_iter().chain(older).collect(), lines.join("\n"))
 }
 
 /// How large a graph is, and a line for each node and connection.

@@ -27,7 +27,7 @@ impl Operation for Attach {
         let viewers::Attach { size, redacted, .. } = viewer.options;
         // An agent's viewer asks the graph again after each frame.
         viewer.needs_repaint |= std::mem::take(&mut mailbox.graph_changed) && redacted;
-        let has_news = viewer.needs_repaint || !viewer.backlog.is_empty();
+        let has_news = viewer.needs_repaint || viewer.needs_bell || !viewer.backlog.is_empty();
         if has_news && (has_ended || !mailbox.is_behind) {
             if redacted || size != screen_size {
                 if let Some(at) = self.next_frame.filter(|&at| console.now < at && !has_ended) {
@@ -36,18 +36,24 @@ impl Operation for Attach {
                 self.next_frame = Some(console.now + FRAME);
             }
             let (caller, backlog) = (caller.clone(), std::mem::take(&mut viewer.backlog));
-            let effect = match (std::mem::take(&mut viewer.needs_repaint), display.decoder.screen())
-            {
-                (true, _) if redacted => {
-                    let live = display.decoder.live_text(true);
-                    let repaint = Repaint { caller, live, cursor, screen_size, viewer_size: size };
-                    Effect::Repaint(Box::new(repaint))
-                }
-                (true, Some(screen)) => {
-                    Effect::Draw(caller, viewers::fit(screen.dump(), screen_size, size))
-                }
-                _ => Effect::Draw(caller, backlog),
-            };
+            let bell = if std::mem::take(&mut viewer.needs_bell) { "\x07" } else { "" };
+            let more = [viewer.notice.as_str(), bell].concat();
+            let mut effect =
+                match (std::mem::take(&mut viewer.needs_repaint), display.decoder.screen()) {
+                    (true, _) if redacted => {
+                        let live = display.decoder.live_text(true);
+                        let repaint =
+                            Repaint { caller, live, cursor, screen_size, viewer_size: size };
+                        Effect::Repaint(Box::new(repaint))
+                    }
+                    (true, Some(screen)) => {
+                        Effect::Draw(caller, viewers::fit(screen.dump(), screen_size, size))
+                    }
+                    _ => Effect::Draw(caller, backlog),
+                };
+            if let Effect::Draw(_, bytes) = &mut effect {
+                bytes.extend(more.as_bytes());
+            }
             display.emit(effect);
             mailbox.is_behind = true;
         }

@@ -212,6 +212,7 @@ impl Submit {
             remote: shell.is_shared(),
             cwd: None,
             cwd_changed: false,
+            started_at: None,
         };
         shell.locate(console, &mut command);
         let line = lines.first().cloned().unwrap_or_default();

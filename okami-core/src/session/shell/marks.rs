@@ -11,7 +11,7 @@ use crate::redact::assigned_in;
 use crate::session::console::Console;
 use crate::session::effect::Effect;
 use crate::session::password;
-use crate::shell::{Dialect, Mark, export_again};
+use crate::shell::{Dialect, Entered, Mark, export_again};
 use crate::transcript::Entry;
 
 /// Shows output, less the echo of a line of ours.
@@ -51,6 +51,9 @@ pub(in crate::session) fn after_output(shell: &mut Shell, console: &mut Console)
 
 /// Acts on what follows `133;` in a mark.
 pub(in crate::session) fn hear(shell: &mut Shell, console: &mut Console, payload: &[u8]) {
+    if let Some(line) = Entered::parse(payload, &shell.local.integration.nonce) {
+        return entered(shell, console, line);
+    }
     let remote = shell.grant.as_ref().and_then(|it| Mark::parse(payload, &it.integration.nonce));
     let local = || Mark::parse(payload, &shell.local.integration.nonce);
     let Some(mark) = remote.or_else(local) else { return };
@@ -69,6 +72,10 @@ pub(in crate::session) fn hear(shell: &mut Shell, console: &mut Console, payload
             shell.pause(console, None)
         }
         Mark::Prompt { serial, status, has_widget, marks_commands } => {
+            // Before bash 5.1, only a second mark for the same prompt has the status.
+            if remote.is_none() && status.is_some() && serial >= shell.local.integration.serial {
+                shell.end_entered(console, CommandState::Finished, status);
+            }
             let integration = match &mut shell.grant {
                 Some(grant) if remote.is_some() => &mut grant.integration,
                 _ => &mut shell.local.integration,
@@ -127,6 +134,28 @@ pub(in crate::session) fn hear(shell: &mut Shell, console: &mut Console, payload
     }
 }
 
+/// Tells of the person's line, unless their shell keeps it out of its history.
+fn entered(shell: &mut Shell, console: &mut Console, entered: Entered) {
+    let Entered { last_status, is_certain, line } = entered;
+    let is_ours =
+        shell.turn.as_ref().is_some_and(|it| matches!(it.purpose, Purpose::Command { .. }));
+    if is_ours || shell.commands.running.is_some() {
+        return;
+    }
+    shell.end_entered(console, CommandState::Finished, last_status);
+    // A line that repeats the last is not added to the history, and is there all the same.
+    let is_on_screen = || {
+        let drawn = console.display.decoder.as_drawn();
+        let shown = drawn.matchable(false).last().map(|(_, shown)| shown.trim_end());
+        shown.and_then(|shown| shown.strip_prefix(shell.prompt.as_deref()?)) == Some(&line)
+    };
+    if !line.is_empty() && !line.contains("__okami") && (is_certain || is_on_screen()) {
+        shell.learn(console, assigned_in(&line));
+        console.display.emit(Effect::Entered(line));
+        shell.has_entered = true;
+    }
+}
+
 /// A shell has read the hooks, and waits. It is the one that commands go to from now on.
 fn loaded(shell: &mut Shell, console: &mut Console, dialect: Dialect, pager_is_fixed: bool) {
     let kernel = console.kernel;
@@ -141,6 +170,7 @@ fn loaded(shell: &mut Shell, console: &mut Console, dialect: Dialect, pager_is_f
         return;
     }
     shell.lose_command(console);
+    shell.end_entered(console, CommandState::Finished, None);
     let local = &mut shell.local;
     (local.process, local.dialect, local.image) = (process, Some(dialect), image);
     (local.integration.serial, local.pager_is_fixed) = (0, pager_is_fixed);
@@ -173,7 +203,7 @@ fn at_prompt(shell: &mut Shell, console: &mut Console, method: Method, status: O
     password::end_prompt(console);
     console.keyboard.arbiter.use_method(method);
     console.keyboard.arbiter.moved(ShellPhase::Prompt);
-    (shell.prompt_end, shell.deaf) = (None, false);
+    (shell.prompt_end, shell.prompt, shell.deaf) = (None, None, false);
     shell.remove_hook_folder(console);
     if !key_is_out || shell.turn.as_ref().is_some_and(|it| matches!(it.purpose, Purpose::Reset)) {
         show_banner(shell, console);
@@ -196,6 +226,9 @@ fn show_banner(shell: &mut Shell, console: &mut Console) {
 }
 
 fn start(shell: &mut Shell, console: &mut Console, command: Command) {
+    if !command.remote {
+        shell.end_entered(console, CommandState::Finished, None);
+    }
     show_banner(shell, console);
     if shell.local.dialect == Some(Dialect::Posix) {
         shell.read_exports(console, true);

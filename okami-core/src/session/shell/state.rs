@@ -142,6 +142,10 @@ pub(crate) struct Shell {
     pub(in crate::session) sent_at: Instant,
     /// Where the prompt ended, taken at the first key.
     pub(in crate::session) prompt_end: Option<Bookmark>,
+    /// The text of its last line, taken with that.
+    pub(super) prompt: Option<String>,
+    /// A line of the person's has been told of, and its end has not.
+    pub(super) has_entered: bool,
     pub(in crate::session) marks_seen: u64,
     pub(in crate::session) last_mark_or_key: Instant,
 }
@@ -185,6 +189,8 @@ impl Shell {
             deaf: false,
             sent_at: now,
             prompt_end: None,
+            prompt: None,
+            has_entered: false,
             marks_seen: 0,
             last_mark_or_key: now,
         }
@@ -264,7 +270,9 @@ impl Shell {
     pub(in crate::session) fn before_keys(&mut self, console: &Console) {
         self.take_back_input(console);
         if self.prompt_end.is_none() && console.keyboard.arbiter.phase() == ShellPhase::Prompt {
-            self.prompt_end = Some(console.display.decoder.as_drawn().cursor);
+            let drawn = console.display.decoder.as_drawn();
+            self.prompt = drawn.before_cursor().map(|(_, text)| text.to_owned());
+            self.prompt_end = Some(drawn.cursor);
         }
     }
 
@@ -374,6 +382,18 @@ impl Shell {
         password::end_prompt(console);
     }
 
+    /// Ends the line that the person has entered, if one runs.
+    pub(super) fn end_entered(
+        &mut self,
+        console: &mut Console,
+        state: CommandState,
+        code: Option<i32>,
+    ) {
+        if std::mem::take(&mut self.has_entered) {
+            console.display.emit(Effect::Returned(state, code));
+        }
+    }
+
     /// The shell that ran the command has gone, so nothing will mark its end.
     pub(super) fn lose_command(&mut self, console: &mut Console) {
         self.finish(console, CommandState::Lost, None);
@@ -476,10 +496,10 @@ impl Shell {
     /// The terminal has closed, so no mark will come.
     pub(in crate::session) fn closed(&mut self, console: &mut Console) {
         let by_itself = !self.is_shared() && console.status.killed_by.is_none();
-        match console.status.state.own_exit_code().filter(|_| by_itself) {
-            Some(code) => self.finish(console, CommandState::Finished, Some(code)),
-            None => self.lose_command(console),
-        }
+        let code = console.status.state.own_exit_code().filter(|_| by_itself);
+        let state = if code.is_some() { CommandState::Finished } else { CommandState::Lost };
+        self.finish(console, state, code);
+        self.end_entered(console, state, code);
         self.remove_hook_folder(console);
         self.end_turn(console);
         (self.chore_at, self.cleanup.pause) = (None, None);

@@ -55,12 +55,21 @@ pub(super) fn follow_change_of_schedules(
             Err(_) => context.store.remove_ledger(old),
             // What it missed while it was resumed cannot be worked out later.
             Ok(new) if old.resumed.is_some() && new.resumed.is_none() => {
-                let is_fired = before.terminal_of(&node.name).and_then(fired_by).is_some();
+                let is_fired = before.terminal_of(&node.name).and_then(fired_by).is_some()
+                    || old.agent.as_ref().is_some_and(|agent| context.store.is_listening(agent));
                 let settled =
                     context.store.edit_ledger(old, |ledger| settle(context, ledger, old, is_fired));
                 log_failure("record what a schedule has missed", settled);
             }
             Ok(_) => {}
+        }
+    }
+    for node in &after.nodes {
+        if let NodeData::Schedule(new) = &node.data
+            && new.agent.is_some()
+            && before.get(&node.name) != Some(&node.data)
+        {
+            log_failure("tell an agent of a schedule", context.store.add_schedule_event(new, None));
         }
     }
     // Each plans anew, and has whatever waits on it ask the graph again.

@@ -1,4 +1,4 @@
-//! Adding, running and asking after schedules. A terminal's keeper fires them.
+//! Adding, running and asking after schedules. A terminal's keeper or an agent's wait fires them.
 
 use std::time::Duration;
 
@@ -7,14 +7,15 @@ use jiff::Timestamp;
 use super::edit::{edit, holds_secret};
 use super::ledgers::{find, fires, not_found, settle};
 use super::nodes::graph;
+use super::prompts;
 use crate::client::Link;
-use crate::graph::{Connection, NodeData, NodeKind};
+use crate::graph::{Connection, Document, NodeData, NodeKind};
 use crate::job::check_command;
-use crate::model::{Actor, random_token};
+use crate::model::{Actor, Outcome, random_token};
 use crate::protocol::Message;
-use crate::schedule::{Outcome, Resumed, Schedule, ScheduleInfo, ScheduleRun, Timing};
+use crate::schedule::{Resumed, Schedule, ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
 use crate::workspace::context::Context;
-use crate::workspace::gate::check_owns;
+use crate::workspace::gate::{check_is_person, check_owns};
 use crate::workspace::lookup::newest_terminal;
 use crate::{Error, ErrorCode, Result};
 
@@ -29,25 +30,62 @@ pub(crate) fn add_schedule(
     name: &str,
     terminal: &str,
     timing: Timing,
-    cmd: &str,
+    ScheduledCommand { cmd, timeout }: ScheduledCommand,
 ) -> Result<ScheduleInfo> {
-    check_command(cmd)?;
-    if !crate::redact::assigned_in(cmd).is_empty() {
+    if timeout == Some(Duration::ZERO) {
+        return Err(Error::invalid(
+            "the timeout is 0; give it some time, or leave it out for no limit",
+        ));
+    }
+    add(context, name, Some(terminal), Schedule { timeout, ..new_schedule(context, cmd, timing)? })
+}
+
+pub(crate) fn add_prompt(
+    context: &Context,
+    name: &str,
+    agent: &str,
+    timing: Timing,
+    text: &str,
+) -> Result<ScheduleInfo> {
+    let (agent, usual) = (Some(Actor::agent(agent)?), new_schedule(context, text.into(), timing)?);
+    add(context, name, None, Schedule { agent, ..usual })
+}
+
+fn new_schedule(context: &Context, cmd: String, timing: Timing) -> Result<Schedule> {
+    check_command(&cmd)?;
+    if !crate::redact::assigned_in(&cmd).is_empty() {
         return Err(holds_secret());
     }
     let (id, pinned) = (random_token()?, context.pins.pinned.clone());
-    let schedule = Schedule { id, cmd: cmd.to_owned(), timing, pinned, resumed: None };
-    let info = schedule.describe(name, Some(terminal), Timestamp::now());
-    edit(context, &[name, cmd], |document, _| {
-        document.add(name, NodeData::Schedule(schedule.into()))?;
-        document.connect(Connection::new(terminal, name))
-    })?;
+    Ok(Schedule { id, cmd, timing, timeout: None, agent: None, pinned, resumed: None })
+}
+
+fn add(
+    context: &Context,
+    name: &str,
+    terminal: Option<&str>,
+    new: Schedule,
+) -> Result<ScheduleInfo> {
+    let info = new.describe(name, terminal, Timestamp::now());
+    edit(
+        context,
+        &[name, &info.cmd, info.agent.as_ref().map_or("", Actor::name)],
+        |document, _| {
+            document.add(name, NodeData::Schedule(new.into()))?;
+            terminal.map_or(Ok(()), |terminal| document.connect(Connection::new(terminal, name)))
+        },
+    )?;
     Ok(info)
 }
 
 pub(crate) fn schedules(context: &Context) -> Result<Vec<ScheduleInfo>> {
+    let document = context.store.graph()?;
     let all = graph(context)?.nodes.into_iter().filter_map(|node| match node.kind {
-        NodeKind::Schedule { schedule } => Some(*schedule),
+        NodeKind::Schedule { schedule } => {
+            // One damaged history hides no schedule.
+            let last_run = runs_of(context, &document, &node.name).unwrap_or_default().pop();
+            Some(ScheduleInfo { last_run, ..*schedule })
+        }
         _ => None,
     });
     Ok(all.collect())
@@ -55,7 +93,7 @@ pub(crate) fn schedules(context: &Context) -> Result<Vec<ScheduleInfo>> {
 
 pub(crate) fn resume_schedule(context: &Context, name: &str) -> Result<ScheduleInfo> {
     change_schedule(context, name, |schedule, terminal| {
-        terminal.ok_or_else(|| unconnected(name))?;
+        terminal.or(schedule.agent.as_ref().map(Actor::name)).ok_or_else(|| unconnected(name))?;
         schedule.resumed.get_or_insert_with(|| Resumed {
             at: Timestamp::now(),
             store: context.store.fingerprint(),
@@ -99,13 +137,15 @@ pub(crate) fn run_schedule(context: &Context, name: &str) -> Result<ScheduleRun>
     check_owns(context, &Actor::Human, "run a schedule")?;
     let document = context.store.graph()?;
     let schedule = find(&document, name)?;
+    if let Some(agent) = &schedule.agent {
+        check_is_person(context, "prompt an agent")?;
+        return prompts::run_by_hand(&context.store, (name, schedule), agent);
+    }
     let terminal = document.terminal_of(name).ok_or_else(|| unconnected(name))?;
     let Some(shell) = newest_terminal(context, terminal)?.filter(fires) else {
         context.store.edit_ledger(schedule, |ledger| {
             settle(context, ledger, schedule, false);
-            let mut run = ledger.next(Timestamp::now(), Outcome::Missed);
-            (run.manual, run.reason) = (true, Some("the terminal was closed".into()));
-            ledger.add(run);
+            ledger.miss_by_hand(schedule);
         })?;
         let message = format!("terminal {terminal:?} is closed; open it");
         return Err(Error::new(ErrorCode::NotRunning, message));
@@ -130,7 +170,7 @@ pub(crate) fn run_schedule(context: &Context, name: &str) -> Result<ScheduleRun>
 
 pub(crate) fn schedule_history(context: &Context, name: &str) -> Result<Vec<ScheduleRun>> {
     let document = context.store.graph()?;
-    let schedule = find(&document, name)?;
+    find(&document, name)?;
     if !document.reach(&context.actor).has(name, None) {
         let message = format!(
             "the graph has no path from {:?} to schedule {name:?}; ask the person",
@@ -138,12 +178,24 @@ pub(crate) fn schedule_history(context: &Context, name: &str) -> Result<Vec<Sche
         );
         return Err(Error::new(ErrorCode::Unreachable, message));
     }
+    runs_of(context, &document, name)
+}
+
+/// Its history, with what nobody has been there to record.
+pub(in crate::workspace) fn runs_of(
+    context: &Context,
+    document: &Document,
+    name: &str,
+) -> Result<Vec<ScheduleRun>> {
+    let schedule = find(document, name)?;
     // In this order, what the keeper recorded before it went is not taken for abandoned.
     let shell = document
         .terminal_of(name)
         .map(|terminal| newest_terminal(context, terminal))
         .transpose()?;
+    let is_fired = shell.flatten().is_some_and(|shell| fires(&shell))
+        || schedule.agent.as_ref().is_some_and(|agent| context.store.is_listening(agent));
     let mut ledger = context.store.ledger(schedule)?;
-    settle(context, &mut ledger, schedule, shell.flatten().is_some_and(|shell| fires(&shell)));
+    settle(context, &mut ledger, schedule, is_fired);
     Ok(ledger.runs)
 }

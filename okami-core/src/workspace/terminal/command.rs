@@ -13,15 +13,16 @@ use super::clearance::clear;
 use super::reference::TerminalRef;
 use crate::client::{Link, Watcher};
 use crate::job::check_command;
-use crate::model::{Actor, Command, CommandId, CommandState};
+use crate::model::{Actor, Command, CommandId, CommandState, EntryKind};
 use crate::pending::Pending;
 use crate::protocol::Message;
 use crate::session::Request;
 use crate::session::{Input, Snapshot, Submission, Watch};
 use crate::workspace::gate::{Intent, check_owns};
-use crate::workspace::hint;
+use crate::workspace::hint::hint;
 use crate::workspace::info::brief_command;
 use crate::workspace::process::send_input;
+use crate::workspace::refusals::Attempt;
 use crate::workspace::wait::{Ended, Reason, Wait, Waiting};
 use crate::{Error, ErrorCode, Result, interrupt};
 
@@ -109,6 +110,9 @@ pub struct CommandInfo {
     pub next_offset: u64,
     /// Whether it is blocked on the terminal, if the kernel gives evidence either way.
     pub waiting_for_input: Option<bool>,
+    /// Whether it asks for a password or another secret, which is the person's to give.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_person: bool,
     /// The person typed while it ran. It may have read their keys, and `output` may have their echo.
     pub human_input: bool,
     /// It ran in a subshell, since it could have ended the person's shell. Its functions and
@@ -119,7 +123,7 @@ pub struct CommandInfo {
     /// What it shows, while it runs as a full-screen program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
-    /// Set if it has failed and confinement may be why, with the ways out.
+    /// What to do, if it needs the person, or has failed and confinement may be why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
 }
@@ -137,12 +141,35 @@ pub struct CommandWaited {
 }
 
 pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
+    let (context, name) = (Arc::clone(&terminal.context), terminal.name.clone());
+    let (cmd, wait) = (run.cmd.clone(), run.wait.clone());
+    Pending::begin(|| {
+        let waiting = Waiting::new(&context, wait.clone())?;
+        let started = submit(terminal, run).map_err(move |error| {
+            let attempt =
+                Attempt { kind: EntryKind::Command, place: Some(&name), cmd: &cmd, env: &[] };
+            attempt.note(&context, &error);
+            error
+        });
+        Ok(started.then(move |watcher| {
+            let id = watcher.link.command;
+            let id =
+                id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
+            let ended = Pending::begin(|| waiting.follow(watcher, wait.deadline(), keep_complete));
+            Ok(conclude(ended, wait.max_chars)
+                .map_err(move |error| error.about(format_args!("command {id}"))))
+        }))
+    })
+}
+
+/// Finishes once the command has started.
+fn submit(terminal: &TerminalRef, run: Run) -> Pending<Watcher> {
     let (Run { cmd, cwd, wait_for_prompt, escalate, reason, wait }, context) =
         (run, Arc::clone(&terminal.context));
     Pending::begin(|| {
         check_command(&cmd)?;
         let cwd = context.redacting(|| cwd.map(|cwd| resolve(context.root(), &cwd)).transpose())?;
-        let (waiting, link) = (Waiting::new(&context, wait.clone())?, terminal.link(Intent::Use)?);
+        let link = terminal.link(Intent::Use)?;
         let (policy, folder, approval) = context.redacting(|| {
             clear(&context, &link.stored, &cmd, cwd.as_deref(), escalate, reason.as_deref())
         })?;
@@ -159,7 +186,7 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
         };
         let watch = Watch { first_after: wait.timeout.min(QUICK), ..wait.watch(&link) };
         let started = Watcher::run(link, submission, context.pins.clone(), watch);
-        let refused = move |error: Error| {
+        Ok(started.map_err(move |error| {
             if matches!(
                 error.code(),
                 ErrorCode::Busy | ErrorCode::HumanTyping | ErrorCode::SecretInput
@@ -167,14 +194,6 @@ pub(crate) fn run(terminal: &TerminalRef, run: Run) -> Pending<CommandWaited> {
                 approval.inspect(|approval| approval.give_back());
             }
             context.redact_error(error)
-        };
-        Ok(started.map_err(refused).then(move |watcher| {
-            let id = watcher.link.command;
-            let id =
-                id.ok_or_else(|| Error::io("follow the command", "its keeper has forgotten it"))?;
-            let ended = Pending::begin(|| waiting.follow(watcher, wait.deadline(), keep_complete));
-            Ok(conclude(ended, wait.max_chars)
-                .map_err(move |error| error.about(format_args!("command {id}"))))
         }))
     })
 }
@@ -275,7 +294,7 @@ fn conclude(ended: Pending<Ended>, max_chars: usize) -> Pending<CommandWaited> {
         let Watcher { link, snapshot, .. } = &mut watcher;
         let (command, record) = (complete(link, snapshot)?, &link.stored.record);
         let command = CommandInfo {
-            hint: hint::confinement(record, command.exit_code, &output.output),
+            hint: hint(record, snapshot.needs_person, command.exit_code, &output.output),
             command: command.id,
             terminal: record.name.clone().unwrap_or_default(),
             cmd: brief_command(&command.cmd, max_chars),
@@ -292,6 +311,7 @@ fn conclude(ended: Pending<Ended>, max_chars: usize) -> Pending<CommandWaited> {
             first_line: command.first_line,
             next_offset: output.next_offset,
             waiting_for_input: snapshot.waiting_for_input,
+            needs_person: snapshot.needs_person,
             human_input: command.human_input,
             subshell: command.subshell,
             remote: command.remote,
@@ -348,6 +368,7 @@ fn complete(link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
     if command.state != CommandState::Running {
         // Whatever the terminal does now is someone else's doing.
         (snapshot.waiting_for_input, snapshot.tail.screen) = (Some(false), None);
+        snapshot.needs_person = false;
     }
     Ok(snapshot.command.insert(command).clone())
 }
