@@ -253,6 +253,12 @@ okami_error *okami_graph_disconnect(const okami_workspace *workspace,
                                     const char *a,
                                     const char *b);
 
+// An object with the newest `entries`, oldest first, and the `before` that gets older ones.
+// Options: `since` (seconds), `owner`, `failed`, `limit`, `before`, `max_chars`.
+okami_error *okami_workspace_history(const okami_workspace *workspace,
+                                     const char *options,
+                                     okami_result **out);
+
 // Has `callback` told of each failure that no call returns, or nobody for NULL. It is called on
 // any thread, for one at a time, and must not call Okami. Once this returns, an earlier callback
 // is not called again. Okami keeps `context`, and only passes it on.
@@ -313,7 +319,7 @@ okami_error *okami_process_poll(const okami_process *process,
 
 // Waits, then polls. The result's `reason` is "exited", "matched" (a `line` matched the optional
 // regular expression `pattern`), "input", "quiet" or "timeout". Options: `since` (a line's number
-// or "now"), `quiet`, `ends_on_input`, `max_chars`.
+// or "now"), `quiet`, `until` ("exit"), `ends_on_input`, `max_chars`.
 okami_error *okami_process_wait(const okami_process *process,
                                 double timeout,
                                 const char *pattern,
@@ -377,13 +383,22 @@ int okami_result_exit_code(const okami_result *result);
 // Frees a result, and the strings that came from it.
 void okami_result_free(okami_result *result);
 
-// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`.
+// Adds a paused schedule. `timing` is a JSON object with `every`, or with `cron` and perhaps `tz`. It
+// can have a `timeout` too.
 okami_error *okami_schedule_add(const okami_workspace *workspace,
                                 const char *name,
                                 const char *terminal,
                                 const char *timing,
                                 const char *cmd,
                                 okami_result **out);
+
+// Adds a paused schedule that gives `agent` this `text` as an event. `timing` has no `timeout`.
+okami_error *okami_schedule_add_prompt(const okami_workspace *workspace,
+                                       const char *name,
+                                       const char *agent,
+                                       const char *timing,
+                                       const char *text,
+                                       okami_result **out);
 
 // An array of the schedules that this actor reaches.
 okami_error *okami_schedule_list(const okami_workspace *workspace, okami_result **out);
@@ -536,7 +551,7 @@ okami_error *okami_terminal_read(const okami_terminal *terminal,
 
 // Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
 // result's `command` is its id. Options: `cwd`, `wait_for_prompt`, `pattern`, `quiet`,
-// `ends_on_input`, `max_chars`.
+// `until` ("exit"), `ends_on_input`, `max_chars`.
 okami_error *okami_terminal_run(const okami_terminal *terminal,
                                 const char *cmd,
                                 double timeout,

@@ -43,7 +43,11 @@ def test_a_schedule_runs_pauses_and_goes(person):
     assert person.run_schedule("tests").manual
     eventually(lambda: person.schedule_history("tests")[-1].outcome == "failed")
     paused = person.pause_schedule("tests")
-    assert person.schedules() == [paused] == [person.graph().nodes[-1].schedule]
+    assert paused == person.graph().nodes[-1].schedule
+    assert [one.last_run.exit_code for one in person.schedules()] == [1]
+    (entry,) = person.history(since=3600, failed=True).entries
+    assert (entry.owner, entry.where, entry.outcome) == ("schedule:tests", "main", "failed")
+    assert entry.at.tzinfo and entry.duration >= 0
     person.remove_schedule("tests")
     assert person.schedules() == []
 
@@ -54,3 +58,10 @@ def test_a_schedule_has_exactly_one_timing(person):
     for timing in ({}, {"cron": "@daily", "every": 5}, {"every": 5, "tz": "UTC"}):
         with pytest.raises(okami.InvalidArgument, match="either cron"):
             person.add_schedule("b", "main", "true", **timing)
+
+
+def test_a_schedule_prompts_an_agent_that_follows_its_events(person, agent):
+    person.add_prompt("triage", "builder", "Look at the failures", every=1)
+    person.resume_schedule("triage")
+    event = next(agent.events())
+    assert (event.kind, event.text) == ("prompt", "Look at the failures")

@@ -45,6 +45,10 @@ static void schedule_runs_its_command(void) {
     GIVES(okami_process_wait(shell, PATIENCE, "^tick$", "{\"since\": 0, \"ends_on_input\": false}", NULL, &result),
           "/reason", "matched");
     RESULT(okami_schedule_history(human, "tick", &result), okami_result_count(result, "") == 1);
+    GIVES(okami_workspace_history(human, "{\"owner\": \"schedule:tick\"}", &result), "/entries/0/where", "main");
+    GIVES(okami_schedule_add_prompt(human, "ask", "builder", "{\"every\": 60}", "Go on", &result), "/agent",
+          "builder");
+    OK(okami_schedule_remove(human, "ask"));
     OK(okami_schedule_remove(human, "night"));
     RESULT(okami_schedule_list(human, &result), okami_result_count(result, "") == 1);
     OK(okami_terminal_close(terminal, NULL, NULL));

@@ -102,7 +102,7 @@ async def test_every_tool_is_listed_with_its_hints(connect, revision):
     hints = {
         name: (one.read_only_hint, one.destructive_hint) for name, one in tools.items()
     }
-    assert len(hints) == 19
+    assert len(hints) == 20
     assert (
         hints["process_wait"]
         == hints["terminal_read"]
@@ -265,7 +265,7 @@ def test_the_server_ends_quietly_with_its_input(folder):
 )
 def test_each_format_keeps_its_own_rules(folder, form, kind, schema_key):
     tools = okami(folder, "tools", "--format", form)
-    assert len(tools) == 19
+    assert len(tools) == 20
     for tool in tools:
         TypeAdapter(kind).validate_python(tool)
         tool = tool.get("function", tool)
@@ -525,7 +525,7 @@ def test_an_answer_that_crosses_its_cancellation_is_shown_again(folder):
 
 def test_strict_definitions_keep_openais_rules(folder):
     tools = okami(folder, "tools", "--format", "openai-strict")
-    assert len(tools) == 19
+    assert len(tools) == 20
     validate_input_tools(tools)
     for tool in tools:
         TypeAdapter(ChatCompletionFunctionToolParam).validate_python(tool)
@@ -557,5 +557,5 @@ def test_gemini_definitions_keep_to_its_subset(folder):
         return all(map(check, schema.get("properties", {}).values()))
 
     tools = okami(folder, "tools", "--format", "gemini")
-    assert len(gemini.Tool(function_declarations=tools).function_declarations) == 19
+    assert len(gemini.Tool(function_declarations=tools).function_declarations) == 20
     assert all(check(tool["parameters"]) for tool in tools if "parameters" in tool)

@@ -1,16 +1,22 @@
 //! `okami completions`, by pressing Tab in real shells.
 
 use okami_core::{Attach, Screen};
+use serde_json::json;
 
 use crate::support::*;
 
 /// What is typed before Tab, and the line after it.
-const CASES: [(&str, &str); 5] = [
+const CASES: [(&str, &str); 10] = [
     ("okami doc", "okami doctor"),
     ("okami process ki", "okami process kill"),
     ("okami terminal open --unis", "okami terminal open --unisolated"),
     ("okami terminal read --view bu", "okami terminal read --view buffer"),
     ("okami ps --sandbox yo", "okami ps --sandbox yolo"),
+    ("okami process log we", "okami process log web-server"),
+    ("okami terminal run ma", "okami terminal run main"),
+    ("okami schedule pause ni", "okami schedule pause nightly"),
+    ("okami attach re", "okami attach repl"),
+    ("okami -w sub process kill in", "okami -w sub process kill inner"),
 ];
 
 /// Puts the script at `path` in a new home, where `rc` is the shell's one `file`.
@@ -18,6 +24,15 @@ fn completes(shell: &str, path: &str, (file, rc): (&str, &str)) {
     let s = Scratch::new();
     s.write(path, s.okami(&["completions", shell]).out);
     s.write(file, rc);
+    // A name that would be more than a word is not offered.
+    for name in ["web-server", "we; touch x"] {
+        s.start(json!({"cmd": "true", "name": name}));
+    }
+    s.start(json!({"cmd": "cat", "name": "repl", "interactive": true}));
+    s.bash(
+        "$OKAMI graph add terminal main; $OKAMI schedule add nightly --terminal main --every 1d -- :
+         mkdir sub; $OKAMI -w sub exec --name inner -- true",
+    );
     s.write(".zshenv", "skip_global_compinit=1");
     s.write(".local/share/fish/generated_completions/none", "");
     let session = s.terminal(&format!(

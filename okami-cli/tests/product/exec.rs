@@ -269,3 +269,11 @@ fn a_session_takes_a_list_of_arguments() {
         (Some(0), "$HOME|a b|".into())
     );
 }
+
+#[test]
+fn a_command_whose_reader_has_gone_is_no_success_and_a_missing_x_bit_no_confinement() {
+    let s = Scratch::new();
+    assert_eq!(s.bash("set -o pipefail; $OKAMI exec -- yes | head -1").code, 141);
+    let ran = s.agent.exec(Exec::new("echo true >script; ./script")).unwrap();
+    assert_eq!((ran.exit_code(), ran.hint), (Some(126), None));
+}

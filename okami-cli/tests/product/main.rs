@@ -11,6 +11,7 @@ mod files;
 mod input;
 mod jobs;
 mod output;
+mod prompts;
 mod retention;
 mod sandbox;
 mod shortages;

@@ -455,3 +455,24 @@ fn every_example_in_the_skill_gives_what_it_shows() {
         ToolSet::All.tool(name.as_str()).unwrap();
     }
 }
+
+#[test]
+fn the_end_of_a_command_that_another_has_followed_says_what_is_unread() {
+    let m = Model::new();
+    m.open();
+    m.call(
+        "terminal_run",
+        json!({"terminal": "t", "cmd": format!("{AT}; at a; seq 2"), "timeout": 0}),
+    );
+    m.s.write("a", "");
+    assert_eq!(m.run("true"), "exit 0\nmeanwhile: c1 in terminal t: exit 0, 2 lines unread");
+}
+
+#[test]
+fn a_match_that_was_cut_is_quoted_though_another_line_ends_alike() {
+    let m = Model::new();
+    m.start("seq 200; echo ok; seq 200; echo not ok; at end", json!({}));
+    m.pass("begin", "not ok");
+    let waited = m.call("process_wait", json!({"id": "job", "pattern": "^ok$", "max_chars": 60}));
+    assert!(waited.starts_with("running, matched \"ok\""), "{waited}");
+}

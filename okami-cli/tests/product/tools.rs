@@ -146,7 +146,7 @@ fn a_list_has_what_runs_first_and_then_the_newest() {
 
 #[test]
 fn every_tool_and_argument_is_described_with_one_plain_type() {
-    assert_eq!(Tool::all().len(), 19);
+    assert_eq!(Tool::all().len(), 20);
     for tool in Tool::all() {
         assert!(!tool.description().is_empty() && tool.schema()["type"] == "object");
         for (name, property) in tool.schema()["properties"].as_object().unwrap() {

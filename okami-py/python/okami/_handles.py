@@ -39,6 +39,7 @@ from ._results import (
     Executed,
     Followed,
     Graph,
+    HistoryPage,
     Listing,
     LogPage,
     Modes,
@@ -307,7 +308,8 @@ class Process(Wrapper):
     def wait(
         self, timeout: float | None = 30, *, pattern: str | None = None,
         since: int | Literal["now"] | None = None, quiet: float | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> Waited:
         """Wait until a process ends, prints a line that matches pattern, or waits for input;
         reason says which. Only exit_code tells of success: a timeout or silence does not, and
@@ -325,13 +327,15 @@ class Process(Wrapper):
         kernel cannot vouch for, and says nothing of success. The time counts from the wait's
         start at the earliest. Zero is the same as none.
 
-        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
-        default.
+        `until`: With "exit" it goes on through prompts, such as one that the person must
+        answer.
+
+        `ends_on_input`: False is the same as until "exit".
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(Waited, call(self._handle, "wait", {
-            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet,
+            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet, "until": until,
             "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
@@ -499,7 +503,8 @@ class Terminal(Wrapper):
     def run(
         self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
         wait_for_prompt: float = 0, escalate: bool = False, reason: str | None = None,
-        pattern: str | None = None, quiet: float | None = None, ends_on_input: bool = True,
+        pattern: str | None = None, quiet: float | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
         max_chars: int | None = None,
     ) -> CommandWaited:
         """Run a command in a terminal and get its output and exit_code. The person comes first:
@@ -529,21 +534,24 @@ class Terminal(Wrapper):
         kernel cannot vouch for, and says nothing of success. The time counts from the wait's
         start at the earliest. Zero is the same as none.
 
-        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
-        default.
+        `until`: With "exit" it goes on through prompts, such as one that the person must
+        answer.
+
+        `ends_on_input`: False is the same as until "exit".
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(CommandWaited, call(self._handle, "run", {
             "cmd": cmd, "cwd": cwd, "wait_for_prompt": wait_for_prompt, "escalate": escalate,
             "reason": reason, "timeout": timeout, "pattern": pattern, "quiet": quiet,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "until": until, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     def wait(
         self, command: str | CommandInfo | None = None, timeout: float | None = 30, *,
         pattern: str | None = None, since: int | Literal["now"] | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, until: Literal["input", "exit"] = "input",
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """Wait until a terminal's command ends, prints a line that matches pattern, or waits for
         input.
@@ -562,14 +570,16 @@ class Terminal(Wrapper):
         kernel cannot vouch for, and says nothing of success. The time counts from the wait's
         start at the earliest. Zero is the same as none.
 
-        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
-        default.
+        `until`: With "exit" it goes on through prompts, such as one that the person must
+        answer.
+
+        `ends_on_input`: False is the same as until "exit".
 
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode(CommandWaited, call(self._handle, "wait", {
             "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
-            "quiet": quiet, "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "quiet": quiet, "until": until, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     def cancel(self, command: str | CommandInfo | None = None) -> CommandInfo:
@@ -829,7 +839,8 @@ class Workspace(Wrapper):
         env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
         max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
         reason: str | None = None, pattern: str | None = None, quiet: float | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> Waited:
         """Run a command and return its output and exit_code. Past the timeout it goes on as a
         process.
@@ -874,8 +885,10 @@ class Workspace(Wrapper):
         kernel cannot vouch for, and says nothing of success. The time counts from the wait's
         start at the earliest. Zero is the same as none.
 
-        `ends_on_input`: Whether the wait ends when the program waits for input, as it does by
-        default.
+        `until`: With "exit" it goes on through prompts, such as one that the person must
+        answer.
+
+        `ends_on_input`: False is the same as until "exit".
 
         `max_chars`: The most text to return; 16000 by default.
         """
@@ -883,7 +896,7 @@ class Workspace(Wrapper):
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
-            "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
+            "pattern": pattern, "quiet": quiet, "until": until, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
         }, stdin_bytes(stdin)))
 
@@ -906,6 +919,29 @@ class Workspace(Wrapper):
         """
         return decode(Listing, call(self._handle, "list", {
             "state": state, "limit": limit, "max_chars": max_chars,
+        }))
+
+    def history(
+        self, *, since: float | None = None, owner: str | None = None, failed: bool = False,
+        limit: int = 100, before: str | None = None, max_chars: int | None = None,
+    ) -> HistoryPage:
+        """Get what has run, was refused or was decided, as far as you reach it.
+
+        `since`: Only what has run within this many seconds.
+
+        `owner`: Only those of this agent, or of "human".
+
+        `failed`: Only what is known not to have succeeded.
+
+        `limit`: The most to return; 100 by default.
+
+        `before`: Go on from the result that had this, to older entries.
+
+        `max_chars`: The most text to return; 16000 by default.
+        """
+        return decode(HistoryPage, call(self._handle, "history", {
+            "since": since, "owner": owner, "failed": failed, "limit": limit, "before": before,
+            "max_chars": max_chars,
         }))
 
     def terminal(
@@ -1159,7 +1195,7 @@ class Workspace(Wrapper):
 
     def add_schedule(
         self, name: str, terminal: str, cmd: Command, *, cron: str | None = None,
-        tz: str | None = None, every: float | None = None,
+        tz: str | None = None, every: float | None = None, timeout: float | None = None,
     ) -> ScheduleInfo:
         """Add a paused schedule that delivers a command to a terminal. Give either cron or
         every.
@@ -1169,9 +1205,29 @@ class Workspace(Wrapper):
         `tz`: The time zone of cron; this machine's by default.
 
         `every`: It is due at this interval, in seconds.
+
+        `timeout`: Cancel a run after this many seconds; never by default.
         """
         return decode(ScheduleInfo, call(self._handle, "add_schedule", {
             "name": name, "terminal": terminal, "cmd": cmd, "cron": cron, "tz": tz, "every": every,
+            "timeout": timeout,
+        }))
+
+    def add_prompt(
+        self, name: str, agent: str, text: str, *, cron: str | None = None, tz: str | None = None,
+        every: float | None = None,
+    ) -> ScheduleInfo:
+        """Add a paused schedule that gives an agent some text as an event, if it waits for one
+        then.
+
+        `cron`: It is due at the times of this cron expression.
+
+        `tz`: The time zone of cron; this machine's by default.
+
+        `every`: It is due at this interval, in seconds.
+        """
+        return decode(ScheduleInfo, call(self._handle, "add_prompt", {
+            "name": name, "agent": agent, "text": text, "cron": cron, "tz": tz, "every": every,
         }))
 
     def schedules(self) -> builtins.list[ScheduleInfo]:

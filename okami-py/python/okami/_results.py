@@ -26,6 +26,16 @@ class Chunk:
 
 
 @dataclass(frozen=True, kw_only=True)
+class HistoryPage:
+    """The result of `Workspace.history`."""
+
+    entries: list[HistoryEntry]
+    """Those that ended last or still run, in the order in which they began."""
+    before: str | None
+    """If there are older ones, the `before` that gets them."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Position:
     """A cell of the screen, counted from 0 at the top left."""
 
@@ -159,6 +169,20 @@ class Removal:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RunningCommand:
+    """What runs in a terminal now."""
+
+    owner: str
+    """Who ran it."""
+    cmd: str
+    """Its text or, if the person's shell keeps that out of its history, the name of its program."""
+    command: str | None
+    """Its id, unless the person typed it."""
+    started_at: datetime | None
+    """When it started, if its text is known."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class BufferPage:
     """Some lines of history and the primary screen, from `Screen.buffer`."""
 
@@ -247,25 +271,6 @@ class SandboxPolicy:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScheduleInfo:
-    """A schedule at one moment."""
-
-    name: str
-    """Its name."""
-    terminal: str | None
-    """The terminal that it delivers to, unless it has been disconnected."""
-    cmd: str
-    """Its command."""
-    paused: bool
-    """It falls due only when it is run by hand."""
-    next_due: datetime | None
-    """When it next falls due."""
-    cron: str | None = None
-    tz: str | None = None
-    every: float | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class LogPage(BufferPage):
     """A page of a log. It ends early at the cap on text, and before lines that were dropped."""
 
@@ -311,7 +316,7 @@ class ScheduleRun:
     """Its number, from 1."""
     due: datetime
     """When it fell due."""
-    outcome: Literal["pending", "running", "completed", "failed", "interrupted", "blocked", "missed", "coalesced"]
+    outcome: Literal["pending", "running", "completed", "failed", "interrupted", "blocked", "missed", "coalesced", "approved", "denied", "unknown"]
     """What became of it."""
     count: int
     """How many runs it stands for: more than 1 at the end of a long row of missed or coalesced
@@ -329,6 +334,59 @@ class ScheduleRun:
     """Why it did not run, or did not end."""
     rule: str | None
     """The policy's rule, if that blocked it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryEntry:
+    """An entry in a workspace's history. Its text has secrets [redacted](crate.Redactor)."""
+
+    at: datetime
+    """When it started, fell due, or was refused or decided."""
+    kind: Literal["job", "command", "schedule", "approval", "file"]
+    """What it is."""
+    owner: str
+    """Who ran it, or asked to."""
+    where: str | None
+    """Its terminal, the name or else the id of its job, or the agent that it prompts."""
+    cmd: str
+    """Its command, up to 1,000 characters."""
+    exit_code: int | None
+    """Its exit code, if that is known."""
+    duration: float | None
+    """How long it ran, if its end was seen."""
+    outcome: Literal["pending", "running", "completed", "failed", "interrupted", "blocked", "missed", "coalesced", "approved", "denied", "unknown"]
+    """What became of it."""
+    reason: str | None
+    """Why it did not run or did not end, or why it needed approval."""
+    id: str | None
+    """The id of its job, of its terminal's shell or of its approval."""
+    command: str | None
+    """Its id in that terminal, by which a wait gets its output."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduleInfo:
+    """A schedule at one moment."""
+
+    name: str
+    """Its name."""
+    terminal: str | None
+    """The terminal that it delivers to, unless it has been disconnected."""
+    agent: str | None
+    """The agent that it prompts instead."""
+    cmd: str
+    """Its command, or the text of its prompt."""
+    timeout: float | None
+    """How long its command may run before it is cancelled."""
+    paused: bool
+    """It falls due only when it is run by hand."""
+    next_due: datetime | None
+    """When it next falls due."""
+    last_run: ScheduleRun | None = None
+    """Its newest run. Only a list of schedules has it."""
+    cron: str | None = None
+    tz: str | None = None
+    every: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -357,23 +415,25 @@ class Approval:
     """Why Okami would not run it otherwise."""
     reason: str | None
     """The agent's own words, which nothing has checked."""
+    asked_at: datetime
+    """When the agent first asked."""
     expires_at: datetime
     """When it lapses."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """Something that happened to a process or an approval."""
+    """Something that happened to a process, an approval or a schedule."""
 
     id: str
-    """The process, or the approval."""
+    """The process, the approval or the schedule."""
     name: str | None
-    """The name of the process or the terminal, if it has one."""
+    """The name of the process, the terminal or the schedule, if it has one."""
     at: datetime
     """When it happened or, for a lost process, was noticed."""
     cursor: str
     """Read on from here to get the events after this one."""
-    kind: Literal["exit", "command", "approval", "watch"]
+    kind: Literal["exit", "command", "approval", "schedule", "prompt", "watch"]
     state: Literal["running", "stopped", "exited", "lost", "finished", "cancelled"] | None = None
     """It is `lost` if nobody saw its end."""
     exit_code: int | None = None
@@ -388,8 +448,14 @@ class Event:
     """Who ran it, and so gets this event."""
     approval: str | None = None
     """The id that the call's error gave."""
-    outcome: Literal["approved", "denied"] | None = None
+    outcome: Literal["approved", "denied", "pending", "running", "completed", "failed", "interrupted", "blocked", "missed", "coalesced", "unknown"] | None = None
     """If it is approved, repeat the call."""
+    schedule: str | None = None
+    """The schedule's name."""
+    reason: str | None = None
+    """Why it did not run, or did not end."""
+    text: str | None = None
+    """What the person wants done."""
     pattern: str | None = None
     """The watch."""
     line: str | None = None
@@ -422,6 +488,10 @@ class ProcessInfo(State):
     """Descendants still alive after the command itself has ended or been lost."""
     waiting_for_input: bool | None
     """Whether it is blocked on its terminal, if the kernel gives evidence either way."""
+    needs_person: bool | None = None
+    """Whether it asks for a password or another secret, which is the person's to give."""
+    running: RunningCommand | None = None
+    """For a terminal, the command that runs in it."""
     interactive: bool
     """Whether it has a terminal."""
     cwd: str
@@ -484,6 +554,8 @@ class CommandInfo:
     """The `since` that gets what comes next."""
     waiting_for_input: bool | None
     """Whether it is blocked on the terminal, if the kernel gives evidence either way."""
+    needs_person: bool | None = None
+    """Whether it asks for a password or another secret, which is the person's to give."""
     human_input: bool
     """The person typed while it ran. It may have read their keys, and `output` may have their
     echo.
@@ -497,7 +569,7 @@ class CommandInfo:
     screen: str | None = None
     """What it shows, while it runs as a full-screen program."""
     hint: str | None = None
-    """Set if it has failed and confinement may be why, with the ways out."""
+    """What to do, if it needs the person, or has failed and confinement may be why."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,7 @@ from ._results import (
     Executed,
     Followed,
     Graph,
+    HistoryPage,
     Listing,
     LogPage,
     Modes,
@@ -186,11 +187,12 @@ class Process(Face[_handles.Process]):
     async def wait(
         self, timeout: float | None = 30, *, pattern: str | None = None,
         since: int | Literal["now"] | None = None, quiet: float | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Process.wait`."""
         return decode(Waited, await call(self.sync._handle, "wait", {
-            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet,
+            "timeout": timeout, "pattern": pattern, "since": since, "quiet": quiet, "until": until,
             "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
@@ -279,25 +281,27 @@ class Terminal(Face[_handles.Terminal]):
     async def run(
         self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
         wait_for_prompt: float = 0, escalate: bool = False, reason: str | None = None,
-        pattern: str | None = None, quiet: float | None = None, ends_on_input: bool = True,
+        pattern: str | None = None, quiet: float | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
         max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.run`."""
         return decode(CommandWaited, await call(self.sync._handle, "run", {
             "cmd": cmd, "cwd": cwd, "wait_for_prompt": wait_for_prompt, "escalate": escalate,
             "reason": reason, "timeout": timeout, "pattern": pattern, "quiet": quiet,
-            "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "until": until, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     async def wait(
         self, command: str | CommandInfo | None = None, timeout: float | None = 30, *,
         pattern: str | None = None, since: int | Literal["now"] | None = None,
-        quiet: float | None = None, ends_on_input: bool = True, max_chars: int | None = None,
+        quiet: float | None = None, until: Literal["input", "exit"] = "input",
+        ends_on_input: bool = True, max_chars: int | None = None,
     ) -> CommandWaited:
         """As `okami.Terminal.wait`."""
         return decode(CommandWaited, await call(self.sync._handle, "wait", {
             "command": command_id(command), "timeout": timeout, "pattern": pattern, "since": since,
-            "quiet": quiet, "ends_on_input": ends_on_input, "max_chars": max_chars,
+            "quiet": quiet, "until": until, "ends_on_input": ends_on_input, "max_chars": max_chars,
         }))
 
     async def cancel(self, command: str | CommandInfo | None = None) -> CommandInfo:
@@ -472,14 +476,15 @@ class Workspace(Face[_handles.Workspace]):
         env: Mapping[str, StrPath] | None = None, ephemeral: bool = False,
         max_runtime: float | None = None, cols: int = 120, rows: int = 40, escalate: bool = False,
         reason: str | None = None, pattern: str | None = None, quiet: float | None = None,
-        ends_on_input: bool = True, max_chars: int | None = None,
+        until: Literal["input", "exit"] = "input", ends_on_input: bool = True,
+        max_chars: int | None = None,
     ) -> Waited:
         """As `okami.Workspace.run`."""
         return decode(Waited, await call(self.sync._handle, "run", {
             "cmd": cmd, "notify": notify, "watch": watch, "interactive": interactive, "name": name,
             "cwd": cwd, "env": env, "ephemeral": ephemeral, "max_runtime": max_runtime,
             "cols": cols, "rows": rows, "escalate": escalate, "reason": reason, "timeout": timeout,
-            "pattern": pattern, "quiet": quiet, "ends_on_input": ends_on_input,
+            "pattern": pattern, "quiet": quiet, "until": until, "ends_on_input": ends_on_input,
             "max_chars": max_chars,
         }, stdin_bytes(stdin)))
 
@@ -496,6 +501,16 @@ class Workspace(Face[_handles.Workspace]):
         """As `okami.Workspace.list`."""
         return decode(Listing, await call(self.sync._handle, "list", {
             "state": state, "limit": limit, "max_chars": max_chars,
+        }))
+
+    async def history(
+        self, *, since: float | None = None, owner: str | None = None, failed: bool = False,
+        limit: int = 100, before: str | None = None, max_chars: int | None = None,
+    ) -> HistoryPage:
+        """As `okami.Workspace.history`."""
+        return decode(HistoryPage, await call(self.sync._handle, "history", {
+            "since": since, "owner": owner, "failed": failed, "limit": limit, "before": before,
+            "max_chars": max_chars,
         }))
 
     async def terminal(
@@ -625,11 +640,21 @@ class Workspace(Face[_handles.Workspace]):
 
     async def add_schedule(
         self, name: str, terminal: str, cmd: Command, *, cron: str | None = None,
-        tz: str | None = None, every: float | None = None,
+        tz: str | None = None, every: float | None = None, timeout: float | None = None,
     ) -> ScheduleInfo:
         """As `okami.Workspace.add_schedule`."""
         return decode(ScheduleInfo, await call(self.sync._handle, "add_schedule", {
             "name": name, "terminal": terminal, "cmd": cmd, "cron": cron, "tz": tz, "every": every,
+            "timeout": timeout,
+        }))
+
+    async def add_prompt(
+        self, name: str, agent: str, text: str, *, cron: str | None = None, tz: str | None = None,
+        every: float | None = None,
+    ) -> ScheduleInfo:
+        """As `okami.Workspace.add_prompt`."""
+        return decode(ScheduleInfo, await call(self.sync._handle, "add_prompt", {
+            "name": name, "agent": agent, "text": text, "cron": cron, "tz": tz, "every": every,
         }))
 
     async def schedules(self) -> builtins.list[ScheduleInfo]:

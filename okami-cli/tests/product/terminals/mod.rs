@@ -10,7 +10,9 @@ macro_rules! on_shells {
 
 mod arbitration;
 mod attaching;
+mod attention;
 mod commands;
+mod history;
 mod keeper;
 mod lifecycle;
 mod passwords;

@@ -314,3 +314,38 @@ fn a_run_goes_on_when_its_schedule_moves_and_a_pause_withdraws_one_by_hand() {
     d.s.write("go", "");
     d.until_runs(Completed, 2);
 }
+
+on_shells!([bash, zsh, fish, dash]: a_run_that_is_stuck_at_a_prompt_is_cancelled_at_its_timeout);
+
+fn a_run_that_is_stuck_at_a_prompt_is_cancelled_at_its_timeout(shell: &'static str) {
+    let d = Desk::open(shell);
+    let added =
+        d.s.bash("$OKAMI schedule add s --terminal t --every 1h --timeout 1s --json -- head -1");
+    assert_eq!(added.json()["timeout"], 1.0);
+    d.verb("run");
+    d.until_runs(Interrupted, 1);
+    assert_eq!(d.history()[0].reason.as_deref(), Some("it ran past its timeout"));
+    assert_eq!(d.result("echo free"), json!([0, "free"]));
+    let event = &d.s.call("events_wait", json!({"timeout": 60}))["events"][0];
+    assert_eq!(fields(event, "kind name outcome"), json!(["schedule", "s", "interrupted"]));
+}
+
+#[test]
+fn a_failed_run_gives_an_event_to_the_agents_that_reach_it() {
+    let d = Desk::open("bash");
+    let [near, far] = ["near", "far"].map(|name| {
+        d.s.human.add_agent(name).unwrap();
+        d.s.human.agent(name).unwrap()
+    });
+    d.s.human.connect(okami_core::Connection::new("near", "t")).unwrap();
+    d.schedule("test ! -e broken");
+    d.verb("run");
+    d.until_runs(Completed, 1);
+    d.s.write("broken", "");
+    let toolbox = near.toolbox(Default::default());
+    d.verb("run");
+    let told = toolbox.call("events_wait", json!({"timeout": 60})).unwrap();
+    assert_eq!(told, "1 event\nschedule s, c2 in terminal t: failed, exit 1");
+    assert_eq!(far.call("events_wait", json!({"timeout": 0})).unwrap()["events"], json!([]));
+    assert_eq!(d.s.human.schedules().unwrap()[0].last_run.as_ref().unwrap().outcome, Failed);
+}

@@ -147,3 +147,12 @@ fn a_command_is_judged_in_its_own_folder() {
     let ran = d.s.bash("cd open; $OKAMI -w .. terminal run t --cwd . -- cat key");
     assert_eq!(ran.out, "plain\n");
 }
+
+on_shells!([bash, zsh, fish, fish4]: a_cd_in_a_command_with_its_own_folder_leaves_the_way_back);
+
+fn a_cd_in_a_command_with_its_own_folder_leaves_the_way_back(shell: &'static str) {
+    let d = Desk::open(shell);
+    d.run("cd /usr; cd /etc");
+    d.call("run", json!({"cmd": "cd /tmp", "cwd": "/var", "timeout": 60, "wait_for_prompt": 60}));
+    assert_eq!(d.run("cd -")["cwd"], "/usr");
+}
