@@ -248,6 +248,19 @@ okami_error *okami_graph_connect(const okami_workspace *workspace,
                                  const char *b,
                                  const char *options);
 
+// The `gains` that connecting two nodes would give: each `agent`, with the `terminals` that it would
+// reach besides. It changes nothing. Options: as for `okami_graph_connect`.
+okami_error *okami_graph_check_connection(const okami_workspace *workspace,
+                                          const char *a,
+                                          const char *b,
+                                          const char *options,
+                                          okami_result **out);
+
+// The `nodes` and `terminals` that an agent reaches, and the `backend` and `writable` paths of its jobs.
+okami_error *okami_graph_permissions(const okami_workspace *workspace,
+                                     const char *agent,
+                                     okami_result **out);
+
 // Removes the connection between two nodes.
 okami_error *okami_graph_disconnect(const okami_workspace *workspace,
                                     const char *a,

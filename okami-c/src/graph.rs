@@ -81,6 +81,29 @@ pub extern "C" fn okami_graph_connect(
     call(workspace, "connect").options(&options).text("a", &a).text("b", &b).run()
 }
 
+/// The `gains` that connecting two nodes would give: each `agent`, with the `terminals` that it would
+/// reach besides. It changes nothing. Options: as for `okami_graph_connect`.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_graph_check_connection(
+    workspace: Option<&Workspace>,
+    a: Text,
+    b: Text,
+    options: Text,
+    out: Option<&mut *mut Json>,
+) -> Option<Box<Error>> {
+    call(workspace, "check_connection").options(&options).text("a", &a).text("b", &b).answer(out)
+}
+
+/// The `nodes` and `terminals` that an agent reaches, and the `backend` and `writable` paths of its jobs.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_graph_permissions(
+    workspace: Option<&Workspace>,
+    agent: Text,
+    out: Option<&mut *mut Json>,
+) -> Option<Box<Error>> {
+    call(workspace, "permissions").text("agent", &agent).answer(out)
+}
+
 /// Removes the connection between two nodes.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_graph_disconnect(

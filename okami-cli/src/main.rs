@@ -1,6 +1,7 @@
 //! The `okami` command.
 
 mod args;
+mod calls;
 mod commands;
 mod console;
 mod describe;

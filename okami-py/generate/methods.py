@@ -92,7 +92,8 @@ class Method:
             case {"bytes": _}:
                 return "bytes", "{}"
         returns = types.annotation([result["json"]], self.name)
-        if returns.removeprefix("list[").removesuffix("]") not in ["Path", *types.used]:
+        item = returns.removeprefix("list[").removeprefix("dict[str, ").removesuffix("]")
+        if item not in ["Path", *types.used]:
             return returns, "{}"
         # A workspace has a method of that name.
         return returns.replace("list[", "builtins.list["), f"decode({returns}, {{}})"

@@ -19,6 +19,20 @@ def test_a_reviewer_reads_a_terminal_that_a_stranger_cannot_reach(person):
         terminal.read()
 
 
+def test_a_connection_says_what_else_it_gives_and_a_node_keeps_its_place(person):
+    person.add_agent("reviewer")
+    person.add_terminal("db")
+    person.add_terminal("prod")
+    person.add_file("folder", ".")
+    person.connect("db", "folder")
+    person.connect("prod", "folder")
+    (gain,) = person.connect("reviewer", "db", guardrail="terminal_read_only").gains
+    assert (gain.agent, gain.terminals) == ("reviewer", ["prod"])
+    assert [one.read_only for one in person.permissions("reviewer").terminals] == [True, False]
+    person.place("db", x=-20, y=0, width=600, height=400)
+    assert person.layout()["db"].x == -20
+
+
 def test_a_connected_file_is_a_variable_and_a_typed_node(person):
     plan = person.root / "plan.md"
     plan.touch()

@@ -19,6 +19,9 @@ static void graph_decides_who_reaches_a_terminal(void) {
     OK(okami_graph_connect(human, "db", "plan", "{\"env\": \"THE_PLAN\"}"));
     OK(okami_graph_connect(human, "builder", "db", "{\"guardrail\": \"terminal_read_only\"}"));
     RESULT(okami_graph_read(agent, &result), okami_result_count(result, "/nodes") == 3);
+    RESULT(okami_graph_permissions(human, "builder", &result), is_true(result, "/terminals/0/read_only"));
+    OK(okami_graph_add(human, "agent", "helper", NULL));
+    GIVES(okami_graph_check_connection(human, "helper", "builder", NULL, &result), "/gains/0/terminals/0", "db");
     OK(okami_graph_draw(human, "text", &drawing));
     CHECK(strstr(okami_bytes_data(drawing), "$THE_PLAN"));
     okami_bytes_free(drawing);

@@ -51,6 +51,12 @@ Examples:
         /// Another's
         b: String,
     },
+    /// Show the terminals that an agent reaches, and where it can write
+    #[command(after_help = "Examples:\n  okami graph permissions reviewer")]
+    Permissions {
+        /// The agent's name
+        agent: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]

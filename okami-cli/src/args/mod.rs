@@ -87,6 +87,22 @@ Examples:
   okami top
   okami top -w ~/project --as builder")]
     Top,
+    /// Open the workspace as a canvas in your browser
+    #[command(after_help = "\
+It prints a link that works once, and serves it until Ctrl-C. Enter prints
+another. Jobs and terminals go on when it ends.
+
+Examples:
+  okami web
+  okami web --port 7420 --no-open")]
+    Web {
+        /// The port on 127.0.0.1; any free one by default
+        #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+        port: u16,
+        /// Only print the link, and start no browser
+        #[arg(long)]
+        no_open: bool,
+    },
     /// Show what has run, who ran it, and what was refused
     #[command(after_help = "\
 Examples:

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use okami_core::{Connection, Graph, NodeKind, Workspace};
+use okami_core::{Backend, Connected, Connection, Graph, NodeKind, Permissions, Workspace};
+use serde::Serialize;
 
 use crate::args::{GraphCommand, GraphFormat, NewNode, absolute};
 use crate::failure::Result;
@@ -25,15 +26,29 @@ pub(super) fn run(
             GraphFormat::Text => output::print(&graph.to_text_from(workspace.root())),
         };
     };
+    if let GraphCommand::Permissions { agent } = &command {
+        let permissions = workspace.permissions(agent)?;
+        return output::report(json, &permissions, &describe_permissions(&permissions));
+    }
     let before = workspace.graph()?;
-    change(workspace, command)?;
+    let connected = change(workspace, command)?;
     let after = workspace.graph()?;
     note_consequences(workspace, &before, &after);
-    if json { output::print_json(&after) } else { Ok(()) }
+    let gains = connected.iter().flat_map(|connected| &connected.gains);
+    gains.for_each(|gain| output::note(&gain.to_string()));
+    if json { output::print_json(&Changed { graph: after, connected }) } else { Ok(()) }
 }
 
-fn change(workspace: &Workspace, command: GraphCommand) -> Result<()> {
-    Ok(match command {
+#[derive(Serialize)]
+struct Changed {
+    #[serde(flatten)]
+    graph: Graph,
+    #[serde(flatten)]
+    connected: Option<Connected>,
+}
+
+fn change(workspace: &Workspace, command: GraphCommand) -> Result<Option<Connected>> {
+    match command {
         GraphCommand::Add(NewNode::Agent { name }) => workspace.add_agent(&name),
         GraphCommand::Add(NewNode::Terminal { name }) => workspace.add_terminal(&name),
         GraphCommand::Add(NewNode::File { name, path }) => {
@@ -46,10 +61,37 @@ fn change(workspace: &Workspace, command: GraphCommand) -> Result<()> {
         GraphCommand::Connect { a, b, env, guardrail } => {
             let guardrail = guardrail.map(|name| name.parse()).transpose()?;
             let connection = env.into_iter().fold(Connection::new(a, b), Connection::with_env);
-            workspace.connect(guardrail.into_iter().fold(connection, Connection::with_guardrail))
+            let connection = guardrail.into_iter().fold(connection, Connection::with_guardrail);
+            return Ok(Some(workspace.connect(connection)?));
         }
         GraphCommand::Disconnect { a, b } => workspace.disconnect(&a, &b),
-    }?)
+        GraphCommand::Permissions { .. } => Ok(()),
+    }?;
+    Ok(None)
+}
+
+fn describe_permissions(permissions: &Permissions) -> String {
+    let terminals = permissions.terminals.iter().map(|terminal| {
+        let how = match terminal.backend {
+            _ if terminal.read_only => "reads only".into(),
+            Some(Backend::Local) => "runs commands, unconfined".into(),
+            Some(backend) => format!("runs commands, {backend}"),
+            None => "can open it".into(),
+        };
+        format!("{}: {how}", terminal.name)
+    });
+    let writable = permissions.writable.clone().unwrap_or(vec!["all that you can".into()]);
+    let network = if permissions.network { "with" } else { "without" };
+    let jobs =
+        format!("{}, in mode {}, {network} a network", permissions.backend, permissions.mode);
+    let rows =
+        [("terminals", terminals.collect()), ("its jobs", vec![jobs]), ("they write", writable)];
+    let row = |(label, values): (&str, Vec<String>)| {
+        let values = Vec::from_iter(values.iter().map(|value| output::one_line(value)));
+        let values = values.join(&format!("\n{:12}", ""));
+        format!("{label:12}{}", if values.is_empty() { "none" } else { &values })
+    };
+    rows.map(row).join("\n")
 }
 
 /// Says what a change means beyond what was asked.

@@ -19,6 +19,7 @@ mod schedule;
 mod terminal;
 mod top;
 mod wait;
+mod web;
 
 pub(crate) use completions::answer as complete;
 use okami_core::Clean;
@@ -64,6 +65,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Ps(list) => done(ps::run(&workspace()?, list.all, json)),
         Command::History(given) => done(history::run(&workspace()?, given, json)),
         Command::Top => top::run(workspace()?, json),
+        Command::Web { port, no_open } => done(web::run(workspace()?, port, !no_open, json)),
         Command::Process { command, list } => {
             process::run(&workspace()?, command.unwrap_or(ProcessCommand::List(list)), json)
         }

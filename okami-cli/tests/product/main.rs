@@ -1,5 +1,6 @@
 //! Processes and terminals, tested through the library and the real binary against real programs.
 
+mod canvas;
 mod command_line;
 mod completions;
 mod docs;

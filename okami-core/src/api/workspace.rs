@@ -1,5 +1,6 @@
 //! The handle on a workspace.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,10 +9,11 @@ use serde_json::Value;
 
 use super::process::Process;
 use super::terminal::Terminal;
-use crate::graph::{Connection, Graph};
+use crate::graph::{Connected, Connection, Graph, Placement};
 use crate::model::{Actor, Approval, Decision, EventCursor};
 use crate::operations::toolbox::Toolbox;
 use crate::operations::tools::{self, ToolSet};
+use crate::operations::{Handle, workspace_handle};
 use crate::pending::Pending;
 use crate::policy::SandboxPolicy;
 use crate::redact::Redactor;
@@ -20,10 +22,12 @@ use crate::settings::Settings;
 use crate::workspace::clean::{self, Clean, Cleaned};
 use crate::workspace::context::Context;
 use crate::workspace::doctor::{self, finding::Finding};
+use crate::workspace::door::{self, Door};
 use crate::workspace::events::{self, EventPage, Events, Subscription};
 use crate::workspace::exec::{self, Exec, ExecStream, Executed};
 use crate::workspace::files::{self, ReadFile, WriteFile};
-use crate::workspace::graph::{nodes, schedules};
+use crate::workspace::graph::permissions::{self, Permissions};
+use crate::workspace::graph::{canvas, nodes, schedules};
 use crate::workspace::history::{self, History, HistoryPage};
 use crate::workspace::list::{self, List, Listing};
 use crate::workspace::start::{self, Start};
@@ -420,14 +424,52 @@ impl Workspace {
     /// Connects two nodes. If they are connected already, it changes only what `connection` gives.
     ///
     /// Reach and guardrails hold from the next call, and also end a wait that is under way. A
-    /// variable holds from the terminal's next shell.
+    /// variable holds from the terminal's next shell. An agent reaches its whole component, so the
+    /// result names each terminal that one gains besides.
     ///
     /// # Errors
     ///
     /// As [`Workspace::add_agent`]; `not_found` for an unknown node; and `invalid_argument` for a
     /// pair that cannot be connected, or a variable or guardrail that it cannot have.
-    pub fn connect(&self, connection: Connection) -> Result<()> {
+    pub fn connect(&self, connection: Connection) -> Result<Connected> {
         nodes::connect(&self.context, connection)
+    }
+
+    /// What [`Workspace::connect`] would give. It changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::connect`].
+    pub fn check_connection(&self, connection: Connection) -> Result<Connected> {
+        nodes::check_connection(&self.context, connection)
+    }
+
+    /// What the agent of that name can reach, and where it can write. It need not be declared.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Workspace::agent`], [`Workspace::graph`] and [`Workspace::policy`].
+    pub fn permissions(&self, agent: &str) -> Result<Permissions> {
+        permissions::permissions(&self.context, agent)
+    }
+
+    /// The place on the canvas of each node that has one, and that this actor reaches.
+    ///
+    /// # Errors
+    ///
+    /// As [`Workspace::graph`].
+    pub fn layout(&self) -> Result<BTreeMap<String, Placement>> {
+        canvas::layout(&self.context)
+    }
+
+    /// Moves and sizes a node on the canvas.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner` for an agent, `not_found` for an unknown node, and `invalid_argument` for a
+    /// placement that is out of bounds.
+    pub fn place(&self, name: &str, placement: Placement) -> Result<()> {
+        canvas::place(&self.context, name, placement)
     }
 
     /// Removes the connection between two nodes, with its variable or guardrail. A schedule that
@@ -561,6 +603,20 @@ impl Workspace {
     /// Begins a model's conversation with these tools, as this workspace's actor.
     pub fn toolbox(&self, tools: ToolSet) -> Toolbox {
         Toolbox::new(Arc::clone(&self.context), tools)
+    }
+
+    /// The same workspace, for [`operations`](crate::operations) to be called on.
+    pub fn handle(&self) -> Handle {
+        workspace_handle(Arc::clone(&self.context))
+    }
+
+    /// Makes the guard for a server on the loopback interface that acts as the person.
+    ///
+    /// # Errors
+    ///
+    /// `not_owner` for an agent, and inside any confined job.
+    pub fn door(&self) -> Result<Door> {
+        door::door(&self.context)
     }
 
     /// Checks the kernel, the keeper, the settings, the store, the shells and the backends.

@@ -2,6 +2,8 @@
 
 mod document;
 mod draw;
+mod gains;
+mod placement;
 mod reach;
 mod stored_node;
 #[cfg(test)]
@@ -10,6 +12,8 @@ mod variable;
 mod view;
 
 pub(crate) use document::{Document, FORMAT};
+pub use gains::{Connected, Gain};
+pub use placement::Placement;
 pub(crate) use reach::Access;
 pub(crate) use stored_node::NodeData;
 pub(crate) use variable::check_variable;

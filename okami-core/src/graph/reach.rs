@@ -24,7 +24,7 @@ pub(crate) struct Reach<'a> {
 }
 
 /// The names that a path leads to from `start`.
-fn component<'a>(connections: &'a [Connection], start: &'a str) -> HashSet<&'a str> {
+pub(super) fn component<'a>(connections: &'a [Connection], start: &'a str) -> HashSet<&'a str> {
     let mut neighbours: HashMap<&str, Vec<&str>> = HashMap::new();
     for connection in connections {
         neighbours.entry(&connection.a).or_default().push(&connection.b);

@@ -1,5 +1,6 @@
 //! The operations on a workspace's graph and schedules. Only the person changes those.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,11 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::operation::operations;
-use crate::graph::{Connection, Graph};
+use crate::graph::{Connected, Connection, Graph, Placement};
 use crate::pending::blocking;
 use crate::schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
 use crate::workspace::context::Context;
-use crate::workspace::graph::{nodes, schedules};
+use crate::workspace::graph::permissions::{self, Permissions};
+use crate::workspace::graph::{canvas, nodes, schedules};
 use crate::{Error, Result};
 
 /// The nodes that an actor reaches, the connections among them, and drawings of those.
@@ -54,8 +56,24 @@ operations! {
     /// Remove a node and its connections. A terminal must be closed.
     Ends fn remove_node(name: String) -> () { nodes::remove_node(&context, &name) }
 
-    /// Connect two nodes.
-    Changes fn connect() with(connection: Connection) -> () { nodes::connect(&context, connection) }
+    /// Connect two nodes, and get the terminals that agents gain besides.
+    Changes fn connect() with(connection: Connection) -> Connected { nodes::connect(&context, connection) }
+
+    /// Get what connect would give or refuse, and change nothing.
+    Reads fn check_connection() with(connection: Connection) -> Connected {
+        nodes::check_connection(&context, connection)
+    }
+
+    /// Get what an agent can reach, and where it can write. An agent can ask only about itself.
+    Reads fn permissions(agent: String) -> Permissions { permissions::permissions(&context, &agent) }
+
+    /// Get the place on the canvas of each node that has one, by name.
+    Reads fn layout() -> BTreeMap<String, Placement> { canvas::layout(&context) }
+
+    /// Move and size a node on the canvas.
+    Changes fn place(name: String) with(placement: Placement) -> () {
+        canvas::place(&context, &name, placement)
+    }
 
     /// Remove the connection between two nodes, with its variable or guardrail.
     Ends fn disconnect(a: String, b: String) -> () { nodes::disconnect(&context, &a, &b) }

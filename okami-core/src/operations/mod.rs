@@ -41,3 +41,4 @@ pub use catalog::{all, describe, find};
 pub use handle::{Handle, Reply};
 pub use operation::{Effect, Operation};
 pub use parameter::{Parameter, Type};
+pub(crate) use workspace::workspace_handle;

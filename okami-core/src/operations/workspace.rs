@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::handle::{New, Object};
+use super::handle::{Handle, New, Object};
 use super::operation::operations;
 use super::process::ProcessRef;
 use super::stream::StreamOf;
@@ -30,6 +30,10 @@ use crate::{ErrorCode, Result};
 
 impl Object for Context {
     const KIND: &str = "workspace";
+}
+
+pub(crate) fn workspace_handle(context: Arc<Context>) -> Handle {
+    Handle::of(context)
 }
 
 operations! {

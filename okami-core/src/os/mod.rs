@@ -40,7 +40,8 @@ use linux as native;
 use macos as native;
 pub(crate) use native::alarm::Alarm;
 pub(crate) use native::isolation::{
-    can_mask, deny_network, enclosure_of, has_landlock, limit_writes, mark, mask, own_enclosure,
+    can_mask, deny_network, enclosure_of, has_landlock, is_confined, limit_writes, mark, mask,
+    own_enclosure, tcp_peer,
 };
 pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
@@ -51,6 +52,6 @@ pub(crate) use native::{
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};
 pub(crate) use system::{
-    Confinement, Enclosure, KEEPER_NAME, MaskedPaths, find_on_path, forks, is_executable,
+    Confinement, Enclosure, KEEPER_NAME, MaskedPaths, TcpPeer, find_on_path, forks, is_executable,
     is_shortage, log_failure, user_and_group,
 };

@@ -90,3 +90,15 @@ pub(crate) fn forks() -> u64 {
 pub(crate) fn log_failure<T>(action: impl Display, result: Result<T, impl Display>) -> Option<T> {
     result.inspect_err(|error| log::warn!("cannot {action}: {error}")).ok()
 }
+
+/// Who has the other end of a TCP connection within this machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(target_os = "macos", expect(dead_code))]
+pub(crate) enum TcpPeer {
+    /// This user, outside every confined job, or root.
+    User,
+    Confined,
+    OtherUser,
+    /// No process that we can look into has it.
+    Hidden,
+}

@@ -1,5 +1,6 @@
 //! A workspace's way to its store, which outlasts a move and the loss of `.okami`.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -22,9 +23,10 @@ use super::watch::EventWatch;
 use super::workspace_folder::{Inode, WorkspaceFolder};
 use super::writer::Draft;
 use super::{
-    accepted, files, graph, isolation_files, links, locate, migrate, orphans, schedule_events,
+    accepted, canvas, files, graph, isolation_files, links, locate, migrate, orphans,
+    schedule_events,
 };
-use crate::graph::{Access, Document};
+use crate::graph::{Access, Document, Placement};
 use crate::model::{Actor, Event, EventCursor, EventKind, ProcessId};
 use crate::os::lock;
 use crate::os::log_failure;
@@ -406,6 +408,17 @@ impl Store {
     /// Nothing is stored if `edit` fails.
     pub(crate) fn edit_graph<T>(&self, edit: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {
         graph::edit(&self.layout(true)?, self.workspace(), edit)
+    }
+
+    pub(crate) fn canvas(&self) -> Result<BTreeMap<String, Placement>> {
+        Ok(canvas::read(&self.layout(false)?))
+    }
+
+    pub(crate) fn edit_canvas(
+        &self,
+        edit: impl FnOnce(&mut BTreeMap<String, Placement>),
+    ) -> Result<()> {
+        canvas::edit(&self.layout(true)?, edit)
     }
 
     pub(crate) fn ledger(&self, schedule: &Schedule) -> Result<Ledger> {

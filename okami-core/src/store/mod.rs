@@ -7,6 +7,7 @@ mod abandoned;
 mod accepted;
 mod approval_file;
 mod approvals;
+mod canvas;
 mod commands;
 mod deletion;
 mod documents;

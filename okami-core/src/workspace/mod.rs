@@ -6,6 +6,7 @@ pub(crate) mod approvals;
 pub(crate) mod clean;
 pub(crate) mod context;
 pub(crate) mod doctor;
+pub(crate) mod door;
 pub(crate) mod events;
 pub(crate) mod excerpt;
 pub(crate) mod exec;

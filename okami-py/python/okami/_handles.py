@@ -33,6 +33,7 @@ from ._results import (
     Cleaned,
     CommandInfo,
     CommandWaited,
+    Connected,
     Cursor,
     Event,
     EventPage,
@@ -44,6 +45,8 @@ from ._results import (
     LogPage,
     Modes,
     Output,
+    Permissions,
+    Placement,
     ProcessInfo,
     SandboxPolicy,
     ScheduleInfo,
@@ -1175,8 +1178,8 @@ class Workspace(Wrapper):
     def connect(
         self, a: str, b: str, *, env: str | None = None,
         guardrail: Literal["terminal_read_only"] | None = None,
-    ) -> None:
-        """Connect two nodes.
+    ) -> Connected:
+        """Connect two nodes, and get the terminals that agents gain besides.
 
         `a`: The name of one end.
 
@@ -1187,7 +1190,53 @@ class Workspace(Wrapper):
 
         `guardrail`: Between an agent and a terminal: what that agent cannot do there.
         """
-        call(self._handle, "connect", {"a": a, "b": b, "env": env, "guardrail": guardrail})
+        return decode(Connected, call(self._handle, "connect", {
+            "a": a, "b": b, "env": env, "guardrail": guardrail,
+        }))
+
+    def check_connection(
+        self, a: str, b: str, *, env: str | None = None,
+        guardrail: Literal["terminal_read_only"] | None = None,
+    ) -> Connected:
+        """Get what connect would give or refuse, and change nothing.
+
+        `a`: The name of one end.
+
+        `b`: The name of the other.
+
+        `env`: Between a terminal and a file or a specification: the variable that holds its
+        path.
+
+        `guardrail`: Between an agent and a terminal: what that agent cannot do there.
+        """
+        return decode(Connected, call(self._handle, "check_connection", {
+            "a": a, "b": b, "env": env, "guardrail": guardrail,
+        }))
+
+    def permissions(self, agent: str) -> Permissions:
+        """Get what an agent can reach, and where it can write. An agent can ask only about
+        itself.
+        """
+        return decode(Permissions, call(self._handle, "permissions", {"agent": agent}))
+
+    def layout(self) -> dict[str, Placement]:
+        """Get the place on the canvas of each node that has one, by name."""
+        return decode(dict[str, Placement], call(self._handle, "layout", {}))
+
+    def place(self, name: str, x: int, y: int, width: int, height: int) -> None:
+        """Move and size a node on the canvas.
+
+        `x`: Its left edge, within 1,000,000 of 0.
+
+        `y`: Its top edge, likewise.
+
+        `width`: From 1 to 10,000.
+
+        `height`: From 1 to 10,000.
+        """
+        call(self._handle, "place", {
+            "name": name, "x": x, "y": y, "width": width, "height": height,
+        })
 
     def disconnect(self, a: str, b: str) -> None:
         """Remove the connection between two nodes, with its variable or guardrail."""

@@ -16,6 +16,14 @@ from ._bridge import LIBRARY, call
 
 
 @dataclass(frozen=True, kw_only=True)
+class Connected:
+    """What follows from a connection, from `Workspace.connect`."""
+
+    gains: list[Gain]
+    """Each agent that comes to reach a terminal, but for the very pair that was connected."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Chunk:
     """Bytes that a command has written."""
 
@@ -23,6 +31,16 @@ class Chunk:
     """Where it wrote them."""
     data: bytes
     """They may end in the middle of a line or a character."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gain:
+    """The terminals that an agent reaches by way of a new connection. No guardrail covers them."""
+
+    agent: str
+    """The agent's name."""
+    terminals: list[str]
+    """The terminals' names."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +122,20 @@ class State:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TerminalAccess:
+    """What an agent can do in one terminal."""
+
+    name: str
+    """The terminal's name."""
+    read_only: bool
+    """A guardrail or the policy keeps it from running commands there."""
+    backend: Literal["local", "confined", "masked", "docker"] | None
+    """Where its shell runs, if it is open. On `local`, a command can write all that the user
+    can.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
 class Connection:
     """A connection between two nodes. It has no direction."""
 
@@ -155,6 +187,20 @@ class Graph:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Placement:
+    """A node's rectangle on the canvas of `okami web`, in CSS pixels."""
+
+    x: int
+    """Its left edge, within 1,000,000 of 0."""
+    y: int
+    """Its top edge, likewise."""
+    width: int
+    """From 1 to 10,000."""
+    height: int
+    """From 1 to 10,000."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Removal:
     """One thing that cleaning removes."""
 
@@ -196,6 +242,26 @@ class BufferPage:
     """The number of lines up to the last that has text, dropped ones included."""
     dropped_lines: int
     """The number of lines at the start that are no longer kept."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Permissions:
+    """What an agent can do now, from `Workspace.permissions`."""
+
+    nodes: list[str]
+    """The names of the nodes that it reaches."""
+    terminals: list[TerminalAccess]
+    """The terminals among those."""
+    mode: Literal["read-only", "normal", "yolo"]
+    """Which commands it may run."""
+    backend: Literal["local", "confined", "masked", "docker"]
+    """Where the jobs and terminals that it starts run."""
+    writable: list[str] | None
+    """The files and folders that those can write, but for devices; null for all that the user
+    can.
+    """
+    network: bool
+    """Whether they have a network."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,7 @@ from ._results import (
     Cleaned,
     CommandInfo,
     CommandWaited,
+    Connected,
     Event,
     EventPage,
     Executed,
@@ -47,6 +48,8 @@ from ._results import (
     LogPage,
     Modes,
     Output,
+    Permissions,
+    Placement,
     ProcessInfo,
     SandboxPolicy,
     ScheduleInfo,
@@ -628,10 +631,33 @@ class Workspace(Face[_handles.Workspace]):
     async def connect(
         self, a: str, b: str, *, env: str | None = None,
         guardrail: Literal["terminal_read_only"] | None = None,
-    ) -> None:
+    ) -> Connected:
         """As `okami.Workspace.connect`."""
-        await call(self.sync._handle, "connect", {
+        return decode(Connected, await call(self.sync._handle, "connect", {
             "a": a, "b": b, "env": env, "guardrail": guardrail,
+        }))
+
+    async def check_connection(
+        self, a: str, b: str, *, env: str | None = None,
+        guardrail: Literal["terminal_read_only"] | None = None,
+    ) -> Connected:
+        """As `okami.Workspace.check_connection`."""
+        return decode(Connected, await call(self.sync._handle, "check_connection", {
+            "a": a, "b": b, "env": env, "guardrail": guardrail,
+        }))
+
+    async def permissions(self, agent: str) -> Permissions:
+        """As `okami.Workspace.permissions`."""
+        return decode(Permissions, await call(self.sync._handle, "permissions", {"agent": agent}))
+
+    async def layout(self) -> dict[str, Placement]:
+        """As `okami.Workspace.layout`."""
+        return decode(dict[str, Placement], await call(self.sync._handle, "layout", {}))
+
+    async def place(self, name: str, x: int, y: int, width: int, height: int) -> None:
+        """As `okami.Workspace.place`."""
+        await call(self.sync._handle, "place", {
+            "name": name, "x": x, "y": y, "width": width, "height": height,
         })
 
     async def disconnect(self, a: str, b: str) -> None:

@@ -1,6 +1,5 @@
-//! `okami mcp`: the tools, over standard input and output. The only async runtime in Okami is here.
+//! `okami mcp`: the tools, over standard input and output.
 
-mod calls;
 mod elicit;
 mod input;
 mod push;
@@ -24,11 +23,11 @@ use rmcp::service::{
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
-use self::calls::ToolCalls;
 use self::elicit::{Person, Question};
 use self::push::Push;
 use self::transport::Stdio;
 use crate::args::Mcp;
+use crate::calls::AsyncCalls;
 use crate::failure::{Failure, Result};
 use crate::open;
 
@@ -53,7 +52,7 @@ struct Server {
     push: Arc<Push>,
     /// Unless this server is itself inside an agent's job.
     person: Option<Arc<Person>>,
-    calls: Arc<ToolCalls>,
+    calls: Arc<AsyncCalls<Value>>,
     /// No wait in a call goes on for longer.
     max_wait: Duration,
 }
@@ -78,7 +77,7 @@ pub(super) fn run(
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_time().build().map_err(|error| failed(&error))?;
     let (calls, person) =
-        (ToolCalls::new()?, (*host.actor() == Actor::Human).then(|| Person::new(host)));
+        (AsyncCalls::new()?, (*host.actor() == Actor::Human).then(|| Person::new(host)));
     let to_close = Arc::clone(&calls);
     let stdio = Stdio::open(move || {
         std::thread::sleep(LAST_GRACE);

@@ -20,7 +20,7 @@ use rmcp::{ErrorData, Peer, RoleServer};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::calls::ToolCalls;
+use crate::calls::AsyncCalls;
 
 pub(super) const URI: &str = "okami://events";
 const KEPT: usize = 100;
@@ -61,7 +61,7 @@ fn check(uri: &str) -> Result<(), ErrorData> {
 
 impl Push {
     /// Until the calls are closed.
-    pub(super) async fn run(self: Arc<Self>, toolbox: Toolbox, calls: Arc<ToolCalls>) {
+    pub(super) async fn run(self: Arc<Self>, toolbox: Toolbox, calls: Arc<AsyncCalls<Value>>) {
         loop {
             let toolbox = toolbox.clone();
             match calls.run(move || toolbox.begin_news().map(|lines| Ok(json!(lines)))).await {

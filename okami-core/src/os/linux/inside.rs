@@ -60,6 +60,16 @@ fn can_gain_privileges(pid: i32) -> io::Result<bool> {
     Ok(table::text(&format!("/proc/{pid}/status"))?.contains("\nNoNewPrivs:\t0\n"))
 }
 
+/// Whether process `pid` is in any confined job, of any keeper or none. `None` if it has gone.
+pub(super) fn is_marked(pid: i32) -> Option<bool> {
+    Some(limit_of(pid)? < UNMARKED && !can_gain_privileges(pid).unwrap_or(false))
+}
+
+/// The same for this process.
+pub(crate) fn is_confined() -> bool {
+    is_marked(std::process::id().cast_signed()) != Some(false)
+}
+
 /// The pid and the last argument of the first process above `pid` whose limit is `outside` or more,
 /// if that is a keeper. No process of a job can pass for one.
 fn keeper_above(mut pid: i32, outside: u64) -> Option<(i32, String)> {

@@ -11,12 +11,14 @@ mod scope;
 pub(super) mod shell;
 pub(super) mod socket;
 pub(super) mod table;
+mod tcp;
 pub(super) mod waiting;
 
 pub(super) mod isolation {
     pub(crate) use super::confine::{deny_network, has_landlock, limit_writes};
-    pub(crate) use super::inside::{enclosure_of, mark, own_enclosure};
+    pub(crate) use super::inside::{enclosure_of, is_confined, mark, own_enclosure};
     pub(crate) use super::mask::{can_mask, mask};
+    pub(crate) use super::tcp::tcp_peer;
 }
 
 use std::ffi::CString;

@@ -1,10 +1,11 @@
 //! The refusals to confine or mask a job, which take Landlock or a mount namespace.
 
 use std::io;
+use std::net::SocketAddrV4;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
 
-use crate::os::{Confinement, Enclosure, MaskedPaths};
+use crate::os::{Confinement, Enclosure, MaskedPaths, TcpPeer};
 
 fn unsupported() -> io::Result<()> {
     let cause = "macOS has neither Landlock nor mount namespaces; use the backend docker";
@@ -40,4 +41,13 @@ pub(crate) fn own_enclosure() -> Option<Enclosure> {
 
 pub(crate) fn enclosure_of(_: &UnixStream) -> Option<Enclosure> {
     None
+}
+
+pub(crate) fn is_confined() -> bool {
+    false
+}
+
+/// Nor is the connection's user looked up, so here a code or a token alone lets one in.
+pub(crate) fn tcp_peer(_client: SocketAddrV4, _server: SocketAddrV4) -> TcpPeer {
+    TcpPeer::User
 }

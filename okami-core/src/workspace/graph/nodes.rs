@@ -6,11 +6,11 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::edit::{add_terminals_to, edit};
-use crate::graph::{Connection, Graph, Node, NodeData, NodeKind};
+use crate::graph::{Connected, Connection, Graph, Node, NodeData, NodeKind};
 use crate::model::Actor;
 use crate::store::Stored;
 use crate::workspace::context::Context;
-use crate::workspace::gate::{Intent, check_reach};
+use crate::workspace::gate::{Intent, check_is_person, check_reach};
 use crate::workspace::lookup::newest_terminal;
 use crate::{Error, ErrorCode, Result};
 
@@ -117,9 +117,22 @@ pub(crate) fn remove_node(context: &Context, name: &str) -> Result<()> {
     })
 }
 
-pub(crate) fn connect(context: &Context, connection: Connection) -> Result<()> {
+pub(crate) fn connect(context: &Context, connection: Connection) -> Result<Connected> {
+    let mut connected = Connected::default();
     edit(context, &[connection.env.as_deref().unwrap_or_default()], |document, _| {
+        connected = Connected::by(&connection, document);
         document.connect(connection.clone())
+    })?;
+    Ok(connected)
+}
+
+pub(crate) fn check_connection(context: &Context, connection: Connection) -> Result<Connected> {
+    context.redacting(|| {
+        check_is_person(context, "change the graph or a schedule")?;
+        let mut document = context.store.graph()?;
+        add_terminals_to(context, &mut document)?;
+        let connected = Connected::by(&connection, &document);
+        document.connect(connection).map(|()| connected)
     })
 }
 

@@ -4,21 +4,20 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use okami_core::{CallId, Calls, Error, Pending, Result};
-use serde_json::Value;
 use tokio::sync::oneshot;
 
 /// A call that waits holds no thread.
-pub(super) struct ToolCalls(Mutex<Option<Open>>);
+pub(crate) struct AsyncCalls<T: Send + 'static>(Mutex<Option<Open<T>>>);
 
-struct Open {
-    calls: Calls<Value>,
-    waiting: HashMap<CallId, oneshot::Sender<Result<Value>>>,
+struct Open<T: Send + 'static> {
+    calls: Calls<T>,
+    waiting: HashMap<CallId, oneshot::Sender<Result<T>>>,
 }
 
 /// Withdraws a call when its future is dropped.
-struct Withdraw<'a>(&'a ToolCalls, CallId);
+struct Withdraw<'a, T: Send + 'static>(&'a AsyncCalls<T>, CallId);
 
-impl Drop for Withdraw<'_> {
+impl<T: Send + 'static> Drop for Withdraw<'_, T> {
     fn drop(&mut self) {
         if let Some(open) = self.0.lock().as_mut()
             && open.waiting.remove(&self.1).is_some()
@@ -28,9 +27,9 @@ impl Drop for Withdraw<'_> {
     }
 }
 
-impl ToolCalls {
-    pub(super) fn new() -> Result<Arc<ToolCalls>> {
-        let all = Arc::new(ToolCalls(Mutex::new(None)));
+impl<T: Send + 'static> AsyncCalls<T> {
+    pub(crate) fn new() -> Result<Arc<AsyncCalls<T>>> {
+        let all = Arc::new(AsyncCalls(Mutex::new(None)));
         let weak = Arc::downgrade(&all);
         let calls = Calls::new(move |id, result| {
             let sender =
@@ -42,10 +41,10 @@ impl ToolCalls {
         Ok(all)
     }
 
-    pub(super) async fn run(
+    pub(crate) async fn run(
         &self,
-        begin: impl FnOnce() -> Pending<Value> + Send + 'static,
-    ) -> Result<Value> {
+        begin: impl FnOnce() -> Pending<T> + Send + 'static,
+    ) -> Result<T> {
         let (sender, result) = oneshot::channel();
         let submitted = self.lock().as_mut().map(|open| {
             let id = open.calls.submit(begin);
@@ -57,12 +56,12 @@ impl ToolCalls {
     }
 
     /// Cancels every call, and refuses later ones.
-    pub(super) fn close(&self) {
+    pub(crate) fn close(&self) {
         let open = self.lock().take();
         drop(open);
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Open>> {
+    fn lock(&self) -> MutexGuard<'_, Option<Open<T>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

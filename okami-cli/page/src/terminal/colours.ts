@@ -1,0 +1,53 @@
+// A terminal's colours in each theme. The backgrounds are those of --screen in the styles.
+
+import type { ITheme } from "@xterm/xterm";
+import type { Theme } from "../theme";
+
+export const COLOURS: Record<Theme, ITheme> = {
+  light: {
+    background: "#ffffff",
+    foreground: "#1f2330",
+    cursor: "#4f5bd5",
+    cursorAccent: "#ffffff",
+    selectionBackground: "#4f5bd540",
+    black: "#1f2330",
+    red: "#c22f3e",
+    green: "#187a44",
+    yellow: "#8f6100",
+    blue: "#2a5bd7",
+    magenta: "#9438b8",
+    cyan: "#0c7585",
+    white: "#c6cad6",
+    brightBlack: "#666d80",
+    brightRed: "#d63b4a",
+    brightGreen: "#1c8a4d",
+    brightYellow: "#a06d00",
+    brightBlue: "#3d6cf0",
+    brightMagenta: "#a849cf",
+    brightCyan: "#0e8698",
+    brightWhite: "#f2f3f7",
+  },
+  dark: {
+    background: "#12141b",
+    foreground: "#dfe2ec",
+    cursor: "#97a1ff",
+    cursorAccent: "#12141b",
+    selectionBackground: "#97a1ff50",
+    black: "#262a36",
+    red: "#f57b86",
+    green: "#67d196",
+    yellow: "#e8bd62",
+    blue: "#7da5ff",
+    magenta: "#cf96f0",
+    cyan: "#5fcfdf",
+    white: "#c6cad6",
+    brightBlack: "#80879b",
+    brightRed: "#ff9aa3",
+    brightGreen: "#8be4b1",
+    brightYellow: "#f7d488",
+    brightBlue: "#a1bfff",
+    brightMagenta: "#e0b4fa",
+    brightCyan: "#8be1ed",
+    brightWhite: "#ffffff",
+  },
+};
