@@ -64,7 +64,7 @@ fn the_table_fits_80_columns_and_has_colour_only_on_a_terminal() {
         &long,
     ]);
     for _ in 0..12 {
-        s.call("run_shell", json!({"cmd": "kill -9 $$"}));
+        s.exited(&s.start(json!({"cmd": "kill -9 $$"})));
     }
     let table = s.okami(&["process"]).out;
     assert!(table.lines().all(|line| line.width() <= 80) && !table.contains('\x1b'), "{table}");

@@ -55,7 +55,7 @@ fn bad_arguments_are_named_and_start_nothing() {
         (json!({"cmd": "true", "cwd": "missing"}), "missing"),
         (json!({"cmd": "true", "cwd": "file"}), "Not a directory"),
         (json!({"cmd": "true", "watch": ["fine", "(open"]}), "(open"),
-        (json!({"cmd": "true", "command": "x"}), "it takes cmd, notify, watch"),
+        (json!({"cmd": "true", "command": "x"}), "it takes cmd, stdin, notify, watch"),
         (json!({"cmd": "true", "notify": "perhaps"}), "notify"),
         (json!({"cmd": "true", "max_runtime": -1}), "max_runtime"),
         (json!({"cmd": "true", "env": {"A=B": "c"}}), "A=B"),

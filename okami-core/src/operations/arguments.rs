@@ -77,7 +77,7 @@ impl<'a> Arguments<'a> {
                 // A wait's `since` is "now" or a number.
                 None if name == "since"
                     && value.is_number()
-                    && !matches!(parameter.takes, Type::Integer { .. }) =>
+                    && matches!(parameter.takes, Type::Text { .. }) =>
                 {
                     Some(value.clone())
                 }

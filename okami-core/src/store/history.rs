@@ -111,7 +111,7 @@ fn begin_day(all: PathBuf, day: PathBuf) -> io::Result<()> {
         })?;
     }
     let oldest = day_of(Timestamp::now().as_microsecond() - KEPT_FOR.as_micros() as i64);
-    for old in files::names(&all)?.iter().filter(|&name| *name < oldest) {
+    for old in files::names(&all)?.iter().filter(|&name| *name < oldest && !day.ends_with(name)) {
         log_failure("remove an old day of the history", files::remove(&all.join(old)));
     }
     Ok(())

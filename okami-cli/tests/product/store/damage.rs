@@ -88,7 +88,7 @@ fn the_store_is_private_ignored_by_git_and_free_of_the_environment() {
 fn a_bad_record_is_named_and_hides_no_other() {
     let s = Scratch::new();
     let [good, cut, newer] =
-        [(); 3].map(|()| text(&s.call("run_shell", json!({"cmd": "true"}))["id"]).to_owned());
+        [(); 3].map(|()| text(&s.exited(&s.start(json!({"cmd": "true"})))["id"]).to_owned());
     s.call("process_kill", json!({"id": cut}));
     std::fs::write(s.folder_of(&cut).join("record.json"), r#"{"format":1,"id":"#).unwrap();
     std::fs::write(s.folder_of(&newer).join("record.json"), r#"{"format":99}"#).unwrap();

@@ -142,7 +142,8 @@ fn reach_goes_through_another_agent_and_its_loss_ends_what_is_under_way() {
 fn every_tool_asks_the_graph_by_name_and_by_id() {
     const READS: [&str; 5] =
         ["process_poll", "process_wait", "process_log", "terminal_read", "terminal_wait"];
-    const LISTS: [&str; 4] = ["process_list", "terminal_list", "graph_read", "events_wait"];
+    const LISTS: [&str; 5] =
+        ["process_list", "terminal_list", "graph_read", "events_wait", "history"];
     const STARTS: [&str; 2] = ["process_start", "run_shell"];
 
     // The read-only agent owns the terminal and its command, and has another path to it too.
