@@ -51,8 +51,8 @@ def _converter(kind: Any) -> Callable[[Any], Any] | None:
         each = _converter(get_args(kind)[0])
         return None if each is None else lambda items: [each(item) for item in items]
     if origin is dict:
-        each = _converter(get_args(kind)[1])
-        return None if each is None else lambda items: {key: each(items[key]) for key in items}
+        value = _converter(get_args(kind)[1])
+        return None if value is None else lambda items: {key: value(items[key]) for key in items}
     if origin is Sequence:
         return tuple
     if origin is None and isinstance(kind, type) and dataclasses.is_dataclass(kind):
