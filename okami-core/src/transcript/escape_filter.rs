@@ -85,6 +85,10 @@ fn private(sequence: &[u8]) -> Option<Piece<'_>> {
             return Some(Piece::Mark(mark));
         }
         (_, Some([b']', .., b';', b'?'] | [b'P', b'$' | b'+', b'q', ..] | [b'_', ..])) => true,
+        // A list of colours may ask for any of them.
+        (_, Some([b']', b'4' | b'5', b';', list @ ..] | [b']', b'1', b'0'..=b'9', list @ ..])) => {
+            list.windows(3).any(|part| part == b";?;")
+        }
         (
             [b'Z']
             | [b'[', .., b'c']
@@ -111,8 +115,7 @@ mod tests {
     fn marks_and_queries_are_picked_out_at_any_chunking() {
         let shown =
             "a\x1b[1;31mb\x1b]0;why?\x07\x1b]133;A\x07\x1b[22;0t\x1b[>4;2m\x1b7\x1b[u\x1b[1\n";
-        let queries =
-            "\x1b[6n\x1b[c\x1b[>0c\x1b[?2026$p\x1b]11;?\x1b\\\x1bP+q544e\x1b\\\x1b[18t\x1b[?u";
+        let queries = "\x1b[6n\x1b[c\x1b[>0c\x1b[?2026$p\x1b]11;?\x1b\\\x1bP+q544e\x1b\\\x1b[18t\x1b[?u\x1b]4;1;?;2;red\x07";
         let all = format!("{shown}{queries}\x1b]133;C;okami=1\x07z\x1b]0;{}", "x".repeat(LONGEST));
         for size in [1, 2, 3, 7, 9999] {
             let (mut escape_filter, mut got) =

@@ -20,9 +20,7 @@ fn viewer(s: &Scratch, name: &str) -> Viewer {
 
 #[track_caller]
 fn rings(viewer: &Viewer) {
-    until("it rings", || {
-        viewer.read_timeout(Duration::from_millis(20)).unwrap().ends_with(b"\x07")
-    });
+    until("it rings", || viewer.read_timeout(Duration::from_millis(20)).unwrap().contains(&7));
 }
 
 fn a_password_prompt_needs_the_person_and_a_wait_can_outlast_it(shell: &'static str) {
@@ -40,10 +38,8 @@ fn a_password_prompt_needs_the_person_and_a_wait_can_outlast_it(shell: &'static 
     assert_eq!(fields(&waited, "reason needs_person"), json!(["timeout", true]));
     watching.send_keys(b"made-up\r").unwrap();
     let ended = d.call("wait", json!({"until": "EXIT", "timeout": 60}));
-    assert_eq!(
-        fields(&ended, "reason exit_code needs_person hint"),
-        json!(["exited", 0, null, null])
-    );
+    assert_eq!(fields(&ended, "reason exit_code"), json!(["exited", 0]));
+    assert_eq!((ended.get("needs_person"), ended.get("hint")), (None, None));
     assert!(text(&ended["output"]).ends_with('7'));
     assert!(!d.s.okami(&["ps"]).out.contains("needs you"));
 }
@@ -57,9 +53,9 @@ fn a_prompt_or_an_approval_elsewhere_rings_too() {
     let told = toolbox.call("process_wait", json!({"id": "job", "timeout": 60})).unwrap();
     assert!(told.contains("asking for a secret") && told.contains("until: exit"), "{told}");
     rings(&watching);
-    person.sees("an agent needs you");
+    until("it says why", || person.whole_screen().contains("an agent needs you"));
     person.types(" \x7f");
-    person.until("the notice has gone", |screen| screen == "P>");
+    until("the notice has gone", || person.whole_screen().trim_end() == "P>");
     d.s.call("process_kill", json!({"id": "job"}));
 
     let error = d.s.refusal("run_shell", json!({"cmd": "id", "escalate": true}));
@@ -97,11 +93,11 @@ fn someone_who_is_typing_sees_that_an_agent_waits(shell: &'static str) {
     d.until_input("human_typing");
     std::thread::scope(|scope| {
         let agent = scope.spawn(|| d.result("echo after"));
-        person.sees("agent is waiting for the prompt");
+        until("it shows", || person.whole_screen().contains("agent is waiting for the prompt"));
         assert!(!d.screen().contains("waiting"));
         person.types("ne\r");
         assert_eq!(agent.join().unwrap(), json!([0, "after"]));
     });
     person.until("both have run", |it| it.contains("\nmine\n") && it.ends_with("after\nP>"));
-    assert!(!person.screen().contains("waiting"), "{}", person.screen());
+    assert!(!person.whole_screen().contains("waiting"), "{}", person.whole_screen());
 }

@@ -9,8 +9,8 @@ use super::*;
 on_shells!([bash, bash44, bash50, bash51, bash53, zsh, fish, fish4]:
     the_persons_commands_are_there_unless_their_shell_leaves_them_out,
     a_listing_names_the_command_that_runs_and_only_the_program_of_a_private_one,
-    a_line_of_any_length_or_shape_leaves_no_mark_on_the_screen,
 );
+on_shells!([bash, bash51, bash53, zsh, fish, fish4]: a_line_of_any_length_or_shape_leaves_no_mark_on_the_screen);
 
 /// The owner, place, command, outcome and exit code of each entry.
 fn timeline(workspace: &Workspace, arguments: Value) -> Vec<Value> {

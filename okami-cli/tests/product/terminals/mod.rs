@@ -27,8 +27,10 @@ mod variables;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use okami_core::{Attach, ErrorCode, OpenTerminal, Screen, Session, Viewer};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -230,8 +232,17 @@ impl Person {
         self.keyboard.send_keys(keys.as_bytes()).unwrap();
     }
 
+    /// Without the notice in the corner, which comes and goes with time.
     fn screen(&self) -> String {
-        self.session.with_screen(Screen::text).unwrap().trim_end().to_owned()
+        static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m) +(\S+ is waiting for the prompt|an agent needs you: okami ps) *$")
+                .unwrap()
+        });
+        NOTICE.replace(&self.whole_screen(), "").trim_end().to_owned()
+    }
+
+    fn whole_screen(&self) -> String {
+        self.session.with_screen(Screen::text).unwrap()
     }
 
     #[track_caller]

@@ -79,7 +79,8 @@ fn a_schedule_starts_paused_runs_once_by_hand_and_then_by_itself(shell: &'static
     assert_eq!(d.verb("resume")["paused"], false);
     d.until_runs(Completed, 2);
     assert_eq!(d.stop(), 1 + d.count(Completed));
-    assert!(d.s.events().is_empty());
+    let events = Vec::from_iter(d.s.events().iter().map(|event| fields(event, "kind exit_code")));
+    assert_eq!(events, [json!(["schedule", 2])]);
 }
 
 #[test]
