@@ -12,7 +12,9 @@ import okami
 
 SIZE = 100_000_000
 TURNS = 9
-LOG_LINE = b"2031-04-05T06:07:08Z INFO worker 17 compiled module %d in 42 ms, no warnings\n"
+LOG_LINE = (
+    b"2031-04-05T06:07:08Z INFO worker 17 compiled module %d in 42 ms, no warnings\n"
+)
 
 
 def seconds(run: Callable[[], bytes], expected: bytes) -> float:
@@ -24,7 +26,9 @@ def seconds(run: Callable[[], bytes], expected: bytes) -> float:
     return took
 
 
-def compare(agent: okami.Workspace, title: str, data: bytes, *, is_stdin: bool = False) -> None:
+def compare(
+    agent: okami.Workspace, title: str, data: bytes, *, is_stdin: bool = False
+) -> None:
     """Prints a row with both medians, of runs that take turns."""
     file = agent.root / "data"
     file.write_bytes(data)
@@ -34,7 +38,9 @@ def compare(agent: okami.Workspace, title: str, data: bytes, *, is_stdin: bool =
         return agent.exec(command, stdin=stdin).stdout
 
     def theirs() -> bytes:
-        return subprocess.run(command, input=stdin, capture_output=True, check=True).stdout
+        return subprocess.run(
+            command, input=stdin, capture_output=True, check=True
+        ).stdout
 
     turns = [(seconds(ours, data), seconds(theirs, data)) for _ in range(TURNS)]
     own, peer = (median(times) * 1e3 for times in zip(*turns, strict=True))

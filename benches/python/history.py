@@ -14,8 +14,12 @@ TURNS = 201
 QUERIES: dict[str, Callable[[okami.Workspace], okami.HistoryPage]] = {
     "the newest 100": lambda workspace: workspace.history(),
     "those of the last 12 hours": lambda workspace: workspace.history(since=12 * 3600),
-    "the failures, which are the oldest": lambda workspace: workspace.history(failed=True),
-    "those of an agent that came first": lambda workspace: workspace.history(owner="early"),
+    "the failures, which are the oldest": lambda workspace: workspace.history(
+        failed=True
+    ),
+    "those of an agent that came first": lambda workspace: workspace.history(
+        owner="early"
+    ),
 }
 
 
@@ -23,13 +27,17 @@ def filled(folder: Path, size: int) -> okami.Workspace:
     folder.mkdir()
     workspace = okami.Workspace(folder)
     with workspace.terminal("main", shell="bash", rc=False):
-        early, late = (workspace.agent(name).terminal("main") for name in ("early", "late"))
+        early, late = (
+            workspace.agent(name).terminal("main") for name in ("early", "late")
+        )
         for number in range(size):
             (early if number < 100 else late).run("false" if number < 100 else "true")
     return workspace
 
 
-def milliseconds(query: Callable[[okami.Workspace], okami.HistoryPage], of: okami.Workspace) -> float:
+def milliseconds(
+    query: Callable[[okami.Workspace], okami.HistoryPage], of: okami.Workspace
+) -> float:
     started = time.perf_counter()
     if len(query(of).entries) != 100:
         raise RuntimeError("a page is short")
@@ -43,7 +51,10 @@ def main() -> None:
         print("\nA page of the history, in ms\n")
         print("| | 1,000 entries | 100,000 | ratio |\n| --- | --: | --: | --: |")
         for title, query in QUERIES.items():
-            turns = [[milliseconds(query, workspace) for workspace in both] for _ in range(TURNS)]
+            turns = [
+                [milliseconds(query, workspace) for workspace in both]
+                for _ in range(TURNS)
+            ]
             few, many = map(median, zip(*turns, strict=True))
             print(f"| {title} | {few:.2f} | {many:.2f} | {many / few:.2f}× |")
 

@@ -22,7 +22,10 @@ BY_NAME = {
     **dict.fromkeys(["cwd", "folder", "keeper", "path", "shell"], "StrPath"),
 }
 CONVERTERS = {"command": "command_id", "keeper": "choose_keeper", "signal": "signal_name"}
-DEFAULTS = {"format": '"mcp"', **dict.fromkeys(["cursor", "max_chars", "network", "submit"], "None")}
+DEFAULTS = {
+    "format": '"mcp"',
+    **dict.fromkeys(["cursor", "max_chars", "network", "submit"], "None"),
+}
 """Where the core states no default, or Python's is `None`, which leaves it to the core."""
 
 
