@@ -105,6 +105,24 @@ fn format_2_opens_whole() {
     s.okami(&["graph", "add", "agent", "builder"]);
     std::fs::remove_dir_all(s.store().join("jobs")).unwrap();
     assert_eq!(run(s.command("cp").arg("-r").arg(fixture).arg(s.store())).code, 0);
+    let entries = s.okami(&["history", "--json"]).json()["entries"].clone();
+    let entries = entries.as_array().unwrap().iter().map(|one| fields(one, "owner where outcome"));
+    assert_eq!(
+        json!(Vec::from_iter(entries)),
+        json!([
+            ["builder", "build", "failed"],
+            ["human", "long", "completed"],
+            ["human", "killed", "interrupted"],
+            ["human", "lost", "interrupted"],
+            ["builder", "main", "failed"],
+            ["schedule:nightly", "main", "completed"],
+            ["builder", null, "blocked"],
+            ["schedule:triage", "reviewer", "completed"],
+        ])
+    );
+    let told = s.human.agent("reviewer").unwrap().call("events_wait", json!({"timeout": 0}));
+    assert_eq!(fields(&told.unwrap()["events"][0], "kind text"), json!(["prompt", "Read the log"]));
+    assert_eq!(s.okami(&["schedule", "--json"]).json()["schedules"][0]["timeout"], 600.0);
     opens_whole(&s);
 }
 
