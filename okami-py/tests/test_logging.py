@@ -14,7 +14,7 @@ from support import eventually, python
 @pytest.fixture
 def damaged(agent):
     """A process whose status cannot be read."""
-    done = agent.run("true")
+    done = agent.start("true").wait(60)
     job = agent.process(done.id)
     eventually(lambda: agent.clean(ttl=0, dry_run=True).removed)
     Path(f".okami/processes/{done.id}/status.json").write_text("{")

@@ -8,13 +8,16 @@ const KEY = "okami-theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
 const ofSystem = (): Theme => (system.matches ? "dark" : "light");
 
+let choice: Theme | undefined;
+
 export const theme = createStore(ofSystem());
 
 /** Choosing the system's own goes back to following it. */
 export function chooseTheme(chosen: Theme) {
+  choice = chosen === ofSystem() ? undefined : chosen;
   theme.set(chosen);
   try {
-    localStorage.setItem(KEY, chosen === ofSystem() ? "" : chosen);
+    localStorage.setItem(KEY, choice ?? "");
   } catch {
     // It then lasts until a reload.
   }
@@ -23,10 +26,11 @@ export function chooseTheme(chosen: Theme) {
 theme.subscribe(() => {
   document.documentElement.style.colorScheme = theme.get();
 });
-system.addEventListener("change", () => chooseTheme(ofSystem()));
+system.addEventListener("change", () => theme.set(choice ?? ofSystem()));
 try {
   const kept = localStorage.getItem(KEY);
-  if (kept === "light" || kept === "dark") theme.set(kept);
+  if (kept === "light" || kept === "dark") choice = kept;
+  theme.set(choice ?? ofSystem());
 } catch {
   // This browser stores nothing.
 }

@@ -134,7 +134,7 @@ test("a password prompt calls the person, who answers it in the page", async (t)
   await start(site, "deploy", "-i", "--as", "builder", "--", prompt);
   await button(page, /^needs you.*deploy/).click();
   await page.getByRole("tabpanel").locator(".xterm-rows", { hasText: "Password:" }).waitFor();
-  await page.getByRole("tabpanel").locator(".screen").click();
+  await page.getByRole("tabpanel").locator(".xterm.focus").waitFor();
   await typeLine(page, password);
   await page.getByText("exited 0").waitFor();
   assert.equal(site.read("words"), `${password}\n${password}\n`);

@@ -62,6 +62,8 @@ fn with_offers(command: Command, parent: &str) -> Command {
                 (_, "attach", "name") => |workspace| processes(workspace, true),
                 ("terminal", _, "name") | ("schedule", "add", "terminal") => terminals,
                 ("schedule", action, "name") if action != "add" => schedules,
+                ("graph", "connect" | "disconnect", "a" | "b")
+                | ("graph", "remove" | "permissions", "name" | "agent") => nodes,
                 (_, "approve" | "deny", "id") => approvals,
                 _ => return argument,
             };
@@ -79,7 +81,12 @@ fn candidates(names: fn(&Workspace) -> Result<Offers>) -> Option<Vec<CompletionC
         pair.and_then(|[_, value]| value.to_str()).map(str::to_owned)
     };
     let global = Global {
-        workspace: value(&["-w", "--workspace"]).map(Into::into),
+        workspace: value(&["-w", "--workspace"]).map(|path| {
+            match (path.strip_prefix("~/"), std::env::home_dir()) {
+                (Some(rest), Some(home)) => home.join(rest),
+                _ => path.into(),
+            }
+        }),
         agent_workspace: value(&["-a", "--agent-workspace"]),
         actor: value(&["--as"]),
         sandbox: None,
@@ -118,6 +125,10 @@ fn terminals(workspace: &Workspace) -> Result<Offers> {
         _ => None,
     });
     Ok(all.collect())
+}
+
+fn nodes(workspace: &Workspace) -> Result<Offers> {
+    Ok(workspace.graph()?.nodes.into_iter().map(|node| (node.name, String::new())).collect())
 }
 
 fn schedules(workspace: &Workspace) -> Result<Offers> {

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::support::*;
 
 /// What is typed before Tab, and the line after it.
-const CASES: [(&str, &str); 10] = [
+const CASES: [(&str, &str); 11] = [
     ("okami doc", "okami doctor"),
     ("okami process ki", "okami process kill"),
     ("okami terminal open --unis", "okami terminal open --unisolated"),
@@ -16,7 +16,8 @@ const CASES: [(&str, &str); 10] = [
     ("okami terminal run ma", "okami terminal run main"),
     ("okami schedule pause ni", "okami schedule pause nightly"),
     ("okami attach re", "okami attach repl"),
-    ("okami -w sub process kill in", "okami -w sub process kill inner"),
+    ("okami -w ~/sub process kill in", "okami -w ~/sub process kill inner"),
+    ("okami graph connect ma", "okami graph connect main"),
 ];
 
 /// Puts the script at `path` in a new home, where `rc` is the shell's one `file`.

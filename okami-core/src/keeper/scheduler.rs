@@ -256,9 +256,11 @@ impl Scheduler {
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     let actor = schedule::owner(&name);
-                    if let Some(cancel) =
-                        running.map(|command| Request::Interrupt { actor, command })
-                    {
+                    if let Some(cancel) = running.map(|command| Request::Interrupt {
+                        actor,
+                        command,
+                        is_overdue: true,
+                    }) {
                         self.supervisor.post(|it| it.request(Caller::new(drop), cancel));
                     }
                     (cancel_at, timed_out) = (Some(poll::deadline(CANCEL_AGAIN)), true);

@@ -260,7 +260,9 @@ impl Tool {
             }
             "terminal" => {
                 let name = arguments.one::<String>("terminal", None)?;
-                Handle::of(Arc::new(find::terminal(&context, &name)?))
+                let cmd =
+                    arguments.get::<String>("cmd").unwrap_or_else(|| format!("({})", self.name));
+                Handle::of(Arc::new(find::terminal_for(&context, &name, &cmd)?))
             }
             _ => Handle::of(context),
         };

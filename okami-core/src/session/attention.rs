@@ -19,6 +19,8 @@ const LOOKS: [Duration; 2] = [QUIET, Duration::from_secs(1)];
 const PRESENT: Duration = Duration::from_secs(3);
 /// A command that waits less than this is not worth a notice.
 const QUEUED: Duration = Duration::from_millis(300);
+/// Nothing tells this session when a need elsewhere has been met.
+const CALLED: Duration = Duration::from_secs(10);
 const REMEMBERED_CALLS: usize = 16;
 
 #[derive(Default)]
@@ -28,28 +30,23 @@ pub(super) struct Attention {
     rung_for: Option<u64>,
     /// What elsewhere has rung here lately.
     calls: VecDeque<u64>,
-    /// The person has pressed no key since the last of those.
-    is_called: bool,
+    /// Until when a notice tells of the last of those, unless the person presses a key.
+    called_until: Option<Instant>,
     queued_since: Option<Instant>,
 }
 
 impl Attention {
     /// Something elsewhere needs the person. Each `cause` rings once.
-    pub(super) fn call(&mut self, viewers: &mut Viewers, cause: u64) {
+    pub(super) fn call(&mut self, viewers: &mut Viewers, cause: u64, now: Instant) {
         if !self.calls.contains(&cause) && viewers.ring() {
             self.calls.truncate(REMEMBERED_CALLS - 1);
             self.calls.push_front(cause);
-            self.is_called = true;
+            self.called_until = Some(now + CALLED);
         }
     }
 
-    /// Before the person's `keys` go in. After Enter, the notice would scroll away with the screen.
-    pub(super) fn before_keys(&mut self, viewers: &mut Viewers, keys: &[u8]) {
-        self.is_called = false;
-        if keys.contains(&b'\r') {
-            self.queued_since = None;
-            viewers.set_notice(String::new());
-        }
+    pub(super) fn after_key(&mut self) {
+        self.called_until = None;
     }
 
     /// Rings and draws what is due, and returns when to ask again. `queued` waits for the prompt.
@@ -61,7 +58,7 @@ impl Attention {
     ) -> Option<Instant> {
         let now = console.now;
         if !console.display.viewers.has_person() || console.status.state.has_ended() {
-            (self.is_called, self.queued_since) = (false, None);
+            (self.called_until, self.queued_since) = (None, None);
             return None;
         }
         let is_persons = shell.is_some_and(|shell| shell.commands.running.is_none());
@@ -84,20 +81,18 @@ impl Attention {
             _ if !matches!(phase, ShellPhase::Prompt | ShellPhase::Continuation) => None,
             _ if console.keyboard.arbiter.runs_command() => None,
             Some(agent) => Some(format!(" {agent} is waiting for the prompt ")),
-            None => self.is_called.then(|| " an agent needs you: okami ps ".to_owned()),
+            None => {
+                (self.called_until > Some(now)).then(|| " an agent needs you: okami ps ".into())
+            }
         };
-        let notice = text.and_then(|text| in_corner(&text, console)).unwrap_or_default();
-        has_changed |= console.display.viewers.set_notice(notice);
-        let later = looks.into_iter().chain(notice_at).filter(|&at| at > now).min();
+        let notice = text.unwrap_or_default().replace(char::is_control, " ");
+        has_changed |= console.display.viewers.set_notice(&notice);
+        let later = looks
+            .into_iter()
+            .chain(notice_at)
+            .chain(self.called_until)
+            .filter(|&at| at > now)
+            .min();
         if has_changed { Some(now) } else { later }
     }
-}
-
-/// What draws `text` at the top right, clear of the cursor's row, if it fits.
-fn in_corner(text: &str, console: &Console) -> Option<String> {
-    let text = text.replace(char::is_control, " ");
-    let width: usize = text.chars().map(|one| if one.is_ascii() { 1 } else { 2 }).sum();
-    let column = usize::from(console.display.size()?.0).checked_sub(width).filter(|&it| it > 0)?;
-    let row = if console.display.cursor().0 == 0 { 2 } else { 1 };
-    Some(format!("\x1b7\x1b[{row};{column}H\x1b[0;7;33m{text}\x1b8"))
 }

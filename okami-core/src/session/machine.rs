@@ -218,7 +218,7 @@ impl Machine {
         bytes: &[u8],
     ) {
         self.last_key = Some(now);
-        self.attention.before_keys(&mut self.display.viewers, bytes);
+        self.attention.after_key();
         let (shell, mut console) = self.open(kernel, now);
         person::press(shell, &mut console, viewer, bytes);
     }
@@ -267,7 +267,7 @@ impl Machine {
     ) -> Result<Box<dyn Operation>> {
         self.has_new_request = true;
         if let Request::Ring(cause) = request {
-            self.attention.call(&mut self.display.viewers, cause);
+            self.attention.call(&mut self.display.viewers, cause, now);
         }
         let (shell, mut console) = self.open(kernel, now);
         let look = |probe, command, secrets| Box::new(op::Look { probe, command, secrets });
@@ -289,8 +289,8 @@ impl Machine {
             Request::Inspect { actor, timeout } => {
                 Box::new(op::Inspect { actor, gate: Gate::new(now, timeout) })
             }
-            Request::Interrupt { actor, command } => {
-                Box::new(op::Interrupt { actor, command, attempts: 0, next_at: now })
+            Request::Interrupt { actor, command, is_overdue } => {
+                Box::new(op::Interrupt { actor, command, is_overdue, attempts: 0, next_at: now })
             }
             Request::Share { nonce } => Box::new(op::Share::new(nonce, now)),
             Request::Signal { actor, signal } => Box::new(op::SendSignal::new(actor, signal, now)),

@@ -42,6 +42,9 @@ pub(crate) enum Request {
     Interrupt {
         actor: Actor,
         command: CommandId,
+        /// The person has set its time, so an answer that they have left unfinished does not save it.
+        #[serde(skip)]
+        is_overdue: bool,
     },
     /// Adds marks, with this nonce, to the shell that the person has in the foreground.
     Share {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::caller::Caller;
+use super::notice::Notice;
 use crate::{Result, Screen};
 
 /// A viewer that falls this far behind skips ahead to a repaint, and so slows nobody.
@@ -37,8 +38,7 @@ pub(super) struct Attached {
     pub backlog: Vec<u8>,
     pub needs_repaint: bool,
     pub needs_bell: bool,
-    /// What is drawn over the screen, after all else.
-    pub notice: String,
+    pub notice: Notice,
 }
 
 /// In the order in which they attached.
@@ -69,13 +69,8 @@ impl Viewers {
     }
 
     /// Returns whether that is a change.
-    pub(super) fn set_notice(&mut self, notice: String) -> bool {
-        let mut has_changed = false;
-        for viewer in self.of_person().filter(|viewer| viewer.notice != notice) {
-            (viewer.needs_repaint, viewer.backlog) = (true, Vec::new());
-            (viewer.notice, has_changed) = (notice.clone(), true);
-        }
-        has_changed
+    pub(super) fn set_notice(&mut self, text: &str) -> bool {
+        self.of_person().fold(false, |has_changed, viewer| viewer.notice.set(text) | has_changed)
     }
 
     /// Passes on the output of a terminal of this `size`.

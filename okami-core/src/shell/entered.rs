@@ -8,10 +8,18 @@ const LONGEST: usize = 900;
 pub(crate) struct Entered {
     /// The status of the command before it, which may have had no prompt after it.
     pub last_status: Option<i32>,
-    /// Else it is only the last line of the shell's history, which this one may or may not repeat.
-    pub is_certain: bool,
-    /// It is empty if the shell keeps it out of its history.
+    pub source: Source,
     pub line: String,
+}
+
+/// Where a shell has taken the text of a line from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// The line itself.
+    Line,
+    /// The end of its history, which lacks a line that is left out or that repeats the last. It has
+    /// its number there, if it has come since the prompt.
+    History(Option<u64>),
 }
 
 impl Entered {
@@ -20,13 +28,15 @@ impl Entered {
         let payload = String::from_utf8_lossy(payload.strip_prefix(b"L;")?);
         let fields = payload.strip_suffix(nonce)?.strip_suffix(";okami=")?;
         let (status, rest) = fields.split_once(';')?;
-        let (certain, mut line) = rest.split_once(';')?;
+        let (number, mut line) = rest.split_once(';')?;
         // Cut in two, a secret would no longer be known for one.
         let is_cut = line.len() >= LONGEST;
         if is_cut {
             line = line.rsplit_once([' ', '␤']).unwrap_or_default().0;
         }
         let line = line.trim().replace('␤', "\n") + if is_cut { " …" } else { "" };
-        Some(Entered { last_status: status.parse().ok(), is_certain: certain == "1", line })
+        let source =
+            if number == "+" { Source::Line } else { Source::History(number.parse().ok()) };
+        Some(Entered { last_status: status.parse().ok(), source, line })
     }
 }

@@ -13,7 +13,7 @@ mod subshell;
 
 use std::path::Path;
 
-pub(crate) use entered::Entered;
+pub(crate) use entered::{Entered, Source};
 pub(crate) use hooks::{Hooks, export_again, share_line};
 pub(crate) use mark::Mark;
 pub(crate) use script::{Script, TargetShell};

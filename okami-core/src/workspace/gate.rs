@@ -1,9 +1,10 @@
 //! The one place that decides whether an actor may do a thing to a process.
 
 use super::context::Context;
+use super::refusals::Attempt;
 use crate::client::{Link, Reader};
 use crate::graph::Access;
-use crate::model::{Actor, Kind, ProcessId};
+use crate::model::{Actor, EntryKind, Kind, ProcessId};
 use crate::store::{LoadError, Record, Stored};
 use crate::{Error, ErrorCode, Result};
 
@@ -14,7 +15,9 @@ pub(super) enum Intent {
     Write,
     Signal,
     Kill,
-    /// Run a command in a terminal, or act on one's own.
+    /// Run a command in a terminal. The caller adds a refusal to the history, with its text.
+    Run,
+    /// Act on one's own command there.
     Use,
     /// Send keys as the person.
     Type,
@@ -30,16 +33,26 @@ pub(super) fn admit(context: &Context, id: &ProcessId, intent: Intent) -> Result
 /// The same for a record that has just been loaded.
 pub(super) fn admit_loaded(context: &Context, stored: Stored, intent: Intent) -> Result<Link> {
     let id = &stored.record.id;
-    let reader = check_reach(context, &stored.record, intent)?;
     let (owner, verb) = match intent {
-        Intent::Read | Intent::Use => (&context.actor, "use"),
+        Intent::Read | Intent::Run => (&context.actor, "use"),
+        Intent::Use => (&context.actor, "write to or cancel a command in"),
         Intent::Write => (&stored.record.owner, "write to"),
         Intent::Signal => (&stored.record.owner, "signal"),
         Intent::Kill => (&stored.record.owner, "end"),
         Intent::Type => (&Actor::Human, "type as the person in"),
         Intent::Share => (&Actor::Human, "share"),
     };
-    check_owns(context, owner, format_args!("{verb} process {id}"))?;
+    let allowed = check_reach(context, &stored.record, intent).and_then(|reader| {
+        check_owns(context, owner, format_args!("{verb} process {id}")).map(|()| reader)
+    });
+    let reader = allowed.inspect_err(|error| {
+        if !matches!(intent, Intent::Read | Intent::Run) {
+            let is_terminal = stored.record.kind == Kind::Terminal;
+            let kind = if is_terminal { EntryKind::Command } else { EntryKind::Job };
+            let (place, cmd) = (stored.record.name.as_deref().or(Some(id)), format!("({verb} it)"));
+            Attempt { kind, place, cmd: &cmd, env: &[] }.note(context, error);
+        }
+    })?;
     let mut link = Link::new(&context.store, stored);
     (link.reader, link.pool) = (reader, Some(context.connections.clone()));
     Ok(link)

@@ -21,10 +21,10 @@ pub(super) struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// Stores it, if `error` is the word of the policy or the graph.
+    /// Stores it, if `error` is the word of the policy or the graph, or about an owner.
     pub(super) fn note(&self, context: &Context, error: &Error) {
-        use ErrorCode::{PolicyDenied, ReadOnly, Unreachable};
-        if !matches!(error.code(), PolicyDenied | ReadOnly | Unreachable) {
+        use ErrorCode::{NotOwner, PolicyDenied, ReadOnly, Unreachable};
+        if !matches!(error.code(), PolicyDenied | ReadOnly | Unreachable | NotOwner) {
             return;
         }
         let mut redactor = context.redactor();

@@ -64,8 +64,15 @@ export function Job({ id }: { id: string }) {
 }
 
 function Typing({ id }: { id: string }) {
+  const section = useRef<HTMLElement>(null);
+  // Only from the job's own heading and buttons, so that no key meant for elsewhere goes to it.
+  useEffect(() => {
+    const head = section.current?.previousElementSibling;
+    if (section.current && head?.contains(document.activeElement)) enterScreen(section.current);
+  }, []);
   return (
     <section
+      ref={section}
       className="typing"
       aria-label="Screen. Enter to type, and Ctrl-\ leaves."
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it is the keyboard's way into the screen.

@@ -101,3 +101,30 @@ fn someone_who_is_typing_sees_that_an_agent_waits(shell: &'static str) {
     person.until("both have run", |it| it.contains("\nmine\n") && it.ends_with("after\nP>"));
     assert!(!person.whole_screen().contains("waiting"), "{}", person.whole_screen());
 }
+
+#[test]
+fn a_notice_comes_and_goes_with_no_repaint_and_covers_no_text() {
+    let d = Desk::open("bash");
+    d.run("printf '%079d\\n' 0");
+    let watching = d.s.human.process("t").unwrap().attach(Attach::new(80, 24)).unwrap();
+    let mut screen = Screen::new(80, 24).unwrap();
+    screen.feed(&watching.read().unwrap());
+    let mut shows = |what: &str, holds: &dyn Fn(&str) -> bool| {
+        until(what, || {
+            let bytes = watching.read_timeout(Duration::from_millis(20)).unwrap();
+            assert!(!String::from_utf8_lossy(&bytes).contains("[2J"));
+            screen.feed(&bytes);
+            holds(&screen.text())
+        })
+    };
+    watching.send_keys(b"half").unwrap();
+    d.until_input("human_typing");
+    let before = d.screen();
+    let mut agent = d.s.command(OKAMI);
+    let agent =
+        agent.args(["terminal", "run", "t", "--as", "b", "--wait-for-prompt", "60", "true"]);
+    let agent = Owned(agent.spawn().unwrap());
+    shows("the notice", &|it| it.contains("b is waiting") && it.contains(&"0".repeat(79)));
+    drop(agent);
+    shows("no notice", &|it| it.trim_end() == before.trim_end());
+}

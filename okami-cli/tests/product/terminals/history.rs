@@ -206,3 +206,35 @@ fn commands_that_ran_once_and_are_over_do_not_crowd_the_list() {
     assert!(!listed.contains("once") && listed.contains("12 more"), "{listed}");
     assert_eq!(s.okami(&["ps", "--all"]).out.matches("echo once").count(), 12);
 }
+
+on_shells!([bash, bash51, bash53]: a_line_that_is_left_out_never_passes_for_the_one_before);
+
+fn a_line_that_is_left_out_never_passes_for_the_one_before(shell: &'static str) {
+    let (d, person) = discreet(shell);
+    for line in ["\x1b[200~echo a\n false\necho b\x1b[201~", "set +o history", "false", "false x"] {
+        enter(&d, &person, line);
+    }
+    let expected = ["echo a", "echo b", "set +o history"];
+    assert_eq!(
+        timeline(&d.s.human, json!({})),
+        expected.map(|cmd| json!(["human", "t", cmd, "completed", 0]))
+    );
+}
+
+#[test]
+fn each_refusal_by_the_graph_is_there_once() {
+    let d = Desk::open("bash");
+    d.s.human.add_agent("other").unwrap();
+    let other = d.s.human.agent("other").unwrap();
+    other.call("terminal_run", json!({"terminal": "t", "cmd": "echo far"})).unwrap_err();
+    other.terminal("t").unwrap_err();
+    d.s.okami(&["graph", "connect", "other", "t", "--guardrail", "terminal_read_only"]);
+    other.call("terminal_read", json!({"terminal": "t"})).unwrap();
+    other.call("terminal_run", json!({"terminal": "t", "cmd": "echo near"})).unwrap_err();
+    other.call("terminal_close", json!({"terminal": "t"})).unwrap_err();
+    let expected = ["echo far", "(use it)", "echo near", "(end it)"];
+    assert_eq!(
+        timeline(&d.s.human, json!({})),
+        expected.map(|cmd| json!(["other", "t", cmd, "blocked", null]))
+    );
+}

@@ -350,3 +350,14 @@ fn a_failed_run_gives_an_event_to_the_agents_that_reach_it() {
     assert_eq!(far.call("events_wait", json!({"timeout": 0})).unwrap()["events"], json!([]));
     assert_eq!(d.s.human.schedules().unwrap()[0].last_run.as_ref().unwrap().outcome, Failed);
 }
+
+#[test]
+fn an_answer_that_the_person_has_left_does_not_hold_off_the_timeout() {
+    let d = Desk::open("bash");
+    let person = d.person();
+    d.s.bash("$OKAMI schedule add s --terminal t --every 1h --timeout 3s -- 'read -sp Password:'");
+    d.verb("run");
+    person.sees_last("Password:");
+    person.types("a\x1c");
+    d.until_runs(Interrupted, 1);
+}

@@ -1,5 +1,6 @@
 //! Sending a viewer what it has to draw, until the job ends.
 
+use std::mem::take;
 use std::time::{Duration, Instant};
 
 use super::operation::{Context, Operation, Progress};
@@ -26,8 +27,11 @@ impl Operation for Attach {
         let Some(viewer) = display.viewers.get(caller) else { return wait() };
         let viewers::Attach { size, redacted, .. } = viewer.options;
         // An agent's viewer asks the graph again after each frame.
-        viewer.needs_repaint |= std::mem::take(&mut mailbox.graph_changed) && redacted;
-        let has_news = viewer.needs_repaint || viewer.needs_bell || !viewer.backlog.is_empty();
+        viewer.needs_repaint |= take(&mut mailbox.graph_changed) && redacted;
+        let has_news = viewer.needs_repaint
+            || viewer.needs_bell
+            || viewer.notice.is_due
+            || !viewer.backlog.is_empty();
         if has_news && (has_ended || !mailbox.is_behind) {
             if redacted || size != screen_size {
                 if let Some(at) = self.next_frame.filter(|&at| console.now < at && !has_ended) {
@@ -35,25 +39,25 @@ impl Operation for Attach {
                 }
                 self.next_frame = Some(console.now + FRAME);
             }
-            let (caller, backlog) = (caller.clone(), std::mem::take(&mut viewer.backlog));
-            let bell = if std::mem::take(&mut viewer.needs_bell) { "\x07" } else { "" };
-            let more = [viewer.notice.as_str(), bell].concat();
-            let mut effect =
-                match (std::mem::take(&mut viewer.needs_repaint), display.decoder.screen()) {
-                    (true, _) if redacted => {
-                        let live = display.decoder.live_text(true);
-                        let repaint =
-                            Repaint { caller, live, cursor, screen_size, viewer_size: size };
-                        Effect::Repaint(Box::new(repaint))
-                    }
-                    (true, Some(screen)) => {
-                        Effect::Draw(caller, viewers::fit(screen.dump(), screen_size, size))
-                    }
-                    _ => Effect::Draw(caller, backlog),
-                };
-            if let Effect::Draw(_, bytes) = &mut effect {
-                bytes.extend(more.as_bytes());
-            }
+            let (caller, backlog) = (caller.clone(), take(&mut viewer.backlog));
+            let (screen, is_repaint) = (display.decoder.screen(), take(&mut viewer.needs_repaint));
+            let effect = if is_repaint && redacted {
+                let live = display.decoder.live_text(true);
+                let repaint = Repaint { caller, live, cursor, screen_size, viewer_size: size };
+                Effect::Repaint(Box::new(repaint))
+            } else {
+                let repaint = screen
+                    .filter(|_| is_repaint)
+                    .map(|it| viewers::fit(it.dump(), screen_size, size));
+                // Fitted to another size, the screen's blank cells are elsewhere.
+                let mut bytes = viewer.notice.around(
+                    repaint.unwrap_or(backlog),
+                    screen.filter(|_| size == screen_size),
+                    size.0,
+                );
+                bytes.extend(take(&mut viewer.needs_bell).then_some(b'\x07'));
+                Effect::Draw(caller, bytes)
+            };
             display.emit(effect);
             mailbox.is_behind = true;
         }

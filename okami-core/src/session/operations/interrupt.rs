@@ -16,10 +16,13 @@ use crate::{Error, ErrorCode};
 const GRACE: Duration = Duration::from_secs(2);
 const RETRY: Duration = Duration::from_millis(250);
 const RETRIES: usize = 12;
+/// After this long with no key, the person has left an answer unfinished.
+const AWAY: Duration = Duration::from_secs(30);
 
 pub(in crate::session) struct Interrupt {
     pub actor: Actor,
     pub command: CommandId,
+    pub is_overdue: bool,
     pub attempts: usize,
     pub next_at: Instant,
 }
@@ -52,7 +55,12 @@ impl Operation for Interrupt {
         }
         let (shell, console) = context.terminal()?;
         check_owns_command(shell, &self.actor)?;
-        if self.actor != Actor::Human && person_is_answering(console) {
+        let has_left =
+            !console.display.viewers.anyone_can_type() || now >= console.keyboard.last_input + AWAY;
+        if self.actor != Actor::Human
+            && !(self.is_overdue && has_left)
+            && person_is_answering(console)
+        {
             return Err(person_is_typing().about(format_args!("command {id}")).into());
         }
         interrupt(shell, console, self.attempts);

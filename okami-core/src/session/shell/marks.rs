@@ -11,7 +11,7 @@ use crate::redact::assigned_in;
 use crate::session::console::Console;
 use crate::session::effect::Effect;
 use crate::session::password;
-use crate::shell::{Dialect, Entered, Mark, export_again};
+use crate::shell::{Dialect, Entered, Mark, Source, export_again};
 use crate::transcript::Entry;
 
 /// Shows output, less the echo of a line of ours.
@@ -136,13 +136,17 @@ pub(in crate::session) fn hear(shell: &mut Shell, console: &mut Console, payload
 
 /// Tells of the person's line, unless their shell keeps it out of its history.
 fn entered(shell: &mut Shell, console: &mut Console, entered: Entered) {
-    let Entered { last_status, is_certain, line } = entered;
+    let Entered { last_status, source, line } = entered;
     let is_ours =
         shell.turn.as_ref().is_some_and(|it| matches!(it.purpose, Purpose::Command { .. }));
     if is_ours || shell.commands.running.is_some() {
         return;
     }
     shell.end_entered(console, CommandState::Finished, last_status);
+    // One prompt can be followed by several lines, as in a paste.
+    let is_repeat =
+        shell.last_entered.replace((source, line.clone())) == Some((source, line.clone()));
+    let is_certain = source == Source::Line || (source != Source::History(None) && !is_repeat);
     // A line that repeats the last is not added to the history, and is there all the same.
     let is_on_screen = || {
         let drawn = console.display.decoder.as_drawn();

@@ -16,7 +16,7 @@ use crate::session::console::Console;
 use crate::session::effect::Effect;
 use crate::session::password;
 use crate::session::step::{Step, wait};
-use crate::shell::{Dialect, Hooks};
+use crate::shell::{Dialect, Hooks, Source};
 use crate::transcript::{Bookmark, Entry};
 use crate::{Modes, Redactor};
 
@@ -146,6 +146,7 @@ pub(crate) struct Shell {
     pub(super) prompt: Option<String>,
     /// A line of the person's has been told of, and its end has not.
     pub(super) has_entered: bool,
+    pub(super) last_entered: Option<(Source, String)>,
     pub(in crate::session) marks_seen: u64,
     pub(in crate::session) last_mark_or_key: Instant,
 }
@@ -191,6 +192,7 @@ impl Shell {
             prompt_end: None,
             prompt: None,
             has_entered: false,
+            last_entered: None,
             marks_seen: 0,
             last_mark_or_key: now,
         }

@@ -162,7 +162,7 @@ impl Race {
                 actor: Some(owner),
             }),
             (240..244, Some(Command { owner, id, .. })) => {
-                self.request(Request::Interrupt { actor: owner, command: id })
+                self.request(Request::Interrupt { actor: owner, command: id, is_overdue: false })
             }
             (244..250, _) => self.request(Request::Inspect {
                 actor: Actor::Human,

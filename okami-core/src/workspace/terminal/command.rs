@@ -169,7 +169,7 @@ fn submit(terminal: &TerminalRef, run: Run) -> Pending<Watcher> {
     Pending::begin(|| {
         check_command(&cmd)?;
         let cwd = context.redacting(|| cwd.map(|cwd| resolve(context.root(), &cwd)).transpose())?;
-        let link = terminal.link(Intent::Use)?;
+        let link = terminal.link(Intent::Run)?;
         let (policy, folder, approval) = context.redacting(|| {
             clear(&context, &link.stored, &cmd, cwd.as_deref(), escalate, reason.as_deref())
         })?;
@@ -256,8 +256,11 @@ pub(crate) fn cancel(terminal: &TerminalRef, command: Option<CommandId>) -> Pend
             return Err(none_runs(&link, &format!("the last one, {id}, has ended")));
         }
         check_owns(&context, &owner, format_args!("cancel command {id}"))?;
-        let interrupt =
-            Message::Request(Request::Interrupt { actor: context.actor.clone(), command: id });
+        let interrupt = Message::Request(Request::Interrupt {
+            actor: context.actor.clone(),
+            command: id,
+            is_overdue: false,
+        });
         Ok(match state {
             CommandState::Running => link.order(&interrupt, Duration::MAX),
             _ => Pending::ready(Ok((link, snapshot))),

@@ -6,14 +6,31 @@ use super::control::info;
 use super::info::TerminalInfo;
 use super::reference::TerminalRef;
 use crate::graph::Access;
-use crate::model::{Actor, Kind};
+use crate::model::{Actor, EntryKind, Kind};
 use crate::workspace::context::Context;
 use crate::workspace::gate::{Intent, check_reach};
 use crate::workspace::lookup::{self, newest_terminal, newest_terminals};
+use crate::workspace::refusals::Attempt;
 use crate::workspace::text::clip;
 use crate::{Error, ErrorCode, Result};
 
 pub(crate) fn terminal(context: &Arc<Context>, reference: &str) -> Result<TerminalRef> {
+    terminal_for(context, reference, "(use it)")
+}
+
+/// The same for running `cmd`, which a refusal has in the history.
+pub(crate) fn terminal_for(
+    context: &Arc<Context>,
+    reference: &str,
+    cmd: &str,
+) -> Result<TerminalRef> {
+    search(context, reference).inspect_err(|error| {
+        Attempt { kind: EntryKind::Command, place: Some(reference), cmd, env: &[] }
+            .note(context, error);
+    })
+}
+
+fn search(context: &Arc<Context>, reference: &str) -> Result<TerminalRef> {
     let by_id = || {
         context
             .store

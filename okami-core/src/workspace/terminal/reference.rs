@@ -48,7 +48,11 @@ impl TerminalRef {
         if link.as_ref().is_ok_and(|link| !link.stored.status.state.has_ended()) {
             return link;
         }
-        let Some(newest) = newest_terminal(&self.context, &self.name)? else { return link };
+        let newest = newest_terminal(&self.context, &self.name)?;
+        // The same shell would be refused again, and be in the history twice.
+        let Some(newest) = newest.filter(|it| link.is_ok() || it.record.id != known) else {
+            return link;
+        };
         self.id.lock().clone_from(&newest.record.id);
         admit_loaded(&self.context, newest, intent)
     }
