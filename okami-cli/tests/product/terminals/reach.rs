@@ -174,7 +174,9 @@ fn every_tool_asks_the_graph_by_name_and_by_id() {
                 tool.name()
             );
             if LISTS.contains(&tool.name()) {
-                let shown = d.agent("outsider").call(tool.name(), arguments).unwrap().to_string();
+                // The history has the outsider's own attempts.
+                let agent = if tool.name() == "history" { "bystander" } else { "outsider" };
+                let shown = d.agent(agent).call(tool.name(), arguments).unwrap().to_string();
                 assert!(!shown.contains(&id) && !shown.contains("\"t\""), "{shown}");
             }
             continue;
