@@ -73,6 +73,14 @@ impl Document {
         variables.collect()
     }
 
+    /// Every schedule, by name.
+    pub(crate) fn schedules(&self) -> impl Iterator<Item = (&str, &Schedule)> {
+        self.nodes.iter().filter_map(|node| match &node.data {
+            NodeData::Schedule(schedule) => Some((&*node.name, &**schedule)),
+            _ => None,
+        })
+    }
+
     /// The schedules that deliver to a terminal, by name.
     pub(crate) fn schedules_of(&self, terminal: &str) -> Vec<(&str, &Schedule)> {
         let schedules = self.neighbours(terminal).filter_map(|(node, _)| match &node.data {

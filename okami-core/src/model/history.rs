@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Approval, Command, CommandId, CommandState, DateTime, OptionalSeconds, Outcome,
+    Actor, Approval, Command, CommandId, CommandState, DateTime, Kind, OptionalSeconds, Outcome,
     ProcessId, RunningCommand,
 };
 
@@ -60,6 +60,13 @@ pub enum EntryKind {
     Approval,
     /// A read or a write of a file, which is there only if it was refused.
     File,
+}
+
+impl From<Kind> for EntryKind {
+    /// That of what is done in a process of this kind.
+    fn from(kind: Kind) -> EntryKind {
+        if kind == Kind::Terminal { EntryKind::Command } else { EntryKind::Job }
+    }
 }
 
 /// The start of a text that has been redacted.

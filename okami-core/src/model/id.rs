@@ -17,7 +17,7 @@ pub struct ProcessId(String);
 impl ProcessId {
     pub(crate) fn random() -> Result<ProcessId> {
         // It starts with a letter, so that nothing on its way takes it for a number.
-        Ok(ProcessId(format!("{:08x}", 0xa000_0000 + random()? % 0x6000_0000)))
+        Ok(ProcessId::of_number(0xa000_0000 + (random()? % 0x6000_0000) as u32))
     }
 
     pub(crate) fn of_number(number: u32) -> ProcessId {

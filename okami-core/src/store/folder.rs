@@ -83,14 +83,18 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// Its name, or else its id.
+    pub(crate) fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.id)
+    }
+
     /// Refuses `actor` a command or a write here, whatever its text.
     pub(crate) fn check_use(&self, policy: &SandboxPolicy, actor: &Actor) -> Result<(), Error> {
         policy.check_may_run()?;
         if *actor == Actor::Human || (self.approved && *actor == self.owner) {
             return Ok(());
         }
-        let name = self.name.as_deref().unwrap_or(&self.id);
-        policy.check_isolates(name, self.backend, self.grants.as_ref())
+        policy.check_isolates(self.label(), self.backend, self.grants.as_ref())
     }
 
     /// Whether a destructive command of `actor` needs approval here: in an unconfined terminal that

@@ -59,7 +59,7 @@ impl HistoryLine {
         let ran_for = |end: Timestamp| end.duration_since(record.started_at).try_into().ok();
         HistoryLine::new(HistoryEntry {
             at: record.started_at,
-            place: Some(record.name.clone().unwrap_or_else(|| record.id.to_string())),
+            place: Some(record.label().to_owned()),
             exit_code,
             duration: status.ended_at.and_then(ran_for),
             reason,

@@ -7,42 +7,32 @@ use std::time::Duration;
 
 use super::layout::Layout;
 use super::{files, graph};
-use crate::graph::NodeData;
 use crate::model::{Actor, Event, EventKind, ProcessId};
 use crate::os::lock::{self, LockMode};
 use crate::os::log_failure;
 use crate::schedule::Schedule;
-
-/// Each schedule, by name. A graph that is damaged has none.
-fn schedules(layout: &Layout) -> Vec<(String, Schedule)> {
-    let nodes = graph::read(layout).map(|document| document.nodes).unwrap_or_default();
-    let each = nodes.into_iter().filter_map(|node| match node.data {
-        NodeData::Schedule(schedule) => Some((node.name, *schedule)),
-        _ => None,
-    });
-    each.collect()
-}
 
 fn saved(layout: &Layout, schedule: &Schedule) -> Vec<Event> {
     let ledger = log_failure("read a schedule's events", graph::ledger(layout, schedule));
     ledger.map(|ledger| ledger.events).unwrap_or_default()
 }
 
-/// The schedule and the key of every one.
+/// The schedule and the key of every one. A graph that is damaged has none.
 pub(super) fn all(layout: &Layout) -> Vec<(ProcessId, u64)> {
-    let each = schedules(layout).into_iter().flat_map(|(_, schedule)| {
-        let events = saved(layout, &schedule).into_iter();
-        events.map(move |event| (schedule.short_id(), event.cursor.0))
+    let document = graph::read(layout).unwrap_or_default();
+    let each = document.schedules().flat_map(|(_, schedule)| {
+        saved(layout, schedule).into_iter().map(|event| (schedule.short_id(), event.cursor.0))
     });
     each.collect()
 }
 
 /// Those of the schedule `id` that `actor` gets.
 pub(super) fn of(layout: &Layout, id: &ProcessId, actor: &Actor) -> Vec<Event> {
-    let found = schedules(layout).into_iter().find(|(_, schedule)| schedule.short_id() == *id);
+    let document = graph::read(layout).unwrap_or_default();
+    let found = document.schedules().find(|(_, schedule)| schedule.short_id() == *id);
     let Some((name, schedule)) = found.filter(|(name, schedule)| match &schedule.agent {
         Some(agent) => agent == actor,
-        None => graph::read(layout).is_ok_and(|document| document.reach(actor).has(name, None)),
+        None => document.reach(actor).has(name, None),
     }) else {
         return Vec::new();
     };
@@ -50,9 +40,9 @@ pub(super) fn of(layout: &Layout, id: &ProcessId, actor: &Actor) -> Vec<Event> {
         if let EventKind::Prompt { text, .. } = &mut event.kind {
             text.clone_from(&schedule.cmd);
         }
-        Event { name: Some(name.clone()), ..event }
+        Event { name: Some(name.to_owned()), ..event }
     };
-    saved(layout, &schedule).into_iter().map(complete).collect()
+    saved(layout, schedule).into_iter().map(complete).collect()
 }
 
 fn presence(layout: &Layout, agent: &Actor) -> PathBuf {

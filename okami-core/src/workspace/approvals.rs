@@ -11,7 +11,6 @@ use super::gate::check_is_person;
 use crate::model::{Actor, Approval, Decision, Kind, ProcessId};
 use crate::os::log_failure;
 use crate::policy::DESTRUCTIVE;
-use crate::redact::{assigned_in, held_by};
 use crate::store::Approvals;
 use crate::{Error, ErrorCode, Result, client, limits};
 
@@ -61,9 +60,7 @@ pub(super) fn obtain(
         serde_json::to_vec(&exact).map_err(|error| Error::io("describe the call", error))?;
     let hash = Sha256::digest(exact).iter().map(|byte| format!("{byte:02x}")).collect();
 
-    let mut redactor = context.redactor();
-    let given = env.iter().map(|(name, value)| (name, value));
-    redactor.learn([held_by(given), assigned_in(cmd)].concat());
+    let redactor = context.redactor_for(cmd, env);
     let redact = |text: &str| redactor.redact(text).into_owned();
     let request = Approval {
         id: String::new(),

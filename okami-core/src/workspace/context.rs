@@ -10,7 +10,7 @@ use crate::client::Pool;
 use crate::keeper::HostLease;
 use crate::model::Actor;
 use crate::policy::{Pins, SandboxPolicy};
-use crate::redact::Redactor;
+use crate::redact::{Redactor, assigned_in, held_by};
 use crate::settings::Settings;
 use crate::store::{Folder, Store};
 use crate::{Error, ErrorCode, Result, os};
@@ -105,6 +105,14 @@ impl Context {
 
     pub(crate) fn redactor(&self) -> Redactor {
         self.secrets.redactor(self.root(), self.root())
+    }
+
+    /// The same with those that `cmd` assigns, or that it is given in `env`.
+    pub(crate) fn redactor_for(&self, cmd: &str, env: &[(String, String)]) -> Redactor {
+        let (mut redactor, given) =
+            (self.redactor(), env.iter().map(|(name, value)| (name, value)));
+        redactor.learn([held_by(given), assigned_in(cmd)].concat());
+        redactor
     }
 
     /// The same with the secrets that a command in the folder of `file` would have hidden.

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::refusals::Attempt;
 use crate::client::{Link, Reader};
 use crate::graph::Access;
-use crate::model::{Actor, EntryKind, Kind, ProcessId};
+use crate::model::{Actor, Kind, ProcessId};
 use crate::store::{LoadError, Record, Stored};
 use crate::{Error, ErrorCode, Result};
 
@@ -47,9 +47,8 @@ pub(super) fn admit_loaded(context: &Context, stored: Stored, intent: Intent) ->
     });
     let reader = allowed.inspect_err(|error| {
         if !matches!(intent, Intent::Read | Intent::Run) {
-            let is_terminal = stored.record.kind == Kind::Terminal;
-            let kind = if is_terminal { EntryKind::Command } else { EntryKind::Job };
-            let (place, cmd) = (stored.record.name.as_deref().or(Some(id)), format!("({verb} it)"));
+            let (kind, place) = (stored.record.kind.into(), Some(stored.record.label()));
+            let cmd = format!("({verb} it)");
             Attempt { kind, place, cmd: &cmd, env: &[] }.note(context, error);
         }
     })?;

@@ -13,7 +13,7 @@ use super::gate::{Intent, check_reach};
 use super::graph::schedules::runs_of;
 use super::text::MAX_CHARS;
 use crate::client::Link;
-use crate::graph::{Document, NodeData};
+use crate::graph::Document;
 use crate::model::{Actor, EntryKind, HistoryEntry, Kind, Outcome};
 use crate::store::{HistoryLine, Sought};
 use crate::{Error, Result, schedule};
@@ -160,15 +160,14 @@ fn undecided(context: &Context) -> Result<Vec<HistoryLine>> {
 /// The runs of schedules that no terminal has stored as its commands.
 fn runs_with_no_command(context: &Context, document: &Document) -> Result<Vec<HistoryLine>> {
     let (reach, mut lines) = (document.reach(&context.actor), Vec::new());
-    for node in &document.nodes {
-        let NodeData::Schedule(schedule) = &node.data else { continue };
-        if !reach.has(&node.name, None) {
+    for (name, schedule) in document.schedules() {
+        if !reach.has(name, None) {
             continue;
         }
-        let (owner, agent) = (schedule::owner(&node.name), schedule.agent.as_ref());
-        let place = agent.map(Actor::name).or(document.terminal_of(&node.name));
+        let (owner, agent) = (schedule::owner(name), schedule.agent.as_ref());
+        let place = agent.map(Actor::name).or(document.terminal_of(name));
         // One damaged history hides no other.
-        let runs = runs_of(context, document, &node.name).unwrap_or_default();
+        let runs = runs_of(context, document, name).unwrap_or_default();
         lines.extend(runs.into_iter().filter(|run| run.command.is_none()).map(|run| {
             let more = (run.count > 1).then(|| format!(", {} times in a row", run.count));
             from_its_start(HistoryEntry {

@@ -15,7 +15,7 @@ use super::text::MAX_CHARS;
 use super::wait::{Wait, Waited, Waiting};
 use crate::client::Viewer;
 use crate::client::{Link, kill_unrecorded};
-use crate::model::{Actor, EntryKind, Kind, ProcessId, Signal};
+use crate::model::{Actor, Kind, ProcessId, Signal};
 use crate::pending::Pending;
 use crate::protocol::Message;
 use crate::session::{Attach, Input, Request, Snapshot, not_interactive};
@@ -85,8 +85,7 @@ pub(super) fn send_input(
     actor: Option<Actor>,
 ) -> Pending<(Link, Snapshot)> {
     let (record, text) = (&link.stored.record, input.text_alone());
-    let kind = if record.kind == Kind::Terminal { EntryKind::Command } else { EntryKind::Job };
-    let place = record.name.clone().unwrap_or_else(|| record.id.to_string());
+    let (kind, place) = (record.kind.into(), record.label().to_owned());
     let sent = Pending::begin(|| {
         input.check()?;
         let policy = policy_context(context, &link.stored.record)?;

@@ -7,7 +7,6 @@ use crate::client::ask_own_keeper;
 use crate::model::{EntryKind, HistoryEntry, Outcome, abridge};
 use crate::os::log_failure;
 use crate::protocol::Message;
-use crate::redact::{assigned_in, held_by};
 use crate::store::HistoryLine;
 use crate::{Error, ErrorCode};
 
@@ -27,9 +26,7 @@ impl Attempt<'_> {
         if !matches!(error.code(), PolicyDenied | ReadOnly | Unreachable | NotOwner) {
             return;
         }
-        let mut redactor = context.redactor();
-        let given = self.env.iter().map(|(name, value)| (name, value));
-        redactor.learn([held_by(given), assigned_in(self.cmd)].concat());
+        let redactor = context.redactor_for(self.cmd, self.env);
         let redact = |text: &str| abridge(&redactor.redact(text));
         // The way out, which follows, is for the caller.
         let message = error.message();

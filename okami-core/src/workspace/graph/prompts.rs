@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::graph::NodeData;
 use crate::model::{Actor, EventKind, Outcome};
 use crate::os::{log_failure, poll};
 use crate::pending::Pending;
@@ -41,10 +40,9 @@ impl Listener {
 
     /// Delivers what has fallen due since the wait began.
     pub(in crate::workspace) fn fire_due(&mut self, store: &Store, agent: &Actor) {
-        let (now, nodes) = (Timestamp::now(), store.graph().map(|it| it.nodes).unwrap_or_default());
+        let (now, document) = (Timestamp::now(), store.graph().unwrap_or_default());
         let mut next_due = None;
-        for node in &nodes {
-            let NodeData::Schedule(schedule) = &node.data else { continue };
+        for (name, schedule) in document.schedules() {
             if schedule.agent.as_ref() != Some(agent) {
                 continue;
             }
@@ -53,7 +51,7 @@ impl Listener {
             }
             if schedule.resumed.is_some() {
                 let due = |ledger: &mut Ledger| ledger.advance(schedule, now, Some(self.since));
-                log_failure("deliver a prompt", deliver(store, (&node.name, schedule), false, due));
+                log_failure("deliver a prompt", deliver(store, (name, schedule), false, due));
                 next_due = next_due.into_iter().chain(schedule.next_due(now)).min();
             }
         }
