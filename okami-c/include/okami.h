@@ -27,6 +27,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// A handle of any kind, which only `okami_operation` makes and takes.
+typedef struct okami_handle okami_handle;
+
 // Text, or bytes for a terminal.
 typedef struct okami_bytes okami_bytes;
 
@@ -276,6 +279,29 @@ okami_error *okami_workspace_history(const okami_workspace *workspace,
 // any thread, for one at a time, and must not call Okami. Once this returns, an earlier callback
 // is not called again. Okami keeps `context`, and only passes it on.
 void okami_set_log(okami_log_callback callback, void *context);
+
+// Calls the operation `name` of `on`, or of the library if `on` is NULL. `okami operations` lists
+// them, and they may change between releases. `arguments` is the text of a JSON object, and is
+// optional. `data` is for an operation that takes bytes.
+//
+// It gives at most one of `result`, `bytes` and `handle`, and sets the others to NULL. Each is
+// optional, and what has nowhere to go is freed.
+//
+// # Safety
+//
+// `data` has `len` bytes.
+okami_error *okami_operation(const okami_handle *on,
+                             const char *name,
+                             const char *arguments,
+                             const void *data,
+                             size_t len,
+                             const okami_cancel *cancel,
+                             okami_result **result,
+                             okami_bytes **bytes,
+                             okami_handle **handle);
+
+// Frees a handle, which does what the `_free` of its kind does.
+void okami_handle_free(okami_handle *handle);
 
 // A new handle with a pinned policy, which the settings cannot loosen. `policy` is a JSON object
 // with any of `mode`, `backend`, `image`, `network`, `memory_mb`, `protect`, `allow` and `writable`.

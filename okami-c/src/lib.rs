@@ -19,6 +19,7 @@ pub mod graph;
 pub mod history;
 mod keeper;
 pub mod logging;
+pub mod operation;
 pub mod policy;
 pub mod process;
 pub mod result;

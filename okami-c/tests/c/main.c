@@ -15,5 +15,6 @@ int main(void) {
     test_graph();
     test_host();
     test_screens();
+    test_operations();
     return 0;
 }

@@ -64,6 +64,7 @@ void test_arguments(void);
 void test_exec(void);
 void test_graph(void);
 void test_host(void);
+void test_operations(void);
 void test_processes(void);
 void test_screens(void);
 void test_terminals(void);
