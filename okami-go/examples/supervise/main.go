@@ -13,7 +13,7 @@ import (
 	"os"
 	"os/signal"
 
-	"okami-example/okami"
+	"okami"
 )
 
 func main() {
@@ -33,7 +33,7 @@ func supervise(name string, cmd []string) (int, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
-	workspace, err := okami.Open(".")
+	workspace, err := okami.Open(ctx, ".")
 	if err != nil {
 		return 0, err
 	}
@@ -41,8 +41,8 @@ func supervise(name string, cmd []string) (int, error) {
 
 	var job *okami.Process
 	if len(cmd) == 0 {
-		job, err = workspace.Process(name)
-	} else if job, err = workspace.Start(cmd[0], okami.Options{Name: name}); err == nil {
+		job, err = workspace.Process(ctx, name)
+	} else if job, err = workspace.Start(ctx, cmd[0], &okami.StartOptions{Name: name}); err == nil {
 		fmt.Fprintln(os.Stderr, "started", job.ID())
 	}
 	if err != nil {
@@ -50,7 +50,7 @@ func supervise(name string, cmd []string) (int, error) {
 	}
 	defer job.Close()
 
-	status, err := job.Wait(ctx)
+	status, err := job.Wait(ctx, &okami.WaitOptions{Timeout: okami.Forever})
 	if errors.Is(err, context.Canceled) {
 		return 0, fmt.Errorf("the job goes on; collect it with: supervise %s", name)
 	} else if err != nil {

@@ -1,3 +1,0 @@
-module okami-example
-
-go 1.19

@@ -1,0 +1,3 @@
+module okami
+
+go 1.19
