@@ -35,6 +35,7 @@ const BENCHMARKS: [(&str, Benchmark); 11] = [
 ];
 
 fn main() -> ExitCode {
+    okami_core::init();
     let args: Vec<String> = std::env::args().skip(1).collect();
     let is_asked = |name: &str| args.is_empty() || args.iter().any(|arg| arg == name);
     let names = BENCHMARKS.map(|(name, _)| name);

@@ -9,7 +9,6 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::Result;
-use crate::scratch::okami;
 
 /// How long each write blocks.
 pub(crate) const STALL_SECONDS: u64 = 2;
@@ -29,7 +28,9 @@ impl SlowDisk {
         }
         let mut keeper =
             OpenOptions::new().write(true).create_new(true).mode(0o700).open(disk.keeper())?;
-        writeln!(keeper, "#!/bin/sh\nLD_PRELOAD={library:?} exec {:?} \"$@\"", okami()?)?;
+        // `okami` is linked statically and preloads nothing, so this program is the keeper.
+        let program = std::env::current_exe()?;
+        writeln!(keeper, "#!/bin/sh\nLD_PRELOAD={library:?} exec {program:?} \"$@\"")?;
         Ok(disk)
     }
 

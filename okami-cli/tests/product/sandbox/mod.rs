@@ -12,6 +12,7 @@ mod redaction;
 mod registered;
 mod rootless;
 mod settings;
+mod static_program;
 mod trust;
 mod user;
 mod ways_out;

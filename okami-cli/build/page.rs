@@ -1,17 +1,16 @@
-//! Builds the page of `okami web` with Node, for the program to embed. Nothing is written outside
-//! Cargo's own folder. Without Node, the page's files are left empty.
+//! Builds the page of `okami web` with Node, for the program to embed. Without Node, the page's
+//! files are left empty.
 //!
 //! `OKAMI_PAGE=required` makes that an error, and `OKAMI_PAGE=skip` does not try.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
 
 const OUTPUTS: [&str; 2] = ["page.js", "page.css"];
 
-fn main() -> io::Result<()> {
+pub(crate) fn bundle(out: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=OKAMI_PAGE");
-    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     let wish = env::var("OKAMI_PAGE").unwrap_or_default();
     if !["", "required", "skip"].contains(&&*wish) {
         println!("cargo::error=OKAMI_PAGE is {wish:?}; use required or skip");
@@ -21,7 +20,7 @@ fn main() -> io::Result<()> {
         for input in ["src", "build.js", "package-lock.json"] {
             println!("cargo::rerun-if-changed=page/{input}");
         }
-        let Err(cause) = build(&out) else { return Ok(()) };
+        let Err(cause) = build(out) else { return Ok(()) };
         let level = if wish == "required" { "error" } else { "warning" };
         for line in format!("`okami web` will have no page: {cause}").lines().take(20) {
             println!("cargo::{level}={line}");
