@@ -133,9 +133,8 @@ def spread_types(modules: dict[Name, Module]) -> Iterator[str]:
 
 
 def main() -> int:
-    crates = [Path(crate) for crate in sys.argv[1:]] or Path(
-        __file__
-    ).parent.parent.glob("okami-*")
+    manifests = Path(__file__).parent.parent.glob("okami-*/Cargo.toml")
+    crates = [Path(crate) for crate in sys.argv[1:]] or [it.parent for it in manifests]
     faults = []
     for crate in sorted(crates):
         modules = read_crate(crate / "src")
