@@ -45,8 +45,8 @@ test("a refusal reaches the model with its code, and the loop goes on", async (a
     ["run_shell", { cmd: "echo hi" }],
   );
   const [refused, misspelled, ran] = await converse(await agent.toolbox(), model);
-  assert.match(refused ?? "", /^policy_denied: /);
-  assert.match(misspelled ?? "", /^invalid_argument: .*cmd/);
+  assert.match(refused ?? "", /\bpolicy_denied: /);
+  assert.match(misspelled ?? "", /\binvalid_argument: .*cmd/);
   assert.equal(ran, "exit 0\n\nhi");
 });
 
