@@ -9,9 +9,10 @@ import { comment, pascalCase, quote } from "./words.js";
 
 /** These kinds are always in this process. A workspace can be remote, where even computing waits. */
 const LOCAL = ["library", "screen", "viewer"];
-/** What computes without waiting on the other kinds too. */
-const NEVER_WAITS = ["root", "actor", "agent", "id", "name"];
-const PROPERTIES = ["root", "actor", "id", "name", "cols", "rows", "title", "cursor", "modes"];
+/** What a handle of any kind knows of itself. */
+const IDENTITY = ["root", "address", "actor", "id", "name"];
+const NEVER_WAITS = [...IDENTITY, "agent"];
+const PROPERTIES = [...IDENTITY, "cols", "rows", "title", "cursor", "modes"];
 /** With any of these, a write gives the second of its two results. */
 const WAITING = ["waitMs", "pattern", "quietMs"];
 const RENAMED: Record<string, string> = { "library.session": "spawn" };
