@@ -34,6 +34,9 @@ const (
 	ErrUnreachable Code = "unreachable"
 	// ErrReadOnly: the agent has Guardrail.TerminalReadOnly on the terminal.
 	ErrReadOnly Code = "read_only"
+	// ErrDisconnected: a remote workspace cannot be reached. The message says whether the call may
+	// have been done.
+	ErrDisconnected Code = "disconnected"
 	// ErrInterrupted: the host ended the wait.
 	ErrInterrupted Code = "interrupted"
 	// ErrInternal: Okami has a bug, such as a panic.

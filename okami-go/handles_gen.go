@@ -15,13 +15,30 @@ func Open(ctx context.Context, folder string) (*Workspace, error) {
 	return call(ctx, library, args, asWorkspace)
 }
 
-// Discover: open the workspace that the okami command would.
+// Discover: open the workspace that the okami command would. The folder can be an address.
 //
 // Inside an agent's process it acts as that agent, under a policy that is no looser.
 func Discover(ctx context.Context, folder string) (*Workspace, error) {
 	args := newArguments("discover")
 	args.option("folder", folder)
 	return call(ctx, library, args, asWorkspace)
+}
+
+// Remote: open a workspace on another machine, as the human. It needs the okami program there.
+//
+// The address is ssh://HOST/PATH, docker://CONTAINER/PATH or kubernetes://NAMESPACE/POD/PATH.
+func Remote(ctx context.Context, address string) (*Workspace, error) {
+	args := newArguments("remote")
+	args.set("address", address)
+	return call(ctx, library, args, asWorkspace)
+}
+
+// Install: copy the okami program to the machine or container at an address, and get its path
+// there.
+func Install(ctx context.Context, address string) (string, error) {
+	args := newArguments("install")
+	args.set("address", address)
+	return call(ctx, library, args, asJSON[string])
 }
 
 // NewSession: start a command as a child of this host, with no files, keeper, policy or
@@ -123,6 +140,12 @@ func (w *Workspace) Close() error {
 
 // Root: its folder, with links resolved.
 func (w *Workspace) Root() string { return w.root }
+
+// Address: its address, if it is remote.
+func (w *Workspace) Address(ctx context.Context) (*string, error) {
+	args := newArguments("address")
+	return call(ctx, w.handle, args, asJSON[*string])
+}
 
 // Actor: the agent's name, or "human".
 func (w *Workspace) Actor() string { return w.actor }

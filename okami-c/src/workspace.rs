@@ -4,10 +4,10 @@ use okami_core::operations::Handle;
 use serde_json::Value;
 
 use crate::args::Text;
-use crate::boundary::{answer, free, give};
+use crate::boundary::{answer, free};
 use crate::call::{Call, call, fields, library, object};
 use crate::cancel::Cancel;
-use crate::error::{Error, Fallible};
+use crate::error::Error;
 use crate::keeper;
 use crate::result::Json;
 
@@ -16,9 +16,9 @@ pub struct Workspace(Handle);
 
 object!(Workspace, "workspace");
 
-fn with_installed_keeper(open: Call) -> Fallible<Workspace> {
+fn with_installed_keeper(call: Call) -> Call {
     let keeper = keeper::installed().and_then(|path| path.into_os_string().into_string().ok());
-    open.value("keeper", keeper).get()
+    call.value("keeper", keeper)
 }
 
 /// Opens the workspace in `folder`, acting as the human.
@@ -27,7 +27,7 @@ pub extern "C" fn okami_workspace_open(
     folder: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || with_installed_keeper(library("open").text("folder", &folder)))
+    with_installed_keeper(library("open").text("folder", &folder)).give(out)
 }
 
 /// Opens the workspace as the `okami` command does; `folder` is optional. Inside an agent's process
@@ -37,7 +37,33 @@ pub extern "C" fn okami_workspace_discover(
     folder: Text,
     out: Option<&mut *mut Workspace>,
 ) -> Option<Box<Error>> {
-    give(out, || with_installed_keeper(library("discover").optional("folder", &folder)))
+    with_installed_keeper(library("discover").optional("folder", &folder)).give(out)
+}
+
+/// Opens a workspace on another machine, acting as the human. `address` is `ssh://HOST/PATH`,
+/// `docker://CONTAINER/PATH` or `kubernetes://NAMESPACE/POD/PATH`.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_workspace_remote(
+    address: Text,
+    cancel: Option<&Cancel>,
+    out: Option<&mut *mut Workspace>,
+) -> Option<Box<Error>> {
+    library("remote").text("address", &address).under(cancel).give(out)
+}
+
+/// Copies the `okami` program to the machine or container at `address`. `program` is optional: NULL
+/// is the one that was installed with this library.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_install(
+    address: Text,
+    program: Text,
+    cancel: Option<&Cancel>,
+) -> Option<Box<Error>> {
+    let install = library("install").text("address", &address).under(cancel);
+    match program.optional("program") {
+        Ok(None) => with_installed_keeper(install).run(),
+        named => install.checked("keeper", named).run(),
+    }
 }
 
 /// A new handle on the same workspace, which acts as the agent `name`.
@@ -61,13 +87,13 @@ pub extern "C" fn okami_workspace_with_keeper(
     call(workspace, "with_keeper").checked("keeper", program.required("program")).give(out)
 }
 
-/// Its `root`, and the `actor` that this handle is.
+/// Its `root`, its `address` if it is remote, and the `actor` that this handle is.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_workspace_info(
     workspace: Option<&Workspace>,
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
-    answer(out, || fields(workspace, Value::Null, &["root", "actor"]))
+    answer(out, || fields(workspace, Value::Null, &["root", "address", "actor"]))
 }
 
 /// The settings as the files have them now: `ttl`, `max_log_bytes`, `sandbox`, `files`, `warnings`.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anstyle::{AnsiColor, Style};
-use okami_core::{Actor, KilledBy, Kind, ProcessInfo, State};
+use okami_core::{Actor, KilledBy, Kind, ProcessInfo, State, Workspace};
 
 use crate::short::count;
 
@@ -77,4 +77,9 @@ pub(crate) fn state(process: &ProcessInfo) -> (String, Style) {
         State::Exited(_) => (plain, colour(AnsiColor::Red)),
         _ => (plain, colour(AnsiColor::Yellow)),
     }
+}
+
+/// A workspace as the person would name it to `-w`.
+pub(crate) fn place(workspace: &Workspace) -> String {
+    workspace.address().map_or_else(|| workspace.root().display().to_string(), str::to_owned)
 }

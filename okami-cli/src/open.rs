@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use okami_core::{Actor, SandboxPolicy, Workspace};
+use okami_core::{Actor, Redactor, SandboxPolicy, Workspace};
 
 use crate::args::Global;
 use crate::failure::Result;
@@ -25,6 +25,18 @@ pub(crate) fn as_host(global: &Global) -> Result<Workspace> {
 
 pub(crate) fn as_named(workspace: Workspace, global: &Global) -> Result<Workspace> {
     Ok(global.actor.iter().try_fold(workspace, |workspace, name| workspace.agent(name))?)
+}
+
+/// For an error's text. A remote workspace has redacted its own, and is not reached again.
+pub(crate) fn redactor(global: &Global) -> Redactor {
+    let named =
+        global.workspace.clone().or_else(|| std::env::var_os("OKAMI_WORKSPACE").map(Into::into));
+    let is_remote = named.is_some_and(|name| name.to_string_lossy().contains("://"));
+    (!is_remote)
+        .then(|| briefly(global).ok())
+        .flatten()
+        .map(|one| one.redactor())
+        .unwrap_or_default()
 }
 
 /// The tools are an agent's, though none was named.

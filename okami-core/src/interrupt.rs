@@ -133,8 +133,9 @@ fn scoped<T>(
 }
 
 /// Runs `work`, in which each timeout that goes through [`capped`] ends within `limit` from now.
+/// A limit that holds already is never put off.
 pub(crate) fn within<T>(limit: Duration, work: impl FnOnce() -> T) -> T {
-    limited(Instant::now().checked_add(limit), work)
+    limited(Instant::now().checked_add(limit).into_iter().chain(time_limit()).min(), work)
 }
 
 /// When the time that [`within`] has given runs out.

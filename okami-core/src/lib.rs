@@ -37,6 +37,7 @@
 //! | let the person overrule that | [`Workspace::approvals`], [`Workspace::trust_settings`] |
 //! | keep secrets out of output | [`Workspace::register_secret`], [`Redactor`] |
 //! | give a model the same as tools | [`Toolbox`], or [`Workspace::call`] for whole objects |
+//! | do all that in a container, in a pod or over ssh | [`Workspace::remote`], [`install`] |
 //! | find out what is wrong with a machine or a workspace | [`Workspace::diagnose`] |
 //! | run many calls at once, with no thread for each | [`Calls`] |
 //! | end a wait from another thread | [`Cancel`], [`interruptible`] |
@@ -53,6 +54,7 @@ mod client;
 pub mod fuzzing;
 mod graph;
 mod hosted;
+mod init;
 mod interrupt;
 mod isolation;
 mod job;
@@ -66,7 +68,9 @@ mod pending;
 mod policy;
 mod protocol;
 mod redact;
+mod remote;
 mod schedule;
+mod serve;
 mod session;
 mod settings;
 mod shell;
@@ -75,13 +79,13 @@ mod supervisor;
 mod transcript;
 mod workspace;
 
-pub use api::{Process, Terminal, Workspace};
+pub use api::{ExecStream, Follow, Process, Terminal, Workspace};
 pub use client::Viewer;
 pub use graph::{Connected, Connection, Gain, Graph, Guardrail, Node, NodeKind, Placement};
 pub use hosted::{Session, SessionBuilder};
+pub use init::init;
 pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use job::shell_line;
-pub use keeper::init;
 pub use model::{
     Actor, Approval, CommandId, CommandState, Decision, EntryKind, Event, EventCursor, EventKind,
     Exit, HistoryEntry, InputState, KilledBy, Kind, Outcome, OutputStream, Phase, ProcessId,
@@ -98,7 +102,9 @@ pub use operations::tools::{Tool, ToolSet};
 pub use pending::{CallId, Calls, Pending};
 pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
+pub use remote::install;
 pub use schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
+pub use serve::serve;
 pub use session::{Attach, Input};
 pub use settings::Settings;
 pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};
@@ -106,9 +112,9 @@ pub use workspace::doctor::finding::{Finding, Health};
 pub use workspace::door::{Door, Exposure, Visitor};
 pub use workspace::events::{EventPage, Events, Subscription};
 pub use workspace::excerpt::{Output, Poll};
-pub use workspace::exec::{Chunk, Exec, ExecStream, Executed, Streamed};
+pub use workspace::exec::{Chunk, Exec, Executed, Streamed};
 pub use workspace::files::{ReadFile, WriteFile};
-pub use workspace::follow::{Follow, Followed};
+pub use workspace::follow::Followed;
 pub use workspace::graph::permissions::{Permissions, TerminalAccess};
 pub use workspace::history::{History, HistoryPage};
 pub use workspace::info::ProcessInfo;

@@ -62,6 +62,8 @@ pub enum ErrorCode {
     Unreachable,
     /// The agent has `Guardrail::TerminalReadOnly` on the terminal.
     ReadOnly,
+    /// A remote workspace cannot be reached. The message says whether the call may have been done.
+    Disconnected,
     /// The host ended the wait; see `interruptible`.
     Interrupted,
     /// Okami has a bug, such as a panic.
@@ -90,6 +92,7 @@ impl ErrorCode {
             ErrorCode::IsolationUnavailable => "isolation_unavailable",
             ErrorCode::Unreachable => "unreachable",
             ErrorCode::ReadOnly => "read_only",
+            ErrorCode::Disconnected => "disconnected",
             ErrorCode::Interrupted => "interrupted",
             ErrorCode::Internal => "internal",
             ErrorCode::Io => "io",

@@ -58,6 +58,7 @@ def modules(catalog: dict[str, Any]) -> dict[str, str]:
         "._bridge": ["wrap", "wrap_optional"],
         "._decode": ["decode", "decode_either"],
         "._handles": ["Screen"],
+        "._keeper": ["choose_keeper"],
         "._results": sorted(types.used),
     }
     return {

@@ -37,7 +37,7 @@ AT_EXIT = {
 REPRS = {
     "process": "{self.id}",
     "terminal": "{self.name!r}",
-    "workspace": "{str(self.root)!r} as {self.actor}",
+    "workspace": "{self.address or str(self.root)!r} as {self.actor}",
 }
 LEFT_OUT = {"open_terminal", "output", "read_graph", "with_keeper"}
 """Python has `terminal`, iteration, `graph` and `keeper=` for these."""
@@ -81,6 +81,18 @@ def __init__(
 def discover(cls, folder: StrPath | None = None, *, keeper: StrPath | None = None) -> Workspace:
     """As `okami.Workspace.discover`."""
     return cls(_handles.Workspace.discover(folder, keeper=keeper))
+
+@classmethod
+async def remote(cls, address: str) -> Workspace:
+    """As `okami.Workspace.remote`."""
+    handle = await call(_bridge.LIBRARY, "remote", {"address": address})
+    return cls(wrap(_handles.Workspace, handle))
+'''
+AWAITED_INSTALL = '''\
+async def install(address: str, *, keeper: StrPath | None = None) -> str:
+    """As `okami.install`."""
+    asked: dict[str, object] = {"address": address, "keeper": choose_keeper(keeper)}
+    return await call(_bridge.LIBRARY, "install", asked)
 '''
 
 
@@ -90,7 +102,7 @@ def _methods(kind: str, operations: list[Json], types: Types) -> dict[str, Metho
 
 
 def blocking(operations: list[Json], types: Types) -> str:
-    """The classes of `okami`, and `tools`."""
+    """The classes of `okami`, and its functions."""
     library, sources = _methods("library", operations, types), []
     for kind, docs in DOCS.items():
         name, members = kind.title(), [docstring(docs.split("\n\n"), 1)]
@@ -99,9 +111,10 @@ def blocking(operations: list[Json], types: Types) -> str:
             body = make.body("call", "LIBRARY", "self._handle = {}")
             members.append(make.function("def __init__", ["self"], "None", body))
         if kind == "workspace":
-            find = library["discover"]
-            body = find.body("call", "LIBRARY", "return wrap(cls, {})")
-            members.append("@classmethod\n" + find.function("def discover", ["cls"], name, body))
+            for find in (library["discover"], library["remote"]):
+                body = find.body("call", "LIBRARY", "return wrap(cls, {})")
+                opener = find.function(f"def {find.name}", ["cls"], name, body)
+                members.append(f"@classmethod\n{opener}")
         members += [method.blocking() for method in _methods(kind, operations, types).values()]
         members += [VIEWER] * (kind == "viewer")
         if kind in AT_EXIT:
@@ -112,9 +125,10 @@ def blocking(operations: list[Json], types: Types) -> str:
                 f'def __repr__(self) -> str:\n    return f"<okami.{name} {REPRS[kind]}>"\n'
             )
         sources.append(f"class {name}(Wrapper):\n" + indent("\n".join(members)))
-    tools = library["tools"]
-    body = tools.body("call", "LIBRARY", "return {}")
-    return "\n\n".join([*sources, tools.function("def tools", [], tools.returns, body)])
+    for one in (library["tools"], library["install"]):
+        body = one.body("call", "LIBRARY", "return {}")
+        sources.append(one.function(f"def {one.name}", [], one.returns, body))
+    return "\n\n".join(sources)
 
 
 def awaited(operations: list[Json], types: Types) -> str:
@@ -138,5 +152,6 @@ def awaited(operations: list[Json], types: Types) -> str:
             members.append(f"async def __aenter__(self) -> {name}:\n    return self\n")
             members.append(f"async def __aexit__(self, *_: object) -> None:\n    {ending}\n")
         sources.append(f"class {name}(Face[_handles.{name}]):\n" + indent("\n".join(members)))
-    names = ", ".join(f'"{name}"' for name in sorted([*map(str.title, kinds), "Stream"]))
-    return "\n\n".join([f"__all__ = [{names}]\n", *sources])
+    public = sorted([*map(str.title, kinds), "Stream", "install"])
+    names = ", ".join(f'"{name}"' for name in public)
+    return "\n\n".join([f"__all__ = [{names}]\n", *sources, AWAITED_INSTALL])

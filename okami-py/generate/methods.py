@@ -33,7 +33,7 @@ WAITING = ["wait", "pattern", "quiet"]
 """With any of these, a write gives the second of its two results."""
 STDIN = {"name": "stdin", "description": "Its input on a pipe; none by default. Text is UTF-8."}
 PROPERTIES = {
-    "workspace": ["root", "actor"],
+    "workspace": ["root", "address", "actor"],
     "process": ["id"],
     "terminal": ["name"],
     "session": ["pid"],

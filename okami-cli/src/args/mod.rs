@@ -44,7 +44,7 @@ pub(crate) struct Cli {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Options for every command")]
 pub(crate) struct Global {
-    /// Use this folder as the workspace
+    /// Use this folder as the workspace, or an address such as ssh://HOST/PATH
     #[arg(short, long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub workspace: Option<PathBuf>,
     /// Use the workspace agents/NAME
@@ -288,6 +288,29 @@ Examples:
   okami doctor
   okami doctor --json")]
     Doctor,
+    /// Copy this program to a machine or a container, for -w ADDRESS
+    #[command(after_help = "\
+It goes by your own ssh, docker or kubectl, and prints the program's path there.
+
+Examples:
+  okami install ssh://build.example.org
+  okami install docker://sandbox
+  okami install kubernetes://evals/worker-0
+  okami -w docker://sandbox/work ps")]
+    Install {
+        /// ssh://HOST, docker://CONTAINER or kubernetes://NAMESPACE/POD
+        address: String,
+        /// Copy this okami instead, such as one for another processor
+        #[arg(long, value_name = "FILE")]
+        program: Option<PathBuf>,
+    },
+    /// Be the far side of a remote workspace, on stdin and stdout
+    #[command(after_help = "\
+Okami runs it for you, through ssh, docker or kubectl.
+
+Examples:
+  okami -w ssh://build.example.org/srv/app ps")]
+    Serve,
     /// Print the script that completes okami's commands in a shell
     #[command(after_help = "\
 Examples:

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo};
-use okami_core::{ErrorCode, shell_line};
+use okami_core::{ErrorCode, Workspace, shell_line};
 
 use crate::failure::{self, Failure};
 use crate::title;
@@ -18,8 +18,12 @@ pub(crate) fn command_line(words: &[String]) -> failure::Result<String> {
     })
 }
 
-/// A path from the current folder, where the library would start it from the workspace.
-pub(crate) fn absolute(path: impl AsRef<Path>) -> failure::Result<PathBuf> {
+/// A path from the current folder, where the library would start it from the workspace. A remote
+/// workspace has no current folder but its own.
+pub(crate) fn absolute(workspace: &Workspace, path: impl AsRef<Path>) -> failure::Result<PathBuf> {
+    if workspace.address().is_some() {
+        return Ok(workspace.root().join(path).components().collect());
+    }
     std::path::absolute(&path).map_err(|error| {
         let message = format!("cannot tell where {:?} is: {error}", path.as_ref());
         Failure::new(ErrorCode::InvalidArgument, message)

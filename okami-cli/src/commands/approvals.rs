@@ -12,7 +12,10 @@ pub(super) fn list(workspace: &Workspace, json: bool) -> Result<()> {
         return output::print_json(&json!({"approvals": all}));
     }
     if all.is_empty() {
-        return output::print_lines(&format!("Nothing waits in {}.", workspace.root().display()));
+        return output::print_lines(&format!(
+            "Nothing waits in {}.",
+            crate::describe::place(workspace)
+        ));
     }
     all.iter().try_for_each(|one| output::print_lines(&format!("{}: {one}\n", one.id)))?;
     output::print_lines("Decide with `okami approve ID` or `okami deny ID`.")

@@ -30,7 +30,7 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
         [line] => Exec::new(line),
         words => Exec::args(words),
     };
-    exec = exec.cwd(absolute(given.cwd.unwrap_or(".".into()))?);
+    exec = exec.cwd(absolute(workspace, given.cwd.unwrap_or(".".into()))?);
     exec = given.stdin.as_deref().map(input::read).transpose()?.into_iter().fold(exec, Exec::stdin);
     exec = given.timeout.into_iter().fold(exec, Exec::timeout);
     exec = given.name.into_iter().fold(exec, Exec::name);
@@ -97,11 +97,12 @@ fn writer(out: impl RawStream + AsLockedWrite + IsTerminal + 'static) -> Box<dyn
 pub(super) fn file(workspace: &Workspace, command: FileCommand) -> Result<()> {
     match command {
         FileCommand::Read { path, redacted } => {
-            let bytes = workspace.read_file(ReadFile::new(absolute(path)?).redacted(redacted))?;
+            let bytes = workspace
+                .read_file(ReadFile::new(absolute(workspace, path)?).redacted(redacted))?;
             output::write(&mut writer(io::stdout()), &bytes)
         }
         FileCommand::Write { path, redacted } => {
-            let file = WriteFile::new(absolute(path)?).redacted(redacted);
+            let file = WriteFile::new(absolute(workspace, path)?).redacted(redacted);
             Ok(workspace.write_file(file, input::read("-".as_ref())?)?)
         }
     }

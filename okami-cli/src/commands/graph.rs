@@ -20,9 +20,10 @@ pub(super) fn run(
         return match if json { GraphFormat::Json } else { format } {
             GraphFormat::Json => output::print_json(&graph),
             GraphFormat::Mermaid => output::print(&graph.to_mermaid()),
-            GraphFormat::Text if graph.nodes.is_empty() => {
-                output::print_lines(&format!("Nothing to show in {}.", workspace.root().display()))
-            }
+            GraphFormat::Text if graph.nodes.is_empty() => output::print_lines(&format!(
+                "Nothing to show in {}.",
+                crate::describe::place(workspace)
+            )),
             GraphFormat::Text => output::print(&graph.to_text_from(workspace.root())),
         };
     };
@@ -52,10 +53,10 @@ fn change(workspace: &Workspace, command: GraphCommand) -> Result<Option<Connect
         GraphCommand::Add(NewNode::Agent { name }) => workspace.add_agent(&name),
         GraphCommand::Add(NewNode::Terminal { name }) => workspace.add_terminal(&name),
         GraphCommand::Add(NewNode::File { name, path }) => {
-            workspace.add_file(&name, absolute(path)?)
+            workspace.add_file(&name, absolute(workspace, path)?)
         }
         GraphCommand::Add(NewNode::Spec { name, path }) => {
-            workspace.add_spec(&name, absolute(path)?)
+            workspace.add_spec(&name, absolute(workspace, path)?)
         }
         GraphCommand::Remove { name } => workspace.remove_node(&name),
         GraphCommand::Connect { a, b, env, guardrail } => {

@@ -19,7 +19,7 @@ pub(super) fn run(workspace: &Workspace, given: args::History, json: bool) -> Re
     if page.entries.is_empty() {
         return output::print_lines(&format!(
             "Nothing like that in {}.",
-            workspace.root().display()
+            crate::describe::place(workspace)
         ));
     }
     let local = |time: Timestamp| time.to_zoned_datetime(TimeZone::system());

@@ -9,6 +9,7 @@ mod doctor;
 mod exec;
 mod graph;
 mod history;
+mod install;
 mod log;
 mod mcp;
 mod policy;
@@ -46,9 +47,9 @@ pub(crate) fn run(Cli { command, global }: Cli) -> u8 {
         Ok(status) => status,
         Err(Failure::OutputClosed) => 0,
         Err(Failure::Error(mut error)) => {
-            let redactor = open::briefly(&global).map(|one| one.redactor()).unwrap_or_default();
-            let message =
-                redactor.redact(error["message"].as_str().unwrap_or_default()).into_owned();
+            let message = open::redactor(&global)
+                .redact(error["message"].as_str().unwrap_or_default())
+                .into_owned();
             error["message"] = message.as_str().into();
             if !json || output::print_json(&json!({"error": error})).is_err() {
                 output::note(&message);
@@ -105,6 +106,8 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
         Command::Deny { id } => done(approvals::report("Denied", &workspace()?.deny(&id)?, json)),
         Command::Render(render) => done(render::run(&render, json)),
         Command::Doctor => doctor::run(&workspace()?, json),
+        Command::Install { address, program } => done(install::run(&address, program, json)),
+        Command::Serve => done(Ok(okami_core::serve()?)),
         Command::Completions { shell } => done(completions::run(shell)),
     }
 }

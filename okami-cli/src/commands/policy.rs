@@ -49,7 +49,7 @@ fn trust(workspace: &Workspace, json: bool) -> Result<()> {
 fn check(workspace: &Workspace, cmd: &str, json: bool) -> Result<u8> {
     let policy = workspace.policy()?;
     let (mode, backend) = (policy.mode(), policy.backend_for(workspace.actor()));
-    let refusal = match workspace.check(cmd, absolute(".")?) {
+    let refusal = match workspace.check(cmd, absolute(workspace, ".")?) {
         Err(error) if error.code() != ErrorCode::PolicyDenied => return Err(error.into()),
         verdict => verdict.err(),
     };

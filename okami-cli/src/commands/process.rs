@@ -46,7 +46,8 @@ pub(super) fn run(workspace: &Workspace, command: ProcessCommand, json: bool) ->
 }
 
 fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
-    let (cmd, cwd) = (command_line(&given.cmd)?, absolute(given.cwd.unwrap_or(".".into()))?);
+    let (cmd, cwd) =
+        (command_line(&given.cmd)?, absolute(workspace, given.cwd.unwrap_or(".".into()))?);
     let mut start = Start::new(cmd).cwd(cwd).interactive(given.interactive).notify(given.notify);
     start =
         given.stdin.as_deref().map(input::read).transpose()?.into_iter().fold(start, Start::stdin);

@@ -76,7 +76,7 @@ pub(super) fn run(workspace: &Workspace, all: bool, json: bool) -> Result<()> {
         Column::plain("AGE", rows().map(|row| short::age(row.since))),
         Column::plain("COMMAND", rows().map(|row| &row.command)),
     ])?;
-    let root = workspace.root().display();
+    let root = crate::describe::place(workspace);
     let mut notes = Vec::from_iter(match (shown.is_empty(), listing.omitted) {
         (true, 0) => Some(format!("No processes in {root}.")),
         (true, more) => Some(format!("Nothing runs in {root}. {more} finished; --all lists them.")),

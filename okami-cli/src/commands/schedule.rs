@@ -74,7 +74,10 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
         return output::print_json(&json!({"schedules": all}));
     }
     if all.is_empty() {
-        return output::print_lines(&format!("No schedules in {}.", workspace.root().display()));
+        return output::print_lines(&format!(
+            "No schedules in {}.",
+            crate::describe::place(workspace)
+        ));
     }
     let rows = || all.iter();
     table::print(vec![

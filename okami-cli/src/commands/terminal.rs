@@ -17,10 +17,12 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
     match command {
         TerminalCommand::List => list(workspace, json),
         TerminalCommand::Open { name, shell, no_rc, detached, unisolated, escalation } => {
-            let mut terminal =
-                OpenTerminal::new(&name).rc(!no_rc).cwd(absolute(".")?).unisolated(unisolated);
+            let mut terminal = OpenTerminal::new(&name)
+                .rc(!no_rc)
+                .cwd(absolute(workspace, ".")?)
+                .unisolated(unisolated);
             if let Some(shell) = shell {
-                terminal = terminal.shell(program(shell)?);
+                terminal = terminal.shell(program(workspace, shell)?);
             }
             terminal = escalation
                 .reason
@@ -54,7 +56,11 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
             let until_end = Wait::new().timeout(timeout).ends_on_input(false).max_chars(usize::MAX);
             let run =
                 Run::new(command_line(&cmd)?).wait_for_prompt(wait_for_prompt).wait(until_end);
-            let run = cwd.map(absolute).transpose()?.into_iter().fold(run, Run::cwd);
+            let run = cwd
+                .map(|cwd| absolute(workspace, cwd))
+                .transpose()?
+                .into_iter()
+                .fold(run, Run::cwd);
             let run =
                 escalation.reason.into_iter().fold(run.escalate(escalation.escalate), Run::reason);
             let goal = Goal { has_pattern: false, is_answer: false };
@@ -97,8 +103,8 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
 }
 
 /// A bare name is for `PATH` to find, and a path starts at the current folder.
-fn program(given: PathBuf) -> Result<PathBuf> {
-    if given.components().count() > 1 { absolute(given) } else { Ok(given) }
+fn program(workspace: &Workspace, given: PathBuf) -> Result<PathBuf> {
+    if given.components().count() > 1 { absolute(workspace, given) } else { Ok(given) }
 }
 
 fn open_and_attach(workspace: &Workspace, terminal: OpenTerminal) -> Result<()> {
@@ -137,7 +143,10 @@ fn list(workspace: &Workspace, json: bool) -> Result<()> {
         return output::print_json(&json!({"terminals": all}));
     }
     if all.is_empty() {
-        return output::print_lines(&format!("No terminals in {}.", workspace.root().display()));
+        return output::print_lines(&format!(
+            "No terminals in {}.",
+            crate::describe::place(workspace)
+        ));
     }
     let rows = || all.iter();
     table::print(vec![

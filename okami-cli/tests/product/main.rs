@@ -13,6 +13,7 @@ mod input;
 mod jobs;
 mod output;
 mod prompts;
+mod remote;
 mod retention;
 mod sandbox;
 mod shortages;

@@ -42,7 +42,18 @@ impl Scratch {
         Scratch::within("w")
     }
 
+    /// With `OKAMI_TEST_REMOTE`, the start of an address that leads to this machine, its handles are
+    /// remote ones.
     pub(crate) fn within(subfolder: &str) -> Scratch {
+        let mut s = Scratch::local(subfolder);
+        if let Ok(host) = std::env::var("OKAMI_TEST_REMOTE") {
+            s.human = Workspace::remote(&format!("{host}{}", s.root().display())).unwrap();
+            s.agent = s.human.agent("agent").unwrap();
+        }
+        s
+    }
+
+    pub(crate) fn local(subfolder: &str) -> Scratch {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().join(subfolder);
         std::fs::create_dir_all(&root).unwrap();

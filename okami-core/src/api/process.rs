@@ -3,13 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::json;
+
+use super::streams::Follow;
 use crate::Result;
 use crate::client::Viewer;
 use crate::model::{ProcessId, Signal};
+use crate::remote::message::{Item, not_understood};
+use crate::remote::{self, Remote, Side};
 use crate::session::{Attach, Input};
 use crate::workspace::context::Context;
 use crate::workspace::excerpt::{self, Output, Poll};
-use crate::workspace::follow::{self, Follow};
+use crate::workspace::follow;
 use crate::workspace::info::ProcessInfo;
 use crate::workspace::page::{self, Log, LogPage};
 use crate::workspace::process::{self, Written};
@@ -23,7 +28,7 @@ use crate::workspace::wait::{self, Wait, Waited};
 /// record is damaged.
 #[derive(Debug, Clone)]
 pub struct Process {
-    context: Arc<Context>,
+    side: Side<Arc<Context>>,
     id: ProcessId,
 }
 
@@ -31,8 +36,13 @@ impl Process {
     /// The usual `grace` for [`Process::kill`].
     pub const GRACE: Duration = process::GRACE;
 
-    pub(super) fn new(context: &Arc<Context>, id: ProcessId) -> Process {
-        Process { context: Arc::clone(context), id }
+    pub(super) fn local(context: &Arc<Context>, id: ProcessId) -> Process {
+        Process { side: Side::Local(Arc::clone(context)), id }
+    }
+
+    pub(super) fn remote((item, remote): (Item, Remote)) -> Result<Process> {
+        let Item::Process(id) = item else { return Err(not_understood()) };
+        Ok(Process { side: Side::Remote(remote), id })
     }
 
     /// Its id.
@@ -42,12 +52,18 @@ impl Process {
 
     /// The process as it is now.
     pub fn info(&self) -> Result<ProcessInfo> {
-        process::info(&self.context, &self.id).wait()
+        match &self.side {
+            Side::Local(context) => process::info(context, &self.id).wait(),
+            Side::Remote(remote) => remote.ask("info", ()),
+        }
     }
 
     /// Its state and recent output, without waiting.
     pub fn poll(&self, poll: Poll) -> Result<Output> {
-        excerpt::poll(&self.context, &self.id, poll).wait()
+        match &self.side {
+            Side::Local(context) => excerpt::poll(context, &self.id, poll).wait(),
+            Side::Remote(remote) => remote.ask("poll", poll),
+        }
     }
 
     /// Blocks until the process ends, a line matches, it waits for input, or the time runs out.
@@ -58,7 +74,10 @@ impl Process {
     ///
     /// `invalid_argument` if the pattern is no regular expression. A timeout is no error.
     pub fn wait(&self, wait: Wait) -> Result<Waited> {
-        wait::wait(&self.context, &self.id, wait).wait()
+        match &self.side {
+            Side::Local(context) => wait::wait(context, &self.id, wait).wait(),
+            Side::Remote(remote) => remote.ask("wait", wait),
+        }
     }
 
     /// A page of its output. A line keeps its number for life.
@@ -67,12 +86,18 @@ impl Process {
     ///
     /// `invalid_argument` if `grep` is no regular expression, or `max_chars` is 0.
     pub fn log(&self, log: Log) -> Result<LogPage> {
-        page::log(&self.context, &self.id, log)
+        match &self.side {
+            Side::Local(context) => page::log(context, &self.id, log),
+            Side::Remote(remote) => remote.ask("log", log),
+        }
     }
 
     /// Its last `lines` lines, whole and with no cap on text, and then the new ones as they come.
     pub fn follow(&self, lines: u64) -> Result<Follow> {
-        follow::follow(&self.context, &self.id, lines)
+        match &self.side {
+            Side::Local(context) => follow::follow(context, &self.id, lines).map(Follow::local),
+            Side::Remote(remote) => Follow::remote(remote, lines),
+        }
     }
 
     /// What it uses now, or `None` if that is not known: it has ended, is lost or is in a container.
@@ -81,7 +106,10 @@ impl Process {
     /// calls share their work, so it is cheap to ask of many jobs. For that, a descendant may go
     /// uncounted in its first half second.
     pub fn usage(&self) -> Result<Option<Usage>> {
-        usage::usage(&self.context, &self.id)
+        match &self.side {
+            Side::Local(context) => usage::usage(context, &self.id),
+            Side::Remote(remote) => remote.ask("usage", ()),
+        }
     }
 
     /// Types at an interactive process.
@@ -93,7 +121,10 @@ impl Process {
     /// a line over 4,095 bytes that the kernel would cut because nothing reads it. `io`, with
     /// [`Error::written`](crate::Error::written), if the program takes nothing for 5 s.
     pub fn write(&self, input: Input) -> Result<Written> {
-        process::write(&self.context, &self.id, input).wait()
+        match &self.side {
+            Side::Local(context) => process::write(context, &self.id, input).wait(),
+            Side::Remote(remote) => remote.ask("write", json!({"input": input})),
+        }
     }
 
     /// Types as [`Process::write`] does, and then waits as [`Process::wait`] does. Only what is new
@@ -103,7 +134,10 @@ impl Process {
     ///
     /// Those of both. With a bad pattern nothing is typed.
     pub fn write_and_wait(&self, input: Input, wait: Wait) -> Result<Waited> {
-        process::write_and_wait(&self.context, &self.id, input, wait).wait()
+        match &self.side {
+            Side::Local(context) => process::write_and_wait(context, &self.id, input, wait).wait(),
+            Side::Remote(remote) => remote.ask("write", json!({"input": input, "then": wait})),
+        }
     }
 
     /// Attaches the person's side of its terminal. Any number of viewers can be attached.
@@ -114,7 +148,10 @@ impl Process {
     /// `not_interactive` or `not_running`; `not_owner` for an agent, unless it is read-only; and
     /// `invalid_argument` from inside that very terminal.
     pub fn attach(&self, attach: Attach) -> Result<Viewer> {
-        process::attach(&self.context, &self.id, attach)
+        match &self.side {
+            Side::Local(context) => process::attach(context, &self.id, attach),
+            Side::Remote(remote) => remote::attach(remote, attach).wait(),
+        }
     }
 
     /// Signals its process group or, on a terminal, the foreground group.
@@ -125,7 +162,10 @@ impl Process {
     ///
     /// `not_running` or `not_owner`.
     pub fn signal(&self, signal: Signal) -> Result<ProcessInfo> {
-        process::signal(&self.context, &self.id, signal).wait()
+        match &self.side {
+            Side::Local(context) => process::signal(context, &self.id, signal).wait(),
+            Side::Remote(remote) => remote.ask_with("signal", "signal", signal),
+        }
     }
 
     /// Sends TERM to it and all its descendants, then KILL after `grace`, and returns once every one
@@ -135,6 +175,9 @@ impl Process {
     ///
     /// `not_owner`, or `io` naming a process that cannot be killed.
     pub fn kill(&self, grace: Duration) -> Result<ProcessInfo> {
-        process::kill(&self.context, &self.id, grace).wait()
+        match &self.side {
+            Side::Local(context) => process::kill(context, &self.id, grace).wait(),
+            Side::Remote(remote) => remote.ask_with("kill", "grace", grace),
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! The handle on one terminal.
 
+use serde_json::json;
+
 use crate::Result;
 use crate::client::Viewer;
 use crate::model::CommandId;
+use crate::remote::message::{Item, not_understood};
+use crate::remote::{self, Remote, Side};
 use crate::session::{Attach, Input};
 use crate::workspace::terminal::command::{self, CommandInfo, CommandWaited, Run};
 use crate::workspace::terminal::info::TerminalInfo;
@@ -15,17 +19,32 @@ use crate::workspace::wait::Wait;
 ///
 /// It follows its name: after a restart it is the new shell.
 #[derive(Debug, Clone)]
-pub struct Terminal(pub(super) TerminalRef);
+pub struct Terminal {
+    side: Side<TerminalRef>,
+    name: String,
+}
 
 impl Terminal {
+    pub(super) fn local(terminal: TerminalRef) -> Terminal {
+        Terminal { name: terminal.name.clone(), side: Side::Local(terminal) }
+    }
+
+    pub(super) fn remote((item, remote): (Item, Remote)) -> Result<Terminal> {
+        let Item::Terminal { name, .. } = item else { return Err(not_understood()) };
+        Ok(Terminal { side: Side::Remote(remote), name })
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.name
     }
 
     /// The terminal as it is now.
     pub fn info(&self) -> Result<TerminalInfo> {
-        control::info(&self.0).wait()
+        match &self.side {
+            Side::Local(terminal) => control::info(terminal).wait(),
+            Side::Remote(remote) => remote.ask("info", ()),
+        }
     }
 
     /// One view of it, open or closed.
@@ -34,7 +53,10 @@ impl Terminal {
     ///
     /// As [`Process::log`](crate::Process::log).
     pub fn read(&self, view: View) -> Result<TerminalText> {
-        read::read(&self.0, view).wait()
+        match &self.side {
+            Side::Local(terminal) => read::read(terminal, view).wait(),
+            Side::Remote(remote) => remote.ask("read", view),
+        }
     }
 
     /// Runs a command, if the prompt is provably free, and waits for it.
@@ -46,7 +68,10 @@ impl Terminal {
     /// `human_typing`, `busy` or `secret_input` if the prompt is not free, `not_running` if the
     /// terminal is closed, and `policy_denied`. Nothing has run then.
     pub fn run(&self, run: impl Into<Run>) -> Result<CommandWaited> {
-        command::run(&self.0, run.into()).wait()
+        match &self.side {
+            Side::Local(terminal) => command::run(terminal, run.into()).wait(),
+            Side::Remote(remote) => remote.ask("run", run.into()),
+        }
     }
 
     /// Waits for anyone's command, as [`Process::wait`](crate::Process::wait) does for a process. A
@@ -56,7 +81,12 @@ impl Terminal {
     ///
     /// `not_found` if the terminal has no such command.
     pub fn wait(&self, command: CommandId, wait: Wait) -> Result<CommandWaited> {
-        command::wait(&self.0, Some(command), wait).wait()
+        match &self.side {
+            Side::Local(terminal) => command::wait(terminal, Some(command), wait).wait(),
+            Side::Remote(remote) => {
+                remote.ask("wait", Remote::both(json!({"command": command}), wait))
+            }
+        }
     }
 
     /// The same for the command that runs, or else the last one.
@@ -65,7 +95,10 @@ impl Terminal {
     ///
     /// `not_running` if the terminal has had no command.
     pub fn wait_last(&self, wait: Wait) -> Result<CommandWaited> {
-        command::wait(&self.0, None, wait).wait()
+        match &self.side {
+            Side::Local(terminal) => command::wait(terminal, None, wait).wait(),
+            Side::Remote(remote) => remote.ask("wait", wait),
+        }
     }
 
     /// Interrupts a command, kills it if that does not do, and returns once it has ended. The shell
@@ -76,7 +109,10 @@ impl Terminal {
     /// `not_owner`, `not_found`, `human_typing` while the person is answering it, or `busy` if it
     /// cannot be ended without its shell.
     pub fn cancel(&self, command: CommandId) -> Result<CommandInfo> {
-        command::cancel(&self.0, Some(command)).wait()
+        match &self.side {
+            Side::Local(terminal) => command::cancel(terminal, Some(command)).wait(),
+            Side::Remote(remote) => remote.ask_with("cancel", "command", command),
+        }
     }
 
     /// The same for the command that runs.
@@ -85,7 +121,10 @@ impl Terminal {
     ///
     /// Also `not_running` if none does.
     pub fn cancel_running(&self) -> Result<CommandInfo> {
-        command::cancel(&self.0, None).wait()
+        match &self.side {
+            Side::Local(terminal) => command::cancel(terminal, None).wait(),
+            Side::Remote(remote) => remote.ask("cancel", ()),
+        }
     }
 
     /// Types at this actor's running command or, for the owner, at a question of the rc files. What
@@ -96,7 +135,10 @@ impl Terminal {
     /// `not_running` if no command runs, `busy` or `not_owner` if someone else's does,
     /// `human_typing` while the person's answer is half typed, and those of [`Process::write`](crate::Process::write).
     pub fn write(&self, input: Input) -> Result<TerminalInfo> {
-        control::write(&self.0, input).wait()
+        match &self.side {
+            Side::Local(terminal) => control::write(terminal, input).wait(),
+            Side::Remote(remote) => remote.ask("write", json!({"input": input})),
+        }
     }
 
     /// Types at this actor's running command, and then waits for that as [`Terminal::wait`] does.
@@ -106,12 +148,18 @@ impl Terminal {
     ///
     /// Those of both. With a bad pattern nothing is typed.
     pub fn write_and_wait(&self, input: Input, wait: Wait) -> Result<CommandWaited> {
-        command::write_and_wait(&self.0, input, wait).wait()
+        match &self.side {
+            Side::Local(terminal) => command::write_and_wait(terminal, input, wait).wait(),
+            Side::Remote(remote) => remote.ask("write", json!({"input": input, "then": wait})),
+        }
     }
 
     /// Attaches the person's side. See [`Process::attach`](crate::Process::attach).
     pub fn attach(&self, attach: Attach) -> Result<Viewer> {
-        control::attach(&self.0, attach)
+        match &self.side {
+            Side::Local(terminal) => control::attach(terminal, attach),
+            Side::Remote(remote) => remote::attach(remote, attach).wait(),
+        }
     }
 
     /// Lets agents run commands in the shell that the person has opened in it, such as one over
@@ -122,7 +170,10 @@ impl Terminal {
     /// `not_owner` for any agent, `invalid_argument` at the terminal's own prompt, and `busy` if no
     /// shell answers.
     pub fn share(&self) -> Result<TerminalInfo> {
-        control::share(&self.0).wait()
+        match &self.side {
+            Side::Local(terminal) => control::share(terminal).wait(),
+            Side::Remote(remote) => remote.ask("share", ()),
+        }
     }
 
     /// Closes it if it is open, and starts the same shell anew, in its first folder with this
@@ -133,7 +184,10 @@ impl Terminal {
     ///
     /// As [`Terminal::close`] and [`Workspace::open_terminal`](crate::Workspace::open_terminal).
     pub fn restart(&self) -> Result<TerminalInfo> {
-        open::restart(&self.0)
+        match &self.side {
+            Side::Local(terminal) => open::restart(terminal),
+            Side::Remote(remote) => remote.ask("restart", ()),
+        }
     }
 
     /// Ends its shell and all that runs in it. Its history stays readable.
@@ -143,6 +197,9 @@ impl Terminal {
     /// For an agent: `not_owner`, or `busy` or `human_typing` while the person or another agent has
     /// a job or an unfinished line in it.
     pub fn close(&self) -> Result<TerminalInfo> {
-        control::close(&self.0).wait()
+        match &self.side {
+            Side::Local(terminal) => control::close(terminal).wait(),
+            Side::Remote(remote) => remote.ask("close", ()),
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::attachment::KeeperAttachment;
 use super::connection::{Call, Connection, LATE, first_answer};
 use super::pool::Pool;
 use super::reader::Reader;
@@ -224,7 +225,7 @@ impl Link {
             .check_listens()
             .and_then(|()| os::socket::connect(self.stored.folder.path(), SOCKET));
         let attached =
-            socket.and_then(|socket| Viewer::attach(socket, attach, self.reader.clone()));
+            socket.and_then(|socket| KeeperAttachment::attach(socket, attach, self.reader.clone()));
         attached.unwrap_or_else(|error| self.unreachable(error).wait())
     }
 

@@ -1,23 +1,14 @@
 //! The person's side of a terminal, for a host that draws one.
 
-use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
-use std::sync::Arc;
+use std::fmt::Debug;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::connection::{Call, Connection, LATE};
-use super::reader::Reader;
 use crate::os::poll;
-use crate::pending::{Pending, Source};
-use crate::protocol::{self, FrameKind, Message};
-use crate::session::{Attach, Request, Snapshot};
+use crate::pending::Pending;
+use crate::session::Attach;
 use crate::{Error, ErrorCode, Modes, Result, Screen};
-
-/// Keys go in frames of this size at most.
-const KEY_BYTES: usize = 16 << 10;
 
 /// Turns off whatever a program may have turned on. CAN first, to end a sequence that was cut short.
 const RESET: &str = "\x18\x1b[r\x1b[m\x1b(B\x0f\x1b>\x1b[4;20l\x1b[?1;5;6;9;45;1000;1002;1003;1004;1005;1006;1015;1016;2004;2026l\
@@ -43,85 +34,30 @@ const RESET: &str = "\x18\x1b[r\x1b[m\x1b(B\x0f\x1b>\x1b[4;20l\x1b[?1;5;6;9;45;1
 /// ```
 #[derive(Debug)]
 pub struct Viewer {
-    call: Call,
+    attachment: Box<dyn Attachment>,
     read_only: bool,
-    reader: Option<Reader>,
-    output: Mutex<Output>,
     /// What the viewer's terminal has been told, so that it can be undone with no keeper alive.
     mirror: Mutex<Screen>,
 }
 
-#[derive(Debug, Default)]
-struct Output {
-    unread: Vec<u8>,
-    /// Set once no more will come, to the keeper's last word.
-    end: Option<io::Result<Result<()>>>,
+/// A viewer's way to its terminal. Each method is as the [`Viewer`]'s of that name.
+pub(crate) trait Attachment: Debug + Send + Sync + 'static {
+    fn read(&self, until: Instant) -> Option<Vec<u8>>;
+    fn readable(&self, until: Instant) -> Pending<()>;
+    fn send_keys(&self, keys: &[u8]) -> Result<()>;
+    fn resize(&self, cols: u16, rows: u16) -> Result<()>;
+    fn detach(&self);
 }
 
 impl Viewer {
-    /// Returns once the first repaint has come. The outer error is the connection's.
-    pub(crate) fn attach(
-        socket: UnixStream,
-        attach: Attach,
-        reader: Option<Reader>,
-    ) -> io::Result<Result<Viewer>> {
-        let mirror = match Screen::with_history(attach.size.0, attach.size.1, 0) {
-            Ok(screen) => Mutex::new(screen),
-            Err(error) => return Ok(Err(error)),
-        };
-        let call =
-            Arc::new(Connection::over(socket)?).call(&Message::Request(Request::Attach(attach)))?;
-        let viewer =
-            Viewer { call, read_only: attach.read_only, reader, output: Mutex::default(), mirror };
-        let mut output = viewer.output.lock();
-        viewer.receive(&mut output, Instant::now() + LATE);
-        if output.unread.is_empty() {
-            let end = output.end.take().unwrap_or(Err(io::ErrorKind::TimedOut.into()))?;
-            return Ok(end.and(Err(ended())));
-        }
-        drop(output);
-        Ok(Ok(viewer))
-    }
-
-    /// Blocks until there is something in `output`, or `until`.
-    fn receive(&self, output: &mut Output, until: Instant) {
-        let connection = &self.call.connection;
-        loop {
-            for frame in self
-                .call
-                .take()
-                .map_err(|error| _ = output.end.get_or_insert(Err(error)))
-                .unwrap_or_default()
-            {
-                match frame.kind {
-                    FrameKind::Data => output.unread.extend(frame.body),
-                    FrameKind::Message => {
-                        output.end = Some(Ok(frame.parse::<Result<Snapshot>>().flatten().map(drop)))
-                    }
-                }
-            }
-            let has_news = !output.unread.is_empty() || output.end.is_some();
-            if has_news || matches!(poll::readable(&[connection.as_fd()], Some(until)), Ok(None)) {
-                return;
-            }
-            connection.take_in();
-        }
+    pub(crate) fn new(attachment: impl Attachment, attach: Attach) -> Result<Viewer> {
+        let mirror = Mutex::new(Screen::with_history(attach.size.0, attach.size.1, 0)?);
+        Ok(Viewer { attachment: Box::new(attachment), read_only: attach.read_only, mirror })
     }
 
     /// Finishes once a read would not block, or at `until`.
     pub(crate) fn readable(&self, until: Instant) -> Pending<()> {
-        let has_news = |output: &Output| !output.unread.is_empty() || output.end.is_some();
-        match self.output.try_lock().is_some_and(|output| has_news(&output)) {
-            true => Pending::ready(Ok(())),
-            false => self.call.arrival(until),
-        }
-    }
-
-    fn send(&self, frame: &[u8]) -> Result<()> {
-        if self.output.try_lock().is_some_and(|output| output.end.is_some()) {
-            return Err(ended());
-        }
-        self.call.connection.send(frame, Duration::MAX).map_err(|_| ended())
+        self.attachment.readable(until)
     }
 
     /// Blocks until there are bytes to draw. `None` once the process has ended or the viewer has
@@ -135,14 +71,7 @@ impl Viewer {
 
     /// As [`Viewer::read`], but with no bytes if none came within `timeout`.
     pub fn read_timeout(&self, timeout: Duration) -> Option<Vec<u8>> {
-        let until = poll::deadline(timeout);
-        let Some(mut output) = self.output.try_lock_until(until) else { return Some(Vec::new()) };
-        self.receive(&mut output, until);
-        let bytes = std::mem::take(&mut output.unread);
-        if bytes.is_empty() {
-            return output.end.is_none().then_some(bytes);
-        }
-        self.reader.iter().try_for_each(Reader::check).ok()?;
+        let bytes = self.attachment.read(poll::deadline(timeout))?;
         self.mirror.lock().feed(&bytes);
         Some(bytes)
     }
@@ -156,10 +85,7 @@ impl Viewer {
         if self.read_only {
             return Err(Error::invalid("this viewer is read-only, so it cannot send keys"));
         }
-        let (mut frames, request) = (Vec::new(), self.call.request);
-        keys.chunks(KEY_BYTES)
-            .for_each(|part| protocol::encode(&mut frames, request, FrameKind::Data, part));
-        self.send(&frames)
+        self.attachment.send_keys(keys)
     }
 
     /// Says that the person's terminal has this size now. A repaint follows.
@@ -169,7 +95,7 @@ impl Viewer {
     /// A size that a [`Screen`] refuses.
     pub fn resize(&self, cols: u16, rows: u16) -> Result<()> {
         self.mirror.lock().resize(cols, rows)?;
-        self.send(&protocol::encode_message(self.call.request, &Message::Resize(cols, rows)))
+        self.attachment.resize(cols, rows)
     }
 
     /// The modes that the output read so far has set.
@@ -179,7 +105,7 @@ impl Viewer {
 
     /// Detaches, which ends a [`Viewer::read`] under way. The process goes on.
     pub fn detach(&self) {
-        self.call.connection.close();
+        self.attachment.detach();
     }
 
     /// Bytes that undo the modes that the output has set, and put the cursor on a fresh line.
@@ -201,6 +127,6 @@ impl Drop for Viewer {
     }
 }
 
-fn ended() -> Error {
+pub(crate) fn viewer_has_ended() -> Error {
     Error::new(ErrorCode::NotRunning, "the process has ended, or the viewer has detached")
 }

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::recent::Recent;
 use super::shared::{Inner, Shared, wait_in};
-use crate::client::Viewer;
+use crate::client::{KeeperAttachment, Viewer};
 use crate::job::{DEFAULT_SIZE, Job, Program};
 use crate::model::{Actor, KilledBy, Signal, State};
 use crate::os::{self, log_failure, poll};
@@ -163,7 +163,7 @@ impl Session {
         inner.supervisor.machine.check_interactive()?;
         inner.supervisor.accept(theirs).map_err(failed)?;
         drop(inner);
-        Viewer::attach(ours, attach, None)
+        KeeperAttachment::attach(ours, attach, None)
             .or_else(|error| check_running(&self.state()).and(Err(failed(error))))?
     }
 

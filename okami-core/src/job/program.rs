@@ -1,11 +1,11 @@
 //! What to run: a line for a shell, or a list of arguments.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, limits};
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema, Serialize)]
 #[serde(untagged, expecting = "a command is a string or a list of strings")]
 pub(crate) enum Program {
     Line(String),
@@ -36,6 +36,10 @@ impl Program {
                 shell_line(words.iter().map(String::as_str))
             }
         }
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        matches!(self, Program::Line(line) if line.is_empty())
     }
 
     pub(super) fn into_words(self) -> Option<Vec<String>> {

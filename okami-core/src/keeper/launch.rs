@@ -22,7 +22,7 @@ use crate::store::Folder;
 use crate::{Error, Result};
 
 /// The argument that makes a program a keeper.
-pub(super) const KEEP: &str = "--okami-keeper-detach";
+pub(crate) const KEEP: &str = "--okami-keeper-detach";
 /// Whether this program has called `init`, and so can be its own keeper.
 pub(super) static HOST_CAN_KEEP: AtomicBool = AtomicBool::new(false);
 

@@ -18,17 +18,15 @@ mod ticker;
 
 use std::sync::atomic::Ordering;
 
-use launch::{HOST_CAN_KEEP, KEEP};
-pub(crate) use launch::{HostLease, find_program, launch, launch_through};
+use launch::HOST_CAN_KEEP;
+pub(crate) use launch::{HostLease, KEEP, find_program, launch, launch_through};
 
-/// Lets this program serve as its own keeper, so that no `okami` binary need be installed.
-///
-/// Call it on the first line of `main`, before any thread starts. In an ordinary run it returns at
-/// once. In a copy of the program that Okami started to keep a job, it does that and never returns.
-pub fn init() {
-    let outcome = match std::env::args_os().nth(1) {
-        Some(first) if first == KEEP => launch::detach().and_then(|()| run::keep()),
-        _ => return HOST_CAN_KEEP.store(true, Ordering::Relaxed),
-    };
-    std::process::exit(i32::from(outcome.is_err()));
+/// Has this program keep the jobs that it starts, unless another is named.
+pub(crate) fn use_this_program() {
+    HOST_CAN_KEEP.store(true, Ordering::Relaxed);
+}
+
+/// The whole life of a keeper.
+pub(crate) fn run() -> std::io::Result<()> {
+    launch::detach().and_then(|()| run::keep())
 }

@@ -39,7 +39,7 @@ const PIPE_BACKLOG: usize = 1 << 20;
 const TERMINAL_BACKLOG: usize = 4 << 20;
 
 pub(super) fn keep() -> io::Result<()> {
-    os::become_keeper()?;
+    os::become_subreaper(os::KEEPER_NAME)?;
     let signals = SignalReceiver::open()?;
     let host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut reader = BufReader::new(&host);

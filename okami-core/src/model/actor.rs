@@ -36,6 +36,18 @@ impl Actor {
         Ok(Actor::Agent(name.to_owned()))
     }
 
+    /// The agent `name`, as which the human and that agent itself can act.
+    pub(crate) fn become_agent(&self, name: &str) -> Result<Actor> {
+        let actor = Actor::agent(name)?;
+        if *self != Actor::Human && *self != actor {
+            let own = self.name();
+            return Err(Error::invalid(format!(
+                "this is the agent {own:?}, which cannot act as {name:?}"
+            )));
+        }
+        Ok(actor)
+    }
+
     /// The human may act on anything, and an agent on what it owns.
     pub(crate) fn may_change(&self, owner: &Actor) -> bool {
         *self == Actor::Human || self == owner

@@ -1,5 +1,6 @@
 //! Checking a call's arguments against its parameters.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -17,7 +18,7 @@ pub struct Arguments<'a> {
 }
 
 /// Arguments that have their parameters' types.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub(super) struct Checked(Map<String, Value>);
 
 impl<'a> Arguments<'a> {
@@ -100,6 +101,11 @@ impl<'a> Arguments<'a> {
 }
 
 impl Checked {
+    /// Those that the host of a remote workspace has sent.
+    pub(super) fn from_host(arguments: Value) -> Checked {
+        Checked(if let Value::Object(named) = arguments { named } else { Map::new() })
+    }
+
     /// One argument.
     pub(super) fn one<T: DeserializeOwned>(&mut self, name: &str, default: Option<T>) -> Result<T> {
         match (self.0.remove(name), default) {

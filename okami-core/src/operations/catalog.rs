@@ -2,20 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::handle::{Handle, Library, New, Object, Reply};
+use super::forward::remote_handle;
+use super::handle::{Handle, IntoReply, Library, New, Reply};
 use super::operation::{Operation, operations};
 use super::toolbox::Toolbox;
 use super::tools::{self, ToolSet};
 use super::{exec, graph, process, screen, session, stream, terminal, workspace};
 use crate::hosted::Session;
 use crate::job::{DEFAULT_SIZE, Program};
+use crate::keeper::find_program;
+use crate::pending::{Pending, blocking};
 use crate::policy::SandboxPolicy;
+use crate::remote::{self, Remote};
 use crate::workspace::context::Context;
 use crate::workspace::locate;
 use crate::{Error, ErrorCode, Result, Screen};
@@ -70,12 +76,8 @@ operations! {
         /// "shell", "processes", "terminals" or "all".
         tools: String = "all".to_owned(),
     ) -> New<Toolbox> {
-        Ok(New(Toolbox::new(context, tools.parse()?)))
+        Ok(New(Toolbox::local(context, tools.parse()?)))
     }
-}
-
-impl Object for Toolbox {
-    const KIND: &str = "toolbox";
 }
 
 operations! {
@@ -109,6 +111,19 @@ operations! {
     Computes fn guide() -> String { Ok(toolbox.guide()) }
 }
 
+/// A workspace, here or elsewhere.
+struct Opened(Handle);
+
+impl IntoReply for Opened {
+    fn into_reply(self) -> Result<Reply> {
+        Ok(Reply::Handle(self.0))
+    }
+
+    fn describe(types: &mut SchemaGenerator) -> Value {
+        New::<Context>::describe(types)
+    }
+}
+
 operations! {
     LIBRARY on library: Library;
 
@@ -117,11 +132,32 @@ operations! {
         Ok(New(Context { keeper, ..Context::open(&folder)? }))
     }
 
-    /// Open the workspace that the okami command would.
+    /// Open the workspace that the okami command would. The folder can be an address.
     ///
     /// Inside an agent's process it acts as that agent, under a policy that is no looser.
-    Reads fn discover(folder: Option<PathBuf>, keeper: Option<PathBuf>) -> New<Context> {
-        Ok(New(Context { keeper, ..locate::discover(folder.as_deref())? }))
+    Reads fn discover(folder: Option<PathBuf>, keeper: Option<PathBuf>) -> Opened {
+        match remote::address_in(folder.as_deref()) {
+            Some(address) => Remote::discover(&address).map(|remote| Ok(Opened(remote_handle(remote)))),
+            None => Pending::ready(locate::discover(folder.as_deref()).map(|context| {
+                Opened(Handle::of(Arc::new(Context { keeper, ..context })))
+            })),
+        }
+    }
+
+    /// Open a workspace on another machine, as the human. It needs the okami program there.
+    ///
+    /// The address is ssh://HOST/PATH, docker://CONTAINER/PATH or kubernetes://NAMESPACE/POD/PATH.
+    Reads fn remote(address: String) -> Opened {
+        Remote::open(&address).map(|remote| Ok(Opened(remote_handle(remote))))
+    }
+
+    /// Copy the okami program to the machine or container at an address, and get its path there.
+    Changes fn install(
+        address: String,
+        /// The program to copy; by default the one that keeps jobs here.
+        keeper: Option<PathBuf>,
+    ) -> String {
+        blocking(move || remote::install(&address, find_program(keeper.as_deref())?))
     }
 
     /// Start a command as a child of this host, with no files, keeper, policy or redaction.

@@ -31,7 +31,7 @@ operations! {
     /// Closing or dropping the stream before that kills it and all its descendants.
     Runs fn exec_stream() with(asked: Exec) without(max_bytes) bytes(stdin) -> StreamOf<Streamed> {
         let stream = Arc::new(exec::stream(&context, asked, stdin)?);
-        Ok(StreamOf::new(move |queue, _| {
+        Ok(StreamOf::of_process(Some(stream.id.clone()), move |queue, _| {
             let fetched = stream.fetch();
             // A wait must not keep the command alive once the stream has been closed.
             let stream = Arc::downgrade(&stream);

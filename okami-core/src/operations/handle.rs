@@ -8,6 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::arguments::Checked;
+use crate::pending::Pending;
+use crate::remote::Remote;
 use crate::{Cell, Error, Result};
 
 /// A workspace, process, terminal, stream, session, viewer or screen, or the library itself.
@@ -15,7 +18,11 @@ use crate::{Cell, Error, Result};
 pub struct Handle {
     kind: &'static str,
     object: Arc<dyn Any + Send + Sync>,
+    forward: Option<Forward>,
 }
+
+/// Has the far side run the operation of that name.
+type Forward = fn(&Remote, &str, Checked, &[u8]) -> Result<Pending<Reply>>;
 
 /// The result of an operation.
 #[derive(Debug)]
@@ -55,7 +62,16 @@ impl Handle {
     }
 
     pub(super) fn of<T: Object>(object: Arc<T>) -> Handle {
-        Handle { kind: T::KIND, object }
+        Handle { kind: T::KIND, object, forward: None }
+    }
+
+    pub(super) fn forwarding(kind: &'static str, remote: Remote, forward: Forward) -> Handle {
+        Handle { kind, object: Arc::new(remote), forward: Some(forward) }
+    }
+
+    /// Where its operations go, if it is of a remote workspace.
+    pub(super) fn remote(&self) -> Option<(&Remote, Forward)> {
+        self.object.downcast_ref().zip(self.forward)
     }
 
     pub(super) fn object<T: Object>(&self) -> Result<Arc<T>> {

@@ -60,7 +60,10 @@ impl Operation {
     pub fn begin(&self, on: &Handle, arguments: Arguments) -> Pending<Reply> {
         let bytes = arguments.bytes;
         let checked = arguments.check(self.name, self.parameters(), false);
-        Pending::begin(|| (self.run)(on, checked?, bytes))
+        Pending::begin(|| match on.remote().filter(|_| on.kind() == self.on) {
+            Some((remote, forward)) => forward(remote, self.name, checked?, bytes),
+            None => (self.run)(on, checked?, bytes),
+        })
     }
 }
 

@@ -64,9 +64,10 @@ operations! {
         /// End at what it has written so far.
         so_far: bool = false,
     ) -> StreamOf<Followed> {
-        let follow = follow::follow(&it.context, &it.id, lines)?;
+        let mut follow = follow::follow(&it.context, &it.id, lines)?;
+        follow.position.waits = !so_far;
         // With how many items it has given. Of two fetches at once, only the first counts.
-        let shared = Arc::new(Mutex::new((0_u64, if so_far { follow.so_far() } else { follow })));
+        let shared = Arc::new(Mutex::new((0_u64, follow)));
         Ok(StreamOf::new(move |queue, _| {
             let (shared, (given, follow)) = (Arc::clone(&shared), shared.lock().clone());
             follow.advance().map(move |(follow, item)| {

@@ -32,11 +32,15 @@ pub(super) struct Typing {
     keys: Vec<String>,
     /// Send end of file last.
     eof: bool,
+    /// From a Rust host of a remote workspace, in place of the others.
+    #[schemars(skip)]
+    input: Option<Input>,
 }
 
 impl Typing {
     pub(super) fn input(self) -> Result<Input> {
         let input = match self.data {
+            _ if let Some(input) = self.input => input,
             Some(data) if self.submit.unwrap_or(self.keys.is_empty()) => {
                 Input::line(data).then_keys(self.keys)
             }
@@ -63,9 +67,21 @@ pub(super) struct Attaching {
     read_only: bool,
 }
 
+impl From<Attaching> for Attach {
+    fn from(asked: Attaching) -> Attach {
+        Attach::new(asked.cols, asked.rows).read_only(asked.read_only)
+    }
+}
+
 impl Attaching {
     pub(super) fn by(self, attach: impl FnOnce(Attach) -> Result<Viewer>) -> Result<New<Attached>> {
-        let viewer = Arc::new(attach(Attach::new(self.cols, self.rows).read_only(self.read_only))?);
+        attach(self.into()).map(Attached::new).map(New)
+    }
+}
+
+impl Attached {
+    pub(super) fn new(viewer: Viewer) -> Attached {
+        let viewer = Arc::new(viewer);
         let reader = Arc::clone(&viewer);
         let output = StreamOf::<Bytes>::new(move |queue, timeout| {
             let reader = Arc::clone(&reader);
@@ -77,13 +93,13 @@ impl Attaching {
                 }
             })
         });
-        Ok(New(Attached { viewer, output: output.0 }))
+        Attached { viewer, output: output.0 }
     }
 }
 
 pub(super) struct Attached {
     viewer: Arc<Viewer>,
-    output: Arc<Stream>,
+    pub output: Arc<Stream>,
 }
 
 impl Object for Attached {

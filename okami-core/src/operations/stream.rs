@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::handle::{Handle, IntoReply, Object, Optional, Reply};
 use super::operation::operations;
 use crate::Result;
+use crate::model::ProcessId;
 use crate::pending::Pending;
 
 /// The items that have been fetched and not taken.
@@ -38,6 +39,8 @@ type Fetch = dyn Fn(Arc<Mutex<Queue>>, Duration) -> Pending<()> + Send + Sync;
 
 pub(super) struct Stream {
     queue: Arc<Mutex<Queue>>,
+    /// That of an `exec_stream`.
+    pub process: Option<ProcessId>,
     /// Until it is closed.
     fetch: Mutex<Option<Arc<Fetch>>>,
 }
@@ -55,6 +58,17 @@ impl Stream {
     pub(super) fn has_ended(&self) -> bool {
         let queue = self.queue.lock();
         queue.has_ended && queue.items.is_empty()
+    }
+
+    /// Waits for items, and takes them all. It also gives whether they are the last.
+    pub(super) fn take_all(self: Arc<Self>) -> Pending<(VecDeque<Reply>, bool)> {
+        self.fill(Duration::MAX).then(move |()| {
+            let mut queue = self.queue.lock();
+            let taken =
+                queue.is_ready().then(|| (std::mem::take(&mut queue.items), queue.has_ended));
+            drop(queue);
+            Ok(taken.map_or_else(|| self.take_all(), |taken| Pending::ready(Ok(taken))))
+        })
     }
 
     /// `None` at the end or the timeout.
@@ -77,8 +91,15 @@ impl<T> StreamOf<T> {
     pub(super) fn new(
         fetch: impl Fn(Arc<Mutex<Queue>>, Duration) -> Pending<()> + Send + Sync + 'static,
     ) -> StreamOf<T> {
+        StreamOf::of_process(None, fetch)
+    }
+
+    pub(super) fn of_process(
+        process: Option<ProcessId>,
+        fetch: impl Fn(Arc<Mutex<Queue>>, Duration) -> Pending<()> + Send + Sync + 'static,
+    ) -> StreamOf<T> {
         let fetch = Mutex::new(Some(Arc::new(fetch) as Arc<Fetch>));
-        StreamOf::of(Arc::new(Stream { queue: Arc::default(), fetch }))
+        StreamOf::of(Arc::new(Stream { queue: Arc::default(), process, fetch }))
     }
 
     pub(super) fn of(stream: Arc<Stream>) -> StreamOf<T> {

@@ -87,6 +87,10 @@ impl ToolSet {
         SETS.into_iter().map(|(name, _)| name)
     }
 
+    pub(super) fn name(self) -> &'static str {
+        SETS.into_iter().find(|(_, set)| *set == self).map_or("all", |(name, _)| name)
+    }
+
     /// Its tools.
     pub fn tools(self) -> impl Iterator<Item = &'static Tool> {
         TOOLS.iter().filter(move |tool| self.has(tool.name))

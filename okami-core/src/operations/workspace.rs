@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::handle::{Handle, New, Object};
+use super::handle::{New, Object};
 use super::operation::operations;
 use super::process::ProcessRef;
 use super::stream::StreamOf;
@@ -32,15 +32,14 @@ impl Object for Context {
     const KIND: &str = "workspace";
 }
 
-pub(crate) fn workspace_handle(context: Arc<Context>) -> Handle {
-    Handle::of(context)
-}
-
 operations! {
     OPERATIONS on context: Context;
 
     /// Its folder, with links resolved.
     Computes fn root() -> String { Ok(context.root().to_string_lossy().into_owned()) }
+
+    /// Its address, if it is remote.
+    Computes fn address() -> Option<String> { Ok(None) }
 
     /// The agent's name, or "human".
     Computes fn actor() -> Actor { Ok(context.actor.clone()) }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -54,6 +54,27 @@ pub(crate) fn detach() -> io::Result<()> {
         unsafe { (libc::fcntl(fd, libc::F_GETFD) == 0).then(|| libc::close(fd)) };
     }
     Ok(())
+}
+
+/// Goes on in a child of this process, which has one thread. The parent stays to reap all that is
+/// orphaned below it, as the first process of a container often does not.
+pub(crate) fn go_on_under_reaper(name: &str) -> io::Result<()> {
+    native::become_subreaper(name)?;
+    // SAFETY: with one thread, no lock is held and nothing is half changed.
+    if unsafe { nix::unistd::fork() }?.is_child() {
+        return Ok(());
+    }
+    drop((take_stdin(), nix::unistd::chdir("/")));
+    while waitid(None, libc::WEXITED).is_some() {}
+    // SAFETY: it takes only an integer. The child had all that exit handlers would clean up.
+    unsafe { libc::_exit(0) }
+}
+
+/// Gives the only copy of stdin, which is empty from now on.
+pub(crate) fn take_stdin() -> io::Result<OwnedFd> {
+    let taken = io::stdin().as_fd().try_clone_to_owned()?;
+    nix::unistd::dup2_stdin(File::open("/dev/null")?)?;
+    Ok(taken)
 }
 
 /// Lets `command` inherit `file`, under the number that it has here. Call it after [`isolate`].

@@ -47,7 +47,7 @@ pub(crate) use native::notify::{FileWatch, signal_on_deletion};
 pub(crate) use native::shell::{is_reading_script, relays_at_work};
 pub(crate) use native::table::working_folder;
 pub(crate) use native::{
-    UTF8_LOCALE, become_keeper, file_in_memory, own_executable, path_of, take_own_scope,
+    UTF8_LOCALE, become_subreaper, file_in_memory, own_executable, path_of, take_own_scope,
 };
 pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};

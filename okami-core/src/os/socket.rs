@@ -3,7 +3,7 @@
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::path::Path;
 
 use rustix::net::{
@@ -19,6 +19,11 @@ pub(crate) fn listen(folder: &Path, name: &str) -> io::Result<UnixListener> {
 
 pub(crate) fn connect(folder: &Path, name: &str) -> io::Result<UnixStream> {
     native::by_short_path(folder, name, |path| UnixStream::connect(path))
+}
+
+/// The address of a socket that belongs to no folder of ours.
+pub(crate) fn named(name: &str) -> io::Result<SocketAddr> {
+    native::named(name)
 }
 
 /// Our end of a new connection, and the end for a child.

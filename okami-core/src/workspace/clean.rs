@@ -20,7 +20,7 @@ use crate::store::{Leftover, LoadError, disk_usage};
 use crate::{Error, Result};
 
 /// What [`Workspace::clean`](crate::Workspace::clean) removes.
-#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

@@ -70,14 +70,7 @@ impl Context {
     }
 
     pub(crate) fn agent(&self, name: &str) -> Result<Context> {
-        let actor = Actor::agent(name)?;
-        if self.actor != Actor::Human && self.actor != actor {
-            return Err(Error::invalid(format!(
-                "this is the agent {:?}, which cannot act as {name:?}",
-                self.actor.name()
-            )));
-        }
-        Ok(Context { actor, ..self.clone() })
+        Ok(Context { actor: self.actor.become_agent(name)?, ..self.clone() })
     }
 
     /// Where the workspace is now.

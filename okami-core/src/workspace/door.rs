@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::context::Context;
 use super::gate::check_is_person;
+use crate::model::Actor;
 use crate::os::{self, TcpPeer};
 use crate::{Error, ErrorCode, Result};
 
@@ -64,6 +65,15 @@ impl Visitor {
 
 pub(crate) fn door(context: &Context) -> Result<Door> {
     check_is_person(context, "serve the workspace as the person")?;
+    door_for(&context.actor)
+}
+
+/// The same where there is no workspace on this machine to ask.
+pub(crate) fn door_for(actor: &Actor) -> Result<Door> {
+    if *actor != Actor::Human {
+        let message = format!("{:?} cannot serve the workspace as the person", actor.name());
+        return Err(Error::new(ErrorCode::NotOwner, message));
+    }
     // A job of another workspace, or one whose keeper has died, is known only by its mark.
     if os::is_confined() {
         let message = "a confined job cannot serve the workspace as the person; do that from a shell outside it";
@@ -124,7 +134,7 @@ fn hash(secret: &str) -> Hash {
     Sha256::digest(secret).into()
 }
 
-fn secret() -> Result<String> {
+pub(crate) fn secret() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| Error::io("get random bytes", error))?;
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))

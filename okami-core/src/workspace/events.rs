@@ -1,7 +1,6 @@
 //! Giving an owner its events, by waiting or through a channel.
 
-use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::AsFd;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,13 +17,13 @@ use crate::model::{Actor, Event, EventCursor, EventKind};
 use crate::os::{poll, signal};
 use crate::pending::{Pending, Source};
 use crate::store::{EventWatch, Store};
-use crate::{Error, Result, interrupt, redact};
+use crate::{Cancel, Error, ErrorCode, Result, interrupt, redact};
 
 /// How often to look when there is no watch, or it does not hear of everything.
 const WITHOUT_WATCH: Duration = Duration::from_millis(100);
 
 /// Which events [`Workspace::events`](crate::Workspace::events) returns: by default the oldest 100, waiting up to 30 s.
-#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]
@@ -68,14 +67,50 @@ pub struct EventPage {
 #[derive(Debug)]
 pub struct Subscription {
     receiver: Receiver<Result<Event>>,
-    /// Closing these wakes the thread, whether it waits for an event or for room in the channel.
-    _alive: (PipeWriter, Sender<()>),
+    /// This and `_alive` wake the thread, whether it waits for an event or for room in the channel.
+    cancel: Cancel,
+    _alive: Sender<()>,
 }
 
 impl Subscription {
+    /// Sends the events of `first`, and then of each page that `next` gives after a cursor.
+    pub(crate) fn start(
+        first: EventPage,
+        mut next: impl FnMut(EventCursor) -> Result<EventPage> + Send + 'static,
+    ) -> Result<Subscription> {
+        let (sender, receiver) = crossbeam_channel::bounded(64);
+        let (cancel, (alive, dropped)) = (Cancel::default(), crossbeam_channel::bounded(0));
+        let stop = cancel.clone();
+        let forward = move || {
+            let send = |item| {
+                select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false }
+            };
+            let mut page = first;
+            while page.events.into_iter().map(Ok).all(send) {
+                match stop.run(|| next(page.cursor)) {
+                    Ok(more) => page = more,
+                    Err(error) if error.code() == ErrorCode::Interrupted => return,
+                    Err(error) => {
+                        send(Err(error));
+                        return;
+                    }
+                }
+            }
+        };
+        signal::spawn_without_signals("okami-events", forward)
+            .map_err(|error| Error::io("start a thread", error))?;
+        Ok(Subscription { receiver, cancel, _alive: alive })
+    }
+
     /// The channel. An error is its last item. A slow receiver misses nothing, as events wait on disk.
     pub fn receiver(&self) -> &Receiver<Result<Event>> {
         &self.receiver
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.cancel.fire();
     }
 }
 
@@ -93,53 +128,21 @@ fn wait(mut feed: Feed, until: Instant) -> Pending<EventPage> {
         if !page.events.is_empty() || Instant::now() >= until {
             return Ok(Pending::ready(Ok(page)));
         }
-        let (watch, seen) = (feed.watch.clone(), feed.seen);
-        let source = watch.clone().map(|watch| watch as Arc<dyn Source>);
-        let has_news = move || watch.as_ref().is_some_and(|watch| watch.changes() != seen);
-        let woken = Pending::blocked(source, feed.next_look().min(until), has_news);
-        Ok(woken.then(move |()| Ok(wait(feed, until))))
+        Ok(feed.news(until).then(move |()| Ok(wait(feed, until))))
     })
 }
 
 pub(crate) fn subscribe(context: &Context, cursor: EventCursor) -> Result<Subscription> {
-    let subscribe = || {
-        let mut feed = Feed::new(context, Events::new().cursor(cursor));
-        let first = feed.read(true)?;
-        let (sender, receiver) = crossbeam_channel::bounded(64);
-        let ((closed, open), (alive, dropped)) = (io::pipe()?, crossbeam_channel::bounded(0));
-        signal::spawn_without_signals("okami-events", move || {
-            let send = |item| {
-                select! { send(sender, item) -> sent => sent.is_ok(), recv(dropped) -> _ => false }
-            };
-            if let Err(error) = forward(&mut feed, first, &send, &closed) {
-                send(Err(feed.store.error(error)));
-            }
-        })?;
-        Ok(Subscription { receiver, _alive: (open, alive) })
-    };
-    subscribe().map_err(|error| context.store.error(error))
-}
-
-/// Sends `page` and all that follows, until that fails or `closed` is readable.
-fn forward(
-    feed: &mut Feed,
-    mut page: EventPage,
-    send: &dyn Fn(Result<Event>) -> bool,
-    closed: &PipeReader,
-) -> io::Result<()> {
-    loop {
+    let mut feed = Feed::new(context, Events::new().cursor(cursor));
+    let read = |feed: &mut Feed| feed.read(true).map_err(|error| feed.store.error(error));
+    // One feed for all the pages, since closing its watch would delay each.
+    Subscription::start(read(&mut feed)?, move |_| {
+        let page = read(&mut feed)?;
         if page.events.is_empty() {
-            let watch = feed.watch.iter().map(|watch| watch.as_fd());
-            let fds: Vec<_> = [closed.as_fd()].into_iter().chain(watch).collect();
-            if poll::readable(&fds, Some(feed.next_look()))? == Some(0) {
-                return Ok(());
-            }
-            feed.watch.iter().for_each(|watch| watch.take_in());
-        } else if !page.events.into_iter().map(Ok).all(send) {
-            return Ok(());
+            feed.news(poll::deadline(Duration::MAX)).wait()?;
         }
-        page = feed.read(true)?;
-    }
+        Ok(page)
+    })
 }
 
 /// One actor's events, a page at a time.
@@ -192,6 +195,14 @@ impl Feed {
         (self.events.cursor, self.must_poll) = (cursor, must_poll);
         let redactions = events.iter().map(|event| redact::count(line_of(event))).sum();
         Ok(EventPage { events, cursor, redactions })
+    }
+
+    /// Finishes when there may be another page, or at `until`.
+    fn news(&self, until: Instant) -> Pending<()> {
+        let (watch, seen) = (self.watch.clone(), self.seen);
+        let source = watch.clone().map(|watch| watch as Arc<dyn Source>);
+        let has_news = move || watch.as_ref().is_some_and(|watch| watch.changes() != seen);
+        Pending::blocked(source, self.next_look().min(until), has_news)
     }
 
     fn next_look(&self) -> Instant {

@@ -27,7 +27,7 @@ pub(super) const LAST_LINES: u64 = 20;
 const LEAST_PART: usize = 80;
 
 /// Which output [`Process::poll`](crate::Process::poll) returns: by default the last 20 lines.
-#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

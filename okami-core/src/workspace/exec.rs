@@ -29,14 +29,14 @@ use crate::{Error, Result, limits};
 /// # use std::time::Duration;
 /// let sort = okami_core::Exec::args(["sort", "-n"]).stdin("3\n1\n").timeout(Duration::from_secs(5));
 /// ```
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]
 pub struct Exec {
     /// A bash command line, or a list of arguments that no shell reads.
     #[schemars(extend("required" = true))]
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "Program::is_blank")]
     #[setters(skip)]
     command: Program,
     /// Its input, after which it reads end of file; none by default.
@@ -128,7 +128,7 @@ pub struct Chunk {
     pub data: Vec<u8>,
 }
 
-/// An item of an [`ExecStream`].
+/// An item of an [`ExecStream`](crate::ExecStream).
 #[derive(Debug, Clone)]
 pub enum Streamed {
     /// More output.
@@ -137,13 +137,11 @@ pub enum Streamed {
     Ended(Box<Executed>),
 }
 
-/// A command's output as it comes, and last its end. While it is not read, the command waits.
-///
-/// Dropping it before that end kills the command and its descendants.
+/// The state behind an [`ExecStream`](crate::ExecStream). Dropping it kills the command.
 #[derive(Debug)]
-pub struct ExecStream {
+pub(crate) struct Streaming {
     context: Arc<Context>,
-    id: ProcessId,
+    pub id: ProcessId,
     progress: Arc<Mutex<Progress>>,
 }
 
@@ -252,18 +250,13 @@ fn collect(
     }
 }
 
-pub(crate) fn stream(context: &Arc<Context>, exec: Exec, stdin: &[u8]) -> Result<ExecStream> {
+pub(crate) fn stream(context: &Arc<Context>, exec: Exec, stdin: &[u8]) -> Result<Streaming> {
     let (id, reader) = start(context, exec, stdin)?;
     let progress = Progress { reader, items: VecDeque::new(), is_over: false };
-    Ok(ExecStream { context: Arc::clone(context), id, progress: Arc::new(Mutex::new(progress)) })
+    Ok(Streaming { context: Arc::clone(context), id, progress: Arc::new(Mutex::new(progress)) })
 }
 
-impl ExecStream {
-    /// The id of its process.
-    pub fn id(&self) -> &ProcessId {
-        &self.id
-    }
-
+impl Streaming {
     /// Waits a while for more. What it gets is queued in the same step, so a cancel loses none.
     pub(crate) fn fetch(&self) -> Pending<()> {
         let (shared, mut progress) = (Arc::clone(&self.progress), self.progress.lock());
@@ -295,23 +288,16 @@ impl ExecStream {
         let mut progress = self.progress.lock();
         (std::mem::take(&mut progress.items), progress.is_over)
     }
-}
 
-/// After `interrupted` it goes on where it was. Any other error is its last item.
-impl Iterator for ExecStream {
-    type Item = Result<Streamed>;
-
-    fn next(&mut self) -> Option<Result<Streamed>> {
+    /// Blocks for the next item.
+    pub(crate) fn next(&self) -> Result<Option<Streamed>> {
         loop {
             let mut progress = self.progress.lock();
             if progress.is_over || !progress.items.is_empty() {
-                return progress.items.pop_front().map(Ok);
+                return Ok(progress.items.pop_front());
             }
             drop(progress);
-            if let Err(error) = self.fetch().wait() {
-                self.progress.lock().is_over = error.code() != crate::ErrorCode::Interrupted;
-                return Some(Err(error));
-            }
+            self.fetch().wait()?;
         }
     }
 }

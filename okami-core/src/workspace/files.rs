@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use derive_setters::Setters;
 use nix::errno::Errno;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use super::context::Context;
@@ -22,7 +22,7 @@ use crate::redact::{has_mark, redact_bytes, restore};
 use crate::{Error, ErrorCode, Result, limits};
 
 /// A file for [`Workspace::read_file`](crate::Workspace::read_file). Any path converts to one.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[must_use]
 pub struct ReadFile {
@@ -38,7 +38,7 @@ pub struct ReadFile {
 }
 
 /// A file for [`Workspace::write_file`](crate::Workspace::write_file). Any path converts to one.
-#[derive(Debug, Clone, Default, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[must_use]
 pub struct WriteFile {

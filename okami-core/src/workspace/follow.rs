@@ -9,37 +9,39 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
+use crate::Result;
 use crate::client::{Link, Watcher};
 use crate::model::ProcessId;
 use crate::os::poll::deadline;
 use crate::pending::Pending;
 use crate::session::{Snapshot, Watch};
 use crate::transcript::QUIET;
-use crate::{ErrorCode, Result};
 
 /// An item holds about this much text at most.
 const BATCH_BYTES: usize = 1 << 20;
 
-/// A process's output as it comes, from [`Process::follow`](crate::Process::follow).
-///
-/// `next` blocks until there is more. It ends when the process and its survivors have, or after
-/// any error but `interrupted`.
+/// The state behind a [`Follow`](crate::Follow).
 #[derive(Debug, Clone)]
-#[must_use]
-pub struct Follow {
+pub(crate) struct LogReader {
     link: Link,
     snapshot: Snapshot,
+    pub position: Position,
+}
+
+/// How far a [`LogReader`] has got.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Position {
     /// The number of the first line not yet given as finished.
     next: u64,
     /// What has been given of that line.
     unfinished: String,
     /// How many lines there were when following began.
     at_start: u64,
-    waits: bool,
-    failed: bool,
+    /// It goes on past those.
+    pub waits: bool,
 }
 
-/// One step of a [`Follow`].
+/// One step of a [`Follow`](crate::Follow).
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -70,37 +72,32 @@ pub enum Followed {
     },
 }
 
-pub(crate) fn follow(context: &Context, id: &ProcessId, lines: u64) -> Result<Follow> {
-    let (link, snapshot) = admit(context, id, Intent::Read)?.look(false).wait()?;
-    let all = OutputLines::open(&link.stored, &snapshot)?;
-    let next = all.total().saturating_sub(lines).min(all.finished);
-    Ok(Follow {
-        link,
-        snapshot,
-        next,
-        unfinished: String::new(),
-        at_start: all.total(),
-        waits: true,
-        failed: false,
+pub(crate) fn follow(context: &Context, id: &ProcessId, lines: u64) -> Result<LogReader> {
+    let reader = resume(context, id, Position::default())?;
+    let all = OutputLines::open(&reader.link.stored, &reader.snapshot)?;
+    let (next, at_start) = (all.total().saturating_sub(lines).min(all.finished), all.total());
+    Ok(LogReader {
+        position: Position { next, unfinished: String::new(), at_start, waits: true },
+        ..reader
     })
 }
 
-impl Follow {
-    /// Ends at what the process had written when following began, instead of waiting for more.
-    pub fn so_far(self) -> Follow {
-        Follow { waits: false, ..self }
-    }
+pub(crate) fn resume(context: &Context, id: &ProcessId, position: Position) -> Result<LogReader> {
+    let (link, snapshot) = admit(context, id, Intent::Read)?.look(false).wait()?;
+    Ok(LogReader { link, snapshot, position })
+}
 
+impl LogReader {
     /// Finishes with the next item, and with itself as it is after that.
-    pub(crate) fn advance(self) -> Pending<(Follow, Option<Followed>)> {
+    pub(crate) fn advance(self) -> Pending<(LogReader, Option<Followed>)> {
         self.advance_with(None)
     }
 
-    fn advance_with(mut self, watcher: Option<Watcher>) -> Pending<(Follow, Option<Followed>)> {
+    fn advance_with(mut self, watcher: Option<Watcher>) -> Pending<(LogReader, Option<Followed>)> {
         Pending::begin(|| {
             let (item, is_last) = (
                 self.take_item()?,
-                !self.waits || !self.link.stored.kept || self.snapshot.status.is_over(),
+                !self.position.waits || !self.link.stored.kept || self.snapshot.status.is_over(),
             );
             let changed = match watcher {
                 _ if item.is_some() || is_last => return Ok(Pending::ready(Ok((self, item)))),
@@ -119,49 +116,37 @@ impl Follow {
     /// The next item that its snapshot has.
     fn take_item(&mut self) -> Result<Option<Followed>> {
         let lines = OutputLines::open(&self.link.stored, &self.snapshot)?;
-        let end = if self.waits { lines.finished } else { self.at_start };
-        if self.next < end {
+        let end = if self.position.waits { lines.finished } else { self.position.at_start };
+        if self.position.next < end {
             return self.finished_lines(&lines, end).map(Some);
         }
-        let is_shown = self.waits && self.snapshot.quiet_for >= QUIET;
+        let is_shown = self.position.waits && self.snapshot.quiet_for >= QUIET;
         // What lies past the cursor is about to be drawn over, as cargo's progress bar is.
-        let line =
-            lines.tail.live.before_cursor().filter(|&(number, text)| {
-                is_shown && number == self.next && text != self.unfinished
-            });
+        let line = lines.tail.live.before_cursor().filter(|&(number, text)| {
+            is_shown && number == self.position.next && text != self.position.unfinished
+        });
         Ok(line.map(|(offset, text)| {
-            text.clone_into(&mut self.unfinished);
+            text.clone_into(&mut self.position.unfinished);
             Followed::Unfinished { offset, text: text.to_owned() }
         }))
     }
 
     fn finished_lines(&mut self, lines: &OutputLines, end: u64) -> Result<Followed> {
-        let (offset, mut text, mut resumes) = (self.next, String::new(), end);
-        self.unfinished.clear();
+        let (offset, mut text, mut resumes) = (self.position.next, String::new(), end);
+        self.position.unfinished.clear();
         lines.scan(offset, |number, line| {
-            if number != self.next || number >= end || text.len() >= BATCH_BYTES {
+            if number != self.position.next || number >= end || text.len() >= BATCH_BYTES {
                 resumes = number.min(end);
                 return Break(());
             }
             text.extend([line, "\n"]);
-            self.next += 1;
+            self.position.next += 1;
             Continue(())
         })?;
         if text.is_empty() {
-            self.next = resumes;
+            self.position.next = resumes;
             return Ok(Followed::Dropped { offset, count: resumes - offset });
         }
         Ok(Followed::Lines { offset, text })
-    }
-}
-
-impl Iterator for Follow {
-    type Item = Result<Followed>;
-
-    fn next(&mut self) -> Option<Result<Followed>> {
-        let advanced = (!self.failed).then(|| self.clone().advance().wait())?;
-        let step = advanced.map(|(follow, item)| (*self = follow, item).1).transpose()?;
-        self.failed = step.as_ref().is_err_and(|error| error.code() != ErrorCode::Interrupted);
-        Some(step)
     }
 }

@@ -19,7 +19,7 @@ use crate::store::{HistoryLine, Sought};
 use crate::{Error, Result, schedule};
 
 /// Which entries [`Workspace::history`](crate::Workspace::history) returns: by default the newest 100.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

@@ -23,7 +23,7 @@ use crate::{ErrorCode, Result};
 const BATCH: usize = 256;
 
 /// Which processes [`Workspace::list`](crate::Workspace::list) returns: by default the first 20 in any state.
-#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

@@ -21,7 +21,7 @@ use crate::{Error, Result, redact};
 const MOST_CONTEXT: usize = 1000;
 
 /// Which page [`Process::log`](crate::Process::log) returns: by default the first 200 lines.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

@@ -55,6 +55,13 @@ impl Drop for Starting<'_> {
 
 impl Secrets {
     pub(crate) fn register(&self, store: &Store, value: &str) -> Result<()> {
+        self.add(value)?;
+        self.wait_for_starts()?;
+        tell_keepers(store, &[value.to_owned()])
+    }
+
+    /// Keeps a value, and tells nobody.
+    pub(crate) fn add(&self, value: &str) -> Result<()> {
         if value.split(char::is_control).all(|line| line.trim().chars().count() < MIN_SECRET_CHARS)
         {
             return Err(Error::invalid(format!(
@@ -70,15 +77,19 @@ impl Secrets {
             "bytes",
         )?;
         registered.insert(value.to_owned());
-        drop(registered);
-        self.wait_for_starts()?;
-        tell_keepers(store, &[value.to_owned()])
+        Ok(())
     }
 
     pub(crate) fn redactor(&self, root: &Path, cwd: &Path) -> Redactor {
         let mut files = SecretFiles::new(root, cwd, |name| std::env::var_os(name));
+        let mut redactor = self.redactor_without_files();
+        redactor.learn(files.news(SearchScope::Thorough));
+        redactor
+    }
+
+    pub(crate) fn redactor_without_files(&self) -> Redactor {
         let mut redactor = Redactor::default();
-        redactor.learn([self.in_environment(), files.news(SearchScope::Thorough)].concat());
+        redactor.learn(self.in_environment());
         redactor.register(self.0.values.lock().clone());
         redactor
     }

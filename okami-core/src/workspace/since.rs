@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::{Error, Result};
@@ -39,6 +39,15 @@ impl FromStr for Since {
         let line = text.parse().ok().or_else(|| whole().map(|line| line as u64));
         line.map(Since::Line)
             .ok_or_else(|| Error::invalid("since must be a line's number, 0 or more, or \"now\""))
+    }
+}
+
+impl Serialize for Since {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Since::Line(line) => line.serialize(out),
+            Since::Now => "now".serialize(out),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use derive_setters::Setters;
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use smart_default::SmartDefault;
 
 use super::approvals::{self, Call, Obstacle};
@@ -38,7 +38,7 @@ use crate::{Error, ErrorCode, Result, limits};
 ///     .watch("Listening on")
 ///     .max_runtime(Duration::from_secs(3600));
 /// ```
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]
@@ -53,7 +53,7 @@ pub struct Start {
     #[serde(deserialize_with = "from_text", skip_serializing)]
     #[schemars(with = "Option<String>")]
     #[setters(into)]
-    stdin: Vec<u8>,
+    pub(crate) stdin: Vec<u8>,
     /// Get an event when it ends.
     notify: bool,
     /// Regular expressions. Each matching line of output gives an event.

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::context::Context;
 use super::gate::{Intent, admit};
 use crate::model::ProcessId;
 use crate::{Result, os};
 
 /// What a process and all its descendants use, without its keeper.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Usage {
     /// User and system time so far, that of descendants which have ended included.

@@ -26,7 +26,7 @@ use crate::transcript::{Found, Search, compile};
 use crate::{Error, Result, interrupt};
 
 /// What [`Process::wait`](crate::Process::wait) waits for: by default an exit or a prompt, for 30 s.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]
@@ -129,16 +129,19 @@ pub(crate) struct WriteWait {
     #[default(MAX_CHARS)]
     #[schemars(range(min = 1))]
     max_chars: usize,
+    /// From a Rust host of a remote workspace, in place of the others.
+    #[schemars(skip)]
+    then: Option<Wait>,
 }
 
 impl WriteWait {
     /// `None` if the write is not to wait.
     pub(crate) fn wait(self) -> Option<Wait> {
-        let WriteWait { wait, pattern, quiet, max_chars } = self;
+        let WriteWait { wait, pattern, quiet, max_chars, then } = self;
         let waits = wait.is_some() || pattern.is_some() || quiet.is_some_and(|it| !it.is_zero());
         let usual = Wait::new();
         let timeout = wait.unwrap_or(usual.timeout);
-        waits.then_some(Wait { timeout, pattern, quiet, max_chars, ..usual })
+        waits.then_some(Wait { timeout, pattern, quiet, max_chars, ..usual }).or(then)
     }
 }
 

@@ -13,6 +13,7 @@ from ._cell import Cell
 from ._errors import (
     ApprovalRequired,
     Busy,
+    Disconnected,
     Error,
     HumanTyping,
     Internal,
@@ -31,7 +32,7 @@ from ._errors import (
     SecretInput,
     Unreachable,
 )
-from ._handles import Process, Screen, Session, Terminal, Toolbox, Viewer, Workspace, tools
+from ._handles import Process, Screen, Session, Terminal, Toolbox, Viewer, Workspace, install, tools
 from ._native import VERSION as __version__
 from ._results import (
     Approval,
@@ -88,6 +89,7 @@ __all__ = [
     "Connected",
     "Connection",
     "Cursor",
+    "Disconnected",
     "Error",
     "Event",
     "EventPage",
@@ -144,5 +146,6 @@ __all__ = [
     "Workspace",
     "Written",
     "__version__",
+    "install",
     "tools",
 ]

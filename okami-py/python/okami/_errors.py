@@ -116,6 +116,12 @@ class ReadOnly(Error):
     code = "read_only"
 
 
+class Disconnected(Error):
+    """A remote workspace cannot be reached. The text says whether the call may have been done."""
+
+    code = "disconnected"
+
+
 class Interrupted(Error):
     """A wait was ended early. Ctrl-C and a cancelled task raise their own exceptions."""
 

@@ -718,7 +718,7 @@ class Workspace(Wrapper):
 
     @classmethod
     def discover(cls, folder: StrPath | None = None, *, keeper: StrPath | None = None) -> Workspace:
-        """Open the workspace that the okami command would.
+        """Open the workspace that the okami command would. The folder can be an address.
 
         Inside an agent's process it acts as that agent, under a policy that is no looser.
         """
@@ -726,10 +726,24 @@ class Workspace(Wrapper):
             "folder": folder, "keeper": choose_keeper(keeper),
         }))
 
+    @classmethod
+    def remote(cls, address: str) -> Workspace:
+        """Open a workspace on another machine, as the human. It needs the okami program there.
+
+        The address is ssh://HOST/PATH, docker://CONTAINER/PATH or
+        kubernetes://NAMESPACE/POD/PATH.
+        """
+        return wrap(cls, call(LIBRARY, "remote", {"address": address}))
+
     @property
     def root(self) -> Path:
         """Its folder, with links resolved."""
         return decode(Path, call(self._handle, "root", {}))
+
+    @property
+    def address(self) -> str | None:
+        """Its address, if it is remote."""
+        return call(self._handle, "address", {})
 
     @property
     def actor(self) -> str:
@@ -1323,7 +1337,7 @@ class Workspace(Wrapper):
         self.end_ephemeral()
 
     def __repr__(self) -> str:
-        return f"<okami.Workspace {str(self.root)!r} as {self.actor}>"
+        return f"<okami.Workspace {self.address or str(self.root)!r} as {self.actor}>"
 
 
 def tools(format: ToolFormat = "mcp") -> list[dict[str, Any]]:
@@ -1333,3 +1347,12 @@ def tools(format: ToolFormat = "mcp") -> list[dict[str, Any]]:
     "gemini".
     """
     return call(LIBRARY, "tools", {"format": format})
+
+
+def install(address: str, *, keeper: StrPath | None = None) -> str:
+    """Copy the okami program to the machine or container at an address, and get its path
+    there.
+
+    `keeper`: The program to copy; by default the one that keeps jobs here.
+    """
+    return call(LIBRARY, "install", {"address": address, "keeper": choose_keeper(keeper)})

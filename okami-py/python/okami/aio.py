@@ -31,6 +31,7 @@ from ._awaiting import Face, Stream, call
 from ._bridge import wrap, wrap_optional
 from ._decode import decode, decode_either
 from ._handles import Screen
+from ._keeper import choose_keeper
 from ._results import (
     Approval,
     Chunk,
@@ -62,7 +63,7 @@ from ._results import (
     Written,
 )
 
-__all__ = ["Process", "Session", "Stream", "Terminal", "Toolbox", "Viewer", "Workspace"]
+__all__ = ["Process", "Session", "Stream", "Terminal", "Toolbox", "Viewer", "Workspace", "install"]
 
 
 class Viewer(Face[_handles.Viewer]):
@@ -404,10 +405,21 @@ class Workspace(Face[_handles.Workspace]):
         """As `okami.Workspace.discover`."""
         return cls(_handles.Workspace.discover(folder, keeper=keeper))
 
+    @classmethod
+    async def remote(cls, address: str) -> Workspace:
+        """As `okami.Workspace.remote`."""
+        handle = await call(_bridge.LIBRARY, "remote", {"address": address})
+        return cls(wrap(_handles.Workspace, handle))
+
     @property
     def root(self) -> Path:
         """As `okami.Workspace.root`."""
         return self.sync.root
+
+    @property
+    def address(self) -> str | None:
+        """As `okami.Workspace.address`."""
+        return self.sync.address
 
     @property
     def actor(self) -> str:
@@ -724,3 +736,9 @@ class Workspace(Face[_handles.Workspace]):
 
     async def __aexit__(self, *_: object) -> None:
         self.sync.end_ephemeral()
+
+
+async def install(address: str, *, keeper: StrPath | None = None) -> str:
+    """As `okami.install`."""
+    asked: dict[str, object] = {"address": address, "keeper": choose_keeper(keeper)}
+    return await call(_bridge.LIBRARY, "install", asked)

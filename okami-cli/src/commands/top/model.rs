@@ -99,7 +99,7 @@ pub(super) struct Model {
 impl Model {
     pub(super) fn new(workspace: &Workspace) -> Model {
         Model {
-            root: workspace.root().to_owned(),
+            root: crate::describe::place(workspace).into(),
             actor: workspace.actor().clone(),
             snapshot: None,
             rows: Vec::new(),

@@ -78,8 +78,9 @@ impl Refresher {
         Ok(ListSnapshot { rows: self.rows.clone(), unreadable: self.unreadable, approvals, pause })
     }
 
-    /// When a record last came or went.
+    /// When a record last came or went, if the workspace is on this machine.
     fn last_change(&self) -> Option<SystemTime> {
+        self.workspace.address().is_none().then_some(())?;
         self.workspace.root().join(".okami/processes").metadata().ok()?.modified().ok()
     }
 

@@ -38,8 +38,8 @@ pub(super) const UPPER_CASE: libc::tcflag_t = libc::OLCUC;
 pub(crate) const UTF8_LOCALE: (&str, &str) = ("LANG", "C.UTF-8");
 
 /// Names this process as a keeper and makes it the parent of every orphan below it.
-pub(crate) fn become_keeper() -> io::Result<()> {
-    prctl::set_name(&CString::new(crate::os::KEEPER_NAME)?)?;
+pub(crate) fn become_subreaper(name: &str) -> io::Result<()> {
+    prctl::set_name(&CString::new(name)?)?;
     Ok(prctl::set_child_subreaper(true)?)
 }
 

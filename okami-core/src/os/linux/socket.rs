@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::net::UnixStream;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 
 use nix::sys::socket::{getsockopt, sockopt};
@@ -24,4 +25,9 @@ pub(in crate::os) fn peer_uid(stream: &UnixStream) -> io::Result<u32> {
 
 pub(in crate::os) fn pair() -> io::Result<(UnixStream, UnixStream)> {
     UnixStream::pair()
+}
+
+/// An abstract address, which takes no folder and goes with its listener.
+pub(in crate::os) fn named(name: &str) -> io::Result<SocketAddr> {
+    SocketAddr::from_abstract_name(name)
 }

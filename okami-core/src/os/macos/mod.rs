@@ -28,7 +28,7 @@ pub(super) const CANONICAL_LINE: usize = 1023;
 pub(crate) const UTF8_LOCALE: (&str, &str) = ("LC_CTYPE", "UTF-8");
 
 /// Readies this process to be a keeper. It cannot be renamed, so only its first argument says so.
-pub(crate) fn become_keeper() -> io::Result<()> {
+pub(crate) fn become_subreaper(_: &str) -> io::Result<()> {
     Ok(())
 }
 

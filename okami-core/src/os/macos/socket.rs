@@ -50,3 +50,8 @@ pub(in crate::os) fn pair() -> io::Result<(UnixStream, UnixStream)> {
     }
     Ok((ours, theirs))
 }
+
+/// In the user's temporary folder, which the system cleans.
+pub(in crate::os) fn named(name: &str) -> io::Result<SocketAddr> {
+    SocketAddr::from_pathname(std::env::temp_dir().join(name))
+}

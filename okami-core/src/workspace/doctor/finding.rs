@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// One result of [`Workspace::diagnose`](crate::Workspace::diagnose).
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// What it is about: `kernel`, `keeper`, `settings`, `store`, `records`, `shell`, or the name
@@ -20,7 +21,7 @@ pub struct Finding {
 }
 
 /// How the subject of a [`Finding`] stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Health {
@@ -35,7 +36,7 @@ pub enum Health {
 }
 
 impl Health {
-    pub(super) fn of(self, subject: impl Display, detail: impl Display) -> Finding {
+    pub(crate) fn of(self, subject: impl Display, detail: impl Display) -> Finding {
         let (subject, detail) = (subject.to_string(), detail.to_string());
         Finding { subject, health: self, detail, remedy: None }
     }

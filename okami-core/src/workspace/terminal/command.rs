@@ -30,7 +30,7 @@ use crate::{Error, ErrorCode, Result, interrupt};
 const QUICK: Duration = Duration::from_millis(20);
 
 /// A command to run in a terminal.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

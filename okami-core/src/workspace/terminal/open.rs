@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use derive_setters::Setters;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use super::control::{close, info};
@@ -30,7 +30,7 @@ use crate::{Error, ErrorCode, Result};
 const FIRST_PROMPT: Duration = Duration::from_secs(30);
 
 /// A terminal to open.
-#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Setters, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[setters(strip_option)]
 #[must_use]

@@ -20,7 +20,7 @@ use crate::workspace::text::clip;
 use crate::{Error, Result, redact};
 
 /// What [`Terminal::read`](crate::Terminal::read) returns.
-#[derive(Debug, Clone, SmartDefault, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Deserialize, JsonSchema, Serialize)]
 #[serde(default)]
 #[must_use]
 pub struct View {

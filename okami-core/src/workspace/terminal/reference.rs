@@ -39,6 +39,15 @@ impl TerminalRef {
         TerminalRef { context: Arc::clone(context), name, id, found }
     }
 
+    /// One that has been found before, with the shell `id`.
+    pub(crate) fn known(context: Arc<Context>, name: String, id: ProcessId) -> TerminalRef {
+        TerminalRef { context, name, id: Arc::new(Mutex::new(id)), found: Arc::default() }
+    }
+
+    pub(crate) fn shell(&self) -> ProcessId {
+        self.id.lock().clone()
+    }
+
     pub(super) fn link(&self, intent: Intent) -> Result<Link> {
         let (known, found) = (self.id.lock().clone(), self.found.lock().take());
         let link = match found.filter(|(_, at)| at.elapsed() < JUST_FOUND) {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .. import Error, Executed, aio
+from .. import Disconnected, Error, Executed, aio
 
 REFUSED = 126
 """The exit code of a command that was not started. A shell gives it for one that it cannot run."""
@@ -45,6 +45,8 @@ def note(text: object) -> str:
 
 def refused(error: Error) -> Outcome:
     """A refusal as a failed command. An exception would end most frameworks' runs."""
+    if isinstance(error, Disconnected):
+        return Outcome(stderr=note(error), exit_code=None)
     return Outcome(stderr=note(f"not run: {error}"), exit_code=REFUSED, error=error)
 
 

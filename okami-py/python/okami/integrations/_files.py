@@ -6,8 +6,9 @@ An adapter cannot tell whether the host or a model will read what it returns, so
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from .. import Error, Internal, InvalidArgument, Io, LimitExceeded, aio
+from .. import Disconnected, Error, Internal, InvalidArgument, Io, LimitExceeded, aio
 
 MAX_BYTES = 256 * 1024 * 1024
 """The largest file that is read, unless a framework has a limit of its own."""
@@ -15,7 +16,12 @@ MAX_BYTES = 256 * 1024 * 1024
 
 def os_error(error: Error, path: str) -> OSError:
     """The built-in exception that frameworks expect. Any refusal is a `PermissionError`."""
-    kinds = {LimitExceeded: errno.EFBIG, InvalidArgument: errno.EINVAL, Io: errno.EIO}
+    kinds = {
+        LimitExceeded: errno.EFBIG,
+        InvalidArgument: errno.EINVAL,
+        Io: errno.EIO,
+        Disconnected: errno.ECONNRESET,
+    }
     return OSError(error.errno or kinds.get(type(error), errno.EACCES), str(error), path)
 
 
@@ -28,6 +34,17 @@ def os_errors(path: str) -> Iterator[None]:
         raise
     except Error as error:
         raise os_error(error, path) from error
+
+
+async def is_folder(workspace: aio.Workspace, path: Path) -> bool:
+    """Whether a folder is there, on the workspace's machine. One out of reach has none."""
+    if workspace.address is None:
+        return path.is_dir()
+    try:
+        await workspace.read_file(path, max_bytes=0)
+    except Error as error:
+        return error.errno == errno.EISDIR
+    return False
 
 
 async def read(workspace: aio.Workspace, path: str, max_bytes: int = MAX_BYTES) -> bytes:

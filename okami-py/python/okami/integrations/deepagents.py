@@ -64,7 +64,7 @@ class OkamiSandbox(BaseSandbox):
     @property
     def id(self) -> str:
         """`okami:` and the workspace's folder."""
-        return f"okami:{self.workspace.sync.root}"
+        return f"okami:{self.workspace.address or self.workspace.root}"
 
     def execute(self, command: str, *, timeout: int | None = None) -> ExecuteResponse:
         """Runs a bash command line. Its output is stdout, and then stderr."""

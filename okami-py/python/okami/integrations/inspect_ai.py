@@ -3,8 +3,6 @@
 import errno
 import json
 import os
-import pwd
-import shutil
 import tempfile
 import uuid
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
@@ -44,7 +42,7 @@ class OkamiConfig(BaseModel, frozen=True, extra="forbid"):
     """Where samples run, as `SandboxEnvironmentSpec("okami", config)`. A string is the `folder`."""
 
     folder: str | None = None
-    """A workspace that all samples share. It stays, and so do its jobs.
+    """A workspace that all samples share, or its address. It stays, and so do its jobs.
 
     By default each sample has a temporary one, which goes with its jobs when the sample ends.
     """
@@ -64,7 +62,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
     """Commands and files under Okami's policy, confinement and redaction.
 
     A refused command has exit code 126, with the reason on stderr. A refused file operation is a
-    `PermissionError`. Everything runs as the host's user.
+    `PermissionError`. Everything runs as one user: the host's, or that of a remote login.
     """
 
     def __init__(self, workspace: AnyWorkspace) -> None:
@@ -72,8 +70,10 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         self.workspace = as_agent(workspace)
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
         # A server of Inspect's tools that was shared would have another workspace's confinement.
-        self._server_folder = Path(tempfile.gettempdir(), f"okami-{uuid.uuid4().hex[:16]}")
+        temporary = "/tmp" if self.workspace.address else tempfile.gettempdir()
+        self._server_folder = Path(temporary, f"okami-{uuid.uuid4().hex[:16]}")
         self._server_program: str | None = None
+        self._own_names: list[str] = []
 
     @classmethod
     async def sample_init(
@@ -88,7 +88,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         if folder is None:
             temporary = tempfile.TemporaryDirectory(prefix="okami-", ignore_cleanup_errors=True)
             folder = temporary.name
-        workspace = Workspace.discover(folder)
+        workspace = await anyio.to_thread.run_sync(Workspace.discover, folder)
         environment = cls(workspace.with_policy(config.policy) if config.policy else workspace)
         environment._temporary = temporary
         return {"default": environment}
@@ -108,7 +108,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
     async def _clean_up(self) -> None:
         if self._server_program is not None:
             await self.exec([self._server_program, "stop-server"], timeout=55)
-            shutil.rmtree(self._server_folder, ignore_errors=True)
+            await self.exec(["rm", "-rf", "--", str(self._server_folder)])
         if self._temporary is None:
             return
         for job in (await self.workspace.list(limit=1_000_000)).processes:
@@ -139,7 +139,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         concurrency: bool = True,
     ) -> ExecResult[str]:
         """Runs a command, once. A timeout or a cancel kills it, with all its descendants."""
-        _check_user(user)
+        await self._check_user(user)
         stdin = input.encode() if isinstance(input, str) else input
         async with _subprocess_slot(concurrency):
             if cmd and Path(cmd[0]).name == _TOOLS_PROGRAM:
@@ -166,6 +166,15 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         if outcome.error is None and outcome.exit_code == 126 and _never_ran(outcome):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), cmd[0])
         return ExecResult(outcome.exit_code == 0, outcome.exit_code, outcome.stdout, outcome.stderr)
+
+    async def _check_user(self, user: str | None) -> None:
+        if user is None:
+            return
+        if not self._own_names:
+            self._own_names = (await _commands.run(self.workspace, "id -u; id -un")).stdout.split()
+        if user not in self._own_names:
+            message = f"Okami runs everything as the workspace's own user, not as {user!r}"
+            raise SandboxUserUnsupportedError(message)
 
     async def _run_tools_program(
         self,
@@ -223,7 +232,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         self, file: str, contents: str | bytes, *, user: str | None = None
     ) -> None:
         """Writes a file. A line that was read with a secret hidden gets that secret back."""
-        _check_user(user)
+        await self._check_user(user)
         data = contents.encode() if isinstance(contents, str) else contents
         await _files.write(self.workspace, file, data)
 
@@ -241,7 +250,7 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
         self, file: str, text: bool = True, *, user: str | None = None
     ) -> str | bytes:
         """A file's contents, with `[redacted]` in place of each secret."""
-        _check_user(user)
+        await self._check_user(user)
         limits = SandboxEnvironmentLimits
         try:
             data = await _files.read(self.workspace, file, limits.MAX_READ_FILE_SIZE)
@@ -250,15 +259,6 @@ class OkamiSandboxEnvironment(SandboxEnvironment):
                 raise OutputLimitExceededError(limits.MAX_READ_FILE_SIZE_STR, None) from error
             raise
         return data.decode() if text else data
-
-
-def _check_user(user: str | None) -> None:
-    with suppress(KeyError, ValueError):
-        if user is None or os.geteuid() == (
-            int(user) if user.isdecimal() else pwd.getpwnam(user).pw_uid
-        ):
-            return
-    raise SandboxUserUnsupportedError(f"Okami runs everything as the host's user, not as {user!r}")
 
 
 def _subprocess_slot(is_wanted: bool) -> AbstractAsyncContextManager[object]:

@@ -61,13 +61,13 @@ class OkamiBackend(
 
     @property
     def ref(self) -> WorkspaceRef:
-        """The provider `okami`, and the workspace's folder."""
-        return WorkspaceRef(provider="okami", id=str(self._root))
+        """The provider `okami`, and the workspace's folder or address."""
+        return WorkspaceRef(provider="okami", id=self.workspace.address or str(self._root))
 
     async def working_dir(self) -> str:
         """The workspace's folder."""
-        if not self._root.is_dir():
-            raise WorkspaceUnavailableError(f"the workspace {self._root} is gone")
+        if not await _files.is_folder(self.workspace, self._root):
+            raise WorkspaceUnavailableError(f"the workspace {self.ref.id} is gone or out of reach")
         return str(self._root)
 
     async def run(
@@ -155,8 +155,10 @@ class OkamiBackend(
         return await (await self._view()).realpath(path)
 
     async def _view(self) -> Workspace:
-        """Names as a job sees them. Unless some are hidden from it, looking takes no job."""
+        """Names as a job sees them. Where the host sees the same, looking takes no job."""
         await self.working_dir()
+        if self.workspace.address is not None:
+            return self._shell
         with _files.os_errors(str(self._root)):
             backend = (await self.workspace.policy()).backend
         return self._local if backend in (None, "local", "confined") else self._shell

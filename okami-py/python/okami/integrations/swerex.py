@@ -65,7 +65,7 @@ class OkamiRuntime(AbstractRuntime):
     async def is_alive(self, *, timeout: float | None = None) -> IsAliveResponse:
         """Whether the workspace's folder is still there."""
         root = self.workspace.sync.root
-        if root.is_dir():
+        if await _files.is_folder(self.workspace, root):
             return IsAliveResponse(is_alive=True)
         return IsAliveResponse(is_alive=False, message=f"the workspace {root} is gone")
 
@@ -170,7 +170,8 @@ class OkamiRuntime(AbstractRuntime):
         """Copies a file or a tree of the host's exactly, with the right to execute each file."""
         source = Path(request.source_path)
         target = self.workspace.sync.root / request.target_path
-        copies = {source: target / source.name if target.is_dir() else target}
+        is_folder = await _files.is_folder(self.workspace, target)
+        copies = {source: target / source.name if is_folder else target}
         if source.is_dir():
             copies = {path: target / path.relative_to(source) for path in source.rglob("*")}
             folders = [target, *(copy for path, copy in copies.items() if path.is_dir())]

@@ -1,0 +1,127 @@
+//! The items of a stream or a viewer on the far side.
+//!
+//! More are asked for only when someone waits, so a slow reader holds up the source as it does
+//! locally. That request outlives a wait that is cancelled, so no item is lost.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::handle::Remote;
+use super::link::Ticket;
+use super::message::{Item, Request, Target, not_understood};
+use crate::pending::{Pending, Sender, oneshot};
+use crate::{Error, Result};
+
+pub(crate) struct Items(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    arrived: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// Until it has ended.
+    source: Option<Remote>,
+    asked: Option<Ticket>,
+    items: VecDeque<Item>,
+    failure: Option<Error>,
+    waits: Vec<Sender<()>>,
+}
+
+impl State {
+    fn is_ready(&self) -> bool {
+        !self.items.is_empty() || self.failure.is_some() || self.source.is_none()
+    }
+}
+
+impl Items {
+    pub(crate) fn new(source: Remote) -> Items {
+        let state = Mutex::new(State { source: Some(source), ..State::default() });
+        Items(Arc::new(Shared { state, arrived: Condvar::new() }))
+    }
+
+    fn ask_for_more(&self, state: &mut State) -> Result<()> {
+        let Some(source) = state.source.as_ref().filter(|_| state.asked.is_none()) else {
+            return Ok(());
+        };
+        let Target::Object(object) = source.on else { return Err(not_understood()) };
+        let (ticket, shared) = (source.link.ticket()?, Arc::downgrade(&self.0));
+        let done = Box::new(move |answer: Result<Vec<Item>>| {
+            let Some(shared) = shared.upgrade() else { return };
+            let mut state = shared.state.lock();
+            let Some(mut ticket) = state.asked.take() else { return };
+            ticket.is_spent = true;
+            match answer {
+                Ok(items) => state.items.extend(items),
+                Err(error) => state.failure = Some(error),
+            }
+            if state.items.pop_back_if(|last| matches!(last, Item::End)).is_some() {
+                state.source = None;
+            }
+            state.waits.clear();
+            shared.arrived.notify_all();
+        });
+        source.link.ask(&ticket, Request::Pull { number: ticket.number, object }, b"", done)?;
+        state.asked = Some(ticket);
+        Ok(())
+    }
+
+    /// Finishes once there is something to take, or at `until`.
+    pub(crate) fn arrival(&self, until: Instant) -> Pending<()> {
+        Pending::begin(|| {
+            let mut state = self.0.state.lock();
+            if state.is_ready() {
+                return Ok(Pending::ready(Ok(())));
+            }
+            self.ask_for_more(&mut state)?;
+            let (wait, woken) = oneshot(until)?;
+            state.waits.retain(Sender::is_wanted);
+            state.waits.push(wait);
+            Ok(woken.map(|_| Ok(())))
+        })
+    }
+
+    /// Blocks for the same, and cannot be interrupted.
+    pub(super) fn block(&self, until: Instant) -> Result<()> {
+        let mut state = self.0.state.lock();
+        while !state.is_ready() {
+            self.ask_for_more(&mut state)?;
+            if self.0.arrived.wait_until(&mut state, until).timed_out() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The next item that has come, which is [`Item::End`] once there are no more.
+    pub(crate) fn take(&self) -> Result<Option<Item>> {
+        let mut state = self.0.state.lock();
+        match state.items.pop_front() {
+            Some(item) => Ok(Some(item)),
+            None if let Some(error) = state.failure.take() => Err(error),
+            None => Ok(state.source.is_none().then_some(Item::End)),
+        }
+    }
+
+    /// The far side's object, until it has ended.
+    pub(super) fn source(&self) -> Option<Remote> {
+        self.0.state.lock().source.clone()
+    }
+
+    /// Ends it here and there.
+    pub(crate) fn close(&self) {
+        *self.0.state.lock() = State::default();
+        self.0.arrived.notify_all();
+    }
+}
+
+impl fmt::Debug for Items {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} items", self.0.state.lock().items.len())
+    }
+}
