@@ -27,7 +27,7 @@ export class Workspace {
   }
 
   /**
-   * Open the workspace that the okami command would.
+   * Open the workspace that the okami command would. The folder can be an address.
    *
    * Inside an agent's process it acts as that agent, under a policy that is no looser.
    */
@@ -35,9 +35,24 @@ export class Workspace {
     return wrap(Workspace, await call(library, OPERATIONS.library.discover, { folder }, options));
   }
 
+  /**
+   * Open a workspace on another machine, as the human. It needs the okami program there.
+   *
+   * The address is ssh://HOST/PATH, docker://CONTAINER/PATH or
+   * kubernetes://NAMESPACE/POD/PATH.
+   */
+  static async remote(address: string, options?: CallOptions): Promise<Workspace> {
+    return wrap(Workspace, await call(library, OPERATIONS.library.remote, { address }, options));
+  }
+
   /** Its folder, with links resolved. */
   get root(): string {
     return compute(this, OPERATIONS.workspace.root);
+  }
+
+  /** Its address, if it is remote. */
+  get address(): string | null {
+    return compute(this, OPERATIONS.workspace.address);
   }
 
   /** The agent's name, or "human". */
@@ -934,6 +949,11 @@ export class Screen {
   dump(): Buffer {
     return compute(this, OPERATIONS.screen.dump);
   }
+}
+
+/** Copy the okami program to the machine or container at an address, and get its path there. */
+export async function install(address: string, options?: options.InstallOptions): Promise<string> {
+  return await call(library, OPERATIONS.library.install, { address }, options);
 }
 
 /** Judge a command in cwd by a policy, and run nothing. */

@@ -302,6 +302,11 @@ export interface DiscoverOptions extends CallOptions {
   keeper?: string | null;
 }
 
+export interface InstallOptions extends CallOptions {
+  /** The program to copy; by default the one that keeps jobs here. */
+  keeper?: string | null;
+}
+
 export interface SessionOptions extends CallOptions {
   /** The folder to run in; the current one by default. */
   cwd?: string | null;

@@ -124,6 +124,8 @@ export const OPERATIONS = {
   library: {
     open: { name: "open", options: ["keeper"] },
     discover: { name: "discover", options: ["keeper"] },
+    remote: { name: "remote" },
+    install: { name: "install", options: ["keeper"] },
     session: { name: "session", options: ["cwd", "env", "cols", "rows", "pipes"] },
     screen: { name: "screen", options: ["cols", "rows", "history"] },
     check: {
@@ -144,6 +146,7 @@ export const OPERATIONS = {
   },
   workspace: {
     root: { name: "root" },
+    address: { name: "address" },
     actor: { name: "actor" },
     agent: { name: "agent" },
     withPolicy: {

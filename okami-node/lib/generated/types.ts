@@ -17,6 +17,7 @@ export type ErrorCode =
   | "isolation_unavailable"
   | "unreachable"
   | "read_only"
+  | "disconnected"
   | "interrupted"
   | "internal"
   | "io";
