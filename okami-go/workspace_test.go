@@ -124,3 +124,12 @@ func TestFailureThatNoCallReturnsIsLogged(t *testing.T) {
 		return heard.Load()
 	})
 }
+
+func TestRemoteWorkspaceRunsThere(t *testing.T) {
+	ctx, human, _ := setUp(t)
+	refusal(t, second(okami.Remote(ctx, "ssh://-x/work")), okami.ErrInvalidArgument)
+	remote := closeAfter(t, must(okami.Remote(ctx, "ssh://far"+human.Root())))
+	same(t, remote.Root(), human.Root())
+	done := must(remote.Exec(ctx, `test "$SSH_CONNECTION" && cat`, &okami.ExecOptions{Stdin: []byte{0, 255}}))
+	same(t, done.Stdout, []byte{0, 255})
+}

@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
 import okami
+from far import Far
 from support import kill_all
 
 
@@ -34,6 +36,28 @@ def person(outside, monkeypatch):
     (outside / "work").mkdir()
     monkeypatch.chdir(outside / "work")
     workspace = okami.Workspace(".")
+    yield workspace
+    kill_all(workspace)
+
+
+@pytest.fixture(scope="session")
+def far():
+    with (
+        tempfile.TemporaryDirectory(dir=Path.home()) as folder,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        far = Far(Path(folder), Path(sys.executable).parent)
+        patch.setenv("PATH", str(far.bin), prepend=":")
+        yield far
+
+
+@pytest.fixture(params=["local", "remote"])
+def anywhere(request, far):
+    """The person's workspace, here and then over ssh."""
+    if request.param == "local":
+        yield request.getfixturevalue("person")
+        return
+    workspace = far.open(secrets.token_hex(4))
     yield workspace
     kill_all(workspace)
 

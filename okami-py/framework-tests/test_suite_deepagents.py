@@ -30,10 +30,10 @@ def expect_known_failures(request):
         request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
 
 
-@pytest.fixture(scope="module")
-def workspace():
+@pytest.fixture(scope="module", params=["local", "remote"])
+def workspace(request, far):
     with tempfile.TemporaryDirectory(dir=Path.home()) as folder:
-        workspace = okami.Workspace(folder)
+        workspace = okami.Workspace(folder) if request.param == "local" else far.open("deepagents")
         yield workspace
         kill_all(workspace)
 

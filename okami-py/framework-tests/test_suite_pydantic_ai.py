@@ -15,22 +15,22 @@ from okami.integrations.pydantic_ai import OkamiBackend
 
 class TestOkamiBackend(WorkspaceBackendSuite):
     @pytest.fixture
-    def backend(self, person):
-        return OkamiBackend(person)
+    def backend(self, anywhere):
+        return OkamiBackend(anywhere)
 
     @pytest.fixture
-    def destructive_backend(self, person):
-        return lambda: OkamiBackend(person)
+    def destructive_backend(self, anywhere):
+        return lambda: OkamiBackend(anywhere)
 
     @pytest.fixture
-    def attach_backend(self, person):
+    def attach_backend(self, anywhere):
         # Another host's handle. It is opened now, since one case removes the folder first.
-        other = okami.Workspace(person.root)
+        other = okami.Workspace.discover(anywhere.address or anywhere.root)
         return lambda ref: OkamiBackend(other)
 
     @pytest.fixture
-    def destroy_environment(self):
+    def destroy_environment(self, far):
         async def destroy(backend):
-            shutil.rmtree(backend.ref.id)
+            shutil.rmtree(far.real_folder(backend.workspace))
 
         return destroy

@@ -6,6 +6,9 @@ import pytest
 
 import okami
 
+REMOTE = os.environ.get("OKAMI_TEST_REMOTE")
+"""The start of an address that leads to this machine. With it, the workspace is a remote one."""
+
 
 @pytest.fixture(autouse=True)
 def person(tmp_path, monkeypatch):
@@ -18,7 +21,7 @@ def person(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SHELL", "bash")
     monkeypatch.chdir(tmp_path / "work")
-    workspace = okami.Workspace(".")
+    workspace = okami.Workspace.remote(REMOTE + os.getcwd()) if REMOTE else okami.Workspace(".")
     yield workspace
     for process in workspace.list(limit=10_000).processes:
         if process.state in ("running", "stopped") or process.survivors:

@@ -13,6 +13,23 @@ static void handle_says_who_it_is(void) {
     okami_workspace_free(other);
 }
 
+static void remote_workspace_is_installed_and_used(void) {
+    okami_workspace *remote;
+    okami_result *info;
+    char address[4096];
+    OK(okami_workspace_info(human, &info));
+    snprintf(address, sizeof address, "ssh://far%s", okami_result_string(info, "/root"));
+    okami_result_free(info);
+    FAILS("invalid_argument", okami_workspace_remote("ssh://-x/work", NULL, &remote));
+    FAILS("disconnected", okami_install(address, "/bin/false", NULL));
+    OK(okami_install(address, NULL, NULL));
+    OK(okami_workspace_remote(address, NULL, &remote));
+    GIVES(okami_workspace_info(remote, &result), "/address", address);
+    GIVES(okami_call(remote, "run_shell", "{\"cmd\": \"echo ${SSH_CONNECTION:+there}\"}", NULL, &result),
+          "/output", "there");
+    okami_workspace_free(remote);
+}
+
 static void named_keeper_beats_the_installed_one(void) {
     okami_workspace *other;
     okami_process *process;
@@ -116,6 +133,7 @@ static void clean_removes_a_finished_job(void) {
 
 void test_workspaces(void) {
     RUN(handle_says_who_it_is);
+    RUN(remote_workspace_is_installed_and_used);
     RUN(named_keeper_beats_the_installed_one);
     RUN(tools_are_described_and_called);
     RUN(toolbox_shows_output_once_unless_it_is_retracted);

@@ -48,6 +48,8 @@ export class Site {
     HOME: this.home,
     SHELL: "bash",
     LANG: "C.UTF-8",
+    // The start of an address that leads to this machine.
+    OKAMI_WORKSPACE: process.env.OKAMI_TEST_REMOTE?.concat(this.root),
     OKAMI,
   };
   private readonly servers: ChildProcess[] = [];

@@ -40,7 +40,7 @@ fn the_last_handle_takes_the_connection_with_it() {
     until("the ephemeral job has ended", || !is_running(&far.s, "tied"));
     let port = format!("\0{}\0", far.network.port);
     until("ssh has ended", || !pids().any(|pid| proc_file(pid, "cmdline").contains(&port)));
-    assert_eq!(far.sessions(), []);
+    assert!(far.sessions().is_empty());
 }
 
 #[test]
