@@ -738,6 +738,16 @@ okami_error *okami_workspace_open(const char *folder, okami_workspace **out);
 // it acts as that agent, under that process's policy.
 okami_error *okami_workspace_discover(const char *folder, okami_workspace **out);
 
+// Opens a workspace on another machine, acting as the human. `address` is `ssh://HOST/PATH`,
+// `docker://CONTAINER/PATH` or `kubernetes://NAMESPACE/POD/PATH`.
+okami_error *okami_workspace_remote(const char *address,
+                                    const okami_cancel *cancel,
+                                    okami_workspace **out);
+
+// Copies the `okami` program to the machine or container at `address`. `program` is optional: NULL
+// is the one that was installed with this library.
+okami_error *okami_install(const char *address, const char *program, const okami_cancel *cancel);
+
 // A new handle on the same workspace, which acts as the agent `name`.
 okami_error *okami_workspace_agent(const okami_workspace *workspace,
                                    const char *name,
@@ -749,7 +759,7 @@ okami_error *okami_workspace_with_keeper(const okami_workspace *workspace,
                                          const char *program,
                                          okami_workspace **out);
 
-// Its `root`, and the `actor` that this handle is.
+// Its `root`, its `address` if it is remote, and the `actor` that this handle is.
 okami_error *okami_workspace_info(const okami_workspace *workspace, okami_result **out);
 
 // The settings as the files have them now: `ttl`, `max_log_bytes`, `sandbox`, `files`, `warnings`.
