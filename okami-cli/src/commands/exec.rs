@@ -52,8 +52,11 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
         let id = stream.id().clone();
         interruptible_by_signals(stop, || relay(stream)).or_else(|failure| {
             // Dropping the stream has begun the kill, and this waits for its end.
-            workspace.process(&id)?.kill(Duration::from_secs(1))?;
-            Err(failure)
+            let killed = workspace.process(&id).and_then(|job| job.kill(Duration::from_secs(1)));
+            Err(killed
+                .err()
+                .filter(|it| it.code() != ErrorCode::Disconnected)
+                .map_or(failure, Failure::from))
         })
     };
     let executed = match executed {

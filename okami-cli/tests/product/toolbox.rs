@@ -356,7 +356,8 @@ fn a_wait_leaves_out_what_the_terminals_screen_has_shown() {
 
 #[test]
 fn events_wait_gives_the_past_once_and_the_end_of_any_job() {
-    let s = Scratch::new();
+    // Only a local call stands still until it is waited for.
+    let s = Scratch::local("w");
     s.exited(&s.start(json!({"cmd": "exit 2", "name": "old", "notify": true})));
     let m = Model { toolbox: s.agent.toolbox(ToolSet::Processes), s };
     assert_eq!(m.call("run_shell", json!({"cmd": "true"})), "exit 0");

@@ -53,5 +53,5 @@ pub(crate) use private::{PrivateFile, PrivatePipe};
 pub(crate) use process::{Identity, ProcessHandle, boot as boot_id, environment};
 pub(crate) use system::{
     Confinement, Enclosure, KEEPER_NAME, MaskedPaths, TcpPeer, find_on_path, forks, is_executable,
-    is_shortage, log_failure, user_and_group,
+    is_shortage, log_failure, temporary_folder, user_and_group,
 };

@@ -58,6 +58,15 @@ pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
     folders.map(|folder| folder.join(name)).find(|path| path.is_absolute() && is_executable(path))
 }
 
+/// The usual one, unless this is a container whose image has none that can be written.
+pub(crate) fn temporary_folder() -> PathBuf {
+    let is_writable =
+        |path: &Path| nix::unistd::access(path, nix::unistd::AccessFlags::W_OK).is_ok();
+    let (usual, in_memory) = (std::env::temp_dir(), Path::new("/dev/shm"));
+    let is_missing = std::env::var_os("TMPDIR").is_none() && !is_writable(&usual);
+    if is_missing && is_writable(in_memory) { in_memory.into() } else { usual }
+}
+
 /// Whether the error is a lack of file descriptors or memory, which may pass.
 pub(crate) fn is_shortage(error: &std::io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM))

@@ -12,9 +12,9 @@ use parking_lot::{Condvar, Mutex};
 
 use super::handle::Remote;
 use super::link::Ticket;
-use super::message::{Item, Request, Target, not_understood};
+use super::message::{Item, Request, Target, in_doubt, not_understood};
 use crate::pending::{Pending, Sender, oneshot};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 pub(crate) struct Items(Arc<Shared>);
 
@@ -58,6 +58,9 @@ impl Items {
             ticket.is_spent = true;
             match answer {
                 Ok(items) => state.items.extend(items),
+                Err(error) if error.code() == ErrorCode::Disconnected => {
+                    state.failure = Some(in_doubt(error))
+                }
                 Err(error) => state.failure = Some(error),
             }
             if state.items.pop_back_if(|last| matches!(last, Item::End)).is_some() {

@@ -12,12 +12,14 @@ use parking_lot::Mutex;
 
 use super::address::Address;
 use super::channel::Channel;
-use super::message::{Hello, Item, Progress, Request, Response, VERSION, Welcome, session_ended};
+use super::message::{
+    Hello, Item, Progress, Request, Response, VERSION, Welcome, in_doubt, session_ended,
+};
 use super::transport::{Failure, Transport, cannot_reach};
 use crate::os::poll::{self, Waker};
 use crate::os::signal::spawn_without_signals;
 use crate::pending::{Pending, oneshot};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// The seconds for which a connection that has dropped is tried again.
 const VARIABLE: &str = "OKAMI_RECONNECT";
@@ -331,8 +333,7 @@ impl Shared {
         (state.token, state.channel) = (None, Channel::default());
         drop(state);
         let unsent = BTreeSet::from_iter(unsent.into_iter().filter_map(|request| request.0));
-        let doubt = Error::new(ErrorCode::Disconnected, error.message())
-            .with_note("The call was under way, and may or may not have been done");
+        let doubt = in_doubt(error.clone());
         for (number, one) in waiting {
             (one.done)(Err(if unsent.contains(&number) { error.clone() } else { doubt.clone() }));
         }

@@ -183,8 +183,14 @@ pub(crate) fn not_understood() -> Error {
 
 /// For a call, a stream or a viewer that went with its session.
 pub(crate) fn session_ended() -> Error {
-    let message = "the far side's session ended while the connection was down, as when a container restarts; what was under way may or may not have been done, so look at the history before repeating it";
-    Error::new(ErrorCode::Disconnected, message)
+    let message = "the far side's session has ended, as when a container restarts";
+    in_doubt(Error::new(ErrorCode::Disconnected, message))
+}
+
+/// The failure of a call that the far side may have got.
+pub(super) fn in_doubt(error: Error) -> Error {
+    let error = Error::new(ErrorCode::Disconnected, error.message());
+    error.with_note("The call was under way, and may or may not have been done")
 }
 
 pub(crate) fn write_line(mut to: impl Write, body: &impl Serialize) -> io::Result<()> {

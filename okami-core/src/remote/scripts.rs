@@ -3,9 +3,10 @@
 
 use super::address::Engine;
 
-/// What a script says when there is no program, and when that does not run.
+/// What a script says when there is no program, when that does not run, and when it has no place.
 pub(super) const MISSING: &str = "okami is not installed there";
 pub(super) const CANNOT_RUN: &str = "does not run on";
+pub(super) const CANNOT_WRITE: &str = "none of these can be written:";
 /// It comes before the path of a program that has been installed.
 pub(super) const INSTALLED: &str = "okami installed ";
 
@@ -54,7 +55,7 @@ pub(super) fn install(engine: &Engine) -> String {
              fi;
              rm -f "$new"; exit 1;
            done;
-           echo "it cannot write in $*" >&2; exit 1"#,
+           echo "{CANNOT_WRITE} $*" >&2; exit 1"#,
         version = env!("CARGO_PKG_VERSION")
     )
     .replace('\n', " ")

@@ -22,7 +22,7 @@ const SILENCE: Duration = Duration::from_secs(30);
 /// The most bytes that are kept of the command's stderr, and taken before a greeting.
 const TEXT_BYTES: usize = 64 << 10;
 /// What the engines say where another try would change nothing, or could lock an account.
-const FINAL: [&str; 9] = [
+const FINAL: [&str; 10] = [
     "Permission denied",
     "Too many authentication failures",
     "Host key verification failed",
@@ -31,6 +31,7 @@ const FINAL: [&str; 9] = [
     "(NotFound)",
     "(Forbidden)",
     "Unauthorized",
+    "must be logged in",
     "completed pod",
 ];
 
@@ -190,7 +191,7 @@ impl Transport {
     fn failure(&mut self, output: &[u8]) -> Failure {
         self.await_exit(Duration::from_secs(1));
         let (address, program) = (&self.address, self.address.engine.program());
-        let all = [output, b" ", &self.said].concat();
+        let all = [output, b"\n", &self.said].concat();
         let has = |text: &str| memchr::memmem::find(&all, text.as_bytes()).is_some();
         let (said, install) = (brief(&all), format!("run okami install {address}"));
         let (cause, may_pass) = if has(scripts::MISSING) {
@@ -199,6 +200,13 @@ impl Transport {
             (
                 format!(
                     "{said}; {install}, with --program and a static okami that is built for that system"
+                ),
+                false,
+            )
+        } else if has(scripts::CANNOT_WRITE) {
+            (
+                format!(
+                    "{said}; give it a folder there that it can write, or put okami in its image"
                 ),
                 false,
             )
@@ -256,7 +264,18 @@ pub(super) fn cannot_reach(address: &Address, cause: impl Display) -> Error {
 
 /// The end of the far side's words, on one line that does nothing to a terminal.
 fn brief(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(&text[text.len().saturating_sub(400)..]);
-    let words = text.split(|it: char| it.is_control() || it == ' ').filter(|it| !it.is_empty());
-    Vec::from_iter(words).join(" ").trim_end_matches('.').to_owned()
+    let text = String::from_utf8_lossy(text);
+    // kubectl logs each of its tries, and repeats the exit code.
+    let is_noise =
+        |line: &str| line.contains("memcache.go:") || line.contains("terminated with exit code");
+    let lines = text.lines().filter(|line| !is_noise(line));
+    let words = lines.flat_map(|line| line.split(|it: char| it.is_control() || it == ' '));
+    let mut room = 400_usize;
+    let last = words.filter(|word| !word.is_empty()).rev().map_while(|word| {
+        room = room.checked_sub(word.len() + 1)?;
+        Some(word)
+    });
+    let mut words = Vec::from_iter(last);
+    words.reverse();
+    words.join(" ").trim_end_matches('.').to_owned()
 }

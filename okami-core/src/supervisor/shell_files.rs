@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::job::Job;
 use crate::model::{Actor, random_token};
-use crate::os::{PrivateFile, PrivatePipe, log_failure};
+use crate::os::{PrivateFile, PrivatePipe, log_failure, temporary_folder};
 use crate::policy::Backend;
 use crate::session::ShellSetup;
 use crate::shell::{Dialect, Hooks, Startup};
@@ -78,11 +78,13 @@ impl ShellFiles {
             return Ok(job);
         }
         self.remove_folder();
-        let folder = std::env::temp_dir().join(format!("okami-{}", random_token()?));
+        let folder = temporary_folder().join(format!("okami-{}", random_token()?));
         let startup = self.dialect().map_or_else(Startup::default, |dialect| {
             Startup::new(dialect, &self.hooks, &folder, self.rc, |name| job.variable(name))
         });
-        std::fs::DirBuilder::new().mode(0o700).create(&folder).map_err(failed)?;
+        std::fs::DirBuilder::new().mode(0o700).create(&folder).map_err(|error| {
+            Error::io(format_args!("make {folder:?} for the shell's hooks"), error)
+        })?;
         let folder = self.folder.insert(folder);
         for (name, text) in &startup.files {
             std::fs::write(folder.join(name), text).map_err(failed)?;

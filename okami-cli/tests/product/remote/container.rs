@@ -83,7 +83,7 @@ fn the_installed_program_keeps_jobs_in_busybox_and_leaves_no_zombie() {
 
 #[test]
 fn a_user_with_no_home_and_a_read_only_image_will_do() {
-    let options = ["--user=54321", "--read-only", "--tmpfs=/tmp:exec", "--tmpfs=/work:mode=777"];
+    let options = ["--user=54321", "--read-only", "--tmpfs=/tmp:exec", "--tmpfs=/work:uid=54321"];
     let container = Container::start(&needs!("OKAMI_TEST_IMAGE"), &options);
     assert_eq!(
         okami_core::install(&container.address(), OKAMI).unwrap(),

@@ -282,9 +282,11 @@ fn a_value_that_comes_later_is_hidden_from_then_on() {
         fields(&host.s.exited(later.id()), "cmd output"),
         json!([format!("echo {MASK}"), MASK])
     );
+    // The far side's secrets do not leave it.
+    let of_file = if host.s.agent.address().is_some() { &written } else { MASK };
     assert_eq!(
         host.s.agent.redactor().redact(&format!("{registered}/{written}")),
-        format!("{MASK}/{MASK}")
+        format!("{MASK}/{of_file}")
     );
     assert!(!format!("{:?}{:?}", host.s.agent, host.s.agent.redactor()).contains(&registered));
     assert_eq!(

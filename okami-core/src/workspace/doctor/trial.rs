@@ -45,12 +45,15 @@ impl Scratch {
     pub(super) fn new(caller: &Context) -> Result<Scratch> {
         let name = format!("okami-doctor-{}", ProcessId::random()?);
         let make = || {
-            let folder = std::env::temp_dir().canonicalize()?.join(name);
+            let folder = crate::os::temporary_folder().canonicalize()?.join(name);
             DirBuilder::new().mode(0o700).create(&folder)?;
             fs::create_dir(folder.join(SHARED)).map(|()| folder)
         };
         let folder = make().map_err(|error| {
-            Error::io(format_args!("make a scratch folder in {:?}", std::env::temp_dir()), error)
+            Error::io(
+                format_args!("make a scratch folder in {:?}", crate::os::temporary_folder()),
+                error,
+            )
         })?;
         let store = Store::open_in(&folder.join(SHARED), folder.join(STATE));
         let template = Context {
