@@ -1,6 +1,7 @@
 """A real sshd whose logins see a folder that the host does not, as another machine would."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from shlex import quote
@@ -8,10 +9,10 @@ from shlex import quote
 import okami
 
 # The tester may have no account, and ssh needs one.
-SSH = """#!/bin/sh
+INSIDE = """#!/bin/sh
 exec unshare -Urm sh -c '
   mount --bind "$0/passwd" /etc/passwd && mount --bind "$0/hidden" "$0/seen" &&
-  exec unshare --map-user={user} --map-group={group} "$0/ssh/bin/ssh" "$@"' {folder} "$@"
+  exec unshare --map-user={user} --map-group={group} "$@"' {folder} {program} "$@"
 """
 
 
@@ -24,10 +25,12 @@ class Far:
             (folder / name).mkdir()
         user, group = os.getuid(), os.getgid()
         (folder / "passwd").write_text(f"tester:*:{user}:{group}::{Path.home()}:/bin/sh\n")
-        subprocess.run(["private-ssh", folder / "ssh", programs], check=True)
-        script = SSH.format(user=user, group=group, folder=quote(str(folder)))
-        (self.bin / "ssh").write_text(script)
-        (self.bin / "ssh").chmod(0o755)
+        for program in (shutil.which("private-ssh"), f"{folder}/ssh/bin/ssh"):
+            names = {"folder": quote(str(folder)), "program": quote(program)}
+            wrapper = self.bin / Path(program).name
+            wrapper.write_text(INSIDE.format(user=user, group=group, **names))
+            wrapper.chmod(0o755)
+        subprocess.run([self.bin / "private-ssh", folder / "ssh", programs], check=True)
 
     def open(self, name):
         (self.folder / "hidden" / name).mkdir()

@@ -15,14 +15,14 @@ def run(coroutine):
 
 
 def threads():
-    """The name of each of the library's threads."""
+    """The name of each of the library's threads, but for that of a remote workspace."""
     names = []
     for name in Path("/proc/self/task").glob("*/comm"):
         try:
             names.append(name.read_text().strip())
         except OSError:
             pass  # That thread has just ended.
-    return [name for name in names if name.startswith("okami-")]
+    return [name for name in names if name.startswith("okami-") and name != "okami-remote"]
 
 
 async def begun():

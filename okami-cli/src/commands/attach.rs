@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use okami_core::{Attach, ErrorCode, Process, Terminal, Viewer, Workspace};
+use okami_core::{
+    Attach, ErrorCode, Process, Terminal, Viewer, Workspace, interruptible, shell_line,
+};
 use unicode_width::UnicodeWidthStr;
 
 use crate::console::{self, Console, Input, draw};
@@ -35,9 +37,17 @@ pub(super) fn run(workspace: &Workspace, reference: &str, read_only: bool) -> Re
     let attachment = Attachment::new(workspace, &process, reference, read_only)?;
     attachment.listen(&console).and_then(|one| one.show(&console)).map_err(failed)?;
 
-    let info = process.info()?;
-    let back = format!("detached; okami attach {reference} goes back");
-    output::note(&if info.state.has_ended() { describe::summary(&info) } else { back });
+    let elsewhere = workspace.address().map(|address| shell_line(["-w", address])).transpose()?;
+    let elsewhere = elsewhere.map_or(String::new(), |flag| format!(" {flag}"));
+    let back = format!("detached; okami attach {reference}{elsewhere} goes back");
+    // The person may have left because the connection has stalled.
+    let until = Instant::now() + Duration::from_secs(3);
+    let info = interruptible(move || Instant::now() >= until, || process.info());
+    output::note(&match info {
+        Ok(info) if info.state.has_ended() => describe::summary(&info),
+        Err(error) if error.code() != ErrorCode::Interrupted => return Err(error.into()),
+        _ => back,
+    });
     Ok(())
 }
 

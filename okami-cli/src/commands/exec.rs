@@ -38,11 +38,7 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
     exec = given.escalation.reason.into_iter().fold(exec, Exec::reason);
     open::warn_of_settings(workspace);
 
-    let signalled = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(&signalled))
-            .map_err(|error| Failure::new(ErrorCode::Io, error))?;
-    }
+    let signalled = flag_signals()?;
     let stop = Arc::clone(&signalled);
     let stop = move || stop.load(Ordering::SeqCst);
     let executed = if json {
@@ -50,14 +46,7 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
     } else {
         let stream = workspace.exec_stream(exec)?;
         let id = stream.id().clone();
-        interruptible_by_signals(stop, || relay(stream)).or_else(|failure| {
-            // Dropping the stream has begun the kill, and this waits for its end.
-            let killed = workspace.process(&id).and_then(|job| job.kill(Duration::from_secs(1)));
-            Err(killed
-                .err()
-                .filter(|it| it.code() != ErrorCode::Disconnected)
-                .map_or(failure, Failure::from))
-        })
+        interruptible_by_signals(stop, || relay(stream)).inspect_err(|_| await_kill(workspace, &id))
     };
     let executed = match executed {
         Err(_) if signalled.load(Ordering::SeqCst) => return Ok(INTERRUPTED),
@@ -76,6 +65,25 @@ pub(super) fn run(workspace: &Workspace, given: args::Exec, json: bool) -> Resul
     };
     output::note(&format!("process {} {why}", executed.process.id));
     Ok(code)
+}
+
+/// A flag that Ctrl-C and TERM set from now on.
+fn flag_signals() -> Result<Arc<AtomicBool>> {
+    let signalled = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&signalled))
+            .map_err(|error| Failure::new(ErrorCode::Io, error))?;
+    }
+    Ok(signalled)
+}
+
+/// Dropping its stream has begun the kill. Another Ctrl-C ends this wait for it.
+fn await_kill(workspace: &Workspace, id: &str) {
+    let again = flag_signals().unwrap_or_default();
+    let kill = || workspace.process(id)?.kill(Duration::from_secs(1));
+    if let Err(error) = interruptible_by_signals(move || again.load(Ordering::SeqCst), kill) {
+        output::note(&format!("process {id} may still run: {error}"));
+    }
 }
 
 fn relay(stream: ExecStream) -> Result<Executed> {

@@ -19,9 +19,20 @@ pub(super) struct Address {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Engine {
-    Ssh { destination: String, port: Option<u16> },
-    Docker { container: String },
-    Kubernetes { namespace: String, pod: String, container: Option<String> },
+    /// With `shares`, it may go through the user's `ControlMaster`.
+    Ssh {
+        destination: String,
+        port: Option<u16>,
+        shares: bool,
+    },
+    Docker {
+        container: String,
+    },
+    Kubernetes {
+        namespace: String,
+        pod: String,
+        container: Option<String>,
+    },
 }
 
 /// Whether `text` starts as an address does, be that with an unknown scheme.
@@ -68,6 +79,7 @@ impl FromStr for Address {
                 Engine::Ssh {
                     destination: user.map_or(host.clone(), |user| format!("{user}@{host}")),
                     port,
+                    shares: true,
                 }
             }
             "docker" => Engine::Docker { container: name("container", first, "._-")? },
@@ -102,6 +114,15 @@ fn cut(text: &str) -> (&str, &str) {
 }
 
 impl Address {
+    /// The same by a connection of its own, for when one that is shared may have died.
+    pub(super) fn unshared(&self) -> Address {
+        let mut address = self.clone();
+        if let Engine::Ssh { shares, .. } = &mut address.engine {
+            *shares = false;
+        }
+        address
+    }
+
     pub(super) fn as_str(&self) -> &str {
         &self.text
     }
@@ -126,11 +147,12 @@ impl Engine {
     pub(super) fn command(&self, script: &str, arguments: &[&str]) -> Result<Command> {
         let mut command = Command::new(self.program());
         match self {
-            Engine::Ssh { destination, port } => {
+            Engine::Ssh { destination, port, shares } => {
                 // Nobody is there to answer a question, and the user's forwardings are for logins.
                 for option in ["BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none"] {
                     command.args(["-o", option]);
                 }
+                command.args(["-o", "ControlPath=none"].iter().filter(|_| !shares));
                 command.args(port.iter().flat_map(|port| ["-p".to_owned(), port.to_string()]));
                 // The login shell reads this line. In plain quotes it is the same to fish and csh.
                 let line =

@@ -52,6 +52,8 @@ struct Connection {
     untold_bytes: usize,
     /// A frame with no chunk that is to go next.
     owed: Option<u8>,
+    /// The last bytes that have come, since a host that dies may be in the middle of a frame.
+    tail: Vec<u8>,
     heard_goodbye: bool,
 }
 
@@ -128,17 +130,23 @@ impl Channel {
     }
 
     /// Reads once, and adds the messages that this completes. An error ends the connection.
-    pub(crate) fn read(
-        &mut self,
-        mut from: impl Read,
-        messages: &mut Vec<Parts>,
-    ) -> io::Result<()> {
+    pub(crate) fn read(&mut self, from: impl Read, messages: &mut Vec<Parts>) -> io::Result<()> {
+        let read = self.read_frames(from, messages);
+        self.connection.heard_goodbye |=
+            read.is_err() && self.connection.tail == GOODBYE.as_bytes();
+        read
+    }
+
+    fn read_frames(&mut self, mut from: impl Read, messages: &mut Vec<Parts>) -> io::Result<()> {
         let mut buffer = [0; CHUNK_BYTES];
         let count = match from.read(&mut buffer) {
             Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
             Err(error) if must_retry(&error) => return Ok(()),
             read => read?,
         };
+        let tail = &mut self.connection.tail;
+        tail.extend_from_slice(&buffer[count.saturating_sub(GOODBYE.len())..count]);
+        tail.drain(..tail.len().saturating_sub(GOODBYE.len()));
         let mut incoming = take(&mut self.connection.incoming);
         incoming.extend_from_slice(&buffer[..count]);
         let mut rest = &incoming[..];
@@ -227,6 +235,19 @@ mod tests {
         match to.wire.is_empty() {
             true => Ok(()),
             false => to.channel.read((&mut to.wire).take(most as u64), &mut to.got),
+        }
+    }
+
+    #[test]
+    fn a_goodbye_is_heard_wherever_the_host_has_died() {
+        let (mut host, mut sent) = (Channel::default(), Vec::new());
+        host.push(&[b"header", &[7; 40]]);
+        host.write(&mut sent).unwrap();
+        for (end, last) in (0..=sent.len()).flat_map(|end| [(end, GOODBYE), (end, "")]) {
+            let (mut far, bytes) = (Channel::default(), [&sent[..end], last.as_bytes()].concat());
+            let mut wire = &bytes[..];
+            while far.read(&mut wire, &mut Vec::new()).is_ok() {}
+            assert_eq!(far.heard_goodbye(), !last.is_empty(), "{end}");
         }
     }
 

@@ -179,6 +179,10 @@ impl Remote {
                     }
                     _ => {}
                 }
+                let item = item.map_err(|error| match error.message().contains("`okami ") {
+                    true => error.with_note(&format!("That command needs -w {}", made.address())),
+                    false => error,
+                });
                 Ok((item?, made))
             }))
         })

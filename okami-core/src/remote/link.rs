@@ -57,6 +57,8 @@ struct State {
     preamble: BTreeSet<Vec<u8>>,
     /// The thread will wake by itself to look for silence.
     is_timing: bool,
+    /// A connection has gone silent.
+    was_silent: bool,
     is_closed: bool,
 }
 
@@ -214,9 +216,10 @@ impl Shared {
                 .clone()
                 .map(|token| Progress { token, received: state.channel.received() }),
         };
+        let address = if state.was_silent { self.address.unshared() } else { self.address.clone() };
         drop(state);
         let (transport, welcome) =
-            Transport::connect(&self.address, &hello, self.waker.as_fd(), &|| self.go_on())?;
+            Transport::connect(&address, &hello, self.waker.as_fd(), &|| self.go_on())?;
         let (Progress { token, received }, mut state) = (&welcome.progress, self.state.lock());
         let mut lost = Vec::new();
         if state.token.replace(token.clone()).as_ref() == Some(token) {
@@ -242,6 +245,7 @@ impl Shared {
             log::info!("the connection to {} has dropped: {cause}", self.address);
             let mut state = self.state.lock();
             state.socket = None;
+            state.was_silent |= cause.kind() == std::io::ErrorKind::TimedOut;
             // One that only ever drops again is no better than none.
             if state.channel.received() != received || began.elapsed() > self.ping_interval() {
                 give_up_at = poll::deadline(self.timeout);

@@ -4,11 +4,12 @@
 //! [`Welcome`]. Then it carries a [`Channel`](super::channel::Channel). The first part of each
 //! message is JSON, and the others are the bytes that it speaks of.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -176,8 +177,14 @@ pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     serde_json::from_slice(json).map_err(|_| not_understood())
 }
 
+/// That of a call whose arguments cannot be read.
+pub(crate) fn number_of_call(json: &[u8]) -> Option<u64> {
+    let request: BTreeMap<String, (u64, IgnoredAny)> = parse(json).ok()?;
+    request.into_values().next().map(|(number, _)| number)
+}
+
 pub(crate) fn not_understood() -> Error {
-    let cause = "the two are different builds; run okami install with the workspace's address";
+    let cause = "it is nested too deeply, or the two are different builds; for that, run okami install with the workspace's address";
     Error::io("understand a message between Okami and okami serve", cause)
 }
 

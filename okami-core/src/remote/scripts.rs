@@ -47,10 +47,10 @@ pub(super) fn install(engine: &Engine) -> String {
              new="$d/.okami.$$";
              {{ mkdir -p "$d" && true >"$new"; }} 2>/dev/null || continue;
              if head -c "$size" >"$new" && [ $(wc -c <"$new") = "$size" ] && chmod 755 "$new"; then
-               case $("$new" --version </dev/null 2>/dev/null) in
+               case $("$new" --version </dev/null 2>/dev/null || echo " failed") in
                  "okami {version}") mv -f "$new" "$d/okami" && echo "{INSTALLED}$d/okami" && exit;;
-                 okami*) echo "the program is not release {version}" >&2;;
-                 *) echo "the program {CANNOT_RUN} $(uname -sm)" >&2;;
+                 *failed) echo "the program {CANNOT_RUN} $(uname -sm)" >&2;;
+                 *) echo "the program is not okami {version}" >&2;;
                esac;
              fi;
              rm -f "$new"; exit 1;

@@ -19,11 +19,12 @@ use crate::{Error, ErrorCode, Result};
 
 /// How long the far side may be silent while it is being reached.
 const SILENCE: Duration = Duration::from_secs(30);
+const SILENT: &str = "nothing has come for";
 /// The most bytes that are kept of the command's stderr, and taken before a greeting.
 const TEXT_BYTES: usize = 64 << 10;
 /// What the engines say where another try would change nothing, or could lock an account.
 const FINAL: [&str; 10] = [
-    "Permission denied",
+    "Permission denied (",
     "Too many authentication failures",
     "Host key verification failed",
     "No such container",
@@ -113,7 +114,10 @@ impl Transport {
 
     fn watch_host(&self) -> io::Result<Child> {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", &format!("read line; printf {GOODBYE}"), "okami-watchdog"]);
+        // The socket may be full, and does not block.
+        let script =
+            format!("read line; for try in 1 2 3 4 5; do printf {GOODBYE} && break; sleep 1; done");
+        command.args(["-c", &script, "okami-watchdog"]);
         command.stdin(Stdio::piped()).stdout(OwnedFd::from(self.socket.try_clone()?));
         os::child::isolate(command.stderr(Stdio::null()).env_clear().current_dir("/"), false);
         command.spawn()
@@ -146,7 +150,7 @@ impl Transport {
                         (input, until) = (&input[sent..], poll::deadline(SILENCE));
                     }
                     if Instant::now() >= until {
-                        output.extend(format!(" nothing has come for {SILENCE:?}").bytes());
+                        output.extend(format!(" {SILENT} {SILENCE:?}").bytes());
                         break;
                     }
                     let look_at =
@@ -219,6 +223,13 @@ impl Transport {
                 ),
                 false,
             )
+        } else if program == "ssh" && has(SILENT) {
+            (
+                format!(
+                    "{said}; if it shares a connection that has died, end that with ssh -O exit"
+                ),
+                true,
+            )
         } else if said.is_empty() {
             (format!("{program} has ended without a word"), true)
         } else {
@@ -248,13 +259,17 @@ impl Drop for Transport {
     fn drop(&mut self) {
         // First, so that the watchdog's goodbye goes nowhere.
         let _ = self.socket.shutdown(Shutdown::Both);
-        if matches!(self.command.try_wait(), Ok(None)) {
-            // With a proxy or a wrapper that it has started.
-            let group = self.command.id().cast_signed();
-            let _ = os::signal::send_to_group(group, os::signal::OsSignal::SIGKILL);
+        for child in [&mut self.command].into_iter().chain(&mut self.watchdog) {
+            if matches!(child.try_wait(), Ok(None)) {
+                // With a proxy or a wrapper that it has started.
+                let _ = os::signal::send_to_group(
+                    child.id().cast_signed(),
+                    os::signal::OsSignal::SIGKILL,
+                );
+            }
+            // This fails only in a host that ignores SIGCHLD, which gets no zombie anyway.
+            let _ = child.wait();
         }
-        // These fail only in a host that ignores SIGCHLD, which gets no zombie anyway.
-        let _ = (self.command.wait(), self.watchdog.as_mut().map(Child::wait));
     }
 }
 

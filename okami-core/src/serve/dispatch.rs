@@ -84,8 +84,10 @@ impl Dispatcher {
                 });
             }
             Ok(Request::Forget(number)) => self.forget(number),
-            // No request has this number, and the host then fails them all.
-            Err(error) => (self.respond)(Response { number: 0, items: Err(error) }),
+            Err(error) => match message::number_of_call(&header) {
+                Some(number) => (self.respond)(Response { number, items: Err(error) }),
+                None => log::warn!("{error}"),
+            },
         }
     }
 
@@ -186,7 +188,8 @@ impl Dispatcher {
             Actor::Agent(name) => self.context.agent(name)?,
             Actor::Human => self.context.clone(),
         };
-        context.keeper.clone_from(keeper);
+        // A keeper is not confined.
+        context.keeper = keeper.clone().filter(|_| self.context.actor == Actor::Human);
         context.leases.take_if(|_| !allows_ephemeral);
         context.pins.inherited = context.pins.inherited.or_else(|| pins.inherited.clone());
         pins.pinned.iter().cloned().try_fold(context, sandbox::pin)

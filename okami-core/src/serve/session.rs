@@ -19,11 +19,14 @@ use crate::remote::channel::{Channel, Parts};
 use crate::remote::message::{self, Hello, Progress, Welcome};
 use crate::workspace::context::Context;
 use crate::workspace::{door, locate};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// The argument that makes a program a session.
 pub(crate) const SESSION: &str = "--okami-session";
 const NAME: &str = "okami-session";
+/// A connection counts as dropped after this many pings with no answer, each after as long as the
+/// session lingers. That is long, since its host may only have been suspended.
+const MOST_PINGS: u32 = 4;
 
 /// The way back to the host, which calls answer on from their own threads.
 struct Outbox {
@@ -48,6 +51,8 @@ struct Session {
     token: String,
     outbox: Arc<Outbox>,
     dispatcher: Dispatcher,
+    /// When the host was last heard or pinged, and how many pings it has not answered.
+    silence: (Instant, u32),
 }
 
 /// Its stdin is the first connection. Its end is to jobs what the end of a host is.
@@ -67,7 +72,7 @@ pub(crate) fn run() -> io::Result<()> {
         for (socket, received) in arrivals.try_iter() {
             log_failure("welcome the host", session.welcome(socket, received));
         }
-        let is_connected = session.turn(ends_at);
+        let is_connected = session.turn(ends_at, hello.linger.max(Duration::from_secs(1)));
         if session.outbox.state.lock().0.heard_goodbye() {
             break;
         }
@@ -77,14 +82,25 @@ pub(crate) fn run() -> io::Result<()> {
     Ok(())
 }
 
+/// A session that is an agent's from its start has only the workspace that it was started for.
+/// Another folder would have other settings, and be another place to write.
+fn workspace(folder: &str) -> Result<Context> {
+    let path = match (Path::new(folder).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(within), Some(home)) => home.join(within),
+        _ => PathBuf::from(folder),
+    };
+    let Some((agent, _)) = locate::inherited(None)? else { return locate::discover(Some(&path)) };
+    let own = locate::named(None).map(|own| locate::discover(Some(&own))).transpose()?;
+    own.filter(|own| folder == "." || path.canonicalize().is_ok_and(|path| path == own.root())).ok_or_else(|| {
+        let message = format!("this login is the agent {agent:?}, which reaches only the folder in its OKAMI_WORKSPACE");
+        Error::new(ErrorCode::NotOwner, message)
+    })
+}
+
 impl Session {
     fn open(folder: &str, arrival: Sender<(UnixStream, u64)>) -> Result<Session> {
         let failed = |error| Error::io("start a session", error);
-        let folder = match (Path::new(folder).strip_prefix("~"), std::env::home_dir()) {
-            (Ok(within), Some(home)) => home.join(within),
-            _ => PathBuf::from(folder),
-        };
-        let (context, token) = (locate::discover(Some(&folder))?, door::secret()?);
+        let (context, token) = (workspace(folder)?, door::secret()?);
         let outbox =
             Arc::new(Outbox { state: Mutex::default(), waker: Waker::new().map_err(failed)? });
         let (listener, known, woken) =
@@ -96,13 +112,13 @@ impl Session {
         let answers = Arc::clone(&outbox);
         let dispatcher =
             Dispatcher::new(context.clone(), move |response| answers.send(&response.into_parts()))?;
-        Ok(Session { context, token, outbox, dispatcher })
+        Ok(Session { context, token, outbox, dispatcher, silence: (Instant::now(), 0) })
     }
 
     /// Goes on over `socket`, in place of any connection that the host has lost unseen.
-    fn welcome(&self, socket: UnixStream, received: u64) -> io::Result<()> {
+    fn welcome(&mut self, socket: UnixStream, received: u64) -> io::Result<()> {
         let (channel, current) = &mut *self.outbox.state.lock();
-        *current = None;
+        (*current, self.silence) = (None, (Instant::now(), 0));
         channel.resume(received)?;
         let welcome = Welcome {
             progress: Progress { token: self.token.clone(), received: channel.received() },
@@ -116,7 +132,7 @@ impl Session {
     }
 
     /// Waits once, and moves what can be moved. Returns whether there is a connection.
-    fn turn(&mut self, until: Option<Instant>) -> bool {
+    fn turn(&mut self, ends_at: Option<Instant>, ping_interval: Duration) -> bool {
         let Outbox { state, waker } = &*self.outbox;
         let (writes, socket) = {
             let (channel, socket) = &*state.lock();
@@ -124,15 +140,28 @@ impl Session {
         };
         let mut set = PollSet::default();
         let woken = set.add(waker.as_fd(), true, false);
-        socket.iter().for_each(|socket| _ = set.add(socket.as_fd(), true, writes));
-        if set.wait(until.filter(|_| socket.is_none())).is_readable(woken) {
+        let heard = socket.as_ref().map(|socket| set.add(socket.as_fd(), true, writes));
+        let ping_at = poll::deadline(ping_interval.saturating_sub(self.silence.0.elapsed()));
+        let ready = set.wait(if socket.is_some() {
+            Some(ping_at)
+        } else {
+            ends_at.or(Some(Instant::now()))
+        });
+        if ready.is_readable(woken) {
             waker.clear();
         }
-        let Some(socket) = socket else { return false };
+        let Some((socket, heard)) = socket.as_ref().zip(heard) else { return false };
         let (mut locked, mut messages) = (state.lock(), Vec::new());
-        let is_connected = locked.0.read(&*socket, &mut messages).is_ok();
+        if ready.is_readable(heard) {
+            self.silence = (Instant::now(), 0);
+        } else if Instant::now() >= ping_at {
+            self.silence = (Instant::now(), self.silence.1 + 1);
+            locked.0.ping();
+        }
+        let is_connected =
+            locked.0.read(&**socket, &mut messages).is_ok() && self.silence.1 <= MOST_PINGS;
         // After a failure to write, there may still be a goodbye to read.
-        let _ = locked.0.write(&*socket);
+        let _ = locked.0.write(&**socket);
         locked.1.take_if(|_| !is_connected);
         drop(locked);
         messages.into_iter().for_each(|parts| self.dispatcher.take(parts));

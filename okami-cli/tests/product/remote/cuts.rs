@@ -152,3 +152,21 @@ fn handles_outlive_their_session_and_so_does_a_registered_secret() {
         Some("once\n[redacted]")
     );
 }
+
+#[test]
+fn in_a_silence_a_second_ctrl_c_leaves_and_the_session_ends_by_itself() {
+    let far = OverSsh::new(&needs!("OKAMI_TEST_SSH"));
+    let address = okami_core::shell_line([&*far.address]).unwrap();
+    let window = far.s.terminal(&format!(
+        "OKAMI_RECONNECT=0.5 exec $OKAMI -w {address} exec -- 'echo up; sleep 600'"
+    ));
+    until("it has begun", || window.tail(5).contains("up"));
+    far.network.set(Weather::Down);
+    far.network.silence();
+    until("it has left", || {
+        let _ = window.signal(okami_core::Signal::Int);
+        window.state().has_ended()
+    });
+    assert!(window.tail(9).replace('\n', "").contains("may still run"), "{}", window.tail(9));
+    until("the session has given up", || far.sessions().is_empty());
+}

@@ -105,3 +105,12 @@ fn a_login_that_fails_a_closed_port_and_a_missing_folder_are_told_apart() {
     assert_says(&refusal(&far, &["ps"]), &["ssh says", "Connection"]);
     assert_eq!(far.network.connections(), 2);
 }
+
+#[test]
+fn arguments_that_the_far_side_cannot_read_fail_only_their_call() {
+    let far = OverSsh::new(&needs!("OKAMI_TEST_SSH"));
+    let (person, deep) = (far.open(), (0..200).fold(json!(0), |inner, _| json!([inner])));
+    let refusal = person.call("run_shell", json!({"cmd": "true", "x": deep})).unwrap_err();
+    assert_says(refusal.message(), &["nested too deeply"]);
+    assert_eq!(stdout(&person, "echo on"), "on\n");
+}

@@ -130,3 +130,24 @@ fn the_person_attaches_and_keeps_their_half_typed_line_through_a_cut() {
     types("\x1c");
     shows("detached");
 }
+
+#[test]
+fn a_login_that_is_an_agent_picks_neither_its_folder_nor_its_keeper() {
+    let far = OverSsh::bare(&needs!("OKAMI_TEST_SSH"));
+    let force = |variables: &str| {
+        far.s.write("forced", format!("#!/bin/sh\n{variables} exec {OKAMI} \"$@\""));
+        assert_eq!(run(far.s.command("install").arg("forced").arg(far.program())).code, 0);
+    };
+    force("OKAMI_AGENT=guest");
+    assert_eq!(Workspace::remote(&far.address).unwrap_err().code(), ErrorCode::NotOwner);
+
+    let root = okami_core::shell_line([far.s.root().to_str().unwrap()]).unwrap();
+    force(&format!("OKAMI_AGENT=guest OKAMI_WORKSPACE={root}"));
+    let above = Workspace::remote(&format!("{}/..", far.address));
+    assert_eq!(above.unwrap_err().code(), ErrorCode::NotOwner);
+    let guest = far.open().with_keeper("/bin/false");
+    let done = guest.exec(Exec::new("true")).unwrap();
+    assert_eq!(fields(&json!(done), "owner backend exit_code"), json!(["guest", "confined", 0]));
+    let asks = guest.exec(Exec::new("true").escalate(true)).unwrap_err();
+    assert!(asks.message().ends_with(&format!("needs -w {}", far.address)), "{asks}");
+}

@@ -118,7 +118,7 @@ fn a_notice_comes_and_goes_with_no_repaint_and_covers_no_text() {
         })
     };
     watching.send_keys(b"half").unwrap();
-    d.until_input("human_typing");
+    shows("the echo", &|it| it.contains("half"));
     let before = d.screen();
     let mut agent = d.s.command(OKAMI);
     let agent =

@@ -114,6 +114,7 @@ fn reach_goes_through_another_agent_and_its_loss_ends_what_is_under_way() {
     let (id, keeper) = (d.info()["id"].clone(), number(&d.info()["keeper_pid"]));
     let viewer =
         reviewer.terminal("t").unwrap().attach(Attach::new(80, 24).read_only(true)).unwrap();
+    assert!(viewer.read().is_some());
     let mut follow = reviewer.process(text(&id)).unwrap().follow(0).unwrap();
     let calls = [
         ("terminal_wait", json!({"terminal": "t", "command": command, "timeout": 600})),
