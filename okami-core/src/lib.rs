@@ -50,11 +50,11 @@
 mod api;
 mod arbiter;
 mod client;
+mod entry;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod graph;
 mod hosted;
-mod init;
 mod interrupt;
 mod isolation;
 mod job;
@@ -70,7 +70,7 @@ mod protocol;
 mod redact;
 mod remote;
 mod schedule;
-mod serve;
+mod server;
 mod session;
 mod settings;
 mod shell;
@@ -81,9 +81,9 @@ mod workspace;
 
 pub use api::{ExecStream, Follow, Process, Terminal, Workspace};
 pub use client::Viewer;
+pub use entry::init;
 pub use graph::{Connected, Connection, Gain, Graph, Guardrail, Node, NodeKind, Placement};
 pub use hosted::{Session, SessionBuilder};
-pub use init::init;
 pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use job::shell_line;
 pub use model::{
@@ -104,7 +104,7 @@ pub use policy::{Backend, SandboxMode, SandboxPolicy};
 pub use redact::Redactor;
 pub use remote::install;
 pub use schedule::{ScheduleInfo, ScheduleRun, ScheduledCommand, Timing};
-pub use serve::serve;
+pub use server::serve;
 pub use session::{Attach, Input};
 pub use settings::Settings;
 pub use workspace::clean::{Clean, Cleaned, Removal, RemovalKind};

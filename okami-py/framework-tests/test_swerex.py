@@ -182,6 +182,16 @@ async def test_an_upload_keeps_bytes_empty_folders_and_programs(either, outside)
         assert (await either.execute(Command(command=program))).stdout == "ran\n"
 
 
+async def test_uploads_and_sessions_are_on_the_workspaces_machine(anywhere, outside):
+    runtime = OkamiRuntime(anywhere)
+    (outside / "note").write_text("sent\n")
+    await runtime.create_session(CreateBashSessionRequest())
+    await runtime.run_in_session(BashAction(command="mkdir inbox && cd inbox"))
+    await runtime.upload(UploadRequest(source_path=f"{outside}/note", target_path="inbox"))
+    assert (await runtime.run_in_session(BashAction(command="cat note"))).output == "sent\n"
+    assert (await runtime.is_alive()).is_alive
+
+
 async def test_a_secret_in_utf_16_is_hidden_too(person, secret):
     Path("wide").write_text(f"login = {secret}", encoding="utf-16")
     read = await OkamiRuntime(person).read_file(ReadFileRequest(path="wide", encoding="utf-16"))

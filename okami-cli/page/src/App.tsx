@@ -37,7 +37,8 @@ function Page() {
   const listed = useWatch("list", { limit, max_chars: 200 * limit });
   const jobs = listed.result?.processes.filter((one) => one.kind === "process") ?? [];
   const needs = needsOf(workspace, jobs);
-  const name = visible(workspace.root.split("/").pop() || "workspace");
+  const address = useWatch("address").result;
+  const name = visible(address ?? (workspace.root.split("/").pop() || "workspace"));
   const trouble = workspace.trouble ?? listed.error?.message;
   useAttention(needs, name);
   return (

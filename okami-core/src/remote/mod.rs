@@ -1,4 +1,4 @@
-//! The host's side of a workspace on another machine, which `serve` offers there.
+//! The host's side of a workspace on another machine, which `server` offers there.
 
 mod address;
 pub(crate) mod channel;

@@ -139,6 +139,7 @@ export interface HistoryEntry {
 /** The result of each operation whose result the page reads. */
 export interface Results {
   root: string;
+  address: string | null;
   list: Listing;
   terminals: Terminal[];
   read_graph: Graph;

@@ -20,7 +20,7 @@ use crate::calls::AsyncCalls;
 const OFFERED: [(&str, &str); 3] = [
     (
         "workspace",
-        "root list terminals open_terminal history approvals approve deny read_graph layout place \
+        "root address list terminals open_terminal history approvals approve deny read_graph layout place \
          permissions add_agent add_terminal add_file add_spec remove_node check_connection connect \
          disconnect add_schedule add_prompt schedules schedule_history resume_schedule pause_schedule \
          run_schedule remove_schedule",

@@ -11,8 +11,7 @@ const ENTRY: &str = "sam:x:54321:54321::/home:/bin/sh";
 fn in_busybox(files: &[(&str, &str)], script: &str) -> Option<Ran> {
     let Ok(image) = std::env::var("OKAMI_TEST_IMAGE") else {
         let skipped = "*** SKIPPED a test of the static program: no docker engine ***";
-        writeln!(std::io::stderr(), "{skipped}").unwrap();
-        return None;
+        return writeln!(std::io::stderr(), "{skipped}").ok().and(None);
     };
     let s = Scratch::new();
     let mut docker = s.command("docker");

@@ -1,6 +1,6 @@
 //! The first line of a program that Okami may start again, as a keeper or a session.
 
-use crate::{keeper, serve};
+use crate::{keeper, server};
 
 /// Lets this program serve as its own keeper, so that no `okami` binary need be installed.
 ///
@@ -10,7 +10,7 @@ pub fn init() {
     keeper::use_this_program();
     let outcome = match std::env::args_os().nth(1) {
         Some(first) if first == keeper::KEEP => keeper::run(),
-        Some(first) if first == serve::SESSION => serve::run_session(),
+        Some(first) if first == server::SESSION => server::run_session(),
         _ => return,
     };
     std::process::exit(i32::from(outcome.is_err()));
