@@ -60,8 +60,8 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn everything(&mut self) -> fmt::Result {
         let emulator = self.emulator;
-        // CAN ends any sequence that the other terminal is in the middle of.
-        self.out += "\x18\x1b[?1049l\x1b[r\x1b[4l\x1b[?7h";
+        // CAN ends any sequence that the other terminal is in the middle of, and 2026 any frame.
+        self.out += "\x18\x1b[?2026l\x1b[?1049l\x1b[r\x1b[4l\x1b[?7h";
         // Mode 1049 saves the cursor, so it is set just as the primary screen's is in place.
         if emulator.modes.alternate_screen {
             self.page(&emulator.hidden)?;

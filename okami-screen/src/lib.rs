@@ -4,9 +4,11 @@
 //! all of them use the values in `cell`, `style`, `modes`, `width` and `scan`.
 
 mod cell;
+mod changes;
 mod dump;
 mod emulator;
 mod modes;
+mod palette;
 mod parser;
 mod scan;
 mod storage;
@@ -19,9 +21,11 @@ mod width;
 use std::fmt;
 
 pub use cell::Cell;
+use changes::Seen;
 use emulator::Emulator;
 pub use modes::{Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking};
 pub use okami_error::{Error, ErrorCode, Result};
+pub use palette::palette;
 use parser::Parser;
 use storage::Scrollback;
 pub use style::{Color, Style, Underline};
@@ -51,6 +55,7 @@ const DEFAULT_HISTORY: usize = 10_000;
 pub struct Screen {
     parser: Parser,
     emulator: Emulator,
+    seen: Seen,
 }
 
 impl Screen {
@@ -72,12 +77,25 @@ impl Screen {
     pub fn with_history(cols: u16, rows: u16, lines: usize) -> Result<Screen> {
         check_size(cols, rows)?;
         let emulator = Emulator::new(cols.into(), rows.into(), Scrollback::new(lines));
-        Ok(Screen { parser: Parser::default(), emulator })
+        Ok(Screen { parser: Parser::default(), emulator, seen: Seen::default() })
     }
 
     /// Takes a program's output. A chunk may end anywhere, even within a character.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.parser.advance(&mut self.emulator, bytes);
+    }
+
+    /// The number of the frame that the program has begun with mode 2026 and not yet ended.
+    ///
+    /// A frame's output is held back until its end, so no view has half of it. The screen has no
+    /// clock: call [`Screen::end_frame`] if one frame stays open for a second, or output ends.
+    pub fn frame(&self) -> Option<u64> {
+        self.parser.open_frame(&self.emulator)
+    }
+
+    /// Shows what is held back of an open frame, as if the program had ended it.
+    pub fn end_frame(&mut self) {
+        self.parser.end_frame(&mut self.emulator, &[]);
     }
 
     /// Changes the size. The lines of the primary screen wrap again at the new width, and rows
@@ -88,6 +106,7 @@ impl Screen {
     /// As for [`Screen::new`]. The screen is then unchanged.
     pub fn resize(&mut self, cols: u16, rows: u16) -> Result<()> {
         check_size(cols, rows)?;
+        self.end_frame();
         emulator::resize(&mut self.emulator, cols.into(), rows.into());
         Ok(())
     }
@@ -128,6 +147,12 @@ impl Screen {
         (row < self.rows()).then(|| self.emulator.shown.grid[row.into()].cells(self.emulator.cols))
     }
 
+    /// The rows that look different than at the last call, in order, for a host that draws. They are
+    /// all the rows at first, and after a change of size or of reverse video. The cursor does not count.
+    pub fn take_changed_rows(&mut self) -> Vec<u16> {
+        self.seen.update(&self.emulator)
+    }
+
     /// The cells of a line as [`Screen::buffer`] numbers it, for the host to wrap at its own
     /// width, or `None` if the line is dropped or below the screen.
     pub fn line_cells(&self, line: u64) -> Option<Vec<Cell>> {
@@ -164,10 +189,10 @@ impl Screen {
     /// Bytes that bring a terminal of the same size to this state, whatever state it was in.
     ///
     /// They cover both screens, the cursor, the pen, the scroll region, tab stops, character sets,
-    /// modes and the title, but not history. They end with the start of any sequence that is half
-    /// received, so the program's further output can follow them directly.
+    /// modes and the title, but not history. They end with the start of any sequence or frame that
+    /// is half received, so the program's further output can follow them directly.
     pub fn dump(&self) -> Vec<u8> {
-        [dump::dump(&self.emulator).as_bytes(), self.parser.unfinished()].concat()
+        [dump::dump(&self.emulator).into_bytes(), self.parser.unfinished(&self.emulator)].concat()
     }
 }
 
@@ -177,7 +202,8 @@ impl Screen {
     /// Bytes that undo what a program has left set, so that the next output shows as it would on a
     /// new screen and below all that is there. Modes of input go back to `before`.
     pub fn restoration(&self, before: Modes) -> Vec<u8> {
-        let cancel = if self.parser.unfinished().is_empty() { "" } else { "\x18" };
+        let is_midway = !self.parser.unfinished(&self.emulator).is_empty();
+        let cancel = if is_midway { "\x18" } else { "" };
         [cancel, &dump::restore(&self.emulator, before)].concat().into_bytes()
     }
 
@@ -190,6 +216,7 @@ impl Screen {
 
     /// Spools what is on an alternate screen that its program never left, and leaves it.
     pub fn abandon_alternate(&mut self) {
+        self.end_frame();
         emulator::abandon_alternate(&mut self.emulator);
     }
 

@@ -133,6 +133,8 @@ fn marked_csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, action: 
     let (first, count) = (params.get(0), params.count(0));
     let (x, y) = (vt.column(), vt.cursor.y);
     match (intermediates, action) {
+        // Only alone, since that is the only end of a frame that is looked for.
+        (b"?", b'h') if params.values() == [2026] => vt.in_frame = true,
         (b"?", b'h' | b'l') => {
             params.values().iter().for_each(|&n| switch::set_private_mode(vt, n, action == b'h'));
         }

@@ -3,15 +3,10 @@
 use std::fmt::Display;
 
 use super::state::Emulator;
+use crate::palette::palette;
 
 /// The depth of xterm's title stack.
 const MAX_SAVED_TITLES: usize = 10;
-
-/// xterm's first sixteen colours.
-const BASIC_COLORS: [u32; 16] = [
-    0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f,
-    0xff0000, 0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
-];
 
 /// OSC 10, 11 and 12, each with its palette entry: grey text and cursor, on black.
 const DYNAMIC_COLORS: [(u16, u8); 3] = [(10, 7), (11, 0), (12, 7)];
@@ -57,19 +52,5 @@ pub(super) fn push_title(vt: &mut Emulator) {
 pub(super) fn pop_title(vt: &mut Emulator) {
     if let Some(title) = vt.title_stack.pop() {
         vt.title = title;
-    }
-}
-
-fn palette(index: u8) -> [u8; 3] {
-    match index {
-        0..16 => {
-            let [_, levels @ ..] = BASIC_COLORS[usize::from(index)].to_be_bytes();
-            levels
-        }
-        16..232 => [36, 6, 1].map(|stride| match (index - 16) / stride % 6 {
-            0 => 0,
-            step => 55 + 40 * step,
-        }),
-        232.. => [8 + 10 * (index - 232); 3],
     }
 }

@@ -16,6 +16,8 @@ pub(super) fn report_status(vt: &mut Emulator, prefix: &str, question: u16) {
 /// DECRQM, with the prefix `?` for a private mode.
 pub(super) fn report_mode(vt: &mut Emulator, prefix: &str, number: u16) {
     let state = match (prefix, number) {
+        // A question within a frame is answered once that has ended.
+        ("?", 2026) => Some(false),
         ("?", _) => vt.modes.private(number),
         (_, 4) => Some(vt.modes.insert),
         (_, 20) => Some(vt.modes.newline),

@@ -43,6 +43,8 @@ pub(crate) struct Emulator {
     pub(super) last_printed: Option<char>,
     /// Whether CUP or HVP put the cursor where it is, and not a move from where it was.
     pub(super) addressed: bool,
+    /// Whether a frame of synchronised output has begun. The parser holds it back, and ends it.
+    pub(crate) in_frame: bool,
     pub(crate) title: String,
     pub(super) title_stack: Vec<String>,
     pub(crate) replies: Replies,
@@ -66,6 +68,7 @@ impl Emulator {
             tabs: Tabs::new(cols),
             last_printed: None,
             addressed: false,
+            in_frame: false,
             title: String::new(),
             title_stack: Vec::new(),
             replies: Replies::default(),

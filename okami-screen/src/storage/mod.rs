@@ -14,7 +14,7 @@ mod row;
 mod scrollback;
 
 pub(super) use grid::{Grid, Position};
-pub(super) use packed::Text;
+pub(super) use packed::{Packed, Text};
 pub(super) use reflow::reflow;
 pub(super) use row::Row;
 pub(super) use scrollback::Scrollback;

@@ -7,7 +7,7 @@ use crate::style::Style;
 use crate::width::char_width;
 
 /// A change of style. Coloured history holds several for each row, so it has no padding.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(C, packed(2))]
 pub(super) struct StyleRun {
     /// The byte of the row at which it starts. The widest row, full of marks, has 36,000.
@@ -74,7 +74,7 @@ impl Packed {
 }
 
 /// The styled text of one row, on the screen or in history.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Text<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) runs: &'a [StyleRun],
@@ -103,6 +103,14 @@ impl<'a> Text<'a> {
             rest = &rest[at + gap..];
         }
         write(rest);
+    }
+
+    /// The cells, and blanks after them up to `cols` columns.
+    pub(crate) fn padded_cells(self, cols: usize) -> Vec<Cell> {
+        let mut cells: Vec<Cell> = self.cells().collect();
+        let covered: usize = cells.iter().map(Cell::columns).sum();
+        cells.resize(cells.len() + cols.saturating_sub(covered), Cell::blank());
+        cells
     }
 
     pub(crate) fn cells(self) -> impl Iterator<Item = Cell> + use<'a> {

@@ -181,10 +181,7 @@ impl Row {
 
     /// The cells that cover `cols` columns.
     pub(crate) fn cells(&self, cols: usize) -> Vec<Cell> {
-        let mut cells: Vec<Cell> = self.contents().text().cells().collect();
-        let covered: usize = cells.iter().map(Cell::columns).sum();
-        cells.resize(cells.len() + cols.saturating_sub(covered), Cell::blank());
-        cells
+        self.contents().text().padded_cells(cols)
     }
 
     /// Whether anything is printed here, if only a space.

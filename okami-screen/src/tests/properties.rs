@@ -141,7 +141,8 @@ proptest! {
         copy.feed(&other);
         copy.feed(&original.dump());
         prop_assert_eq!(appearance(&original), appearance(&copy));
-        prop_assert_eq!(original.parser.unfinished(), copy.parser.unfinished());
+        let unfinished = |screen: &Screen| screen.parser.unfinished(&screen.emulator);
+        prop_assert_eq!(unfinished(&original), unfinished(&copy));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod editing;
+mod frames;
 mod history;
 mod modes;
 mod printing;
