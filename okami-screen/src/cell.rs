@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::scan::first_char;
 use super::style::Style;
+use super::width::{MAX_MARKS, char_width};
 
 // No control character is ever printed, so stored text uses a few for columns that show nothing.
 
@@ -14,14 +16,17 @@ pub(crate) const BLANK: u8 = 0;
 pub(crate) const TAB: u8 = b'\t';
 /// Each further column that a tab skipped.
 pub(crate) const TAB_FILL: u8 = 1;
+/// Goes before each further character of a cell that is a cluster, and takes no column.
+pub(crate) const JOIN: u8 = 3;
 
-/// The most combining marks that one cell keeps. The longest emoji tag sequences have six.
-pub(crate) const MAX_MARKS: usize = 8;
+/// The most characters that a cluster keeps after its first. The longest emoji have nine.
+const MAX_JOINED: usize = 10;
 
-/// A character with its combining marks and its style.
+/// A character with its combining marks, or a grapheme cluster, and its style.
 #[derive(Clone, Copy)]
 pub struct Cell {
-    bytes: [u8; 4 * (1 + MAX_MARKS)],
+    /// With room to try one character too many.
+    bytes: [u8; 4 * (2 + MAX_JOINED)],
     len: u8,
     width: u8,
     style: Style,
@@ -40,6 +45,27 @@ impl Cell {
 
     pub(crate) fn push(&mut self, c: char) {
         self.len += c.encode_utf8(&mut self.bytes[usize::from(self.len)..]).len() as u8;
+    }
+
+    pub(crate) fn widen(&mut self) {
+        self.width = 2;
+    }
+
+    /// The characters after the first.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = char> {
+        self.text().chars().skip(1)
+    }
+
+    /// Whether only mode 2027 makes one such cell of these characters. It is then wide.
+    pub(crate) fn is_cluster(&self) -> bool {
+        let (first, len) = first_char(self.stored());
+        len < self.stored().len()
+            && (self.columns() > char_width(first).unwrap_or(1)
+                || self.marks().any(|mark| char_width(mark) != Some(0)))
+    }
+
+    pub(crate) fn is_too_long(&self) -> bool {
+        self.marks().count() > if self.is_cluster() { MAX_JOINED } else { MAX_MARKS }
     }
 
     /// The character and its combining marks. A cell with nothing in it gives a space.
@@ -67,6 +93,11 @@ impl Cell {
     /// The bytes as a row stores them.
     pub(crate) fn stored(&self) -> &[u8] {
         &self.bytes[..usize::from(self.len)]
+    }
+
+    /// The stored bytes and the spare room after them.
+    pub(crate) fn padded(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// Whether the cell is blank or was skipped by a tab.

@@ -6,12 +6,13 @@ use std::fmt::{self, Write};
 
 use super::cell::Cell;
 use super::emulator::{Charsets, Emulator, Page, SavedCursor};
+use super::link::{LinkedCell, Url};
 use super::modes::{Modes, MouseEncoding, MouseTracking};
 use super::storage::{Grid, Position};
 use super::style::{Attribute, Color, Style};
 
 pub(crate) fn dump(emulator: &Emulator) -> String {
-    let mut painter = Painter { emulator, out: String::new(), pen: Style::PLAIN };
+    let mut painter = Painter::new(emulator);
     painter.everything().expect("a String takes any write");
     painter.out
 }
@@ -28,18 +29,26 @@ pub(crate) fn restore(emulator: &Emulator, before: Modes) -> String {
         cursor_style: before.cursor_style,
         ..Modes::default()
     };
-    let Position { x, y } = emulator.cursor;
+    let Position { x, y } = emulator.cursor_state().position;
     let last = emulator.shown.grid.used().saturating_sub(1);
     let has_usual_tabs = emulator.tabs.stops().eq((8..emulator.cols).step_by(8));
     if emulator.modes == modes
         && emulator.region == (0..emulator.rows)
         && (emulator.pen, emulator.charsets) == (Style::PLAIN, Charsets::default())
+        && emulator.link.is_none()
         && has_usual_tabs
         && y >= last
     {
         return String::new();
     }
-    let mut painter = Painter { emulator, out: "\x1b[r".into(), pen: Style::PLAIN };
+    let mut painter = Painter::new(emulator);
+    painter.out += "\x1b[r";
+    if emulator.modes.side_margins {
+        painter.out += "\x1b[?69l";
+    }
+    if emulator.modes.graphemes {
+        painter.out += "\x1b[?2027l";
+    }
     painter.neutral();
     if !has_usual_tabs {
         painter.out += "\x1b[3g";
@@ -55,13 +64,22 @@ struct Painter<'a> {
     out: String,
     /// The pen that the other terminal has now.
     pen: Style,
+    link: Option<Url>,
 }
 
 impl Painter<'_> {
+    fn new(emulator: &Emulator) -> Painter<'_> {
+        Painter { emulator, out: String::new(), pen: Style::PLAIN, link: None }
+    }
+
     fn everything(&mut self) -> fmt::Result {
         let emulator = self.emulator;
         // CAN ends any sequence that the other terminal is in the middle of, and 2026 any frame.
-        self.out += "\x18\x1b[?2026l\x1b[?1049l\x1b[r\x1b[4l\x1b[?7h";
+        self.out += "\x18\x1b[?2026l\x1b[?1049l\x1b[r\x1b[?69l\x1b[4l\x1b[?7h";
+        // Some terminals have mode 2027 on by default, so it is left alone unless it is in use.
+        if emulator.modes.graphemes {
+            self.out += "\x1b[?2027l";
+        }
         // Mode 1049 saves the cursor, so it is set just as the primary screen's is in place.
         if emulator.modes.alternate_screen {
             self.page(&emulator.hidden)?;
@@ -78,16 +96,24 @@ impl Painter<'_> {
             write!(self.out, "\x1b[{}G\x1bH", x + 1)?;
         }
         write!(self.out, "\x1b[{};{}r", emulator.region.start + 1, emulator.region.end)?;
-        self.cursor(&emulator.shown.grid, emulator.cursor_state(), emulator.region.start)?;
+        let corner = Position { x: emulator.margins.start, y: emulator.region.start };
+        if emulator.modes.side_margins {
+            write!(self.out, "\x1b[?69h\x1b[{};{}s", corner.x + 1, emulator.margins.end)?;
+        }
+        self.cursor(&emulator.shown.grid, emulator.cursor_state(), corner)?;
+        self.set_link(&emulator.link)?;
         self.modes(emulator.modes)?;
+        if emulator.modes.graphemes {
+            self.out += "\x1b[?2027h";
+        }
         write!(self.out, "\x1b]2;{}\x07", emulator.title)
     }
 
     /// Undoes whatever would change how text is painted.
     fn neutral(&mut self) {
-        self.out += "\x1b[?6l\x1b[0m\x1b[0\"q";
+        self.out += "\x1b[?6l\x1b[0m\x1b[0\"q\x1b]8;;\x1b\\";
         self.out += &Charsets::default().sequences();
-        self.pen = Style::PLAIN;
+        (self.pen, self.link) = (Style::PLAIN, None);
     }
 
     fn page(&mut self, page: &Page) -> fmt::Result {
@@ -101,48 +127,66 @@ impl Painter<'_> {
         for (y, row) in page.grid.iter().enumerate() {
             self.row(y, &row.cells(cols))?;
         }
-        self.cursor(&page.grid, page.saved, 0)?;
+        self.cursor(&page.grid, page.saved, Position::default())?;
         self.out += "\x1b7";
         Ok(())
     }
 
-    fn row(&mut self, y: usize, cells: &[Cell]) -> fmt::Result {
-        let mut x = 0;
-        let mut in_place = false;
-        for run in cells.chunk_by(|a, b| (a.style(), a.is_gap()) == (b.style(), b.is_gap())) {
-            let (style, gap) = (run[0].style(), run[0].is_gap());
-            if !gap || style != Style::PLAIN {
-                if !in_place {
-                    self.go_to(Position { x, y })?;
-                }
-                self.set_pen(style)?;
-                match gap {
-                    true => write!(self.out, "\x1b[{}X", run.len())?,
-                    false => self.out.extend(run.iter().map(Cell::text)),
-                }
+    fn row(&mut self, y: usize, cells: &[LinkedCell]) -> fmt::Result {
+        // Clusters go first and from the right, so that none can join the cell before it.
+        let mut x = self.emulator.cols;
+        for cell in cells.iter().rev() {
+            x = x.saturating_sub(cell.0.columns());
+            if cell.0.is_cluster() {
+                self.go_to(Position { x, y })?;
+                self.print(cell)?;
             }
-            in_place = !gap;
-            x += run.iter().map(Cell::columns).sum::<usize>();
+        }
+        let mut in_place = false;
+        let look = |cell: &Cell| (cell.style(), cell.is_gap());
+        for run in cells.chunk_by(|a, b| a.0.is_gap() && look(&a.0) == look(&b.0)) {
+            let (style, is_gap) = look(&run[0].0);
+            let prints = !is_gap && !run[0].0.is_cluster();
+            let erases = is_gap && style != Style::PLAIN;
+            if (prints || erases) && !in_place {
+                self.go_to(Position { x, y })?;
+            }
+            if prints {
+                self.print(&run[0])?;
+            } else if erases {
+                self.set_pen(style)?;
+                write!(self.out, "\x1b[{}X", run.len())?;
+            }
+            in_place = prints;
+            x += run.len() * run[0].0.columns();
         }
         Ok(())
     }
 
-    /// Puts the cursor in `state`, while the scroll region starts at row `top`.
-    fn cursor(&mut self, grid: &Grid, state: SavedCursor, top: usize) -> fmt::Result {
-        let (cols, Position { x, mut y }) = (self.emulator.cols, state.position);
-        let cells = grid[y].cells(cols);
+    fn print(&mut self, (cell, link): &LinkedCell) -> fmt::Result {
+        self.set_pen(cell.style())?;
+        self.set_link(link)?;
+        match cell.is_cluster() {
+            true => write!(self.out, "\x1b[?2027h{}\x1b[?2027l", cell.text()),
+            false => self.out.write_str(cell.text()),
+        }
+    }
+
+    /// Puts the cursor in `state`, while the margins have their top left at `corner`.
+    fn cursor(&mut self, grid: &Grid, state: SavedCursor, corner: Position) -> fmt::Result {
+        let (cols, Position { x, y }) = (self.emulator.cols, state.position);
+        let corner = if state.origin { corner } else { Position::default() };
+        let relative = |x: usize| Position { x: x.saturating_sub(corner.x), y: y - corner.y };
         if state.origin {
             self.out += "\x1b[?6h";
-            y -= top;
         }
-        match cells.last() {
+        match grid[y].cells(cols).last() {
             // Only printing in the last column leaves a wrap pending.
             Some(last) if x == cols => {
-                self.go_to(Position { x: cols.saturating_sub(last.columns()), y })?;
-                self.set_pen(last.style())?;
-                self.out += last.text();
+                self.go_to(relative(cols.saturating_sub(last.0.columns())))?;
+                self.print(last)?;
             }
-            _ => self.go_to(Position { x, y })?,
+            _ => self.go_to(relative(x))?,
         }
         self.out += &state.charsets.sequences();
         self.set_pen(state.pen)
@@ -150,6 +194,14 @@ impl Painter<'_> {
 
     fn go_to(&mut self, place: Position) -> fmt::Result {
         write!(self.out, "\x1b[{};{}H", place.y + 1, place.x + 1)
+    }
+
+    fn set_link(&mut self, link: &Option<Url>) -> fmt::Result {
+        if self.link == *link {
+            return Ok(());
+        }
+        self.link.clone_from(link);
+        write!(self.out, "\x1b]8;;{}\x1b\\", link.as_deref().unwrap_or_default())
     }
 
     fn set_pen(&mut self, pen: Style) -> fmt::Result {

@@ -1,12 +1,13 @@
 //! An xterm-compatible screen: bytes in, views out. It has no threads, no clock and no I/O.
 //!
-//! Imports point one way: `parser`, `view` and `dump` use `emulator`, which uses `storage`, and
-//! all of them use the values in `cell`, `style`, `modes`, `width` and `scan`.
+//! Imports point one way: `parser`, `view`, `changes` and `dump` use `emulator`, which uses `storage`, and
+//! all of them use the values in `cell`, `link`, `style`, `modes`, `width` and `scan`.
 
 mod cell;
 mod changes;
 mod dump;
 mod emulator;
+mod link;
 mod modes;
 mod palette;
 mod parser;
@@ -23,6 +24,7 @@ use std::fmt;
 pub use cell::Cell;
 use changes::Seen;
 use emulator::Emulator;
+pub use link::Link;
 pub use modes::{Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking};
 pub use okami_error::{Error, ErrorCode, Result};
 pub use palette::palette;
@@ -144,7 +146,12 @@ impl Screen {
     ///
     /// They cover the whole width. A wide character is one cell of width 2.
     pub fn row_cells(&self, row: u16) -> Option<Vec<Cell>> {
-        (row < self.rows()).then(|| self.emulator.shown.grid[row.into()].cells(self.emulator.cols))
+        view::row_cells(&self.emulator, row).map(link::without_links)
+    }
+
+    /// The hyperlinks among [`Screen::row_cells`].
+    pub fn row_links(&self, row: u16) -> Option<Vec<Link>> {
+        view::row_cells(&self.emulator, row).map(link::links)
     }
 
     /// The rows that look different than at the last call, in order, for a host that draws. They are
@@ -156,7 +163,12 @@ impl Screen {
     /// The cells of a line as [`Screen::buffer`] numbers it, for the host to wrap at its own
     /// width, or `None` if the line is dropped or below the screen.
     pub fn line_cells(&self, line: u64) -> Option<Vec<Cell>> {
-        view::line_cells(&self.emulator, line)
+        view::line_cells(&self.emulator, line).map(link::without_links)
+    }
+
+    /// The hyperlinks among [`Screen::line_cells`].
+    pub fn line_links(&self, line: u64) -> Option<Vec<Link>> {
+        view::line_cells(&self.emulator, line).map(link::links)
     }
 
     /// Where the cursor is and how it looks.

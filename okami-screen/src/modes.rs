@@ -34,6 +34,12 @@ pub struct Modes {
     pub(crate) origin: bool,
     #[serde(skip)]
     pub(crate) insert: bool,
+    /// Left and right margins can be set.
+    #[serde(skip)]
+    pub(crate) side_margins: bool,
+    /// A grapheme cluster takes one cell.
+    #[serde(skip)]
+    pub(crate) graphemes: bool,
     /// A line feed also returns to the first column.
     #[serde(skip)]
     pub(crate) newline: bool,
@@ -59,6 +65,8 @@ impl Default for Modes {
             reverse_wrap: false,
             origin: false,
             insert: false,
+            side_margins: false,
+            graphemes: false,
             newline: false,
             cursor_visible: true,
             cursor_style: CursorStyle::Default,
@@ -67,7 +75,7 @@ impl Default for Modes {
 }
 
 impl Modes {
-    /// The private modes that [`Modes::switch`] knows.
+    /// The private modes that [`Modes::switch`] knows, and that every terminal has the same default for.
     pub(crate) const SWITCHES: [u16; 8] = [1, 5, 7, 25, 45, 66, 1004, 2004];
 
     /// The private mode with this number, if setting it has no other effect.
@@ -77,10 +85,11 @@ impl Modes {
             5 => &mut self.reverse_video,
             7 => &mut self.autowrap,
             25 => &mut self.cursor_visible,
-            45 => &mut self.reverse_wrap,
+            45 | 1045 => &mut self.reverse_wrap,
             66 => &mut self.application_keypad,
             1004 => &mut self.focus_reports,
             2004 => &mut self.bracketed_paste,
+            2027 => &mut self.graphemes,
             _ => return None,
         })
     }
@@ -95,6 +104,7 @@ impl Modes {
         }
         match number {
             6 => Some(self.origin),
+            69 => Some(self.side_margins),
             47 | 1047 | 1049 => Some(self.alternate_screen),
             _ => self.switch(number).copied(),
         }

@@ -1,23 +1,49 @@
 //! Finds and measures runs of printable text, many bytes at a time.
 
+use std::ops::{Add, RangeInclusive};
+
 use wide::i8x16;
 
-use super::cell::MAX_MARKS;
-use super::width::non_ascii_width;
+use super::width::{MAX_MARKS, Sum, TABLE, Table, char_width};
+
+const BLOCK: usize = 64;
+
+/// The first two bytes of box drawing and block elements, U+2500 to U+25BF. Those come in long runs,
+/// and are all narrow.
+const LINE_FIRST: u8 = 0xe2;
+const LINE_SECOND: RangeInclusive<u8> = 0x94..=0x96;
 
 /// The length of the run of printable ASCII that `bytes` starts with.
 #[inline(always)]
 pub(crate) fn ascii_len(bytes: &[u8]) -> usize {
     let mut len = 0;
     while let Some(block) = bytes[len..].first_chunk::<32>() {
-        // Adding one makes DEL negative, as the bytes above it are.
-        let printable = mask(block, |lanes| (lanes + 1).simd_gt(i8x16::splat(0x20))) as u32;
+        let printable = mask(block, is_printable) as u32;
         if printable != u32::MAX {
             return len + printable.trailing_ones() as usize;
         }
         len += 32;
     }
     len + bytes[len..].iter().take_while(|byte| matches!(byte, 0x20..=0x7e)).count()
+}
+
+/// Finds some of the lines of printable ASCII, each ended by CR LF, that `bytes` starts with.
+/// Replaces `ends` with the offset of each one's CR.
+pub(crate) fn line_ends(bytes: &[u8], ends: &mut Vec<u16>) {
+    ends.clear();
+    let bytes = &bytes[..bytes.len().min(u16::MAX.into())];
+    // Whether the block before ended in CR.
+    let mut carry = 0;
+    for (index, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
+        let [returns, feeds] = [b'\r', b'\n'].map(|byte| mask(block, |lanes| is(lanes, byte)));
+        let unpaired = feeds ^ (returns << 1 | carry);
+        let others = !(mask(block, is_printable) | returns | feeds) | unpaired;
+        ends.extend(Bits(feeds & below_first(others)).map(|at| (index * BLOCK + at - 1) as u16));
+        if others != 0 {
+            break;
+        }
+        carry = returns >> (BLOCK - 1);
+    }
 }
 
 /// One bit for each byte of `block` that passes `test`.
@@ -28,6 +54,44 @@ fn mask(block: &[u8], test: impl Fn(i8x16) -> i8x16) -> u64 {
         let lanes: i8x16 = wide::bytemuck::cast(*group);
         bits | u64::from(test(lanes).to_bitmask()) << (16 * index)
     })
+}
+
+#[inline(always)]
+fn is(lanes: i8x16, byte: u8) -> i8x16 {
+    lanes.simd_eq(i8x16::splat(byte as i8))
+}
+
+#[inline(always)]
+fn within(lanes: i8x16, range: RangeInclusive<u8>) -> i8x16 {
+    // The sum moves the range to the top of the signed bytes.
+    let shift = 0x7f_u8.wrapping_sub(*range.end());
+    let below = range.start().wrapping_add(shift) as i8 - 1;
+    (lanes + i8x16::splat(shift as i8)).simd_gt(i8x16::splat(below))
+}
+
+#[inline(always)]
+fn is_printable(lanes: i8x16) -> i8x16 {
+    within(lanes, 0x20..=0x7e)
+}
+
+/// The bits below the lowest that is set, or all.
+#[inline(always)]
+fn below_first(bits: u64) -> u64 {
+    bits.wrapping_sub(1) & !bits
+}
+
+/// The indices of the bits that are set, from the lowest.
+struct Bits(u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let index = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(index as usize)
+    }
 }
 
 /// A piece of text, measured.
@@ -44,50 +108,54 @@ impl Extent {
     }
 }
 
+/// A block, and what the last character that starts in it may need.
+type Window = [u8; BLOCK + 3];
+
 /// Measures a start of the valid UTF-8 `text` that a row can store as it is, in `room` columns.
 ///
 /// It ends before a control character, and before a combining mark that may belong to an earlier
-/// cell or be one too many for its own.
+/// cell or be one too many for its own. It may also end before a rare character.
 #[inline]
 pub(crate) fn fit(text: &[u8], room: usize) -> Extent {
-    const BLOCK: usize = 64;
+    let table = &*TABLE;
     // Only the first bytes of multi-byte characters are visited. The column of any byte is its
     // offset less `excess`, so the ASCII between them costs nothing.
     let mut excess = 0;
-    let mut marks = MAX_MARKS;
+    // At least the marks that the last character has.
+    let first = std::array::from_fn(|index| text.get(index).copied().unwrap_or(0));
+    let mut marks = if text[0].is_ascii() { 0 } else { MAX_MARKS * table.get(first).marks() };
     let mut start = 0;
     let end = 'blocks: loop {
         let rest = &text[start..];
-        let mut padded;
-        let block = match rest.first_chunk::<{ BLOCK + 3 }>() {
+        let mut padded: Window;
+        let block = match rest.first_chunk() {
             Some(block) => block,
             None => {
-                padded = [0; BLOCK + 3];
+                padded = [0; _];
                 padded[..rest.len()].copy_from_slice(rest);
                 &padded
             }
         };
-        let controls = mask(block, |lanes| {
-            (lanes & i8x16::splat(!0x1f)).simd_eq(i8x16::ZERO) | lanes.simd_eq(i8x16::splat(0x7f))
-        });
-        let leads = mask(block, |lanes| (lanes & i8x16::splat(-0x40)).simd_eq(i8x16::splat(-0x40)));
-        let mut leads = leads & controls.wrapping_sub(1) & !controls;
-        while leads != 0 {
-            let at = leads.trailing_zeros() as usize;
-            leads &= leads - 1;
-            let (c, len) = decode([block[at], block[at + 1], block[at + 2], block[at + 3]]);
-            let Some(width) = non_ascii_width(c) else { break 'blocks start + at };
-            marks = (marks + 1) * usize::from(width == 0);
-            if start + at - excess + width > room || marks > MAX_MARKS {
-                break 'blocks start + at;
+        let controls = mask(block, |lanes| within(lanes, 0..=0x1f) | is(lanes, 0x7f));
+        let len = controls.trailing_zeros() as usize;
+        let leads = mask(block, |lanes| within(lanes, 0xc0..=0xff)) & below_first(controls);
+        let (lines, all) = sum(block, leads, table);
+        let reach = start + if controls == 0 { block.len() } else { len };
+        if reach <= room + excess + lines + all.excess() && marks + all.marks() <= MAX_MARKS {
+            (excess, marks) = (excess + lines + all.excess(), marks + all.marks());
+        } else {
+            for at in Bits(leads) {
+                let one = table.get(char_at(block, at));
+                marks = if one.marks() == 0 { 0 } else { marks + one.marks() };
+                let end = start + at + utf8_len(block[at]);
+                if end > room + excess + one.excess() || marks > MAX_MARKS {
+                    break 'blocks start + at;
+                }
+                excess += one.excess();
             }
-            excess += len - width;
         }
-        if controls != 0 {
-            break start + controls.trailing_zeros() as usize;
-        }
-        start += BLOCK;
-        if start > room + excess {
+        start += len;
+        if controls != 0 || start > room + excess {
             break start;
         }
     };
@@ -95,25 +163,52 @@ pub(crate) fn fit(text: &[u8], room: usize) -> Extent {
     Extent { bytes, columns: bytes - excess }
 }
 
-/// Decodes the valid multi-byte character at the start of `bytes`, and gives its length.
-///
-/// Mixed scripts would defeat the branch predictor, so it has no branch on the length.
+/// Adds up the characters that start at `leads`, with no look at their order. The first number is
+/// the excess of box drawing and blocks.
 #[inline(always)]
-fn decode(bytes: [u8; 4]) -> (char, usize) {
-    let len = 2 + usize::from(bytes[0] >= 0xe0) + usize::from(bytes[0] >= 0xf0);
-    let word = u32::from_be_bytes(bytes);
-    let lead = word >> 24 & 0x7f >> len;
-    let bits = lead << 18 | word >> 4 & 0x3f000 | word >> 2 & 0xfc0 | word & 0x3f;
-    (char::from_u32(bits >> (24 - 6 * len)).unwrap_or(char::REPLACEMENT_CHARACTER), len)
+fn sum(block: &Window, leads: u64, table: &Table) -> (usize, Sum) {
+    let lines = leads
+        & mask(block, |lanes| is(lanes, LINE_FIRST))
+        & mask(&block[1..], |lanes| within(lanes, LINE_SECOND));
+    let others = Bits(leads & !lines).map(|at| table.get(char_at(block, at)));
+    (2 * lines.count_ones() as usize, others.fold(Sum::default(), Add::add))
+}
+
+#[inline(always)]
+fn char_at(block: &Window, at: usize) -> [u8; 4] {
+    [block[at], block[at + 1], block[at + 2], block[at + 3]]
+}
+
+/// The length of the multi-byte character that starts with `lead`.
+#[inline(always)]
+fn utf8_len(lead: u8) -> usize {
+    2 + usize::from(lead >= 0xe0) + usize::from(lead >= 0xf0)
+}
+
+/// The character that the valid, non-empty UTF-8 `text` starts with, its length and its columns.
+/// A control character counts as one column.
+#[inline(always)]
+pub(crate) fn measure(text: &[u8]) -> (char, usize, usize) {
+    let (c, len) = first_char(text);
+    match *text {
+        [..0x80, ..] => (c, 1, 1),
+        [LINE_FIRST, second, ..] if LINE_SECOND.contains(&second) => (c, 3, 1),
+        _ => (c, len, char_width(c).unwrap_or(1)),
+    }
 }
 
 /// The character that the valid, non-empty UTF-8 `text` starts with, and its length.
-#[inline]
+#[inline(always)]
 pub(crate) fn first_char(text: &[u8]) -> (char, usize) {
-    match text[0] {
-        byte @ ..0x80 => (byte.into(), 1),
-        _ => decode(std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))),
-    }
+    let bits = |byte: u8| u32::from(byte & 0x3f);
+    let (code, len) = match *text {
+        [a @ ..0x80, ..] => return (a.into(), 1),
+        [a @ ..0xe0, b, ..] => (bits(a) << 6 | bits(b), 2),
+        [a @ ..0xf0, b, c, ..] => (bits(a & 15) << 12 | bits(b) << 6 | bits(c), 3),
+        [a, b, c, d, ..] => (bits(a & 7) << 18 | bits(b) << 12 | bits(c) << 6 | bits(d), 4),
+        _ => (u32::MAX, text.len()),
+    };
+    (char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), len)
 }
 
 /// The characters of the valid UTF-8 `text`, last first.

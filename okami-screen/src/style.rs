@@ -23,12 +23,12 @@ impl Color {
     const MASK: u64 = (1 << 26) - 1;
 
     #[inline]
-    fn to_bits(self) -> u64 {
-        u64::from(match self {
+    const fn to_bits(self) -> u64 {
+        (match self {
             Color::Default => 0,
             Color::Indexed(index) => u32::from_be_bytes([1, 0, 0, index]),
             Color::Rgb(red, green, blue) => u32::from_be_bytes([2, red, green, blue]),
-        })
+        }) as u64
     }
 
     fn from_bits(bits: u64) -> Color {
@@ -104,6 +104,8 @@ const UNDERLINE: u32 = 52;
 
 impl Style {
     pub(crate) const PLAIN: Style = Style(0);
+    /// Every bit set, to see which of them something clears.
+    pub(crate) const FULL: Style = Style(u64::MAX);
 
     /// The colour of the text.
     pub fn foreground(self) -> Color {
@@ -172,32 +174,51 @@ impl Style {
 
     /// Does `SGR 0`, which leaves protection alone.
     #[inline]
-    pub(crate) fn reset(&mut self) {
+    pub(crate) const fn reset(&mut self) {
         self.0 &= 1 << Attribute::Protected as u32;
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, attribute: Attribute, on: bool) {
-        self.replace(attribute as u32, 1, u64::from(on));
+    pub(crate) const fn set(&mut self, attribute: Attribute, on: bool) {
+        self.replace(attribute as u32, 1, on as u64);
     }
 
     #[inline]
-    pub(crate) fn set_foreground(&mut self, color: Color) {
+    pub(crate) const fn set_foreground(&mut self, color: Color) {
         self.replace(0, Color::MASK, color.to_bits());
     }
 
     #[inline]
-    pub(crate) fn set_background(&mut self, color: Color) {
+    pub(crate) const fn set_background(&mut self, color: Color) {
         self.replace(BACKGROUND, Color::MASK, color.to_bits());
     }
 
-    pub(crate) fn set_underline(&mut self, underline: Option<Underline>) {
-        self.replace(UNDERLINE, 7, underline.map_or(0, |shape| shape as u64));
+    pub(crate) const fn set_underline(&mut self, underline: Option<Underline>) {
+        self.replace(UNDERLINE, 7, if let Some(shape) = underline { shape as u64 } else { 0 });
+    }
+
+    #[inline(always)]
+    pub(crate) fn changed(self, change: Change) -> Style {
+        Style(self.0 & change.kept | change.set)
     }
 
     #[inline]
-    fn replace(&mut self, shift: u32, mask: u64, bits: u64) {
+    const fn replace(&mut self, shift: u32, mask: u64, bits: u64) {
         self.0 = self.0 & !(mask << shift) | bits << shift;
+    }
+}
+
+/// Something that sets some parts of a style, and keeps the others.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    kept: u64,
+    set: u64,
+}
+
+impl Change {
+    /// The change that makes `plain` of [`Style::PLAIN`] and `full` of [`Style::FULL`].
+    pub(crate) const fn between(plain: Style, full: Style) -> Change {
+        Change { kept: full.0, set: plain.0 }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cell::{Cell, TAB_FILL};
+use super::cell::TAB_FILL;
 use super::emulator::Emulator;
+use super::link::LinkedCell;
 use super::storage::{Row, Text};
 
 /// Some lines of history and the primary screen, from [`Screen::buffer`](super::Screen::buffer).
@@ -54,7 +55,7 @@ pub(crate) fn shown(emulator: &Emulator, cells_above: usize) -> Shown {
         let (mut text, mut column) = (String::new(), 0);
         for cell in row.contents().text().without_blanks().cells() {
             text += cell.text();
-            if index == cursor.0 && column < emulator.cursor.x {
+            if index == cursor.0 && column < emulator.column_after() {
                 cursor.1 = text.len();
             }
             column += cell.columns();
@@ -91,15 +92,20 @@ pub(crate) fn page(emulator: &Emulator, offset: u64, limit: usize) -> BufferPage
     BufferPage { text: into_string(text), offset, next_offset, total_lines, dropped_lines }
 }
 
-pub(crate) fn line_cells(emulator: &Emulator, line: u64) -> Option<Vec<Cell>> {
-    let mut cells: Option<Vec<Cell>> = None;
+pub(crate) fn row_cells(emulator: &Emulator, row: u16) -> Option<Vec<LinkedCell>> {
+    let y = usize::from(row);
+    (y < emulator.rows).then(|| emulator.shown.grid[y].cells(emulator.cols))
+}
+
+pub(crate) fn line_cells(emulator: &Emulator, line: u64) -> Option<Vec<LinkedCell>> {
+    let mut cells: Option<Vec<LinkedCell>> = None;
     let mut text_len = 0;
     each_row(emulator, line..line.saturating_add(1), |_, row| {
         // Blanks at the end of a row are part of the line only in its last row.
         let cells = cells.get_or_insert_default();
         cells.truncate(text_len);
         text_len += row.without_blanks().cells().count();
-        cells.extend(row.cells());
+        cells.extend(row.linked_cells());
     });
     cells
 }

@@ -5,28 +5,38 @@ use std::ops::Range;
 use super::state::{Emulator, SavedCursor};
 use crate::storage::Position;
 
-/// The rows that the cursor can be sent to.
-#[inline]
-fn addressable(vt: &Emulator) -> Range<usize> {
-    if vt.modes.origin { vt.region.clone() } else { 0..vt.rows }
+/// The columns and the rows that the cursor can be sent to.
+#[inline(always)]
+fn addressable(vt: &Emulator) -> (Range<usize>, Range<usize>) {
+    if vt.modes.origin { (vt.margins.clone(), vt.region.clone()) } else { (0..vt.cols, 0..vt.rows) }
 }
 
-/// The cursor's row as a program counts it: in origin mode, from the top of the region.
-pub(super) fn relative_row(vt: &Emulator) -> usize {
-    vt.cursor.y - addressable(vt).start
+/// The cursor's place as a program counts it: in origin mode, from the corner of the margins.
+pub(super) fn relative(vt: &Emulator) -> Position {
+    let (columns, rows) = addressable(vt);
+    Position { x: vt.column().saturating_sub(columns.start), y: vt.cursor.y - rows.start }
 }
 
-#[inline]
-pub(super) fn move_to(vt: &mut Emulator, x: usize, relative_row: usize) {
-    let rows = addressable(vt);
-    vt.cursor.y = (rows.start + relative_row).min(rows.end - 1);
-    move_to_column(vt, x);
-}
-
-#[inline]
-pub(super) fn move_to_column(vt: &mut Emulator, x: usize) {
+/// Goes to a [`relative`] place, or as near as it can.
+#[inline(always)]
+pub(super) fn move_to(vt: &mut Emulator, x: usize, y: usize) {
+    let (columns, rows) = addressable(vt);
     vt.addressed = false;
-    vt.cursor.x = x.min(vt.cols - 1);
+    vt.cursor.x = (columns.start + x).min(columns.end - 1);
+    vt.cursor.y = (rows.start + y).min(rows.end - 1);
+}
+
+/// CUP and HVP, which count from 1.
+#[inline(always)]
+pub(crate) fn address(vt: &mut Emulator, row: u16, column: u16) {
+    move_to(vt, column.saturating_sub(1).into(), row.saturating_sub(1).into());
+    (vt.addressed, vt.last_printed) = (true, None);
+}
+
+/// CR.
+#[inline(always)]
+pub(super) fn carriage_return(vt: &mut Emulator) {
+    (vt.cursor.x, vt.addressed) = (vt.left_edge(), false);
 }
 
 pub(super) fn move_up(vt: &mut Emulator, count: usize) {
@@ -40,20 +50,30 @@ pub(super) fn move_down(vt: &mut Emulator, count: usize) {
     vt.cursor = Position { x: vt.column(), y: (vt.cursor.y + count).min(end - 1) };
 }
 
-/// BS and CUB. With reverse wrap they follow a wrapped line back into the rows above.
-pub(super) fn move_left(vt: &mut Emulator, mut count: usize) {
+pub(super) fn move_right(vt: &mut Emulator, count: usize) {
     vt.addressed = false;
+    vt.cursor.x = (vt.column() + count).min(vt.right_edge() - 1);
+}
+
+/// BS and CUB. With reverse wrap they go on at the end of the row above, and from the top at the
+/// bottom.
+pub(super) fn move_left(vt: &mut Emulator, count: usize) {
+    vt.addressed = false;
+    let left = vt.left_edge();
     if !(vt.modes.reverse_wrap && vt.modes.autowrap) {
-        vt.cursor.x = vt.column().saturating_sub(count);
+        // After a wide character, two steps lead to its start at the margin as they do elsewhere.
+        let after = vt.column_after();
+        let is_after_wide = vt.cursor.x >= vt.cols
+            && vt.shown.grid[vt.cursor.y].cell_before(after).is_some_and(|cell| cell.width() > 1);
+        let from = if is_after_wide { after } else { vt.column() };
+        vt.cursor.x = from.saturating_sub(count).max(left);
         return;
     }
-    let top = addressable(vt).start;
-    let Position { mut x, mut y } = vt.cursor;
-    while count > x && y > top && vt.shown.grid[y - 1].wrapped {
-        count -= x;
-        (x, y) = (vt.cols, y - 1);
-    }
-    vt.cursor = Position { x: x.saturating_sub(count), y };
+    let (width, rows) = (vt.right_edge() - left, addressable(vt).1);
+    let cells = width * rows.len();
+    let from = (vt.cursor.y - rows.start) * width + vt.column_after() - left;
+    let to = (from + cells - count % cells) % cells;
+    vt.cursor = Position { x: left + to % width, y: rows.start + to / width };
 }
 
 pub(super) fn save_cursor(vt: &mut Emulator) {
@@ -71,13 +91,15 @@ pub(super) fn resume_cursor(vt: &mut Emulator) {
     vt.addressed = false;
     let SavedCursor { position, pen, charsets, origin } = vt.shown.saved;
     (vt.pen, vt.charsets, vt.modes.origin) = (pen, charsets, origin);
-    let rows = addressable(vt);
-    vt.cursor = Position { x: position.x, y: position.y.clamp(rows.start, rows.end - 1) };
+    let (columns, rows) = addressable(vt);
+    let last = if columns.end == vt.cols { vt.cols } else { columns.end - 1 };
+    vt.cursor.x = position.x.clamp(columns.start, last);
+    vt.cursor.y = position.y.clamp(rows.start, rows.end - 1);
 }
 
 /// HT and CHT. In the last column they do nothing, and a pending wrap stays.
 pub(super) fn tab_forward(vt: &mut Emulator, count: usize) {
-    let last = vt.cols - 1;
+    let last = vt.right_edge() - 1;
     for _ in 0..count {
         let from = vt.cursor.x;
         if from >= last {
@@ -88,8 +110,10 @@ pub(super) fn tab_forward(vt: &mut Emulator, count: usize) {
     }
 }
 
-/// CBT.
+/// CBT. As in xterm, a pending wrap stays.
 pub(super) fn tab_backward(vt: &mut Emulator, count: usize) {
-    let stop = (0..vt.column()).rev().filter(|&x| vt.tabs.is_stop(x)).nth(count - 1);
-    vt.cursor.x = stop.unwrap_or(0);
+    let first = addressable(vt).0.start;
+    let stop = (first..vt.column()).rev().filter(|&x| vt.tabs.is_stop(x)).nth(count - 1);
+    let x = stop.unwrap_or(first);
+    vt.cursor.x = if vt.cursor.x < vt.cols { x } else { vt.wrap_pending_in(x) };
 }

@@ -2,6 +2,7 @@
 
 use super::params::Params;
 use super::state::Emulator;
+use super::tabs::Tabs;
 use super::{cursor, erase, osc, print, reply, scroll, sgr, switch};
 use crate::modes::CursorStyle;
 use crate::style::Attribute;
@@ -18,7 +19,7 @@ const VERSION: &str = concat!("\x1bP>|okami(", env!("CARGO_PKG_VERSION"), ")\x1b
 pub(crate) fn control(vt: &mut Emulator, byte: u8) {
     vt.last_printed = None;
     match byte {
-        b'\r' => (vt.cursor.x, vt.addressed) = (0, false),
+        b'\r' => cursor::carriage_return(vt),
         b'\n' | 0x0b | 0x0c => line_feed(vt),
         b'\t' => cursor::tab_forward(vt, 1),
         0x08 => cursor::move_left(vt, 1),
@@ -31,7 +32,7 @@ pub(crate) fn control(vt: &mut Emulator, byte: u8) {
 #[inline(never)]
 fn line_feed(vt: &mut Emulator) {
     if vt.modes.newline {
-        vt.cursor.x = 0;
+        vt.cursor.x = vt.left_edge();
     }
     scroll::index(vt);
 }
@@ -40,8 +41,10 @@ fn line_feed(vt: &mut Emulator) {
 pub(crate) fn escape(vt: &mut Emulator, intermediates: &[u8], action: u8) {
     vt.last_printed = None;
     match (intermediates, action) {
+        ([], b'6') => scroll::back_index(vt),
         ([], b'7') => cursor::save_cursor(vt),
         ([], b'8') => cursor::restore_cursor(vt),
+        ([], b'9') => scroll::forward_index(vt),
         ([], b'=' | b'>') => vt.modes.application_keypad = action == b'=',
         ([], b'D') => scroll::index(vt),
         ([], b'E') => scroll::next_line(vt),
@@ -65,10 +68,7 @@ pub(crate) fn csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, acti
         ([], b'm') => sgr::select_rendition(vt, params),
         _ if params.has_subparameters() => {}
         ([], b'K') => erase::erase_in_line(vt, params.get(0)),
-        ([], b'H' | b'f') => {
-            cursor::move_to(vt, params.count(1) - 1, params.count(0) - 1);
-            vt.addressed = true;
-        }
+        ([], b'H' | b'f') => cursor::address(vt, params.get(0), params.get(1)),
         ([], b'b') => last_printed.into_iter().for_each(|c| print::repeat(vt, c, params.count(0))),
         ([], _) => plain_csi(vt, params, action),
         _ => marked_csi(vt, intermediates, params, action),
@@ -78,22 +78,22 @@ pub(crate) fn csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, acti
 #[inline(never)]
 fn plain_csi(vt: &mut Emulator, params: &Params, action: u8) {
     let (first, count) = (params.get(0), params.count(0));
-    let (x, y) = (vt.column(), vt.cursor.y);
+    let (x, y, relative) = (vt.column(), vt.cursor.y, cursor::relative(vt));
     match action {
         b'@' => scroll::insert_columns(vt, y..y + 1, x, count),
         b'A' => cursor::move_up(vt, count),
         b'B' => cursor::move_down(vt, count),
-        b'C' | b'a' => cursor::move_to_column(vt, x + count),
+        b'C' => cursor::move_right(vt, count),
         b'D' => cursor::move_left(vt, count),
         b'E' => {
             cursor::move_down(vt, count);
-            vt.cursor.x = 0;
+            vt.cursor.x = vt.left_edge();
         }
         b'F' => {
             cursor::move_up(vt, count);
-            vt.cursor.x = 0;
+            vt.cursor.x = vt.left_edge();
         }
-        b'G' | b'`' => cursor::move_to_column(vt, count - 1),
+        b'G' | b'`' => cursor::move_to(vt, count - 1, relative.y),
         b'I' => cursor::tab_forward(vt, count),
         b'J' => erase::erase_in_display(vt, first),
         b'L' => scroll::insert_lines(vt, count),
@@ -106,9 +106,10 @@ fn plain_csi(vt: &mut Emulator, params: &Params, action: u8) {
         }
         b'X' => erase::erase_characters(vt, count),
         b'Z' => cursor::tab_backward(vt, count),
+        b'a' => cursor::move_to(vt, relative.x + count, relative.y),
         b'c' if first == 0 => vt.replies.push(ATTRIBUTES),
-        b'd' => cursor::move_to(vt, x, count - 1),
-        b'e' => cursor::move_to(vt, x, cursor::relative_row(vt) + count),
+        b'd' => cursor::move_to(vt, relative.x, count - 1),
+        b'e' => cursor::move_to(vt, relative.x, relative.y + count),
         b'g' if first == 0 => vt.tabs.set(x, false),
         b'g' if first == 3 => vt.tabs.clear(),
         b'h' | b'l' => {
@@ -116,6 +117,7 @@ fn plain_csi(vt: &mut Emulator, params: &Params, action: u8) {
         }
         b'n' => reply::report_status(vt, "", first),
         b'r' => scroll::set_region(vt, count, params.get(1).into()),
+        b's' if vt.modes.side_margins => scroll::set_margins(vt, count, params.get(1).into()),
         b's' => cursor::save_cursor(vt),
         b't' => match (first, params.get(1)) {
             (18, _) => vt.replies.push(format_args!("\x1b[8;{};{}t", vt.rows, vt.cols)),
@@ -140,6 +142,7 @@ fn marked_csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, action: 
         }
         (b"?", b'J') => erase::erase_selectively(vt, 0..vt.rows, first),
         (b"?", b'K') => erase::erase_selectively(vt, y..y + 1, first),
+        (b"?", b'W') if first == 5 => vt.tabs = Tabs::new(vt.cols),
         (b"?", b'm') if first == 4 => {
             vt.replies.push(format_args!("\x1b[>4;{}m", vt.modes.modify_other_keys))
         }
@@ -152,8 +155,8 @@ fn marked_csi(vt: &mut Emulator, intermediates: &[u8], params: &Params, action: 
         }
         (b">", b'n') if first == 4 => vt.modes.modify_other_keys = 0,
         (b">", b'q') if first == 0 => vt.replies.push(VERSION),
-        (b" ", b'@') => scroll::delete_columns(vt, vt.region.clone(), 0, count),
-        (b" ", b'A') => scroll::insert_columns(vt, vt.region.clone(), 0, count),
+        (b" ", b'@') => scroll::delete_columns(vt, vt.region.clone(), vt.margins.start, count),
+        (b" ", b'A') => scroll::insert_columns(vt, vt.region.clone(), vt.margins.start, count),
         (b" ", b'q') => {
             let style = CursorStyle::from_code(first);
             vt.modes.cursor_style = style.unwrap_or(vt.modes.cursor_style);

@@ -14,11 +14,14 @@ use crate::style::Style;
 /// which drops characters from the output of `grep` and `gcc`: they send EL after each colour.
 #[inline]
 pub(super) fn erase_in_line(vt: &mut Emulator, part: u16) {
-    let Position { x, y } = vt.cursor;
+    let (x, y) = (vt.column_after(), vt.cursor.y);
     match part {
         // The line above stays joined: zsh sends this in a row that it has just wrapped into.
         0 if x < vt.cols => vt.shown.grid[y].erase_from(x, vt.cols, vt.pen.erased()),
-        1 => vt.shown.grid[y].erase(0..vt.cols.min(x + 1), vt.pen.erased()),
+        1 => {
+            let end = vt.column() + 1;
+            vt.shown.grid[y].erase(0..end, vt.pen.erased());
+        }
         2 => clear_rows(vt, y..y + 1),
         _ => {}
     }
@@ -98,6 +101,6 @@ pub(super) fn alignment_test(vt: &mut Emulator) {
         row.clear(vt.cols, Style::PLAIN);
         row.write_text(0, &letters, Extent::ascii(vt.cols), Style::PLAIN);
     }
-    vt.region = 0..vt.rows;
+    vt.clear_margins();
     cursor::move_to(vt, 0, 0);
 }

@@ -1,4 +1,4 @@
-//! Operating system commands: the title, and questions about colours.
+//! Operating system commands: the title, links, and questions about colours.
 
 use std::fmt::Display;
 
@@ -18,13 +18,17 @@ pub(crate) fn operating_system_command(vt: &mut Emulator, command: &[u8], termin
     let Some((number, text)) = command.split_once(';') else { return };
     let mut fields = text.split(';');
     match number.parse::<u16>() {
-        Ok(0 | 2) => vt.title = text.chars().filter(|c| !c.is_control()).collect(),
+        Ok(0 | 2) => vt.title = printable(text),
         Ok(4) => {
             while let (Some(index), Some(value)) = (fields.next(), fields.next()) {
                 if let (Ok(index), "?") = (index.parse(), value) {
                     report_color(vt, format_args!("4;{index}"), index, terminator);
                 }
             }
+        }
+        Ok(8) => {
+            let url = text.split_once(';').map(|(_, url)| printable(url));
+            vt.link = url.filter(|url| !url.is_empty()).map(Into::into);
         }
         // Each further field is about the next colour.
         Ok(first @ 10..=12) => {
@@ -35,6 +39,10 @@ pub(crate) fn operating_system_command(vt: &mut Emulator, command: &[u8], termin
         }
         _ => {}
     }
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "")
 }
 
 fn report_color(vt: &mut Emulator, name: impl Display, index: u8, terminator: &str) {

@@ -13,6 +13,8 @@ pub(crate) struct Params {
 }
 
 impl Params {
+    pub(crate) const NONE: Params = Params { values: [0; _], len: 1, colons: 0 };
+
     /// Reads digits and separators from `bytes`, and returns the index of the first other byte.
     ///
     /// Gives `None` if `bytes` ends first or there are too many values.
@@ -66,6 +68,15 @@ impl Params {
     #[inline(always)]
     pub(super) fn has_subparameters(&self) -> bool {
         self.colons != 0
+    }
+}
+
+impl From<&[u16]> for Params {
+    #[inline(always)]
+    fn from(values: &[u16]) -> Params {
+        let mut params = Params { len: values.len(), ..Params::default() };
+        params.values.iter_mut().zip(values).for_each(|(slot, &value)| *slot = value);
+        params
     }
 }
 

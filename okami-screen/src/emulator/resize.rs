@@ -18,6 +18,7 @@ pub(crate) fn resize(vt: &mut Emulator, cols: usize, rows: usize) {
         return;
     }
     let resize = Resize { old_cols: vt.cols, cols, rows };
+    vt.cursor = vt.place();
     if vt.modes.alternate_screen {
         resize.rewrap(&mut vt.hidden, &mut vt.parked, &mut vt.scrollback);
         resize.crop(&mut vt.shown, &mut vt.cursor);
@@ -25,7 +26,8 @@ pub(crate) fn resize(vt: &mut Emulator, cols: usize, rows: usize) {
         resize.rewrap(&mut vt.shown, &mut vt.cursor, &mut vt.scrollback);
         resize.crop(&mut vt.hidden, &mut Position::default());
     }
-    (vt.cols, vt.rows, vt.region) = (cols, rows, 0..rows);
+    (vt.cols, vt.rows) = (cols, rows);
+    vt.clear_margins();
     vt.tabs.resize(cols);
 }
 

@@ -2,7 +2,7 @@
 
 use super::params::Params;
 use super::state::Emulator;
-use crate::style::{Attribute, Color, Style, Underline};
+use crate::style::{Attribute, Change, Color, Style, Underline};
 
 #[inline(always)]
 pub(super) fn select_rendition(vt: &mut Emulator, params: &Params) {
@@ -12,10 +12,8 @@ pub(super) fn select_rendition(vt: &mut Emulator, params: &Params) {
         let rest = &values[at + 1..];
         let mut taken = if params.has_subparameters() { params.subparameters(at) } else { 0 };
         match code {
-            0 => pen.reset(),
-            30..=37 => pen.set_foreground(Color::Indexed(code as u8 - 30)),
             // 58 is the underline's colour, which is read past and not kept.
-            38 | 48 | 58 => {
+            _ if takes_color(code) => {
                 let color;
                 (color, taken) = match taken {
                     0 => extended_color(rest),
@@ -28,16 +26,49 @@ pub(super) fn select_rendition(vt: &mut Emulator, params: &Params) {
                 }
             }
             4 if taken > 0 => pen.set_underline(Underline::from_code(rest[0])),
-            _ => apply(&mut pen, code),
+            _ => pen = apply_code(pen, code),
         }
         at += 1 + taken;
     }
     vt.pen = pen;
 }
 
+/// Ends an SGR that came to `pen`.
 #[inline(always)]
-fn apply(pen: &mut Style, code: u16) {
+pub(crate) fn set_pen(vt: &mut Emulator, pen: Style) {
+    (vt.pen, vt.last_printed) = (pen, None);
+}
+
+/// Whether the values after `code` are a colour.
+#[inline(always)]
+pub(crate) fn takes_color(code: u16) -> bool {
+    (code == 38) | (code == 48) | (code == 58)
+}
+
+/// Carries out a code that has no arguments.
+#[inline(always)]
+pub(crate) fn apply_code(pen: Style, code: u16) -> Style {
+    pen.changed(CHANGES[usize::from(code).min(CHANGES.len() - 1)])
+}
+
+/// What each code without arguments does, so that choosing among them takes no branch. The last
+/// does nothing.
+static CHANGES: [Change; 109] = {
+    let mut changes = [Change::between(Style::PLAIN, Style::FULL); _];
+    let mut code = 0;
+    while code < changes.len() {
+        let (mut plain, mut full) = (Style::PLAIN, Style::FULL);
+        apply(&mut plain, code as u16);
+        apply(&mut full, code as u16);
+        changes[code] = Change::between(plain, full);
+        code += 1;
+    }
+    changes
+};
+
+const fn apply(pen: &mut Style, code: u16) {
     match code {
+        0 => pen.reset(),
         1 => pen.set(Attribute::Bold, true),
         2 => pen.set(Attribute::Dim, true),
         3 | 23 => pen.set(Attribute::Italic, code == 3),
@@ -52,6 +83,7 @@ fn apply(pen: &mut Style, code: u16) {
             pen.set(Attribute::Dim, false);
         }
         24 => pen.set_underline(None),
+        30..=37 => pen.set_foreground(Color::Indexed(code as u8 - 30)),
         39 => pen.set_foreground(Color::Default),
         40..=47 => pen.set_background(Color::Indexed(code as u8 - 40)),
         49 => pen.set_background(Color::Default),

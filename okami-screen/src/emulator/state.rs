@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::charset::Charsets;
 use super::tabs::Tabs;
+use crate::link::Url;
 use crate::modes::Modes;
 use crate::storage::{Grid, Position, Row, Scrollback};
 use crate::style::Style;
@@ -34,8 +35,12 @@ pub(crate) struct Emulator {
     pub(super) parked: Position,
     pub(super) scrolled: Scrolled,
     pub(crate) pen: Style,
+    /// What the text that is printed links to.
+    pub(crate) link: Option<Url>,
     /// The rows that scroll.
     pub(crate) region: Range<usize>,
+    /// The columns that scroll, and that text wraps within.
+    pub(crate) margins: Range<usize>,
     pub(crate) modes: Modes,
     pub(crate) charsets: Charsets,
     pub(crate) tabs: Tabs,
@@ -62,7 +67,9 @@ impl Emulator {
             parked: Position::default(),
             scrolled: Scrolled::default(),
             pen: Style::PLAIN,
+            link: None,
             region: 0..rows,
+            margins: 0..cols,
             modes: Modes::default(),
             charsets: Charsets::default(),
             tabs: Tabs::new(cols),
@@ -79,20 +86,62 @@ impl Emulator {
     pub(crate) fn primary(&self) -> (&Grid, Position) {
         match self.modes.alternate_screen {
             true => (&self.hidden.grid, self.parked),
-            false => (&self.shown.grid, self.cursor),
+            false => (&self.shown.grid, self.place()),
         }
     }
 
     /// The column that the cursor shows in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn column(&self) -> usize {
-        self.cursor.x.min(self.cols - 1)
+        self.cursor.x.min(self.wrap_pending_in(self.cursor.x))
+    }
+
+    /// The cursor's column, or with a wrap pending the one after it.
+    pub(crate) fn column_after(&self) -> usize {
+        self.column() + usize::from(self.cursor.x >= self.cols)
+    }
+
+    /// The cursor's `x` when it is in `column` with a wrap pending. It is its own inverse.
+    #[inline(always)]
+    pub(super) fn wrap_pending_in(&self, column: usize) -> usize {
+        2 * self.cols - 1 - column
+    }
+
+    /// The cursor, with a wrap pending only if that is in the last column.
+    pub(super) fn place(&self) -> Position {
+        let x = if self.cursor.x > self.cols { self.column() } else { self.cursor.x };
+        Position { x, ..self.cursor }
+    }
+
+    /// The first column that the cursor can move to from where it is.
+    #[inline(always)]
+    pub(super) fn left_edge(&self) -> usize {
+        if self.margins.start == 0 || self.column() < self.margins.start {
+            0
+        } else {
+            self.margins.start
+        }
+    }
+
+    /// The column after the last that the cursor can move to from where it is.
+    pub(super) fn right_edge(&self) -> usize {
+        if self.column() < self.margins.end { self.margins.end } else { self.cols }
+    }
+
+    /// Whether the margins leave out any column.
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.margins.len() < self.cols
+    }
+
+    /// Makes the whole screen scroll.
+    pub(super) fn clear_margins(&mut self) {
+        (self.region, self.margins) = (0..self.rows, 0..self.cols);
     }
 
     /// The cursor with all that DECSC would keep of it.
     pub(crate) fn cursor_state(&self) -> SavedCursor {
         SavedCursor {
-            position: self.cursor,
+            position: self.place(),
             pen: self.pen,
             charsets: self.charsets,
             origin: self.modes.origin,

@@ -19,7 +19,7 @@ pub(super) fn spools_alternate(vt: &Emulator) -> bool {
 #[inline(never)]
 pub(super) fn keep_top_row(vt: &mut Emulator) {
     // An editor scrolls a region, to spare its status line.
-    if spools_alternate(vt) && vt.region.len() == vt.rows {
+    if spools_alternate(vt) && vt.region.len() == vt.rows && !vt.is_narrowed() {
         let row = &mut vt.shown.grid[0];
         match &mut vt.scrolled {
             Scrolled::Logged => vt.scrollback.push(row),

@@ -28,13 +28,15 @@ pub(super) fn set_private_mode(vt: &mut Emulator, number: u16, on: bool) {
         // DECCOLM. The width is the host's to choose, so only the side effects are left.
         (3, _) => {
             erase::clear_screen(vt);
-            vt.region = 0..vt.rows;
+            vt.clear_margins();
             cursor::move_to(vt, 0, 0);
         }
         (6, _) => {
             vt.modes.origin = on;
             cursor::move_to(vt, 0, 0);
         }
+        (69, true) => vt.modes.side_margins = true,
+        (69, false) => (vt.modes.side_margins, vt.margins) = (false, 0..vt.cols),
         (47, _) | (1047, true) => show_alternate(vt, on),
         (1047, false) => {
             if vt.modes.alternate_screen {
@@ -76,7 +78,7 @@ pub(super) fn show_alternate(vt: &mut Emulator, on: bool) {
         stranded::release_alternate(vt);
         mem::swap(&mut vt.shown, &mut vt.hidden);
         vt.modes.alternate_screen = on;
-        vt.parked = vt.cursor;
+        vt.parked = vt.place();
     }
 }
 
@@ -91,20 +93,21 @@ pub(crate) fn abandon_alternate(vt: &mut Emulator) {
 
 /// DECSTR.
 pub(super) fn soft_reset(vt: &mut Emulator) {
-    let Modes { alternate_screen, bracketed_paste, focus_reports, .. } = vt.modes;
+    let Modes { alternate_screen, bracketed_paste, focus_reports, graphemes, .. } = vt.modes;
     let Modes { mouse_tracking, mouse_encoding, reverse_video, newline, .. } = vt.modes;
     vt.modes = Modes {
         alternate_screen,
         bracketed_paste,
         focus_reports,
+        graphemes,
         mouse_tracking,
         mouse_encoding,
         reverse_video,
         newline,
         ..Modes::default()
     };
-    vt.region = 0..vt.rows;
-    vt.pen = Style::PLAIN;
+    vt.clear_margins();
+    (vt.pen, vt.link) = (Style::PLAIN, None);
     vt.charsets = Charsets::default();
     vt.shown.saved = SavedCursor::default();
 }

@@ -3,6 +3,7 @@
 //! Text, and a simple control sequence that is whole in the chunk, go straight to the terminal.
 //! Every other sequence goes through `vte`.
 
+mod common;
 mod frame;
 mod sequence;
 mod utf8;
@@ -20,6 +21,7 @@ pub(super) struct Parser {
     utf8: Utf8,
     params: Params,
     frame: Frame,
+    line_ends: Vec<u16>,
 }
 
 impl Parser {
@@ -77,34 +79,60 @@ impl Parser {
     }
 
     /// Goes on from `at` to the end, a frame or an ESC that needs `vte`, and returns where that is.
+    #[inline(never)]
     fn ground(&mut self, emulator: &mut Emulator, bytes: &[u8], at: usize) -> usize {
         let mut rest = &bytes[at..];
         while let Some(&byte) = rest.first() {
-            if let 0x20..=0x7e = byte {
+            let used = if byte == ESC {
+                if let [_, b'[', b'0'..=b'9', ..] = rest
+                    && let Some(len) = common::control_sequence(emulator, &rest[2..])
+                {
+                    2 + len
+                } else if let [_, b'[', action @ (b'K' | b'm'), ..] = *rest {
+                    emulator::csi(emulator, b"", &Params::NONE, action);
+                    3
+                } else {
+                    let Some(len) = self.simple_sequence(emulator, rest) else { break };
+                    if emulator.in_frame {
+                        return bytes.len() - rest.len() + len;
+                    }
+                    len
+                }
+            } else if let 0x20..=0x7e = byte {
                 let len = scan::ascii_len(rest);
-                emulator::print_ascii(emulator, rest, len);
-                rest = &rest[len..];
-            } else if byte == ESC {
-                let Some(len) = self.simple_sequence(emulator, rest) else { break };
-                rest = &rest[len..];
-                if emulator.in_frame {
-                    break;
+                // Mixed text is taken whole, since it may then replace its row and not edit it.
+                if rest.get(len).is_some_and(|&next| next >= 0x80) && len < emulator.cols {
+                    self.utf8.print(emulator, bytes, bytes.len() - rest.len())
+                } else {
+                    emulator::print_ascii(emulator, rest, len);
+                    len
                 }
             } else if let Some(after) = rest.strip_prefix(b"\r\n") {
-                emulator::next_line(emulator);
-                rest = after;
+                2 + self.new_line(emulator, after)
             } else if byte < 0x80 {
                 emulator::control(emulator, byte);
-                rest = &rest[1..];
+                1
             } else {
-                rest = &rest[self.utf8.print(emulator, bytes, bytes.len() - rest.len())..];
-            }
+                self.utf8.print(emulator, bytes, bytes.len() - rest.len())
+            };
+            rest = &rest[used..];
         }
         bytes.len() - rest.len()
     }
 
-    /// Carries out `CSI params action`, `CSI ? params action` or `ESC ( set`, and returns its length.
-    #[inline(always)]
+    /// Carries out CR LF, and prints any plain lines that `after` starts with. Returns their length.
+    #[inline(never)]
+    fn new_line(&mut self, emulator: &mut Emulator, after: &[u8]) -> usize {
+        emulator::next_line(emulator);
+        if !(matches!(after, [0x20..=0x7e, ..]) && emulator::takes_lines(emulator)) {
+            return 0;
+        }
+        scan::line_ends(after, &mut self.line_ends);
+        emulator::print_lines(emulator, after, &self.line_ends)
+    }
+
+    /// Carries out `CSI params action`, `CSI ? params action` or a common escape, and returns its length.
+    #[inline(never)]
     fn simple_sequence(&mut self, emulator: &mut Emulator, bytes: &[u8]) -> Option<usize> {
         let first = match *bytes {
             [_, b'[', first, ..] => first,
@@ -112,6 +140,10 @@ impl Parser {
             [_, b'(', set @ 0x30..=0x7e, ..] => {
                 emulator::escape(emulator, b"(", set);
                 return Some(3);
+            }
+            [_, action @ (b'7' | b'8' | b'D' | b'E' | b'M'), ..] => {
+                emulator::escape(emulator, b"", action);
+                return Some(2);
             }
             _ => return None,
         };

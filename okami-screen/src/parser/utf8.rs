@@ -40,7 +40,7 @@ impl Utf8 {
         used
     }
 
-    /// Prints from `bytes[at]`, which is not ASCII, and returns the bytes used: at least one.
+    /// Prints from `bytes[at]`, which is no control of ASCII, and returns the bytes used: at least one.
     #[inline]
     pub(super) fn print(&mut self, emulator: &mut Emulator, bytes: &[u8], at: usize) -> usize {
         if at >= self.valid_until {

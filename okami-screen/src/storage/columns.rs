@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::extras::Extras;
 use super::packed::Packed;
-use crate::cell::{self, MAX_MARKS};
-use crate::scan::first_char;
+use super::slots::Slots;
+use crate::cell::{self, Cell};
+use crate::link::Url;
+use crate::scan::{first_char, measure};
 use crate::style::{Attribute, Style};
-use crate::width::char_width;
+use crate::width::MAX_MARKS;
 
 const BLANK: char = cell::BLANK as char;
 const TAB: char = cell::TAB as char;
@@ -14,237 +17,243 @@ const TAB_FILL: char = cell::TAB_FILL as char;
 /// The second column of a wide character. The packed form leaves it out.
 const WIDE_FILL: char = '\x02';
 
-/// The columns of a row up to the last that was touched. Those after it are plain blanks.
+/// The columns of a row.
 ///
 /// A fill always follows its wide character or tab: an edit that cuts through one blanks it whole.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Columns {
-    chars: Vec<char>,
-    styles: Vec<Style>,
-    /// Combining marks with their columns, in order.
-    marks: Vec<(usize, char)>,
+    slots: Slots,
+    extras: Extras,
 }
 
 impl Columns {
-    /// Replaces the contents with those of `packed`, which covers `width` columns.
+    /// Replaces the contents with those of `packed`, which covers `width` columns and has no
+    /// cluster or link.
     pub(super) fn unpack(&mut self, packed: &Packed, width: usize) {
-        self.chars.clear();
-        self.styles.clear();
-        self.marks.clear();
-        let bytes = packed.bytes.as_slice();
+        self.slots.clear();
+        self.extras.clear();
         let (mut start, mut style) = (0, Style::PLAIN);
-        for run in &packed.runs {
-            self.push_run(&bytes[start..usize::from(run.start)], style);
-            (start, style) = (usize::from(run.start), run.style);
-        }
-        self.push_run(&bytes[start..], style);
-        // On a screen of one column, a wide character has no room for its fill.
-        self.chars.truncate(width);
-        self.styles.truncate(width);
-    }
-
-    fn push_run(&mut self, mut text: &[u8], style: Style) {
-        if text.is_ascii() {
-            self.chars.extend(text.iter().map(|&byte| char::from(byte)));
-            text = &[];
-        }
-        let mut column = 0;
-        while !text.is_empty() {
-            let (c, len) = first_char(text);
-            text = &text[len..];
-            let width = char_width(c).unwrap_or(1);
-            if width == 0 {
-                self.marks.push((column, c));
-            } else {
-                column = self.chars.len();
-                self.chars.extend(&[c, WIDE_FILL][..width]);
+        let ends = packed.runs.iter().map(|run| (usize::from(run.start), run.style));
+        let is_ascii = packed.bytes.as_slice().is_ascii();
+        for (end, next) in ends.chain([(packed.bytes.len(), Style::PLAIN)]) {
+            let (x, text) = (self.width(), packed.bytes.padded_from(start));
+            match is_ascii {
+                true => self.slots.write_ascii(x, text, end - start, style),
+                false => self.decode(x, &text[..end - start], style),
             }
+            (start, style) = (end, next);
         }
-        self.styles.resize(self.chars.len(), style);
+        // On a screen of one column, a wide character has no room for its fill.
+        self.slots.truncate(width);
     }
 
     pub(super) fn pack(&self, packed: &mut Packed) {
         packed.clear();
-        packed.has_gaps =
-            self.chars.iter().fold(false, |gaps, &c| gaps | matches!(c, BLANK | TAB_FILL));
-        let ascii = self.chars.iter().fold(true, |ascii, c| ascii & c.is_ascii());
-        let mut marks = self.marks.iter().peekable();
-        let mut x = 0;
-        for run in self.styles.chunk_by(Style::eq) {
-            packed.set_style(run[0]);
-            let chars = &self.chars[x..x + run.len()];
-            if ascii && self.marks.is_empty() {
-                packed.bytes.extend(chars.iter().map(|&c| c as u8));
+        let is_simple = self.extras.is_empty() && self.slots.is_ascii();
+        for (range, style) in self.slots.runs() {
+            packed.set_style(style);
+            if is_simple {
+                packed.bytes.extend(self.slots.ascii(range));
             } else {
-                for (column, &c) in (x..).zip(chars).filter(|(_, c)| **c != WIDE_FILL) {
-                    packed.push_char(c);
-                    while let Some(&(_, mark)) = marks.next_if(|mark| mark.0 == column) {
-                        packed.push_char(mark);
-                    }
-                }
+                range.for_each(|x| self.pack_column(x, packed));
             }
-            x += run.len();
+        }
+        let bytes = packed.bytes.as_slice().iter();
+        packed.has_codes = bytes.fold(false, |found, &byte| found | (byte < cell::TAB));
+    }
+
+    fn pack_column(&self, x: usize, packed: &mut Packed) {
+        match self.slots.char(x) {
+            WIDE_FILL => {}
+            c if self.extras.is_empty() => packed.push_char(c),
+            _ => packed.push_cell(&self.cell(x), self.extras.link(x)),
         }
     }
 
+    /// The columns up to the last that was touched. Those after it are plain blanks.
+    #[inline(always)]
     pub(super) fn width(&self) -> usize {
-        self.chars.len()
+        self.slots.width()
+    }
+
+    /// The cell that starts in column `x`.
+    fn cell(&self, x: usize) -> Cell {
+        let width = 1 + usize::from(self.slots.char(x + 1) == WIDE_FILL);
+        let mut cell = Cell::new(self.slots.char(x), width, self.slots.style(x));
+        self.extras.marks(x).for_each(|mark| cell.push(mark));
+        cell
+    }
+
+    /// The cell whose last column is the one before `x`, if it has a character.
+    pub(super) fn cell_before(&self, x: usize) -> Option<Cell> {
+        let last = x.checked_sub(1).filter(|_| self.slots.char(x) != WIDE_FILL)?;
+        Some(self.cell(self.start_of(last))).filter(|cell| !cell.is_gap())
+    }
+
+    fn start_of(&self, x: usize) -> usize {
+        x - usize::from(self.slots.char(x) == WIDE_FILL)
+    }
+
+    /// Puts the first `len` bytes of `text`, which are printable ASCII, at column `x`.
+    #[inline(always)]
+    pub(super) fn write_ascii(&mut self, x: usize, text: &[u8], len: usize, style: Style) {
+        self.claim(x..x + len);
+        self.slots.write_ascii(x, text, len, style);
     }
 
     /// Puts `text`, which covers `columns` and does not start with a mark, at column `x`.
-    #[inline]
     pub(super) fn write_text(&mut self, x: usize, text: &[u8], columns: usize, style: Style) {
-        let chars = self.claim(x..x + columns, style);
-        // Any other character has more bytes than columns.
-        if text.len() == columns {
-            chars.iter_mut().zip(text).for_each(|(c, &byte)| *c = byte.into());
-        } else {
-            self.decode(x, text);
-        }
+        self.claim(x..x + columns);
+        self.decode(x, text, style);
     }
 
     /// Fills claimed columns from `x` on with the characters of `text`.
     #[inline(never)]
-    fn decode(&mut self, mut x: usize, mut text: &[u8]) {
+    fn decode(&mut self, mut x: usize, mut text: &[u8], style: Style) {
+        let mut pen = self.slots.writer(x + text.len(), style);
         let mut base = x;
         while !text.is_empty() {
-            let (c, len) = first_char(text);
+            let (c, len, width) = measure(text);
             text = &text[len..];
-            match char_width(c).unwrap_or(1) {
-                0 => self.marks.insert(self.marks_in(base..x).end, (base, c)),
+            match width {
+                1 => {
+                    pen.set(x, c);
+                    (base, x) = (x, x + 1);
+                }
+                0 => self.extras.add_mark(base, c),
                 width => {
-                    self.chars[x + width - 1] = WIDE_FILL;
-                    self.chars[x] = c;
+                    pen.set(x + width - 1, WIDE_FILL);
+                    pen.set(x, c);
                     (base, x) = (x, x + width);
                 }
             }
         }
+        self.slots.extend_to(x);
     }
 
-    #[inline]
     pub(super) fn write(&mut self, x: usize, c: char, width: usize, style: Style) {
-        let chars = self.claim(x..x + width, style);
-        chars[width - 1] = WIDE_FILL;
-        chars[0] = c;
+        self.claim(x..x + width);
+        self.slots.fill(x + 1..x + width, WIDE_FILL, style);
+        self.slots.fill(x..x + 1, c, style);
     }
 
-    /// Adds a combining mark to the character that covers column `x`.
-    pub(super) fn combine(&mut self, mut x: usize, mark: char) {
-        self.extend_to(x + 1);
-        match self.chars[x] {
-            WIDE_FILL => x -= 1,
-            BLANK | TAB | TAB_FILL => self.write(x, ' ', 1, self.styles[x]),
-            _ => {}
+    /// Puts `cell` in `width` columns from `x` on.
+    pub(super) fn write_cell(&mut self, x: usize, cell: &Cell, width: usize, link: Option<&Url>) {
+        self.write(x, first_char(cell.stored()).0, width, cell.style());
+        cell.marks().for_each(|mark| self.extras.add_mark(x, mark));
+        if let Some(url) = link {
+            self.extras.add_link(x, url);
         }
-        let own = self.marks_in(x..x + 1);
-        if own.len() < MAX_MARKS {
-            self.marks.insert(own.end, (x, mark));
+    }
+
+    /// Adds a combining mark to the character before column `x`.
+    pub(super) fn combine(&mut self, x: usize, mark: char) {
+        let x = self.start_of(x - 1);
+        if self.slots.char(x) < ' ' {
+            self.write(x, ' ', 1, self.slots.style(x));
+        }
+        if self.extras.marks(x).count() < MAX_MARKS {
+            self.extras.add_mark(x, mark);
         }
     }
 
     /// Notes that a tab skipped `range`, if nothing is there.
     pub(super) fn tab(&mut self, range: Range<usize>) {
-        self.extend_to(range.end);
-        let skipped = &mut self.chars[range];
-        if skipped.iter().all(|&c| c == BLANK) {
-            skipped.fill(TAB_FILL);
-            skipped[0] = TAB;
+        self.slots.extend_to(range.end);
+        if range.clone().all(|x| self.slots.char(x) == BLANK) {
+            for x in range.clone() {
+                let gap = if x == range.start { TAB } else { TAB_FILL };
+                self.slots.fill(x..x + 1, gap, self.slots.style(x));
+            }
         }
     }
 
     pub(super) fn erase(&mut self, range: Range<usize>, style: Style) {
-        self.claim(range, style).fill(BLANK);
+        self.claim(range.clone());
+        self.slots.fill(range, BLANK, style);
     }
 
     pub(super) fn erase_unprotected(&mut self, range: Range<usize>, style: Style) {
-        self.extend_to(range.end);
+        self.slots.extend_to(range.end);
         for x in range {
-            if !self.styles[x].has(Attribute::Protected) {
+            if !self.slots.style(x).has(Attribute::Protected) {
                 self.erase(x..x + 1, style);
             }
         }
     }
 
     pub(super) fn truncate(&mut self, x: usize) {
-        self.cut(x);
-        self.chars.truncate(x);
-        self.styles.truncate(x);
-        self.marks.truncate(self.marks_in(0..x).end);
+        self.claim(x..self.width().max(x));
+        self.slots.truncate(x);
     }
 
-    /// Opens `range` as blanks. What that pushes past `cols` is lost.
-    pub(super) fn insert(&mut self, range: Range<usize>, cols: usize, style: Style) {
-        let (x, count) = (range.start, range.len());
-        self.truncate(cols - count);
-        self.extend_to(x);
+    /// Opens `count` blanks at the start of `range`. What that pushes past its end is lost.
+    /// A wide character that lies across the start stays where it is.
+    pub(super) fn insert(&mut self, range: Range<usize>, count: usize, style: Style) {
+        let x = range.start + usize::from(self.slots.char(range.start) == WIDE_FILL);
+        let end = range.end.min(self.width().max(x) + count);
+        let count = count.min(end - x);
+        self.erase(end - count..end, style);
         self.cut(x);
-        self.chars.splice(x..x, std::iter::repeat_n(BLANK, count));
-        self.styles.splice(x..x, std::iter::repeat_n(style, count));
-        self.marks.iter_mut().filter(|mark| mark.0 >= x).for_each(|mark| mark.0 += count);
+        self.rotate(x..end, end - x - count);
     }
 
-    /// Closes `range`. Blanks come in from the right, at `cols`.
-    pub(super) fn delete(&mut self, range: Range<usize>, cols: usize, style: Style) {
-        let (x, count) = (range.start, range.len());
-        self.claim(range.clone(), style);
-        self.chars.drain(range.clone());
-        self.styles.drain(range);
-        self.marks.iter_mut().filter(|mark| mark.0 >= x).for_each(|mark| mark.0 -= count);
-        if style != Style::PLAIN {
-            self.erase(cols - count..cols, style);
+    /// Closes `count` columns at the start of `range`. Blanks come in at its end.
+    pub(super) fn delete(&mut self, range: Range<usize>, count: usize, style: Style) {
+        let (x, count) = (range.start, count.min(range.len()));
+        self.erase(x..x + count, style);
+        let shrinks = style == Style::PLAIN && self.width() <= range.end;
+        let end = if shrinks { self.width() } else { range.end };
+        self.cut(end);
+        self.rotate(x..end, count);
+        if shrinks {
+            self.slots.truncate(end - count);
         }
     }
 
-    /// Readies `range` to be overwritten in `style`, and returns its characters.
+    /// Moves the first `count` columns of `range` to its end. They, or else the others, are blank.
+    fn rotate(&mut self, range: Range<usize>, count: usize) {
+        self.extras.rotate(range.clone(), count);
+        self.slots.rotate(range, count);
+    }
+
+    /// Takes what `other` has in `range`. It must be overwritten there afterwards.
+    pub(super) fn take_from(&mut self, other: &mut Columns, range: Range<usize>) {
+        other.cut(range.start);
+        other.cut(range.end);
+        self.claim(range.clone());
+        self.slots.copy_from(&other.slots, range.clone());
+        self.extras.copy_from(&other.extras, range);
+    }
+
+    /// Readies `range` to be overwritten.
     #[inline(always)]
-    fn claim(&mut self, range: Range<usize>, style: Style) -> &mut [char] {
-        self.extend_to(range.end);
+    fn claim(&mut self, range: Range<usize>) {
         self.cut(range.start);
         self.cut(range.end);
-        if !self.marks.is_empty() {
-            self.drop_marks(range.clone());
-        }
-        self.styles[range.clone()].fill(style);
-        &mut self.chars[range]
-    }
-
-    #[inline(always)]
-    fn extend_to(&mut self, width: usize) {
-        if width > self.chars.len() {
-            self.chars.resize(width, BLANK);
-            self.styles.resize(width, Style::PLAIN);
+        if !self.extras.is_empty() {
+            self.extras.remove(range);
         }
     }
 
     /// Makes sure that nothing lies across the left edge of column `x`.
     #[inline(always)]
     fn cut(&mut self, x: usize) {
-        if self.chars.get(x).is_some_and(is_fill) {
+        if self.is_fill(x) {
             self.blank_around(x);
         }
     }
 
     #[cold]
     fn blank_around(&mut self, x: usize) {
-        let start = x - 1 - self.chars[..x].iter().rev().take_while(|c| is_fill(c)).count();
-        let end = x + self.chars[x..].iter().take_while(|c| is_fill(c)).count();
-        self.chars[start..end].fill(BLANK);
-        self.styles[start..end].iter_mut().for_each(|style| *style = style.erased());
-        self.drop_marks(start..end);
+        let start = (0..x).rfind(|&x| !self.is_fill(x)).unwrap_or(0);
+        let end = x + (x..).take_while(|&x| self.is_fill(x)).count();
+        (start..end).for_each(|x| self.slots.fill(x..x + 1, BLANK, self.slots.style(x).erased()));
+        self.extras.remove(start..end);
     }
 
-    #[cold]
-    fn drop_marks(&mut self, range: Range<usize>) {
-        self.marks.drain(self.marks_in(range));
+    #[inline(always)]
+    fn is_fill(&self, x: usize) -> bool {
+        self.slots.is_any(x, [TAB_FILL, WIDE_FILL])
     }
-
-    fn marks_in(&self, range: Range<usize>) -> Range<usize> {
-        let before = |x| self.marks.partition_point(|mark| mark.0 < x);
-        before(range.start)..before(range.end)
-    }
-}
-
-#[inline(always)]
-fn is_fill(c: &char) -> bool {
-    matches!(*c, WIDE_FILL | TAB_FILL)
 }

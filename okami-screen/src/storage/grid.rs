@@ -4,7 +4,8 @@ use std::ops::{Index, IndexMut, Range};
 
 use super::row::Row;
 
-/// A place on a grid. An `x` equal to the width is the last column with a wrap pending.
+/// A place on a grid. An `x` equal to the width is the last column with a wrap pending, and one
+/// past that by `n` is the column `n` before the last with a wrap pending.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Position {
     pub(crate) x: usize,

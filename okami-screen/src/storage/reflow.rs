@@ -3,6 +3,7 @@
 use super::grid::Position;
 use super::row::Row;
 use crate::cell::{BLANK, Cell, TAB_FILL};
+use crate::link::LinkedCell;
 
 /// Lays `rows`, which are `old_cols` wide, out in rows of `cols`. Each of `places` moves with the
 /// character that it is on.
@@ -30,11 +31,11 @@ pub(crate) fn reflow(
 
 /// The cells of one line, with where each was.
 struct Unwrapped {
-    cells: Vec<Cell>,
+    cells: Vec<LinkedCell>,
     /// The old place of each cell, counted from the line's first row, and then of the line's end.
     origins: Vec<Position>,
     /// The blanks after the text, which may have a background.
-    padding: Vec<Cell>,
+    padding: Vec<LinkedCell>,
 }
 
 impl Unwrapped {
@@ -42,17 +43,14 @@ impl Unwrapped {
         let mut line = Unwrapped { cells: Vec::new(), origins: Vec::new(), padding: Vec::new() };
         let mut end = Position::default();
         for (y, row) in rows.iter().enumerate() {
-            let mut cells: Vec<Cell> = row.contents().text().cells().collect();
-            let text = cells.iter().rposition(|cell| !cell.is(BLANK)).map_or(0, |at| at + 1);
+            let mut cells: Vec<LinkedCell> = row.contents().text().linked_cells().collect();
+            let text = cells.iter().rposition(|(cell, _)| !cell.is(BLANK)).map_or(0, |at| at + 1);
             line.padding = cells.split_off(text);
             end = Position { x: 0, y };
-            for cell in cells {
+            for (cell, link) in cells {
                 // As a blank it would drop out of the text if it came to end a row.
-                line.cells.push(if cell.is(BLANK) {
-                    Cell::new(' ', 1, cell.style())
-                } else {
-                    cell
-                });
+                let kept = if cell.is(BLANK) { Cell::new(' ', 1, cell.style()) } else { cell };
+                line.cells.push((kept, link));
                 line.origins.push(end);
                 end.x += cell.columns().min(old_cols);
             }
@@ -66,7 +64,7 @@ impl Unwrapped {
         let mut starts = Vec::with_capacity(self.origins.len());
         let mut row = Row::default();
         let mut x = 0;
-        for cell in &self.cells {
+        for (cell, link) in &self.cells {
             let width = cell.columns().min(cols);
             if x + width > cols && cell.is(TAB_FILL) {
                 // A tab stops at the margin.
@@ -79,11 +77,11 @@ impl Unwrapped {
                 x = 0;
             }
             starts.push(Position { x, y: rows.len() });
-            row.push(cell, width);
+            row.write_cell(x, cell, width, link.as_ref());
             x += width;
         }
         starts.push(Position { x, y: rows.len() });
-        self.padding.iter().take(cols - x).for_each(|blank| row.push(blank, 1));
+        (x..cols).zip(&self.padding).for_each(|(x, (blank, _))| row.write_cell(x, blank, 1, None));
         rows.push(row);
         starts
     }

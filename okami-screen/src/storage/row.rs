@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use super::columns::Columns;
 use super::packed::Packed;
-use crate::cell::{BLANK, Cell, MAX_MARKS, TAB, TAB_FILL};
+use crate::cell::{BLANK, Cell, TAB, TAB_FILL};
+use crate::link::{LinkedCell, Url};
 use crate::scan::{Extent, chars_backward};
 use crate::style::Style;
-use crate::width::char_width;
+use crate::width::{MAX_MARKS, char_width};
 
 /// A row. It holds on to the memory of both forms, so a screen in use allocates nothing.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +40,12 @@ impl Row {
     fn empty(&mut self) {
         self.packed.clear();
         (self.width, self.spread) = (0, false);
+    }
+
+    /// Whether nothing has been done to the row since it was cleared with no colour.
+    #[inline(always)]
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.can_append(0) && !self.wrapped
     }
 
     /// Whether text at column `x` would come after all that the row holds.
@@ -72,35 +79,42 @@ impl Row {
             // Nothing of the old row is left, as when a status line is printed again after CR.
             self.empty();
             self.append(0, text, size, style);
+        } else if size.bytes == size.columns {
+            // Any other character than one of ASCII has more bytes than columns.
+            self.columns().write_ascii(x, text, size.bytes, style);
         } else {
             self.columns().write_text(x, &text[..size.bytes], size.columns, style);
         }
     }
 
-    #[inline]
-    pub(crate) fn write(&mut self, x: usize, c: char, width: usize, style: Style) {
-        if self.can_append(x) {
-            self.skip_to(x);
-            self.packed.set_style(style);
-            self.packed.push_char(c);
-            self.width = x + width;
+    /// Makes an untouched row the first `len` bytes of `text`, which are printable ASCII.
+    #[inline(always)]
+    pub(crate) fn set_plain(&mut self, text: &[u8], len: usize, wrapped: bool) {
+        self.packed.bytes.push_row(text, len);
+        (self.width, self.wrapped) = (len, wrapped);
+    }
+
+    /// Puts `cell` in `columns` columns from `x` on.
+    pub(crate) fn write_cell(&mut self, x: usize, cell: &Cell, columns: usize, link: Option<&Url>) {
+        if self.can_append(x) && link.is_none() && !cell.is_cluster() {
+            self.packed.has_codes |= cell.is_gap();
+            let size = Extent { bytes: cell.stored().len(), columns };
+            self.append(x, cell.padded(), size, cell.style());
         } else {
-            self.columns().write(x, c, width, style);
+            self.columns().write_cell(x, cell, columns, link);
         }
     }
 
-    /// Adds `cell` to a row that is being built from nothing.
-    pub(super) fn push(&mut self, cell: &Cell, columns: usize) {
-        let size = Extent { bytes: cell.stored().len(), columns };
-        self.packed.has_gaps |= cell.is_gap();
-        self.append(self.width, cell.stored(), size, cell.style());
+    /// The cell whose last column is the one before `x`, if it has a character.
+    pub(crate) fn cell_before(&mut self, x: usize) -> Option<Cell> {
+        self.columns().cell_before(x)
     }
 
     /// Adds a combining mark to the character that ends before column `x`.
     pub(crate) fn combine(&mut self, x: usize, mark: char) {
         let bytes = self.packed.bytes.as_slice();
         if self.spread || x != self.width || bytes.last().is_none_or(|&last| last < b' ') {
-            return self.columns().combine(x - 1, mark);
+            return self.columns().combine(x, mark);
         }
         if chars_backward(bytes).take_while(|&c| char_width(c) == Some(0)).count() < MAX_MARKS {
             self.packed.push_char(mark);
@@ -139,24 +153,30 @@ impl Row {
         self.columns().erase_unprotected(range, style);
     }
 
-    /// Opens `range` as blanks. What that pushes past `cols` is lost.
-    pub(crate) fn insert(&mut self, range: Range<usize>, cols: usize, style: Style) {
-        self.columns().insert(range, cols, style);
+    /// Opens `count` blanks at the start of `range`. What that pushes past its end is lost.
+    pub(crate) fn insert(&mut self, range: Range<usize>, count: usize, style: Style) {
+        self.columns().insert(range, count, style);
     }
 
-    /// Closes `range`. Blanks come in from the right, at `cols`.
-    pub(crate) fn delete(&mut self, range: Range<usize>, cols: usize, style: Style) {
-        self.columns().delete(range, cols, style);
+    /// Closes `count` columns at the start of `range`. Blanks come in at its end.
+    pub(crate) fn delete(&mut self, range: Range<usize>, count: usize, style: Style) {
+        self.columns().delete(range, count, style);
+    }
+
+    /// Takes what `other` has in `range`. It must be overwritten there afterwards.
+    pub(crate) fn take_from(&mut self, other: &mut Row, range: Range<usize>) {
+        self.columns().take_from(other.columns(), range);
     }
 
     /// Keeps the cells that fit in `cols` columns, as a line of their own.
     pub(crate) fn crop(&mut self, cols: usize) {
-        let old = std::mem::take(self);
-        for cell in old.contents().text().cells() {
-            if self.width + cell.columns() > cols {
+        let (old, mut x) = (std::mem::take(self), 0);
+        for (cell, link) in old.contents().text().linked_cells() {
+            if x + cell.columns() > cols {
                 break;
             }
-            self.push(&cell, cell.columns());
+            self.write_cell(x, &cell, cell.columns(), link.as_ref());
+            x += cell.columns();
         }
     }
 
@@ -180,7 +200,7 @@ impl Row {
     }
 
     /// The cells that cover `cols` columns.
-    pub(crate) fn cells(&self, cols: usize) -> Vec<Cell> {
+    pub(crate) fn cells(&self, cols: usize) -> Vec<LinkedCell> {
         self.contents().text().padded_cells(cols)
     }
 

@@ -31,8 +31,8 @@ impl Scrollback {
         let packed = row.pack();
         self.history.push(self.line, packed, wrapped);
         if let Some(spool) = &mut self.spool {
-            if packed.has_gaps {
-                spool_with_gaps(spool, packed);
+            if packed.has_codes {
+                spool_with_codes(spool, packed);
             } else {
                 spool.append(&packed.bytes);
             }
@@ -45,6 +45,30 @@ impl Scrollback {
         }
         self.line += u64::from(!wrapped);
         self.continues = wrapped;
+    }
+
+    /// Adds the lines of ASCII whose CR LF are at `ends` in `text`, as plain rows of up to `cols`.
+    /// Returns the bytes used.
+    #[inline(never)]
+    pub(crate) fn push_lines(&mut self, text: &[u8], ends: &[u16], cols: usize) -> usize {
+        let (mut start, mut line, mut lines_with_text) = (0, self.line, self.lines_with_text);
+        for end in ends.iter().map(|&end| usize::from(end)) {
+            if let Some(spool) = &mut self.spool {
+                spool.push_start(&text[start..], end - start);
+                spool.push(b'\n');
+            }
+            if end > start {
+                lines_with_text = line + 1;
+            }
+            while end - start > cols {
+                self.history.push_plain(line, &text[start..], cols, true);
+                start += cols;
+            }
+            self.history.push_plain(line, &text[start..], end - start, false);
+            (start, line) = (end + 2, line + 1);
+        }
+        (self.line, self.lines_with_text, self.continues) = (line, lines_with_text, false);
+        start
     }
 
     /// Ends a line that had wrapped onto the screen, because the rest of it is gone.
@@ -100,6 +124,6 @@ impl Scrollback {
 }
 
 #[inline(never)]
-fn spool_with_gaps(spool: &mut Bytes, row: &Packed) {
+fn spool_with_codes(spool: &mut Bytes, row: &Packed) {
     row.text().printed(|piece| spool.push_start(piece, piece.len()));
 }

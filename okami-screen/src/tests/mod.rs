@@ -4,7 +4,13 @@ mod input;
 mod properties;
 mod transcript;
 
+use proptest::test_runner::{Config, RngSeed};
+
 use super::Screen;
+
+pub(crate) fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(0x0ca1), failure_persistence: None, ..Config::default() }
+}
 
 /// A screen with its spool on, and all that has been drained from that.
 struct Recorded {

@@ -2,13 +2,12 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use vte::Perform;
 
 use super::Recorded;
-use super::input::{lines, size, stream};
+use super::input::{framed_stream, lines, size, stream};
 use crate::emulator::{self, Emulator, Page};
-use crate::{Cell, Screen};
+use crate::{Cell, Screen, view};
 
 const ALL: usize = usize::MAX;
 
@@ -19,14 +18,22 @@ fn appearance(screen: &Screen) -> impl PartialEq + std::fmt::Debug + use<> {
         let rows = page.grid.iter().map(|row| (row.cells(t.cols), row.wrapped));
         (rows.collect::<Vec<_>>(), page.saved)
     };
-    let settings = (t.region.clone(), t.tabs.clone(), t.modes, t.title.clone());
+    let settings = (
+        t.region.clone(),
+        t.margins.clone(),
+        t.link.clone(),
+        t.tabs.clone(),
+        t.modes,
+        t.title.clone(),
+    );
     (page(&t.shown), page(&t.hidden), t.cursor_state(), settings)
 }
 
 fn everything(recorded: &mut Recorded) -> impl PartialEq + std::fmt::Debug + use<> {
     let (transcript, screen) = (recorded.transcript(), &mut recorded.screen);
     let page = screen.buffer(0, ALL);
-    let cells: Vec<_> = (0..page.total_lines.min(200)).map(|n| screen.line_cells(n)).collect();
+    let cells: Vec<_> =
+        (0..page.total_lines.min(200)).map(|n| view::line_cells(&screen.emulator, n)).collect();
     (appearance(screen), transcript, page, cells, screen.take_replies())
 }
 
@@ -81,16 +88,12 @@ fn check_invariants(screen: &Screen) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(0x0ca1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(super::seeded())]
 
     #[test]
     fn chunking_never_changes_the_result(
         (cols, rows) in size(),
-        bytes in stream(),
+        bytes in framed_stream(),
         lengths in vec(prop_oneof![1..4usize, 1..80usize], 1..6),
     ) {
         let (mut whole, mut cut) = (Recorded::new(cols, rows, 50), Recorded::new(cols, rows, 50));
@@ -119,6 +122,32 @@ proptest! {
     }
 
     #[test]
+    fn frames_change_only_when_output_shows((cols, rows) in size(), frames in vec(stream(), 1..4)) {
+        let [mut framed, mut bare] = [(); 2].map(|()| Recorded::new(cols, rows, 50));
+        for frame in frames {
+            framed.screen.feed(&[b"\x1b[?2026h", &*frame, b"\x1b[?2026l"].concat());
+            bare.screen.feed(&[b"\x1b[?0h", &*frame, b"\x1b[?0l"].concat());
+        }
+        prop_assert_eq!(everything(&mut framed), everything(&mut bare));
+    }
+
+    #[test]
+    fn host_that_draws_only_changed_rows_has_the_screen(
+        (cols, rows) in size(),
+        streams in vec(stream(), 1..5),
+    ) {
+        let mut screen = Screen::new(cols, rows).unwrap();
+        let mut drawn = vec![None; rows.into()];
+        for bytes in streams {
+            screen.feed(&bytes);
+            for row in screen.take_changed_rows() {
+                drawn[usize::from(row)] = view::row_cells(&screen.emulator, row);
+            }
+            prop_assert!((0..rows).map(|row| view::row_cells(&screen.emulator, row)).eq(drawn.clone()));
+        }
+    }
+
+    #[test]
     fn packed_rows_equal_rows_spread_into_columns((cols, rows) in size(), bytes in stream()) {
         let mut packed = Recorded::new(cols, rows, 50);
         let mut spread = Recorded::new(cols, rows, 50);
@@ -139,6 +168,8 @@ proptest! {
         let mut copy = Screen::new(cols, rows).unwrap();
         original.feed(&bytes);
         copy.feed(&other);
+        // A dump leaves that mode alone unless it is in use.
+        copy.feed(b"\x18\x1b[?2027l");
         copy.feed(&original.dump());
         prop_assert_eq!(appearance(&original), appearance(&copy));
         let unfinished = |screen: &Screen| screen.parser.unfinished(&screen.emulator);

@@ -1,7 +1,7 @@
 //! The spool and the live text.
 
 use super::Recorded;
-use crate::Screen;
+use crate::{Modes, Screen};
 
 fn fed(cols: u16, rows: u16, input: &str) -> Recorded {
     let mut recorded = Recorded::new(cols, rows, 0);
@@ -101,4 +101,18 @@ fn stranded_output_is_spooled_when_the_screen_is_taken_again_or_reset() {
 fn scrolling_a_region_of_the_alternate_screen_spools_nothing() {
     let input = format!("\x1b[?1049h\x1b[1;2r{}", "a\r\n".repeat(5000));
     assert_eq!(fed(5, 3, &input).spool(), "");
+}
+
+#[test]
+fn screen_that_spools_does_not_offer_side_margins() {
+    assert_eq!(fed(5, 1, "\x1b[?69$p").screen.take_replies(), b"\x1b[?69;0$y");
+}
+
+#[test]
+fn restoration_undoes_margins_clusters_and_an_open_link() {
+    let mut screen = fed(9, 2, "\x1b[?69;2027h\x1b[2;3s\x1b]8;;x:\x07").screen;
+    screen.feed(&screen.restoration(Modes::default()));
+    screen.feed("👍🏽abcd".as_bytes());
+    assert_eq!((screen.cursor().col, screen.row_links(0)), (8, Some(vec![])));
+    assert_eq!(screen.restoration(Modes::default()), b"");
 }

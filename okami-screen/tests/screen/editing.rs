@@ -56,9 +56,11 @@ fn origin_mode_counts_from_the_region() {
 }
 
 #[test]
-fn reverse_wrap_follows_only_a_wrapped_line() {
+fn reverse_wrap_goes_to_the_row_above_and_from_the_top_to_the_bottom() {
     assert_eq!(drawn(3, 2, "\x1b[?45habcd\x08\x08x"), "abx|d");
-    assert_eq!(drawn(3, 2, "\x1b[?45habc\r\nd\x08\x08x"), "abc|x");
+    assert_eq!(drawn(3, 2, "\x1b[?45habc\r\nd\x08\x08x"), "abx|d");
+    assert_eq!(drawn(3, 2, "\x1b[?1045h\x1b[2Dx"), "| x");
+    assert_eq!(drawn(3, 2, "abcd\x08\x08x"), "abc|x");
 }
 
 #[test]

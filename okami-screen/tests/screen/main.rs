@@ -1,9 +1,12 @@
 //! What `Screen` does, through its public API. Screens are drawn as text, with `|` between rows.
 
 mod bounds;
+mod clusters;
 mod editing;
 mod frames;
 mod history;
+mod links;
+mod margins;
 mod modes;
 mod printing;
 mod reflow;

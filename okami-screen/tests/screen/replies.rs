@@ -21,6 +21,10 @@ fn cursor_is_reported_as_the_program_addresses_it() {
 fn modes_are_reported_as_set_reset_or_unknown() {
     assert_eq!(reply("\x1b[?7$p\x1b[4$p\x1b[?9999$p"), "\x1b[?7;1$y\x1b[4;2$y\x1b[?9999;0$y");
     assert_eq!(reply("\x1b[?47h\x1b[?1049$p"), "\x1b[?1049;1$y");
+    assert_eq!(
+        reply("\x1b[?2027h\x1b[?69$p\x1b[?2026$p\x1b[?2027$p"),
+        "\x1b[?69;2$y\x1b[?2026;2$y\x1b[?2027;1$y"
+    );
 }
 
 #[test]
