@@ -63,6 +63,11 @@ impl Channel {
         self.received
     }
 
+    /// How many chunks are known to have got through, either way.
+    pub(crate) fn carried(&self) -> u64 {
+        self.received + self.confirmed
+    }
+
     pub(crate) fn heard_goodbye(&self) -> bool {
         self.connection.heard_goodbye
     }

@@ -238,16 +238,17 @@ impl Shared {
 
     /// Until the link is dropped.
     fn keep_up(&self, mut transport: Transport) {
-        let mut give_up_at = poll::deadline(self.timeout);
+        let (mut give_up_at, mut carried) = (poll::deadline(self.timeout), 0);
         loop {
-            let (began, received) = (Instant::now(), self.state.lock().channel.received());
+            let began = Instant::now();
             let Err(cause) = self.carry(&mut transport) else { return transport.close() };
             log::info!("the connection to {} has dropped: {cause}", self.address);
             let mut state = self.state.lock();
             state.socket = None;
             state.was_silent |= cause.kind() == std::io::ErrorKind::TimedOut;
             // One that only ever drops again is no better than none.
-            if state.channel.received() != received || began.elapsed() > self.ping_interval() {
+            let before = std::mem::replace(&mut carried, state.channel.carried());
+            if carried != before || began.elapsed() > self.ping_interval() {
                 give_up_at = poll::deadline(self.timeout);
             }
             drop(state);

@@ -114,9 +114,11 @@ fn serve(shared: &Arc<Mutex<State>>, client: TcpStream, sshd: &mut Command) {
     sshd.stdin(std::process::Stdio::null()).stdout(std::process::Stdio::null());
     client.set_nodelay(true).unwrap();
     let mut state = shared.lock().unwrap();
-    // A login takes some 8,000 bytes. Most cuts come soon after it, and a few let much through.
-    let most = state.random.choice([12_000, 16_000, 16_000, 30_000, 600_000]).unwrap();
-    let budget = state.random.usize(5_000..most);
+    // A login takes some 8,000 bytes. Most cuts come soon after it. Each fifth connection lets a
+    // whole chunk through, so that the work goes on however few a busy machine makes in a minute.
+    let budgets = [5_000..12_000, 5_000..16_000, 5_000..30_000, 5_000..16_000, 100_000..600_000];
+    let budget = budgets[state.connections.len() % budgets.len()].clone();
+    let budget = state.random.usize(budget);
     state.connections.push(Connection {
         client: client.try_clone().unwrap(),
         budget,
