@@ -4,7 +4,7 @@ use std::ops::{Add, RangeInclusive};
 
 use wide::i8x16;
 
-use super::width::{MAX_MARKS, Sum, TABLE, Table, char_width};
+use super::width::{MAX_MARKS, Sum, TABLE, Table};
 
 const BLOCK: usize = 64;
 
@@ -185,16 +185,12 @@ fn utf8_len(lead: u8) -> usize {
     2 + usize::from(lead >= 0xe0) + usize::from(lead >= 0xf0)
 }
 
-/// The character that the valid, non-empty UTF-8 `text` starts with, its length and its columns.
-/// A control character counts as one column.
+/// The code of the box drawing or block element that `bytes` are, if they are one.
 #[inline(always)]
-pub(crate) fn measure(text: &[u8]) -> (char, usize, usize) {
-    let (c, len) = first_char(text);
-    match *text {
-        [..0x80, ..] => (c, 1, 1),
-        [LINE_FIRST, second, ..] if LINE_SECOND.contains(&second) => (c, 3, 1),
-        _ => (c, len, char_width(c).unwrap_or(1)),
-    }
+pub(crate) fn line_code(bytes: [u8; 3]) -> Option<u32> {
+    let [first, second, third] = bytes;
+    (first == LINE_FIRST && LINE_SECOND.contains(&second))
+        .then(|| 0x2000 | u32::from(second & 0x3f) << 6 | u32::from(third & 0x3f))
 }
 
 /// The character that the valid, non-empty UTF-8 `text` starts with, and its length.

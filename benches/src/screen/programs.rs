@@ -1,4 +1,4 @@
-//! Records what four real programs send to a terminal, as they work on this repository.
+//! Records what five real programs send to a terminal, as they work on this repository.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -10,7 +10,7 @@ use crate::peers::Bare;
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// Each is a line for bash, in which `$1` is the repository.
-const PROGRAMS: [(&str, &str); 4] = [
+const PROGRAMS: [(&str, &str); 5] = [
     // With every pedantic lint, for a build that has coloured warnings as well as a progress bar.
     (
         "cargo",
@@ -18,6 +18,11 @@ const PROGRAMS: [(&str, &str); 4] = [
     ),
     ("git", r#"git -C "$1" --no-pager log -p --color -n 100"#),
     ("top", "top -d 0.02 -n 300"),
+    (
+        "tqdm",
+        r#"python3 -m venv venv && venv/bin/pip install tqdm >/dev/null 2>&1 && for n in $(seq 20); do
+            seq 300 | venv/bin/tqdm --total 300 --desc "epoch $n" --mininterval 0 --miniters 1 >/dev/null; done"#,
+    ),
     (
         "vim",
         r#"cat "$1"/okami-core/src/session/*.rs >all.rs && vim --clean -n -c 'set number cursorline' all.rs"#,

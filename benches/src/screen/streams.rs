@@ -1,4 +1,4 @@
-//! Generates six kinds of terminal output, the same on every run.
+//! Generates seven kinds of terminal output, the same on every run.
 
 use fastrand::Rng;
 
@@ -33,6 +33,7 @@ pub(super) fn generate(size: usize) -> Vec<Stream> {
     };
     vec![
         stream("plain", "", Writer::log_line),
+        stream("overdraw", "", Writer::overdrawn_bar),
         stream("progress", "", Writer::progress_bar),
         stream("seq", "", |writer| writer.out += &format!("{}\r\n", writer.records)),
         stream("sgr", "", Writer::colored_line),
@@ -102,6 +103,16 @@ impl Writer {
         for percent in (0..=100).step_by(self.rng.usize(2..=10)) {
             let bar = "#".repeat(percent / 2);
             self.out += &format!("\r\x1b[Kpart {} |{bar:<50}| {percent:>3}%", self.records);
+        }
+        self.out += "\r\n";
+    }
+
+    /// A bar of block characters, drawn over itself with no erase.
+    fn overdrawn_bar(&mut self) {
+        for percent in (0..=100).step_by(self.rng.usize(2..=10)) {
+            let edge = char::from_u32(0x258f - percent as u32 % 7).expect("it is a block");
+            let bar = format!("{}{edge}", "█".repeat(percent / 2));
+            self.out += &format!("\rpart {}: {percent:>3}%|{bar:<51}| {percent}/100", self.records);
         }
         self.out += "\r\n";
     }

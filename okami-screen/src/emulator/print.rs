@@ -124,7 +124,8 @@ fn print_ascii_in_pieces(vt: &mut Emulator, mut text: &[u8], mut len: usize) {
     }
 }
 
-/// Whether plain lines that come now would only scroll the whole screen into the scrollback.
+/// Whether plain lines that come now would only scroll the whole screen into the scrollback, and
+/// are worth looking for since the last was one.
 #[inline(always)]
 pub(crate) fn takes_lines(vt: &Emulator) -> bool {
     vt.pen == Style::PLAIN
@@ -134,6 +135,7 @@ pub(crate) fn takes_lines(vt: &Emulator) -> bool {
         && vt.modes.autowrap
         && prints_verbatim(vt)
         && vt.shown.grid[vt.cursor.y].is_untouched()
+        && vt.shown.grid[vt.cursor.y.saturating_sub(1)].is_plain()
 }
 
 /// Prints lines of ASCII whose CR LF are at `ends` in `text`, while the screen [`takes_lines`].

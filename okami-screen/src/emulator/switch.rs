@@ -6,7 +6,6 @@ use super::charset::Charsets;
 use super::state::{Emulator, SavedCursor};
 use super::{cursor, erase, stranded};
 use crate::modes::{Modes, MouseEncoding, MouseTracking};
-use crate::storage::Position;
 use crate::style::Style;
 
 /// SM and RM.
@@ -87,7 +86,7 @@ pub(crate) fn abandon_alternate(vt: &mut Emulator) {
     if stranded::spools_alternate(vt) {
         stranded::log_alternate(vt);
         show_alternate(vt, false);
-        vt.cursor = Position::default();
+        cursor::move_to(vt, 0, 0);
     }
 }
 

@@ -7,9 +7,9 @@ use super::packed::Packed;
 use super::slots::Slots;
 use crate::cell::{self, Cell};
 use crate::link::Url;
-use crate::scan::{first_char, measure};
+use crate::scan::{first_char, line_code};
 use crate::style::{Attribute, Style};
-use crate::width::MAX_MARKS;
+use crate::width::{MAX_MARKS, char_width};
 
 const BLANK: char = cell::BLANK as char;
 const TAB: char = cell::TAB as char;
@@ -113,18 +113,22 @@ impl Columns {
         let mut pen = self.slots.writer(x + text.len(), style);
         let mut base = x;
         while !text.is_empty() {
-            let (c, len, width) = measure(text);
+            let ascii =
+                pen.set_each(x, text.iter().map_while(|&c| c.is_ascii().then_some(c.into())));
+            let triples = text[ascii..].as_chunks().0.iter();
+            let lines = pen.set_each(x + ascii, triples.map_while(|&bytes| line_code(bytes)));
+            if ascii + lines > 0 {
+                (x, text) = (x + ascii + lines, &text[ascii + 3 * lines..]);
+                base = x - 1;
+                continue;
+            }
+            let (c, len) = first_char(text);
             text = &text[len..];
-            match width {
-                1 => {
-                    pen.set(x, c);
-                    (base, x) = (x, x + 1);
-                }
+            match char_width(c).unwrap_or(1) {
                 0 => self.extras.add_mark(base, c),
                 width => {
-                    pen.set(x + width - 1, WIDE_FILL);
-                    pen.set(x, c);
-                    (base, x) = (x, x + width);
+                    let codes = [c, WIDE_FILL].into_iter().take(width).map(u32::from);
+                    (base, x) = (x, x + pen.set_each(x, codes));
                 }
             }
         }

@@ -48,6 +48,12 @@ impl Row {
         self.can_append(0) && !self.wrapped
     }
 
+    /// Whether the row was printed from left to right, in ASCII and with no style.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.spread && self.packed.bytes.len() == self.width && self.packed.runs.is_empty()
+    }
+
     /// Whether text at column `x` would come after all that the row holds.
     #[inline(always)]
     fn can_append(&self, x: usize) -> bool {

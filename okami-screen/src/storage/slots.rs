@@ -44,9 +44,14 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Puts characters with these codes from `x` on, and returns how many there were.
     #[inline(always)]
-    pub(super) fn set(&mut self, x: usize, c: char) {
-        self.slots[x] = u32::from(c) | self.style;
+    pub(super) fn set_each(&mut self, x: usize, codes: impl Iterator<Item = u32>) -> usize {
+        let slots = self.slots[x..].iter_mut().zip(codes);
+        slots.fold(0, |count, (slot, code)| {
+            *slot = code | self.style;
+            count + 1
+        })
     }
 }
 

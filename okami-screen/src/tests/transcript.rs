@@ -116,3 +116,9 @@ fn restoration_undoes_margins_clusters_and_an_open_link() {
     assert_eq!((screen.cursor().col, screen.row_links(0)), (8, Some(vec![])));
     assert_eq!(screen.restoration(Modes::default()), b"");
 }
+
+#[test]
+fn cursor_stays_in_the_region_in_origin_mode_when_a_screen_is_abandoned() {
+    let mut screen = fed(5, 3, "\x1b[?6h\x1b[2r\x1b[?47h\x1b[?1049h\x1b[6n").screen;
+    assert_eq!(screen.take_replies(), b"\x1b[1;1R");
+}
