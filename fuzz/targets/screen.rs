@@ -17,6 +17,8 @@ fuzz_target!(|input: &[u8]| {
     for step in steps.split(|&byte| byte == 0xff).take(6) {
         let [cols, rows, output @ ..] = step else { continue };
         let (cols, rows) = (1 + u16::from(cols % 96), 1 + u16::from(rows % 8));
+        // A resize would show what is held of it.
+        whole.end_frame();
         let before = whole.buffer(0, ALL);
         for screen in [&mut whole, &mut cut, &mut copy] {
             screen.resize(cols, rows).unwrap();
@@ -33,6 +35,8 @@ fuzz_target!(|input: &[u8]| {
         assert_eq!(whole.buffer(0, ALL), cut.buffer(0, ALL), "chunking changed the history");
         assert_eq!(whole.take_replies(), cut.take_replies(), "chunking changed the replies");
 
+        // A dump leaves that mode alone unless it is in use.
+        copy.feed(b"\x18\x1b[?2027l");
         copy.feed(&whole.dump());
         assert_eq!(appearance(&whole), appearance(&copy), "the dump does not replay");
     }
