@@ -203,6 +203,9 @@ impl Screen {
     /// They cover both screens, the cursor, the pen, the scroll region, tab stops, character sets,
     /// modes and the title, but not history. They end with the start of any sequence or frame that
     /// is half received, so the program's further output can follow them directly.
+    ///
+    /// They leave mode 2027 as it is unless the program uses it, since some terminals have it on by
+    /// default. They carry a pending wrap only in the last column.
     pub fn dump(&self) -> Vec<u8> {
         [dump::dump(&self.emulator).into_bytes(), self.parser.unfinished(&self.emulator)].concat()
     }
@@ -212,7 +215,8 @@ impl Screen {
 #[doc(hidden)]
 impl Screen {
     /// Bytes that undo what a program has left set, so that the next output shows as it would on a
-    /// new screen and below all that is there. Modes of input go back to `before`.
+    /// new screen and below all that is there. Modes of input go back to `before`. A frame that
+    /// is open must be ended first.
     pub fn restoration(&self, before: Modes) -> Vec<u8> {
         let is_midway = !self.parser.unfinished(&self.emulator).is_empty();
         let cancel = if is_midway { "\x18" } else { "" };

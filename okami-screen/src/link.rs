@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cell::Cell;
 
+/// The most bytes of addresses in one row, where each stretch of linked text counts. Further text
+/// has no link.
+pub(crate) const MAX_URL_BYTES: usize = 4 << 10;
+
 /// An address, shared by the cells that link to it.
 pub(crate) type Url = Arc<str>;
 

@@ -64,7 +64,9 @@ pub(super) fn move_left(vt: &mut Emulator, count: usize) {
         // After a wide character, two steps lead to its start at the margin as they do elsewhere.
         let after = vt.column_after();
         let is_after_wide = vt.cursor.x >= vt.cols
-            && vt.shown.grid[vt.cursor.y].cell_before(after).is_some_and(|cell| cell.width() > 1);
+            && vt.shown.grid[vt.cursor.y]
+                .cell_before(after)
+                .is_some_and(|(cell, _)| cell.width() > 1);
         let from = if is_after_wide { after } else { vt.column() };
         vt.cursor.x = from.saturating_sub(count).max(left);
         return;

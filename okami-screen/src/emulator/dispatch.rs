@@ -31,10 +31,7 @@ pub(crate) fn control(vt: &mut Emulator, byte: u8) {
 
 #[inline(never)]
 fn line_feed(vt: &mut Emulator) {
-    if vt.modes.newline {
-        vt.cursor.x = vt.left_edge();
-    }
-    scroll::index(vt);
+    if vt.modes.newline { scroll::index_and_return(vt) } else { scroll::index(vt) }
 }
 
 /// `ESC intermediates action`.
@@ -47,7 +44,7 @@ pub(crate) fn escape(vt: &mut Emulator, intermediates: &[u8], action: u8) {
         ([], b'9') => scroll::forward_index(vt),
         ([], b'=' | b'>') => vt.modes.application_keypad = action == b'=',
         ([], b'D') => scroll::index(vt),
-        ([], b'E') => scroll::next_line(vt),
+        ([], b'E') => scroll::index_and_return(vt),
         ([], b'H') => vt.tabs.set(vt.column(), true),
         ([], b'M') => scroll::reverse_index(vt),
         ([], b'N' | b'O') => vt.charsets.shift_once(action - b'N' + 2),

@@ -33,7 +33,7 @@ pub(crate) fn print(vt: &mut Emulator, c: char) {
 /// Adds `c` to the cell before the cursor, if the two are one grapheme cluster.
 fn join_cluster(vt: &mut Emulator, c: char, width: usize) -> bool {
     let (end, y) = (vt.column_after(), vt.cursor.y);
-    let Some(old) = vt.shown.grid[y].cell_before(end) else { return false };
+    let Some((old, link)) = vt.shown.grid[y].cell_before(end) else { return false };
     let mut cell = old;
     cell.push(c);
     let mut boundaries = GraphemeCursor::new(old.text().len(), cell.text().len(), true);
@@ -44,11 +44,12 @@ fn join_cluster(vt: &mut Emulator, c: char, width: usize) -> bool {
         cell.widen();
     }
     if cell.is_too_long() {
-        return true;
+        // Only a mark is dropped.
+        return width == 0;
     }
     let (row, columns) = (&mut vt.shown.grid[y], old.columns().min(vt.cols));
     if cell.columns().min(vt.cols) == columns {
-        row.write_cell(end - columns, &cell, columns, vt.link.as_ref());
+        row.write_cell(end - columns, &cell, columns, link.as_ref());
         return true;
     }
     // It has grown, and may no longer fit in the row.
@@ -84,7 +85,7 @@ fn make_room(vt: &mut Emulator, width: usize) {
     }
     // Below the region, the last row has no next one to go on in.
     let y = vt.cursor.y;
-    vt.shown.grid[y].wrapped = (y + 1 < vt.rows || y + 1 == vt.region.end) && !vt.is_narrowed();
+    vt.shown.grid[y].wrapped = (y + 1 < vt.rows || y + 1 == vt.region.end) && vt.margins.start == 0;
     scroll::next_line(vt);
 }
 
@@ -188,7 +189,7 @@ pub(crate) fn print_utf8(vt: &mut Emulator, text: &[u8]) -> usize {
 /// ends up the same, and a few bytes cannot ask for unbounded work.
 pub(super) fn repeat(vt: &mut Emulator, c: char, mut count: usize) {
     let cell = Cell::new(c, char_width(c).unwrap_or(1), vt.pen);
-    let limit = (vt.cols * (vt.rows + 1)).max(MIN_REPEAT_LIMIT);
+    let limit = (vt.cols + vt.margins.len() * vt.rows).max(MIN_REPEAT_LIMIT);
     if count > limit {
         count = limit + (count - limit) % (vt.margins.len() / cell.columns()).max(1);
     }

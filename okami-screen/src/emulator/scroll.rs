@@ -25,7 +25,13 @@ pub(super) fn index(vt: &mut Emulator) {
     }
 }
 
-/// NEL, and what CR LF comes to.
+/// NEL. Unlike CR LF, it scrolls nothing from outside the side margins.
+pub(super) fn index_and_return(vt: &mut Emulator) {
+    index(vt);
+    cursor::carriage_return(vt);
+}
+
+/// What CR LF comes to.
 #[inline(always)]
 pub(crate) fn next_line(vt: &mut Emulator) {
     vt.last_printed = None;
@@ -64,6 +70,7 @@ pub(super) fn forward_index(vt: &mut Emulator) {
 pub(super) fn scroll_up(vt: &mut Emulator, rows: Range<usize>, count: usize) {
     let count = count.min(rows.len());
     if vt.is_narrowed() {
+        vt.break_line_above(rows.start);
         return scroll_within_margins(vt, rows, count);
     }
     let keep = rows.start == 0 && !vt.modes.alternate_screen;
@@ -83,10 +90,12 @@ pub(super) fn scroll_up(vt: &mut Emulator, rows: Range<usize>, count: usize) {
 pub(super) fn scroll_down(vt: &mut Emulator, rows: Range<usize>, count: usize) {
     let count = count.min(rows.len());
     if vt.is_narrowed() {
-        return scroll_within_margins(vt, rows.rev(), count);
+        vt.break_line_above(rows.start);
+        scroll_within_margins(vt, rows.clone().rev(), count);
+    } else {
+        vt.shown.grid.rotate_up(rows.clone(), rows.len() - count);
+        erase::clear_rows(vt, rows.start..rows.start + count);
     }
-    vt.shown.grid.rotate_up(rows.clone(), rows.len() - count);
-    erase::clear_rows(vt, rows.start..rows.start + count);
     vt.break_line_above(rows.end);
 }
 
@@ -100,7 +109,9 @@ fn scroll_within_margins(
     let (grid, mut sources) = (&mut vt.shown.grid, rows.clone().skip(count));
     for y in rows {
         let mut row = mem::take(&mut grid[y]);
-        match sources.next() {
+        let source = sources.next();
+        row.wrapped = vt.margins.start == 0 && source.is_some_and(|source| grid[source].wrapped);
+        match source {
             Some(source) => row.take_from(&mut grid[source], vt.margins.clone()),
             None => row.erase(vt.margins.clone(), vt.pen.erased()),
         }
@@ -154,7 +165,7 @@ pub(super) fn set_region(vt: &mut Emulator, top: usize, bottom: usize) {
 
 /// DECSLRM.
 pub(super) fn set_margins(vt: &mut Emulator, left: usize, right: usize) {
-    if let Some(columns) = span(left, right, vt.cols) {
+    if let Some(columns) = span(left, right, vt.cols).filter(|_| !vt.is_logged()) {
         vt.margins = columns;
         cursor::move_to(vt, 0, 0);
     }

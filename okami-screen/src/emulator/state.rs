@@ -133,6 +133,12 @@ impl Emulator {
         self.margins.len() < self.cols
     }
 
+    /// Whether what shows goes to a log. It then has no side margins, which would cut up lines and
+    /// the secrets in them, and scroll text away unlogged.
+    pub(super) fn is_logged(&self) -> bool {
+        self.scrollback.spools() && !self.modes.alternate_screen
+    }
+
     /// Makes the whole screen scroll.
     pub(super) fn clear_margins(&mut self) {
         (self.region, self.margins) = (0..self.rows, 0..self.cols);

@@ -78,6 +78,9 @@ pub(super) fn show_alternate(vt: &mut Emulator, on: bool) {
         mem::swap(&mut vt.shown, &mut vt.hidden);
         vt.modes.alternate_screen = on;
         vt.parked = vt.place();
+        if vt.is_logged() {
+            vt.margins = 0..vt.cols;
+        }
     }
 }
 
@@ -92,13 +95,12 @@ pub(crate) fn abandon_alternate(vt: &mut Emulator) {
 
 /// DECSTR.
 pub(super) fn soft_reset(vt: &mut Emulator) {
-    let Modes { alternate_screen, bracketed_paste, focus_reports, graphemes, .. } = vt.modes;
+    let Modes { alternate_screen, bracketed_paste, focus_reports, .. } = vt.modes;
     let Modes { mouse_tracking, mouse_encoding, reverse_video, newline, .. } = vt.modes;
     vt.modes = Modes {
         alternate_screen,
         bracketed_paste,
         focus_reports,
-        graphemes,
         mouse_tracking,
         mouse_encoding,
         reverse_video,

@@ -6,7 +6,7 @@ use super::extras::Extras;
 use super::packed::Packed;
 use super::slots::Slots;
 use crate::cell::{self, Cell};
-use crate::link::Url;
+use crate::link::{LinkedCell, Url};
 use crate::scan::{first_char, line_code};
 use crate::style::{Attribute, Style};
 use crate::width::{MAX_MARKS, char_width};
@@ -58,6 +58,7 @@ impl Columns {
                 range.for_each(|x| self.pack_column(x, packed));
             }
         }
+        packed.limit_links();
         let bytes = packed.bytes.as_slice().iter();
         packed.has_codes = bytes.fold(false, |found, &byte| found | (byte < cell::TAB));
     }
@@ -85,9 +86,10 @@ impl Columns {
     }
 
     /// The cell whose last column is the one before `x`, if it has a character.
-    pub(super) fn cell_before(&self, x: usize) -> Option<Cell> {
+    pub(super) fn cell_before(&self, x: usize) -> Option<LinkedCell> {
         let last = x.checked_sub(1).filter(|_| self.slots.char(x) != WIDE_FILL)?;
-        Some(self.cell(self.start_of(last))).filter(|cell| !cell.is_gap())
+        let x = self.start_of(last);
+        Some((self.cell(x), self.extras.link(x).cloned())).filter(|(cell, _)| !cell.is_gap())
     }
 
     fn start_of(&self, x: usize) -> usize {

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use crate::link::Url;
-
-/// The most bytes of addresses that one row links to. Further text in it gets no link.
-const MAX_URL_BYTES: usize = 4 << 10;
+use crate::link::{MAX_URL_BYTES, Url};
 
 #[derive(Debug, Clone)]
 enum Extra {
@@ -50,8 +47,12 @@ impl Extras {
     }
 
     pub(super) fn add_link(&mut self, x: usize, url: &Url) {
-        let goes_on = self.links(x.saturating_sub(2)..x).any(|before| Url::ptr_eq(before, url));
-        if goes_on || self.url_bytes() + url.len() <= MAX_URL_BYTES {
+        let is_same = |other: &&Url| *other == url;
+        let near = self.links(x.saturating_sub(2)..x).find(is_same);
+        let known = near.or_else(|| self.links(0..usize::MAX).find(is_same));
+        if let Some(url) =
+            known.or_else(|| (self.url_bytes() + url.len() <= MAX_URL_BYTES).then_some(url))
+        {
             self.0.insert(self.find(x..x + 1).end, (x, Extra::Link(url.clone())));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::bytes::Bytes;
 use crate::cell::{BLANK, Cell, JOIN, TAB_FILL};
-use crate::link::{LinkedCell, Url};
+use crate::link::{LinkedCell, MAX_URL_BYTES, Url};
 use crate::scan::first_char;
 use crate::style::Style;
 use crate::width::char_width;
@@ -11,7 +11,7 @@ use crate::width::char_width;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(C, packed(2))]
 pub(super) struct StyleRun {
-    /// The byte of the row at which it starts. The widest row has at most 54,000.
+    /// The byte of the row at which it starts. The widest row has at most 36,000.
     pub(super) start: u16,
     pub(super) style: Style,
 }
@@ -79,6 +79,15 @@ impl Packed {
         for mark in cell.marks() {
             self.bytes.push_repeated(JOIN, is_cluster.into());
             self.push_char(mark);
+        }
+    }
+
+    /// Drops the links past [`MAX_URL_BYTES`], which an edit can reach by cutting one in pieces.
+    pub(super) fn limit_links(&mut self) {
+        let mut bytes = 0;
+        for (_, url) in &mut self.links {
+            bytes += url.as_deref().map_or(0, str::len);
+            url.take_if(|_| bytes > MAX_URL_BYTES);
         }
     }
 

@@ -112,7 +112,7 @@ impl Row {
     }
 
     /// The cell whose last column is the one before `x`, if it has a character.
-    pub(crate) fn cell_before(&mut self, x: usize) -> Option<Cell> {
+    pub(crate) fn cell_before(&mut self, x: usize) -> Option<LinkedCell> {
         self.columns().cell_before(x)
     }
 

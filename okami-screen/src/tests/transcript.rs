@@ -110,15 +110,24 @@ fn screen_that_spools_does_not_offer_side_margins() {
 
 #[test]
 fn restoration_undoes_margins_clusters_and_an_open_link() {
-    let mut screen = fed(9, 2, "\x1b[?69;2027h\x1b[2;3s\x1b]8;;x:\x07").screen;
+    let mut screen = fed(9, 2, "\x1b[?1049;69;2027h\x1b[2;3s\x1b]8;;x:\x07").screen;
     screen.feed(&screen.restoration(Modes::default()));
     screen.feed("👍🏽abcd".as_bytes());
     assert_eq!((screen.cursor().col, screen.row_links(0)), (8, Some(vec![])));
-    assert_eq!(screen.restoration(Modes::default()), b"");
+    assert_eq!(screen.modes(), Modes { alternate_screen: true, ..Modes::default() });
 }
 
 #[test]
 fn cursor_stays_in_the_region_in_origin_mode_when_a_screen_is_abandoned() {
     let mut screen = fed(5, 3, "\x1b[?6h\x1b[2r\x1b[?47h\x1b[?1049h\x1b[6n").screen;
     assert_eq!(screen.take_replies(), b"\x1b[1;1R");
+}
+
+#[test]
+fn side_margins_neither_cut_nor_drop_the_lines_of_a_log() {
+    for margins in ["\x1b[?69h\x1b[2;5s", "\x1b[?1049;69h\x1b[2;5s\x1b[?1049l"] {
+        let input = format!("{margins}one-long-word\r\ntwo\r\nthree");
+        assert_eq!(fed(9, 2, &input).transcript().0, "one-long-word\ntwo\nthree");
+    }
+    assert_eq!(fed(9, 2, "\x1b[?1049;69h\x1b[1;2sabc").screen.text(), "ab\nc");
 }

@@ -47,9 +47,12 @@ fn cluster_is_overwritten_whole_and_inserted_whole() {
 }
 
 #[test]
-fn endless_cluster_keeps_its_start() {
-    let screen = fed(5, 1, &format!("{ON}{}x", "👨\u{200d}".repeat(5) + "👨" + &"🏽".repeat(999)));
-    assert_eq!(screen.text(), "👨\u{200d}".repeat(5) + "👨x");
+fn cluster_that_is_too_long_loses_only_marks() {
+    let full = "👨\u{200d}".repeat(5) + "👨";
+    let screen = fed(9, 1, &format!("{ON}{full}{}👩🎉x", "\u{200d}".repeat(999)));
+    assert_eq!(screen.text(), full + "👩🎉x");
+    let full = format!("👨🏽{}\u{200d}", "\u{200d}👨".repeat(4));
+    assert_eq!(drawn(9, 1, &format!("{ON}{full}👩👩🎉")), full + "👩👩🎉");
 }
 
 #[test]

@@ -52,3 +52,21 @@ fn row_links_to_four_kibibytes_of_addresses() {
     let screen = fed(20, 1, &input);
     assert_eq!((screen.row_links(0).unwrap().len(), screen.text().len()), (4, 18));
 }
+
+#[test]
+fn link_that_is_cut_in_pieces_counts_for_each_and_one_opened_again_does_not() {
+    let url = "x".repeat(1000);
+    let screen = fed(99, 1, &(linked(&url, "a\x1b[98b") + "\r" + &"\x1b[C-".repeat(40)));
+    assert_eq!(screen.row_links(0).unwrap().len(), 4);
+    assert!(screen.dump().len() < 6000);
+    let screen = fed(99, 1, &linked(&url, "a").repeat(60));
+    assert_eq!(spans(screen.row_links(0)), format!("0..60 {url}"));
+}
+
+#[test]
+fn mark_joins_a_cell_and_leaves_its_link() {
+    for mode in ["", "\x1b[?2027h"] {
+        let screen = fed(9, 1, &format!("{mode}{}\u{301}", linked("x:", "e")));
+        assert_eq!(spans(screen.row_links(0)), "0..1 x:");
+    }
+}

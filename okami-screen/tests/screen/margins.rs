@@ -17,7 +17,9 @@ fn only_the_text_between_the_margins_scrolls() {
 
 #[test]
 fn outside_the_margins_nothing_moves() {
-    for input in ["\x1b[3;5H\n", "\x1bM", "\x1b[L", "\x1b[M", "\x1b[@", "\x1b[1;5H\x1b[P"] {
+    for input in
+        ["\x1b[3;5H\n", "\x1b[3;5H\x1bE", "\x1bM", "\x1b[L", "\x1b[M", "\x1b[@", "\x1b[1;5H\x1b[P"]
+    {
         assert_eq!(within(input), "abcde|fghij|klmno", "{input:?}");
     }
 }
