@@ -29,7 +29,8 @@ test("in a race with an agent, no key and no command is lost or mixed", async (t
   const site = new Site(t);
   const page = await site.openInTerminal();
   site.write("both", "");
-  const [lines, least] = [15, 100];
+  // Over ssh, each of the agent's commands logs in anew.
+  const [lines, least] = [15, process.env.OKAMI_TEST_REMOTE ? 20 : 100];
   let [typed, ran, hasFailed] = [0, 0, false];
   const agent = async () => {
     for (; !hasFailed && (typed < lines || ran < least); ran++) {
@@ -170,6 +171,8 @@ test("after a lost connection the page comes back by itself, with what it has mi
     if (isCut) return near.destroy();
     const far = connect(Number(link.port), link.hostname);
     for (const end of [near, far]) open.add(end.on("error", () => {}));
+    // While the server is down, the page must not be left waiting for it.
+    far.on("error", () => near.destroy());
     near.pipe(far).pipe(near);
   }).listen(0, "127.0.0.1");
   t.after(() => relay.close());
