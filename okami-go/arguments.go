@@ -72,7 +72,10 @@ func (a *arguments) option(name string, value any) {
 // typed sets a write's data, after its options. An empty line is a bare Enter, which is not meant
 // when there is something else to send.
 func (a *arguments) typed(data string) {
-	onlyOther := a.named["submit"] == nil && (a.named["keys"] != nil || a.named["eof"] != nil)
+	onlyOther := false
+	for _, name := range []string{"keys", "eof", "click", "scroll", "cols", "rows"} {
+		onlyOther = onlyOther || a.named["submit"] == nil && a.named[name] != nil
+	}
 	if data != "" || !onlyOther {
 		a.set("data", data)
 	}

@@ -342,6 +342,15 @@ const (
 	UntilExit  Until = "exit"
 )
 
+// Format: the type of the field Format.
+type Format string
+
+// The values of Format.
+const (
+	FormatPng Format = "png"
+	FormatSvg Format = "svg"
+)
+
 // View: the type of the field View.
 type View string
 

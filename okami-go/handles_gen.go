@@ -882,6 +882,23 @@ func (p *Process) Log(ctx context.Context, options *LogOptions) (LogPage, error)
 	return call(ctx, p.handle, args, asJSON[LogPage])
 }
 
+// Screen: get a copy of what its screen shows, in colour and with secrets hidden.
+//
+// It has no history, title or links. After the end, it has the last lines as plain text.
+func (p *Process) Screen(ctx context.Context) (*Screen, error) {
+	args := newArguments("screen")
+	return call(ctx, p.handle, args, asScreen)
+}
+
+// Screenshot: get an image of its screen, with secrets hidden.
+func (p *Process) Screenshot(ctx context.Context, options *ScreenshotOptions) ([]byte, error) {
+	args := newArguments("screenshot")
+	if options != nil {
+		args.option("format", options.Format)
+	}
+	return call(ctx, p.handle, args, asBytes)
+}
+
 // Follow: follow its output, whole and with no cap on text, until it ends.
 func (p *Process) Follow(ctx context.Context, options *FollowOptions) (*Stream[Followed], error) {
 	args := newArguments("follow")
@@ -902,6 +919,10 @@ func (p *Process) Write(ctx context.Context, data string, options *WriteOptions)
 	if options != nil {
 		args.option("submit", options.Submit)
 		args.option("keys", options.Keys)
+		args.option("click", options.Click)
+		args.option("scroll", options.Scroll)
+		args.option("cols", options.Cols)
+		args.option("rows", options.Rows)
 		args.option("eof", options.EOF)
 	}
 	args.typed(data)
@@ -918,6 +939,10 @@ func (p *Process) WriteAndWait(ctx context.Context, data string, wait time.Durat
 	if options != nil {
 		args.option("submit", options.Submit)
 		args.option("keys", options.Keys)
+		args.option("click", options.Click)
+		args.option("scroll", options.Scroll)
+		args.option("cols", options.Cols)
+		args.option("rows", options.Rows)
 		args.option("eof", options.EOF)
 		args.option("pattern", options.Pattern)
 		args.option("quiet", options.Quiet)
@@ -1007,6 +1032,23 @@ func (t *Terminal) Read(ctx context.Context, options *ReadOptions) (TerminalText
 	return call(ctx, t.handle, args, asJSON[TerminalText])
 }
 
+// Screen: get a copy of what its screen shows, in colour and with secrets hidden.
+//
+// It has no history, title or links. After the end, it has the last lines as plain text.
+func (t *Terminal) Screen(ctx context.Context) (*Screen, error) {
+	args := newArguments("screen")
+	return call(ctx, t.handle, args, asScreen)
+}
+
+// Screenshot: get an image of its screen, with secrets hidden.
+func (t *Terminal) Screenshot(ctx context.Context, options *ScreenshotOptions) ([]byte, error) {
+	args := newArguments("screenshot")
+	if options != nil {
+		args.option("format", options.Format)
+	}
+	return call(ctx, t.handle, args, asBytes)
+}
+
 // Run: run a command in a terminal and get its output and ExitCode. The person comes first: on
 // ErrHumanTyping or busy nothing ran, so retry with WaitForPrompt or open another terminal.
 // While state is running it has not ended, whatever it printed. Past the timeout it goes on.
@@ -1065,6 +1107,10 @@ func (t *Terminal) Write(ctx context.Context, data string, options *TerminalWrit
 	if options != nil {
 		args.option("submit", options.Submit)
 		args.option("keys", options.Keys)
+		args.option("click", options.Click)
+		args.option("scroll", options.Scroll)
+		args.option("cols", options.Cols)
+		args.option("rows", options.Rows)
 	}
 	args.typed(data)
 	return call(ctx, t.handle, args, asJSON[TerminalInfo])
@@ -1080,6 +1126,10 @@ func (t *Terminal) WriteAndWait(ctx context.Context, data string, wait time.Dura
 	if options != nil {
 		args.option("submit", options.Submit)
 		args.option("keys", options.Keys)
+		args.option("click", options.Click)
+		args.option("scroll", options.Scroll)
+		args.option("cols", options.Cols)
+		args.option("rows", options.Rows)
 		args.option("pattern", options.Pattern)
 		args.option("quiet", options.Quiet)
 		args.option("max_chars", options.MaxChars)
@@ -1307,6 +1357,13 @@ func (s *Session) Screen(ctx context.Context) (*Screen, error) {
 	return call(ctx, s.handle, args, orElse(nil, asScreen))
 }
 
+// TakeChangedRows: take the rows of its screen that look different than at the last call; all
+// of them at first.
+func (s *Session) TakeChangedRows(ctx context.Context) ([]int, error) {
+	args := newArguments("take_changed_rows")
+	return call(ctx, s.handle, args, asJSON[[]int])
+}
+
 // Write: type at it: data, Enter, keys and end of file, in that order.
 //
 // data: the text to type. Several lines are pasted, if the program has asked for bracketed
@@ -1316,6 +1373,10 @@ func (s *Session) Write(ctx context.Context, data string, options *WriteOptions)
 	if options != nil {
 		args.option("submit", options.Submit)
 		args.option("keys", options.Keys)
+		args.option("click", options.Click)
+		args.option("scroll", options.Scroll)
+		args.option("cols", options.Cols)
+		args.option("rows", options.Rows)
 		args.option("eof", options.EOF)
 	}
 	args.typed(data)
@@ -1380,6 +1441,22 @@ func (s *Screen) Close() error {
 func (s *Screen) Feed(data []byte) error {
 	args := newArguments("feed")
 	args.data = data
+	_, err := compute(s.handle, args, asNothing)
+	return err
+}
+
+// Frame: get the number of the frame that the program has begun with mode 2026 and not ended,
+// if any.
+//
+// Its output is held back. End it if it stays open for a second, or the output ends.
+func (s *Screen) Frame() (*int, error) {
+	args := newArguments("frame")
+	return compute(s.handle, args, asJSON[*int])
+}
+
+// EndFrame: show what is held back of an open frame.
+func (s *Screen) EndFrame() error {
+	args := newArguments("end_frame")
 	_, err := compute(s.handle, args, asNothing)
 	return err
 }
@@ -1456,11 +1533,41 @@ func (s *Screen) RowCells(row int) ([]Cell, error) {
 	return compute(s.handle, args, orElse(nil, asJSON[[]Cell]))
 }
 
+// TakeChangedRows: take the rows that look different than at the last call; all of them at
+// first.
+func (s *Screen) TakeChangedRows() ([]int, error) {
+	args := newArguments("take_changed_rows")
+	return compute(s.handle, args, asJSON[[]int])
+}
+
+// Screenshot: get an image of what shows now.
+func (s *Screen) Screenshot(ctx context.Context, options *ScreenshotOptions) ([]byte, error) {
+	args := newArguments("screenshot")
+	if options != nil {
+		args.option("format", options.Format)
+	}
+	return call(ctx, s.handle, args, asBytes)
+}
+
 // LineCells: get the cells of a line as the buffer numbers it, if there is such a line.
 func (s *Screen) LineCells(line int) ([]Cell, error) {
 	args := newArguments("line_cells")
 	args.set("line", line)
 	return compute(s.handle, args, orElse(nil, asJSON[[]Cell]))
+}
+
+// RowLinks: get the hyperlinks among the cells of a row, if there is such a row.
+func (s *Screen) RowLinks(row int) ([]Link, error) {
+	args := newArguments("row_links")
+	args.set("row", row)
+	return compute(s.handle, args, asJSON[[]Link])
+}
+
+// LineLinks: get the hyperlinks among the cells of a line, if there is such a line.
+func (s *Screen) LineLinks(line int) ([]Link, error) {
+	args := newArguments("line_links")
+	args.set("line", line)
+	return compute(s.handle, args, asJSON[[]Link])
 }
 
 // TakeReplies: take the answers to the program's queries, for the host to write to its input.

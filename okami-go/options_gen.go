@@ -358,6 +358,12 @@ type LogOptions struct {
 	MaxChars int
 }
 
+// ScreenshotOptions are the options of [Process.Screenshot].
+type ScreenshotOptions struct {
+	// Format: the kind of image; png by default.
+	Format Format
+}
+
 // FollowOptions are the options of [Process.Follow].
 type FollowOptions struct {
 	// Lines: how many of its last lines to start with.
@@ -372,6 +378,14 @@ type WriteOptions struct {
 	Submit *bool
 	// Keys: keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 	Keys []string
+	// Click: first click this cell, by its row and col from 0.
+	Click *Position
+	// Scroll: first turn the wheel so many steps down, or up if negative.
+	Scroll int
+	// Cols: before all else, give the terminal this width. It needs rows too.
+	Cols int
+	// Rows: and this height.
+	Rows int
 	// EOF: send end of file last.
 	EOF bool
 }
@@ -382,6 +396,14 @@ type WriteAndWaitOptions struct {
 	Submit *bool
 	// Keys: keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 	Keys []string
+	// Click: first click this cell, by its row and col from 0.
+	Click *Position
+	// Scroll: first turn the wheel so many steps down, or up if negative.
+	Scroll int
+	// Cols: before all else, give the terminal this width. It needs rows too.
+	Cols int
+	// Rows: and this height.
+	Rows int
 	// EOF: send end of file last.
 	EOF bool
 	// Pattern: wait for a new line that matches this regular expression.
@@ -492,6 +514,14 @@ type TerminalWriteOptions struct {
 	Submit *bool
 	// Keys: keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 	Keys []string
+	// Click: first click this cell, by its row and col from 0.
+	Click *Position
+	// Scroll: first turn the wheel so many steps down, or up if negative.
+	Scroll int
+	// Cols: before all else, give the terminal this width. It needs rows too.
+	Cols int
+	// Rows: and this height.
+	Rows int
 }
 
 // TerminalWriteAndWaitOptions are the options of [Terminal.WriteAndWait].
@@ -500,6 +530,14 @@ type TerminalWriteAndWaitOptions struct {
 	Submit *bool
 	// Keys: keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 	Keys []string
+	// Click: first click this cell, by its row and col from 0.
+	Click *Position
+	// Scroll: first turn the wheel so many steps down, or up if negative.
+	Scroll int
+	// Cols: before all else, give the terminal this width. It needs rows too.
+	Cols int
+	// Rows: and this height.
+	Rows int
 	// Pattern: wait for a new line that matches this regular expression.
 	Pattern string
 	// Quiet: stop waiting after this long without output.

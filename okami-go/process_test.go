@@ -80,3 +80,15 @@ func TestEventsTellOfAWatchAndAnExit(t *testing.T) {
 	same(t, []any{exit.Kind, exit.State, *exit.ExitCode}, []any{okami.EventKindExit, okami.EventStateExited, 2})
 	same(t, must(agent.WaitEvents(ctx, &okami.WaitEventsOptions{Cursor: watch.Cursor})).Events, []okami.Event{exit})
 }
+
+func TestHighlightIsClickedAndTheScreenIsDrawn(t *testing.T) {
+	ctx, _, agent := setUp(t)
+	job := must(agent.Start(ctx, `stty -icanon -echo; printf '\e[?1049;1000;1006h\e[7mpick\e[m\n'; cat -v`, interactive))
+	shown := must(job.Wait(ctx, &okami.WaitOptions{Pattern: "pick", Until: okami.UntilExit}))
+	same(t, shown.Highlights, []okami.Highlight{{Row: 0, Col: 0, Text: "pick"}})
+	must(job.Write(ctx, "", &okami.WriteOptions{Click: &okami.Position{}, Scroll: -1, Cols: 60, Rows: 5}))
+	echoed := must(job.Wait(ctx, &okami.WaitOptions{Pattern: "<64.*M", Until: okami.UntilExit}))
+	same(t, echoed.Line, "^[[<0;1;1M^[[<0;1;1m^[[<64;1;1M")
+	same(t, must(closeAfter(t, must(job.Screen(ctx))).Cursor()).Row, 1)
+	same(t, string(must(job.Screenshot(ctx, nil))[1:4]), "PNG")
+}

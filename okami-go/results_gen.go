@@ -69,6 +69,8 @@ type TerminalText struct {
 	OmittedLines int `json:"omitted_lines"`
 	// Cursor: for the screen of an open terminal, where the cursor is.
 	Cursor *Position `json:"cursor"`
+	// Highlights: and the text on it that is inverse or on another background, such as a selection.
+	Highlights []Highlight `json:"highlights"`
 }
 
 // Position: a cell of the screen, counted from 0 at the top left.
@@ -77,6 +79,17 @@ type Position struct {
 	Row int `json:"row"`
 	// Col: its column.
 	Col int `json:"col"`
+}
+
+// Highlight: a run of a row that is inverse, or on another background than the screen's, as a
+// selection is.
+type Highlight struct {
+	// Row: its row, from 0 at the top.
+	Row int `json:"row"`
+	// Col: the column at which its text starts, from 0.
+	Col int `json:"col"`
+	// Text: its text, with no blanks around it.
+	Text string `json:"text"`
 }
 
 // CommandWaited: the result of Terminal.Run and Terminal.Wait.
@@ -136,6 +149,9 @@ type CommandInfo struct {
 	Remote bool `json:"remote"`
 	// Screen: what it shows, while it runs as a full-screen program.
 	Screen string `json:"screen"`
+	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
+	// selection.
+	Highlights []Highlight `json:"highlights"`
 	// Hint: what to do, if it needs the person, or has failed and confinement may be why.
 	Hint string `json:"hint"`
 }
@@ -208,6 +224,9 @@ type Output struct {
 	NextOffset int `json:"next_offset"`
 	// Screen: what a full-screen program shows, while one does.
 	Screen string `json:"screen"`
+	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
+	// selection.
+	Highlights []Highlight `json:"highlights"`
 	// Hint: set if it has failed and confinement may be why, with the ways out.
 	Hint string `json:"hint"`
 }
@@ -234,6 +253,9 @@ type Waited struct {
 	NextOffset int `json:"next_offset"`
 	// Screen: what a full-screen program shows, while one does.
 	Screen string `json:"screen"`
+	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
+	// selection.
+	Highlights []Highlight `json:"highlights"`
 	// Hint: set if it has failed and confinement may be why, with the ways out.
 	Hint   string `json:"hint"`
 	Reason Reason `json:"reason"`
@@ -329,6 +351,17 @@ type BufferPage struct {
 	TotalLines int `json:"total_lines"`
 	// DroppedLines: the number of lines at the start that are no longer kept.
 	DroppedLines int `json:"dropped_lines"`
+}
+
+// Link: cells that a program has linked to an address.
+type Link struct {
+	// Start: the index of the first cell, among those of its row or line.
+	Start int `json:"start"`
+	// End: the index after the last cell.
+	End int `json:"end"`
+	// URL: the address, with no control characters. It can be anything, so check it before you open
+	// it.
+	URL string `json:"url"`
 }
 
 // State: where a process is in its life.

@@ -27,6 +27,8 @@ PERMISSIVE = {
     "BSD-2-Clause",
     "BSD-3-Clause",
     "ISC",
+    "OFL-1.1",
+    "Ubuntu-font-1.0",
     "Unicode-3.0",
     "Zlib",
 }
@@ -69,6 +71,7 @@ def notices(package: dict[str, Any], folder: Path) -> Iterator[Notice]:
         terms = (ROOT / "LICENSE-MIT").read_text("utf-8")
         terms = terms[terms.index("Permission is hereby") :]
         texts = [f"By {', '.join(package['authors'])}, under these terms:\n\n{terms}"]
+    texts += [it.read_text("utf-8") for it in sorted(folder.glob("fonts/*.txt"))]
     if not texts:
         sys.exit(f"licenses: {name} has no licence file in {folder}")
     return ((name, text) for text in texts)

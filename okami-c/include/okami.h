@@ -371,7 +371,12 @@ okami_error *okami_process_log(const okami_process *process,
                                const char *options,
                                okami_result **out);
 
-// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
+// A copy of what its screen shows, in colour and with secrets hidden, and with no history, title or
+// links. `okami_screen_screenshot` draws it.
+okami_error *okami_process_screen(const okami_process *process, okami_screen **out);
+
+// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`,
+// and before the text `cols` with `rows`, `click` (an object with `row` and `col`) and `scroll`.
 // With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_process_wait` does, with
 // only the output that is new.
 okami_error *okami_process_write(const okami_process *process,
@@ -477,6 +482,10 @@ okami_error *okami_screen_new(uint32_t cols, uint32_t rows, size_t history, okam
 // `data` has `len` bytes, which need not be UTF-8.
 okami_error *okami_screen_feed(const okami_screen *screen, const void *data, size_t len);
 
+// Shows what is held back of a frame that the program has begun with mode 2026. Call it when the
+// `frame` of `okami_screen_info` has been the same number for a second, and when the output ends.
+okami_error *okami_screen_end_frame(const okami_screen *screen);
+
 // Changes the size, and wraps the lines again.
 okami_error *okami_screen_resize(const okami_screen *screen, uint32_t cols, uint32_t rows);
 
@@ -493,10 +502,12 @@ okami_error *okami_screen_buffer(const okami_screen *screen,
                                  size_t limit,
                                  okami_result **out);
 
-// Its `cols`, `rows` and `title`; its `cursor`, with `row`, `col`, `visible` and `style`; and its
-// `modes`: `alternate_screen`, `application_cursor`, `application_keypad`, `bracketed_paste`,
+// Its `cols`, `rows` and `title`; the number of its open `frame`, or null; its `cursor`, with `row`,
+// `col`, `visible` and `style`; and its `modes`:
+// `alternate_screen`, `application_cursor`, `application_keypad`, `bracketed_paste`,
 // `focus_reports`, `reverse_video`, `mouse_tracking`, `mouse_encoding` and `modify_other_keys`.
-okami_error *okami_screen_info(const okami_screen *screen, okami_result **out);
+okami_error *okami_screen_info(const okami_screen *screen,
+                               okami_result **out);
 
 // An array of the cells of a row, from 0 at the top. Each has `text` and `width`, and only where
 // set: `foreground` and `background` (an index, or an array of red, green and blue), `underline`,
@@ -505,6 +516,21 @@ okami_error *okami_screen_row_cells(const okami_screen *screen, uint32_t row, ok
 
 // The same for a line, as `okami_screen_buffer` numbers it.
 okami_error *okami_screen_line_cells(const okami_screen *screen, uint64_t line, okami_result **out);
+
+// An array of the hyperlinks among the cells of a row. Each has its `url`, and the index of its
+// first cell and of that after its last, as `start` and `end`.
+okami_error *okami_screen_row_links(const okami_screen *screen, uint32_t row, okami_result **out);
+
+// The same for a line.
+okami_error *okami_screen_line_links(const okami_screen *screen, uint64_t line, okami_result **out);
+
+// An array of the rows that look different than at the last call; all of them at first.
+okami_error *okami_screen_take_changed_rows(const okami_screen *screen, okami_result **out);
+
+// An image of what shows now. `format` is "png" or "svg", and NULL is "png".
+okami_error *okami_screen_screenshot(const okami_screen *screen,
+                                     const char *format,
+                                     okami_bytes **out);
 
 // Takes the answers to the program's queries, for the host to write to its input.
 okami_error *okami_screen_take_replies(const okami_screen *screen, okami_bytes **out);
@@ -542,7 +568,8 @@ okami_error *okami_session_wait_for(const okami_session *session,
                                     const okami_cancel *cancel,
                                     okami_bytes **out);
 
-// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`.
+// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`, `cols` with `rows`,
+// `click`, `scroll`.
 okami_error *okami_session_write(const okami_session *session,
                                  const char *text,
                                  const char *options);
@@ -552,6 +579,9 @@ okami_error *okami_session_tail(const okami_session *session, size_t lines, okam
 
 // A copy of its screen as it is now, less the history. NULL on pipes.
 okami_error *okami_session_screen(const okami_session *session, okami_screen **out);
+
+// As `okami_screen_take_changed_rows`, for its screen.
+okami_error *okami_session_take_changed_rows(const okami_session *session, okami_result **out);
 
 // Changes the size of its terminal.
 okami_error *okami_session_resize(const okami_session *session, uint32_t cols, uint32_t rows);
@@ -588,6 +618,10 @@ okami_error *okami_terminal_read(const okami_terminal *terminal,
                                  const char *options,
                                  okami_result **out);
 
+// A copy of what its screen shows, in colour and with secrets hidden, and with no history, title or
+// links. `okami_screen_screenshot` draws it.
+okami_error *okami_terminal_screen(const okami_terminal *terminal, okami_screen **out);
+
 // Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
 // result's `command` is its id. Options: `cwd`, `wait_for_prompt`, `pattern`, `quiet`,
 // `until` ("exit"), `ends_on_input`, `max_chars`.
@@ -615,7 +649,8 @@ okami_error *okami_terminal_cancel(const okami_terminal *terminal,
                                    const okami_cancel *cancel,
                                    okami_result **out);
 
-// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
+// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`,
+// and before the text `cols` with `rows`, `click` (an object with `row` and `col`) and `scroll`.
 // With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_terminal_wait` does.
 okami_error *okami_terminal_write(const okami_terminal *terminal,
                                   const char *text,

@@ -61,7 +61,13 @@ pub(crate) fn call<'a, T: Object>(on: Option<&T>, operation: &'a str) -> Call<'a
 
 /// A call that needs no handle.
 pub(crate) fn library(operation: &str) -> Call<'_> {
-    Call::new(Ok(Handle::library()), operation)
+    Call::new(Ok(library_handle()), operation)
+}
+
+/// Every other handle comes from this one.
+pub(crate) fn library_handle() -> Handle {
+    okami_core::operations::set_renderer(okami_image::png, okami_image::svg);
+    Handle::library()
 }
 
 /// `object`, with the result of each of these operations under its name.

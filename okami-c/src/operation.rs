@@ -8,7 +8,7 @@ use okami_core::operations::{self, Reply, find};
 use crate::args::{Data, Text};
 use crate::boundary::{free, run};
 use crate::bytes::Bytes;
-use crate::call::{Call, FromReply};
+use crate::call::{Call, FromReply, library_handle};
 use crate::cancel::Cancel;
 use crate::error::{Error, Fallible};
 use crate::keeper;
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn okami_operation(
 ) -> Option<Box<Error>> {
     let (result, bytes, handle) = (cleared(result), cleared(bytes), cleared(handle));
     run(|| {
-        let on = on.map_or_else(operations::Handle::library, |on| on.0.clone());
+        let on = on.map_or_else(library_handle, |on| on.0.clone());
         // SAFETY: the caller's promise.
         let (name, data) = (name.required("name")?, unsafe { data.slice(len) }?);
         let operation = find(&on, name)?;

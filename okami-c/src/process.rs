@@ -12,6 +12,7 @@ use crate::call::{Call, FromReply, Object, call};
 use crate::cancel::Cancel;
 use crate::error::{Error, Fallible};
 use crate::result::Json;
+use crate::screen::Screen;
 use crate::workspace::Workspace;
 
 /// One command that runs in the background, under a keeper of its own.
@@ -120,7 +121,18 @@ pub extern "C" fn okami_process_log(
     call(process, "log").tool_options(&options).answer(out)
 }
 
-/// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`.
+/// A copy of what its screen shows, in colour and with secrets hidden, and with no history, title or
+/// links. `okami_screen_screenshot` draws it.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_process_screen(
+    process: Option<&Process>,
+    out: Option<&mut *mut Screen>,
+) -> Option<Box<Error>> {
+    call(process, "screen").give(out)
+}
+
+/// Types the optional `text`, then Enter, at an interactive process. Options: `submit`, `keys`, `eof`,
+/// and before the text `cols` with `rows`, `click` (an object with `row` and `col`) and `scroll`.
 /// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_process_wait` does, with
 /// only the output that is new.
 #[unsafe(no_mangle)]

@@ -73,7 +73,8 @@ pub extern "C" fn okami_session_wait_for(
     wait.under(cancel).give(out)
 }
 
-/// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`.
+/// Types the optional `text`, then Enter. Options: `submit`, `keys`, `eof`, `cols` with `rows`,
+/// `click`, `scroll`.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_session_write(
     session: Option<&Session>,
@@ -100,6 +101,15 @@ pub extern "C" fn okami_session_screen(
     out: Option<&mut *mut Screen>,
 ) -> Option<Box<Error>> {
     call(session, "screen").give(out)
+}
+
+/// As `okami_screen_take_changed_rows`, for its screen.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_session_take_changed_rows(
+    session: Option<&Session>,
+    out: Option<&mut *mut Json>,
+) -> Option<Box<Error>> {
+    call(session, "take_changed_rows").answer(out)
 }
 
 /// Changes the size of its terminal.

@@ -8,6 +8,7 @@ use crate::call::{call, object};
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::result::Json;
+use crate::screen::Screen;
 use crate::workspace::Workspace;
 
 /// A named, long-lived shell that a person and agents share.
@@ -48,6 +49,16 @@ pub extern "C" fn okami_terminal_read(
     out: Option<&mut *mut Json>,
 ) -> Option<Box<Error>> {
     call(terminal, "read").tool_options(&options).answer(out)
+}
+
+/// A copy of what its screen shows, in colour and with secrets hidden, and with no history, title or
+/// links. `okami_screen_screenshot` draws it.
+#[unsafe(no_mangle)]
+pub extern "C" fn okami_terminal_screen(
+    terminal: Option<&Terminal>,
+    out: Option<&mut *mut Screen>,
+) -> Option<Box<Error>> {
+    call(terminal, "screen").give(out)
 }
 
 /// Runs a command, if the prompt is free, and waits for it. Past `timeout` it goes on, and the
@@ -94,7 +105,8 @@ pub extern "C" fn okami_terminal_cancel(
     call(terminal, "cancel").optional("command", &command).under(cancel).answer(out)
 }
 
-/// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`.
+/// Types the optional `text`, then Enter, at this actor's running command. Options: `submit`, `keys`,
+/// and before the text `cols` with `rows`, `click` (an object with `row` and `col`) and `scroll`.
 /// With `wait`, `pattern` or `quiet` it then waits, and gives what `okami_terminal_wait` does.
 #[unsafe(no_mangle)]
 pub extern "C" fn okami_terminal_write(

@@ -88,13 +88,13 @@ pub use interrupt::{Cancel, interruptible, interruptible_by_signals};
 pub use job::shell_line;
 pub use model::{
     Actor, Approval, CommandId, CommandState, Decision, EntryKind, Event, EventCursor, EventKind,
-    Exit, HistoryEntry, InputState, KilledBy, Kind, Outcome, OutputStream, Phase, ProcessId,
-    RunningCommand, Signal, State,
+    Exit, Highlight, HistoryEntry, InputState, KilledBy, Kind, Outcome, OutputStream, Phase,
+    ProcessId, RunningCommand, Signal, State,
 };
 pub use okami_error::{Error, ErrorCode, Result};
 pub use okami_screen::{
-    BufferPage, Cell, Color, Cursor, CursorStyle, Modes, MouseEncoding, MouseTracking, Screen,
-    Style, Underline,
+    BufferPage, Cell, Color, Cursor, CursorStyle, Link, Modes, MouseEncoding, MouseTracking,
+    Screen, Style, Underline, palette,
 };
 pub use operations::tool_format::ToolFormat;
 pub use operations::toolbox::Toolbox;

@@ -18,7 +18,7 @@ export interface Operation {
 export interface Parameter {
   name: string;
   description: string;
-  type: "text" | "boolean" | "integer" | "seconds" | "list" | "map" | "any";
+  type: "text" | "boolean" | "integer" | "seconds" | "list" | "map" | "position" | "any";
   choices?: string[];
   required: boolean;
   default: unknown;

@@ -20,6 +20,7 @@ const BY_TYPE = {
   seconds: "number",
   list: "string | readonly string[]",
   map: "Readonly<Record<string, string | undefined>>",
+  position: "{ readonly row: number; readonly col: number }",
   any: "unknown",
 };
 /** The optional parameters that are no options. Among the options, `signal` is the AbortSignal. */

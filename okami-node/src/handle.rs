@@ -15,6 +15,7 @@ pub(crate) fn wrap(handle: Handle) -> External<Held> {
 
 /// The library itself, whose operations make the other handles.
 pub(crate) fn library(_: FunctionCallContext) -> Result<External<Held>> {
+    okami_core::operations::set_renderer(okami_image::png, okami_image::svg);
     Ok(wrap(Handle::library()))
 }
 

@@ -133,3 +133,15 @@ test("a session is a child with a screen, unless it is on pipes", async () => {
   await using piped = await Session.spawn(["true"], { pipes: true });
   assert.equal(await piped.screen(), null);
 });
+
+test("a highlight is clicked, and the screen is drawn", async (agent) => {
+  const draw = String.raw`printf '\e[?1049;1000;1006h\e[2;3H\e[7mpick\e[m\n'`;
+  const job = await agent.start(`stty -icanon -echo; ${draw}; cat -v`, { interactive: true });
+  const [click] = (await job.wait({ pattern: "pick", until: "exit" })).highlights ?? [];
+  assert.deepEqual(click, { row: 1, col: 2, text: "pick" });
+  await job.write(null, { click, scroll: -1, cols: 60, rows: 5 });
+  assert.equal((await job.wait({ pattern: "<0;3;2m.*<64;3;2M", until: "exit" })).reason, "matched");
+  assert.deepEqual((await job.screen()).takeChangedRows(), [0, 1, 2, 3, 4]);
+  assert.equal((await job.screenshot()).toString("latin1", 1, 4), "PNG");
+  assert.match((await job.screenshot({ format: "svg" })).toString(), />pick</);
+});

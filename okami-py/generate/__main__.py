@@ -26,8 +26,8 @@ STANDARD = {
     "uuid": ["uuid4"],
 }
 ARGUMENTS = [
-    *("Command", "Stdin", "StrPath", "ToolFormat"),
-    *("as_bytes", "command_id", "fields_of", "signal_name", "stdin_bytes"),
+    *("Command", "Place", "Stdin", "StrPath", "ToolFormat"),
+    *("as_bytes", "command_id", "fields_of", "row_and_col", "signal_name", "stdin_bytes"),
 ]
 
 AIO_DOCS = """Okami for asyncio: the same classes, with methods to await.
@@ -47,7 +47,7 @@ def modules(catalog: dict[str, Any]) -> dict[str, str]:
         "._arguments": ARGUMENTS,
         "._bridge": ["LIBRARY", "Stream", "Wrapper", "call", "wrap", "wrap_optional"],
         "._cell": ["Cell"],
-        "._decode": ["decode", "decode_cells", "decode_either"],
+        "._decode": ["decode", "decode_cells", "decode_either", "decode_optional"],
         "._keeper": ["choose_keeper"],
         "._results": sorted(types.used),
     }

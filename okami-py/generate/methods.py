@@ -20,6 +20,7 @@ POSITIONAL = {
     "read": ["view", "timeout"],
     "run": ["timeout"],
     "screen": ["cols", "rows"],
+    "screenshot": ["format"],
     "signal": ["signal"],
     "tail": ["lines"],
     "toolbox": ["tools"],
@@ -37,7 +38,7 @@ PROPERTIES = {
     "process": ["id"],
     "terminal": ["name"],
     "session": ["pid"],
-    "screen": ["cols", "rows", "title", "cursor", "modes"],
+    "screen": ["cols", "rows", "title", "frame", "cursor", "modes"],
 }
 
 
@@ -92,11 +93,13 @@ class Method:
             case {"bytes": _}:
                 return "bytes", "{}"
         returns = types.annotation([result["json"]], self.name)
-        item = returns.removeprefix("list[").removeprefix("dict[str, ").removesuffix("]")
+        kind = returns.removesuffix(" | None")
+        item = kind.removeprefix("list[").removeprefix("dict[str, ").removesuffix("]")
         if item not in ["Path", *types.used]:
             return returns, "{}"
         # A workspace has a method of that name.
-        return returns.replace("list[", "builtins.list["), f"decode({returns}, {{}})"
+        decode = "decode" if kind == returns else "decode_optional"
+        return returns.replace("list[", "builtins.list["), f"{decode}({kind}, {{}})"
 
     def function(self, head: str, first: list[str], returns: str, body: str) -> str:
         """`first` is what comes before its own parameters, such as `self`."""
@@ -135,7 +138,8 @@ class Method:
     def awaited(self) -> str:
         """What makes only a workspace, a toolbox or a stream, and runs nothing, is not awaited."""
         on, made = self.operation["on"], self.operation["result"]
-        has_face = "handle" in made or "stream" in made
+        # A screen never waits, and so is the same class for both.
+        has_face = made.get("handle") not in (None, "screen") or "stream" in made
         face = f"{self.returns.partition('[')[0]}({{}})" if has_face else "{}"
         head = f"def {self.name}"
         if self._decorator():

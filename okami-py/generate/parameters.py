@@ -11,6 +11,7 @@ BY_TYPE = {
     "seconds": "float",
     "list": "Sequence[str]",
     "map": "Mapping[str, StrPath]",
+    "position": "Place",
     "any": "Mapping[str, Any]",
 }
 BY_NAME = {
@@ -21,7 +22,12 @@ BY_NAME = {
     "tools": literal(["shell", "processes", "terminals", "all"]),
     **dict.fromkeys(["cwd", "folder", "keeper", "path", "shell"], "StrPath"),
 }
-CONVERTERS = {"command": "command_id", "keeper": "choose_keeper", "signal": "signal_name"}
+CONVERTERS = {
+    "click": "row_and_col",
+    "command": "command_id",
+    "keeper": "choose_keeper",
+    "signal": "signal_name",
+}
 DEFAULTS = {
     "format": '"mcp"',
     **dict.fromkeys(["cursor", "max_chars", "network", "submit"], "None"),
@@ -32,7 +38,7 @@ DEFAULTS = {
 def default(parameter: Json) -> str | None:
     """As source, or `None` if it must be given."""
     value = parameter["default"]
-    if parameter["name"] in DEFAULTS:
+    if parameter["name"] in DEFAULTS and not parameter.get("choices"):
         return DEFAULTS[parameter["name"]]
     if parameter["required"]:
         return None
@@ -56,7 +62,7 @@ def is_command_line(parameter: Json) -> bool:
 def declaration(parameter: Json) -> str:
     name, value = parameter["name"], default(parameter)
     choices = parameter.get("choices")
-    annotation = BY_NAME.get(name) or (literal(choices) if choices else BY_TYPE[parameter["type"]])
+    annotation = literal(choices) if choices else BY_NAME.get(name) or BY_TYPE[parameter["type"]]
     if (name, annotation) == ("since", "str"):
         annotation = f"int | {literal(['now'])}"
     if is_command_line(parameter):

@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     logging::init();
+    okami_core::operations::set_renderer(okami_image::png, okami_image::svg);
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("Failure", module.py().get_type::<failure::Failure>())?;
     module.add_function(wrap_pyfunction!(logging::take_logs, module)?)?;

@@ -169,3 +169,13 @@ if (fork := os.fork()) == 0:
 assert os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]) == 7
 """,
     )
+
+
+def test_a_screen_and_its_image_are_awaited():
+    async def main():
+        job = await aio.Workspace(".").start("echo drawn; read", interactive=True)
+        await job.wait(pattern="drawn")
+        return (await job.screen()).text().strip(), await job.screenshot("svg")
+
+    text, image = run(main())
+    assert text == "drawn" and b">drawn<" in image

@@ -166,3 +166,18 @@ def test_a_fork_that_drops_its_handles_leaves_the_hosts_alone(person):
         draw_until(viewer, "still here")
         session.write("me too")
         assert session.wait_for("me too", PATIENCE)
+
+
+def test_a_highlight_is_clicked_and_the_screen_is_drawn(agent):
+    draw = r"printf '\e[?1049;1000;1006h\e[2;3H\e[7mpick\e[m\n'"
+    job = agent.start(f"stty -icanon -echo; {draw}; cat -v", interactive=True)
+    (pick,) = job.wait(pattern="pick", until="exit").highlights
+    assert pick == okami.Highlight(row=1, col=2, text="pick")
+    job.write(click=pick, scroll=-1, cols=60, rows=5)
+    job.write(click=(0, 0))
+    waited = job.wait(pattern="1;1m", until="exit")
+    assert waited.line == "^[[<0;3;2M^[[<0;3;2m^[[<64;3;2M^[[<0;1;1M^[[<0;1;1m"
+    screen = job.screen()
+    assert (screen.cols, screen.row_cells(1)[2].inverse) == (60, True)
+    assert job.screenshot().startswith(b"\x89PNG")
+    assert b">pick<" in job.screenshot("svg")

@@ -77,3 +77,21 @@ def test_a_session_on_pipes_has_no_screen():
     session = okami.Session("echo $WORD; exit 2", env={"WORD": "hi"}, pipes=True)
     assert session.wait_for("never", None) is None
     assert (session.wait().exit_code, session.tail(), session.screen()) == (2, "hi", None)
+
+
+def test_a_frame_is_held_back_and_changed_rows_are_told():
+    screen = okami.Screen(10, 3)
+    assert screen.take_changed_rows() == [0, 1, 2]
+    screen.feed(b"\x1b[?2026h\nhalf")
+    assert (screen.frame, screen.take_changed_rows()) == (0, [])
+    screen.end_frame()
+    assert (screen.frame, screen.take_changed_rows()) == (None, [1])
+    assert b">half<" in screen.screenshot("svg")
+
+
+def test_links_are_among_the_cells():
+    screen = okami.Screen(10, 1)
+    screen.feed(b"a\x1b]8;;file:///b\x07bb\x1b]8;;\x07c")
+    link = okami.Link(start=1, end=3, url="file:///b")
+    assert (screen.row_links(0), screen.line_links(0)) == ([link], [link])
+    assert screen.row_links(1) is None

@@ -1,4 +1,4 @@
-// Screens and sessions, which need no workspace.
+// Screens and sessions.
 
 #include "support.h"
 
@@ -35,6 +35,51 @@ static void screen_gives_text_and_cells(void) {
     okami_screen_free(screen);
 }
 
+static void frame_is_held_back_and_changed_rows_are_told(void) {
+    okami_screen *screen;
+    OK(okami_screen_new(10, 2, 0, &screen));
+    RESULT(okami_screen_take_changed_rows(screen, &result), !strcmp(okami_result_json(result), "[0,1]"));
+    feed(screen, "\033[?2026h\nhalf");
+    RESULT(okami_screen_info(screen, &result), number(result, "/frame") == 0);
+    BYTES(okami_screen_text(screen, &bytes), "\n");
+    OK(okami_screen_end_frame(screen));
+    RESULT(okami_screen_take_changed_rows(screen, &result), !strcmp(okami_result_json(result), "[1]"));
+    feed(screen, "\033]8;;file:///a\007a");
+    GIVES(okami_screen_row_links(screen, 1, &result), "/0/url", "file:///a");
+    RESULT(okami_screen_line_links(screen, 1, &result), number(result, "/0/start") == 4);
+    FAILS("not_found", okami_screen_row_links(screen, 2, NULL));
+    okami_screen_free(screen);
+}
+
+static void highlight_is_clicked_and_drawn(void) {
+    const char *to_exit = "{\"until\": \"exit\"}";
+    okami_screen *screen;
+    okami_bytes *image;
+    okami_process *job = start("printf '\\e[?1049;1000;1006h\\e[7mpick\\e[m\\n'; sleep 600", INTERACTIVE);
+    GIVES(okami_process_wait(job, PATIENCE, "pick", to_exit, NULL, &result), "/highlights/0/text", "pick");
+    OK(okami_process_write(job, NULL, "{\"click\": {\"row\": 0, \"col\": 1}}", NULL, NULL));
+    GIVES(okami_process_wait(job, PATIENCE, "m$", to_exit, NULL, &result), "/line", "^[[<0;2;1M^[[<0;2;1m");
+    OK(okami_process_screen(job, &screen));
+    OK(okami_screen_screenshot(screen, NULL, &image));
+    CHECK(!memcmp(okami_bytes_data(image), "\x89PNG", 4));
+    FAILS("invalid_argument", okami_screen_screenshot(screen, "gif", NULL));
+    okami_bytes_free(image);
+    okami_screen_free(screen);
+    stop(job);
+}
+
+static void terminal_is_resized_and_gives_its_screen(void) {
+    okami_terminal *terminal;
+    okami_screen *screen;
+    OK(okami_terminal_open(agent, "main", SHELL, NULL, &terminal));
+    OK(okami_terminal_write(terminal, NULL, "{\"cols\": 70, \"rows\": 9}", NULL, NULL));
+    OK(okami_terminal_screen(terminal, &screen));
+    RESULT(okami_screen_info(screen, &result), number(result, "/cols") == 70);
+    OK(okami_terminal_close(terminal, NULL, NULL));
+    okami_screen_free(screen);
+    okami_terminal_free(terminal);
+}
+
 static void session_is_typed_at_and_drawn(void) {
     okami_session *session;
     okami_viewer *viewer;
@@ -46,6 +91,7 @@ static void session_is_typed_at_and_drawn(void) {
     BYTES(okami_session_wait_for(session, PATIENCE, "^got", cancel, &bytes), "got it 10 50");
     BYTES(okami_session_wait_for(session, 0.05, "never", cancel, &bytes), NULL);
     BYTES(okami_session_tail(session, 1, &bytes), "got it 10 50");
+    RESULT(okami_session_take_changed_rows(session, &result), number(result, "/9") == 9);
     OK(okami_session_screen(session, &screen));
     RESULT(okami_screen_info(screen, &result), number(result, "/cols") == 50 && number(result, "/cursor/row") == 2);
     OK(okami_session_attach(session, 80, 24, NULL, &viewer));
@@ -85,6 +131,9 @@ static void session_is_signalled_and_killed(void) {
 
 void test_screens(void) {
     RUN(screen_gives_text_and_cells);
+    RUN(frame_is_held_back_and_changed_rows_are_told);
+    RUN(highlight_is_clicked_and_drawn);
+    RUN(terminal_is_resized_and_gives_its_screen);
     RUN(session_is_typed_at_and_drawn);
     RUN(session_on_pipes_has_no_screen);
     if (host_can_signal()) RUN(session_is_signalled_and_killed);

@@ -168,6 +168,12 @@ Examples:
         #[arg(long)]
         read_only: bool,
     },
+    /// Draw a terminal or an interactive process as PNG or SVG, with secrets hidden
+    #[command(after_help = "\
+Examples:
+  okami screenshot main -o main.png
+  okami screenshot htop -o htop.svg")]
+    Screenshot(Screenshot),
     /// Draw or change who reaches a terminal, and which files it is given
     #[command(after_help = "\
 With no command, it draws the graph.
@@ -356,6 +362,24 @@ pub(crate) struct History {
     /// How many of the newest to show
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 100)]
     pub limit: usize,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Screenshot {
+    /// Its name or id
+    pub name: String,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// The kind of image [default: by the file's name, or else png]
+    #[arg(long, value_enum)]
+    pub format: Option<ImageFormat>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ImageFormat {
+    Png,
+    Svg,
 }
 
 #[derive(Debug, Args)]

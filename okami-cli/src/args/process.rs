@@ -88,7 +88,8 @@ Examples:
 Examples:
   okami process write py '6*7' --wait 5
   okami process write py --key C-c
-  okami process write py --eof")]
+  okami process write py --eof
+  okami process write htop --click 4,10 --quiet 0.5")]
     Write(Write),
     /// Remove finished processes past their time to live
     #[command(after_help = "\
@@ -140,7 +141,7 @@ pub(crate) struct Write {
     /// The process's id or name
     pub id: String,
     /// The text to type, before Enter
-    #[arg(required_unless_present_any = ["key", "eof"], allow_negative_numbers = true)]
+    #[arg(required_unless_present_any = ["key", "eof", "click", "scroll", "cols", "rows"], allow_negative_numbers = true)]
     pub text: Option<String>,
     #[command(flatten)]
     pub typing: Typing,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use okami_core::{Input, Log, Since, Until, Wait};
 
-use super::values::seconds;
+use super::values::{cell, seconds};
 
 #[derive(Debug, Args)]
 pub(crate) struct Stops {
@@ -54,6 +54,18 @@ pub(crate) struct Typing {
     /// In place of Enter, press this key, such as C-c or Up, or type text:ABC; may be repeated
     #[arg(long)]
     key: Vec<String>,
+    /// First click this cell, counted from 0 at the top left
+    #[arg(long, value_name = "ROW,COL", value_parser = cell)]
+    click: Option<(u16, u16)>,
+    /// First turn the wheel down, or up if negative
+    #[arg(long, value_name = "STEPS", allow_negative_numbers = true)]
+    scroll: Option<i32>,
+    /// Before all else, give the terminal this width
+    #[arg(long, requires = "rows")]
+    cols: Option<u16>,
+    /// And this height
+    #[arg(long, requires = "cols")]
+    rows: Option<u16>,
     /// Then wait this long for the answer, and print it
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     wait: Option<Duration>,
@@ -63,11 +75,13 @@ pub(crate) struct Typing {
 
 impl Typing {
     pub(crate) fn input(&self, text: Option<String>) -> Input {
-        let input = match text {
-            Some(text) if !self.no_submit && self.key.is_empty() => Input::line(text),
-            text => Input::text(text.unwrap_or_default()),
-        };
-        input.then_keys(&self.key)
+        let size = self.cols.zip(self.rows);
+        let input = size.map_or_else(Input::default, |(cols, rows)| Input::resize(cols, rows));
+        let input = self.click.into_iter().fold(input, |it, (row, col)| it.then_click(row, col));
+        let submits = text.is_some() && !self.no_submit && self.key.is_empty();
+        let input =
+            text.into_iter().fold(input.then_scroll(self.scroll.unwrap_or(0)), Input::then_text);
+        input.then_keys(submits.then_some("Enter")).then_keys(&self.key)
     }
 
     /// `None` if the write is not to wait.

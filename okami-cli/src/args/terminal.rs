@@ -99,12 +99,14 @@ Examples:
     #[command(after_help = "\
 Examples:
   okami terminal write main y --wait 5
-  okami terminal write main --key Down --key Enter")]
+  okami terminal write main --key Down --key Enter
+  okami terminal write main --scroll -3
+  okami terminal write main --cols 160 --rows 50")]
     Write {
         /// The terminal's name
         name: String,
         /// The text to type, before Enter
-        #[arg(required_unless_present = "key", allow_negative_numbers = true)]
+        #[arg(required_unless_present_any = ["key", "click", "scroll", "cols", "rows"], allow_negative_numbers = true)]
         text: Option<String>,
         #[command(flatten)]
         typing: Typing,

@@ -66,3 +66,10 @@ pub(crate) struct Escalation {
     #[arg(long, value_name = "TEXT")]
     pub reason: Option<String>,
 }
+
+/// A row and a column, such as `4,10`.
+pub(super) fn cell(text: &str) -> std::result::Result<(u16, u16), String> {
+    let pair = text.split_once(',');
+    let cell = pair.and_then(|(row, col)| row.trim().parse().ok().zip(col.trim().parse().ok()));
+    cell.ok_or_else(|| "give a row and a column from 0, such as 4,10".to_owned())
+}

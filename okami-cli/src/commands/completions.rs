@@ -59,7 +59,7 @@ fn with_offers(command: Command, parent: &str) -> Command {
                     return argument.value_parser(words(SIGNALS.map(|it| it.0).to_vec()));
                 }
                 ("process", _, "id") => |workspace| processes(workspace, false),
-                (_, "attach", "name") => |workspace| processes(workspace, true),
+                (_, "attach" | "screenshot", "name") => |workspace| processes(workspace, true),
                 ("terminal", _, "name") | ("schedule", "add", "terminal") => terminals,
                 ("schedule", action, "name") if action != "add" => schedules,
                 ("graph", "connect" | "disconnect", "a" | "b")

@@ -17,6 +17,7 @@ mod process;
 mod ps;
 mod render;
 mod schedule;
+mod screenshot;
 mod terminal;
 mod top;
 mod wait;
@@ -76,6 +77,7 @@ fn dispatch(command: Command, global: &Global) -> Result<u8> {
             terminal::run(&workspace()?, command.unwrap_or(TerminalCommand::List), json)
         }
         Command::Attach { name, read_only } => done(attach::run(&workspace()?, &name, read_only)),
+        Command::Screenshot(given) => done(screenshot::run(&workspace()?, given, json)),
         Command::Graph { command, format } => {
             done(graph::run(&workspace()?, command, format, json))
         }

@@ -21,6 +21,7 @@ pub(super) fn run(given: &Render, json: bool) -> Result<()> {
         let source = path.map_or("standard input".into(), |path| path.to_string_lossy());
         Failure::new(ErrorCode::Io, format_args!("cannot read {source}: {error}"))
     })?;
+    screen.end_frame();
     let text = match given.view {
         View::Screen => screen.text(),
         View::Buffer => screen.buffer(0, usize::MAX).text,

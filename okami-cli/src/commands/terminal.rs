@@ -49,7 +49,9 @@ pub(super) fn run(workspace: &Workspace, command: TerminalCommand, json: bool) -
             let read = workspace.terminal(&name)?.read(view.max_chars(usize::MAX))?;
             match read.page.line_numbers {
                 Some(_) => log::print_matches(json.then_some(&read), &read.page),
-                None => output::report(json, &read, &read.page.text),
+                None if json => output::print_json(&read),
+                None => output::print_lines(&read.page.text)
+                    .map(|()| wait::note_highlights(&read.highlights.unwrap_or_default())),
             }
         }
         TerminalCommand::Run { name, timeout, cwd, wait_for_prompt, escalation, cmd } => {

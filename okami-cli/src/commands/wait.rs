@@ -1,6 +1,6 @@
 //! Printing what a wait has come to, and its exit status.
 
-use okami_core::{CommandState, CommandWaited, Reason, Waited};
+use okami_core::{CommandState, CommandWaited, Highlight, Reason, Waited};
 use serde::Serialize;
 
 use crate::describe::summary;
@@ -23,6 +23,7 @@ pub(super) struct Goal {
 /// How a process or a command stands.
 struct Standing<'a> {
     output: &'a str,
+    highlights: Option<&'a [Highlight]>,
     /// Its exit status, if it has ended.
     status: u8,
     remark: Option<String>,
@@ -34,6 +35,7 @@ pub(super) fn report_process(waited: &Waited, goal: Goal, json: bool) -> Result<
     let hint = polled.hint.as_ref().map(|hint| format!(". {hint}")).unwrap_or_default();
     let standing = Standing {
         output: polled.screen.as_ref().filter(|_| goal.is_answer).unwrap_or(&polled.output),
+        highlights: polled.highlights.as_deref().filter(|_| goal.is_answer),
         status: status(info.state.exit_code()),
         remark: Some(format!("{}{hint}", summary(info))),
     };
@@ -54,13 +56,15 @@ pub(super) fn report_command(waited: &CommandWaited, goal: Goal, json: bool) -> 
         _ => (status, command.hint.clone()),
     };
     let output = command.screen.as_ref().filter(|_| goal.is_answer).unwrap_or(&command.output);
-    report(json.then_some(waited), &waited.reason, Standing { output, status, remark }, goal)
+    let highlights = command.highlights.as_deref().filter(|_| goal.is_answer);
+    let standing = Standing { output, highlights, status, remark };
+    report(json.then_some(waited), &waited.reason, standing, goal)
 }
 
 fn report(
     json: Option<&impl Serialize>,
     reason: &Reason,
-    Standing { output, status, remark }: Standing,
+    Standing { output, highlights, status, remark }: Standing,
     Goal { has_pattern, is_answer }: Goal,
 ) -> Result<u8> {
     let because = |cause: &str| {
@@ -78,7 +82,17 @@ fn report(
         _ if has_pattern => (status.max(1), output, because("no line matched")),
         _ => (status, output, remark.clone()),
     };
-    conclude(json, text, remark).map(|()| status)
+    let is_json = json.is_some();
+    conclude(json, text, remark)?;
+    highlights.filter(|_| !is_json).into_iter().for_each(note_highlights);
+    Ok(status)
+}
+
+/// Tells on stderr what the plain text of a screen cannot show.
+pub(super) fn note_highlights(highlights: &[Highlight]) {
+    for Highlight { row, col, text, .. } in highlights {
+        output::note(&format!("highlighted at {row},{col}: {text}"));
+    }
 }
 
 fn status(exit_code: Option<i32>) -> u8 {

@@ -533,7 +533,10 @@ def test_strict_definitions_keep_openais_rules(folder):
         Draft202012Validator.check_schema(schema)
         assert schema["additionalProperties"] is False
         assert sorted(schema["required"]) == sorted(schema["properties"])
-        assert all("object" not in one["type"] for one in schema["properties"].values())
+        for one in schema["properties"].values():
+            if "object" in one["type"]:
+                assert one["additionalProperties"] is False
+                assert sorted(one["required"]) == sorted(one["properties"])
         strict = copy.deepcopy(schema)
         strict = _ensure_strict_json_schema(strict, path=(), root=strict)
         assert strict == schema

@@ -9,6 +9,7 @@ mod durability;
 mod events;
 mod exec;
 mod files;
+mod full_screen;
 mod input;
 mod jobs;
 mod output;

@@ -287,6 +287,12 @@ pub(crate) fn is_watching(pid: u32) -> bool {
 
 /// Calls the tools of an `okami mcp` whose stdin and stdout are pipes.
 pub(crate) fn mcp_client(server: &mut Owned) -> impl FnMut(&str, Value) -> Value {
+    let mut call = mcp_results(server);
+    move |tool, arguments| call(tool, arguments)["structuredContent"].take()
+}
+
+/// The same, with all that each result has.
+pub(crate) fn mcp_results(server: &mut Owned) -> impl FnMut(&str, Value) -> Value {
     let mut replies = BufReader::new(server.0.stdout.as_mut().unwrap()).lines();
     let requests = server.0.stdin.as_mut().unwrap();
     let mut ask = move |method: &str, params: Value| {
@@ -299,7 +305,5 @@ pub(crate) fn mcp_client(server: &mut Owned) -> impl FnMut(&str, Value) -> Value
         "initialize",
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
     );
-    move |tool, arguments| {
-        ask("tools/call", json!({"name": tool, "arguments": arguments}))["structuredContent"].take()
-    }
+    move |tool, arguments| ask("tools/call", json!({"name": tool, "arguments": arguments}))
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::streams::Follow;
-use crate::Result;
 use crate::client::Viewer;
 use crate::model::{ProcessId, Signal};
 use crate::remote::message::{Item, not_understood};
@@ -18,8 +17,10 @@ use crate::workspace::follow;
 use crate::workspace::info::ProcessInfo;
 use crate::workspace::page::{self, Log, LogPage};
 use crate::workspace::process::{self, Written};
+use crate::workspace::screen;
 use crate::workspace::usage::{self, Usage};
 use crate::workspace::wait::{self, Wait, Waited};
+use crate::{Result, Screen};
 
 /// One process of a [`Workspace`](crate::Workspace), for that workspace's actor. Dropping it
 /// leaves the process be.
@@ -90,6 +91,21 @@ impl Process {
             Side::Local(context) => page::log(context, &self.id, log),
             Side::Remote(remote) => remote.ask("log", log),
         }
+    }
+
+    /// A copy of what its screen shows, in colour and with secrets hidden. `okami-image` draws it.
+    ///
+    /// It has no history, title or links. After the end, it has the last lines as plain text.
+    ///
+    /// # Errors
+    ///
+    /// `not_interactive` on pipes.
+    pub fn screen(&self) -> Result<Screen> {
+        let picture = match &self.side {
+            Side::Local(context) => screen::picture(context, &self.id).wait(),
+            Side::Remote(remote) => remote.ask("picture", ()),
+        };
+        picture?.into_screen()
     }
 
     /// Its last `lines` lines, whole and with no cap on text, and then the new ones as they come.

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::Result;
 use crate::client::Viewer;
 use crate::model::CommandId;
 use crate::remote::message::{Item, not_understood};
@@ -14,6 +13,7 @@ use crate::workspace::terminal::read::{self, TerminalText, View};
 use crate::workspace::terminal::reference::TerminalRef;
 use crate::workspace::terminal::{control, open};
 use crate::workspace::wait::Wait;
+use crate::{Result, Screen};
 
 /// A named shell that a person and agents share, for one actor. Dropping it leaves the shell be.
 ///
@@ -57,6 +57,17 @@ impl Terminal {
             Side::Local(terminal) => read::read(terminal, view).wait(),
             Side::Remote(remote) => remote.ask("read", view),
         }
+    }
+
+    /// A copy of what its screen shows, in colour and with secrets hidden. `okami-image` draws it.
+    ///
+    /// It has no history, title or links. After the end, it has the last lines as plain text.
+    pub fn screen(&self) -> Result<Screen> {
+        let picture = match &self.side {
+            Side::Local(terminal) => read::picture(terminal).wait(),
+            Side::Remote(remote) => remote.ask("picture", ()),
+        };
+        picture?.into_screen()
     }
 
     /// Runs a command, if the prompt is provably free, and waits for it.
@@ -128,7 +139,7 @@ impl Terminal {
     }
 
     /// Types at this actor's running command or, for the owner, at a question of the rc files. What
-    /// is left unread is discarded.
+    /// is left unread is discarded. An [`Input::resize`] alone also works at a free prompt.
     ///
     /// # Errors
     ///

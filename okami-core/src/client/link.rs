@@ -110,17 +110,25 @@ impl Link {
 
     /// The process as it is now. With `probe`, that includes whether it waits for input.
     pub(crate) fn look(self, probe: bool) -> Pending<(Link, Snapshot)> {
+        let command = self.command;
+        self.look_by(Request::Look { probe, command })
+    }
+
+    /// The same with a picture of its screen, if a keeper answers.
+    pub(crate) fn look_with_picture(self) -> Pending<(Link, Snapshot)> {
+        self.look_by(Request::Picture)
+    }
+
+    fn look_by(self, request: Request) -> Pending<(Link, Snapshot)> {
         if !self.has_keeper() {
             return Pending::ready(self.with_disk());
         }
-        self.ask(&Message::Request(Request::Look { probe, command: self.command }), LATE).then(
-            |answer| {
-                Ok(match answer {
-                    Ok((_, snapshot)) => Pending::ready(Ok((self, snapshot?))),
-                    Err(error) => self.fall_back(&error),
-                })
-            },
-        )
+        self.ask(&Message::Request(request), LATE).then(|answer| {
+            Ok(match answer {
+                Ok((_, snapshot)) => Pending::ready(Ok((self, snapshot?))),
+                Err(error) => self.fall_back(&error),
+            })
+        })
     }
 
     /// Reads the disk, since the keeper has not answered.
@@ -318,6 +326,7 @@ impl Link {
             running: None,
             needs_person: false,
             terminal: None,
+            picture: None,
             is_from_disk: true,
         })
     }

@@ -72,7 +72,10 @@ impl Viewer {
     /// As [`Viewer::read`], but with no bytes if none came within `timeout`.
     pub fn read_timeout(&self, timeout: Duration) -> Option<Vec<u8>> {
         let bytes = self.attachment.read(poll::deadline(timeout))?;
-        self.mirror.lock().feed(&bytes);
+        let mut mirror = self.mirror.lock();
+        mirror.feed(&bytes);
+        // Nobody sees it, so it need hold nothing back.
+        mirror.end_frame();
         Some(bytes)
     }
 

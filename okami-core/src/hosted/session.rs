@@ -262,6 +262,12 @@ impl Session {
         Some(copy)
     }
 
+    /// The rows of its screen that look different than at the last call, as from
+    /// [`Screen::take_changed_rows`]. Read their cells afterwards, and no change is missed.
+    pub fn take_changed_rows(&self) -> Vec<u16> {
+        self.shared.drained().supervisor.machine.take_changed_rows()
+    }
+
     /// Calls `look` with its screen; `None` on pipes. The session is locked meanwhile, so `look`
     /// must not use it.
     pub fn with_screen<T>(&self, look: impl FnOnce(&Screen) -> T) -> Option<T> {

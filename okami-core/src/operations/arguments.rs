@@ -135,11 +135,12 @@ fn invalid(error: serde_json::Error) -> Error {
     Error::invalid(error.to_string())
 }
 
-/// Beside keys, a model's empty `data` is only left blank. `submit` alone asks for Enter.
+/// Beside keys, the mouse or a size, a model's empty `data` is only left blank. `submit` alone asks for Enter.
 fn settle_blank_data(arguments: &mut Map<String, Value>) {
     let is = |name: &str, value: Value| arguments.get(name) == Some(&value);
     let has_keys = arguments.get("keys").is_some_and(|keys| keys.get(0).is_some());
-    if has_keys || is("eof", true.into()) {
+    let acts = |name| arguments.get(name).is_some_and(|value| *value != 0);
+    if has_keys || ["click", "scroll", "cols"].into_iter().any(acts) || is("eof", true.into()) {
         arguments.retain(|name, value| name != "data" || value != "");
     } else if is("submit", true.into()) {
         arguments.entry("data").or_insert("".into());
@@ -165,7 +166,10 @@ fn convert(to: &Type, value: &Value, lenient: bool) -> Option<Value> {
             let time = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
             convert(to, &time.as_secs_f64().into(), lenient)
         }
-        (Type::Seconds | Type::Integer { .. } | Type::Map, Value::String(text)) if lenient => {
+        (
+            Type::Seconds | Type::Integer { .. } | Type::Map | Type::Position,
+            Value::String(text),
+        ) if lenient => {
             let inner =
                 serde_json::from_str(text).ok().filter(|inner: &Value| !inner.is_string())?;
             convert(to, &inner, lenient)
@@ -193,6 +197,15 @@ fn convert(to: &Type, value: &Value, lenient: bool) -> Option<Value> {
             let given = entries.iter().filter(|(_, value)| !(lenient && value.is_null()));
             given.map(|(name, value)| Some((name.clone(), text(value)?))).collect()
         }
+        (Type::Position, Value::Array(pair)) if let [row, col] = &pair[..] => {
+            convert(to, &json!({"row": row, "col": col}), lenient)
+        }
+        // A highlight will do, and so any other field is passed over.
+        (Type::Position, Value::Object(cell)) => {
+            let index = Type::Integer { minimum: Some(0), maximum: Some(u16::MAX.into()) };
+            let field = |name: &str| convert(&index, cell.get(name)?, lenient);
+            Some(json!({"row": field("row")?, "col": field("col")?}))
+        }
         // The form for an API that takes no object with free keys.
         (Type::Map, Value::Array(items)) if lenient => {
             let entries = items.iter().map(|item| item.as_str()?.split_once('='));
@@ -210,6 +223,7 @@ fn expectation(needed: &Type) -> String {
         Type::Integer { minimum: Some(least), .. } => format!("a whole number, {least} or more"),
         Type::List => "a list of strings".into(),
         Type::Map => "an object of strings, or for a tool a list of NAME=value".into(),
+        Type::Position => "an object with row and col, each 0 or more".into(),
         Type::Text { .. } | Type::Any => "a string".into(),
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::arguments::Checked;
 use super::handle::{Handle, IntoReply, New, Reply};
+use super::image::Screenshot;
+use super::screen::new_screen;
 use super::session::{Attached, Attaching};
 use super::stream::StreamOf;
 use super::toolbox::Toolbox;
@@ -57,6 +59,14 @@ fn forward(
         ("attach", _) => {
             let viewer = remote::attach(remote, arguments.fields::<Attaching>()?.into());
             return Ok(viewer.map(|viewer| New(Attached::new(viewer)).into_reply()));
+        }
+        // These are made here, where the fonts are.
+        ("screen", _) => {
+            return Ok(remote.begin("picture", ()).map(|it| new_screen(it)?.into_reply()));
+        }
+        ("screenshot", _) => {
+            let image = arguments.fields::<Screenshot>()?.of(remote.begin("picture", ()));
+            return Ok(image.map(IntoReply::into_reply));
         }
         _ => return Ok(remote.call(name, arguments, bytes).map(made)),
     }))

@@ -47,6 +47,8 @@ pub enum Type {
     List,
     /// An object of strings.
     Map,
+    /// A cell of the screen: an object with `row` and `col`, or a list of the two.
+    Position,
     /// Any JSON.
     Any,
 }
@@ -112,6 +114,7 @@ fn type_of(schema: &Value) -> Type {
             maximum: schema["maximum"].as_u64(),
         },
         Some("object") if schema["properties"].get("secs").is_some() => Type::Seconds,
+        Some("object") if schema["properties"].get("col").is_some() => Type::Position,
         Some("object") if schema["additionalProperties"]["type"] == "string" => Type::Map,
         Some("array") if schema["items"]["type"] == "string" => Type::List,
         _ => Type::Any,

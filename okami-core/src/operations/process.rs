@@ -8,8 +8,10 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::handle::{Either, New, Object};
+use super::handle::{Bytes, Either, New, Object};
+use super::image::Screenshot;
 use super::operation::operations;
+use super::screen::new_screen;
 use super::session::{Attached, Attaching, Typing};
 use super::stream::StreamOf;
 use crate::model::ProcessId;
@@ -21,8 +23,9 @@ use crate::workspace::follow::{self, Followed};
 use crate::workspace::info::ProcessInfo;
 use crate::workspace::page::{self, Log, LogPage};
 use crate::workspace::process::{self, GRACE, Written};
+use crate::workspace::screen;
 use crate::workspace::wait::{self, Reason, Wait, Waited, WriteWait};
-use crate::{Error, Result, interrupt};
+use crate::{Error, Result, Screen, interrupt};
 
 pub(super) struct ProcessRef {
     pub context: Arc<Context>,
@@ -56,6 +59,16 @@ operations! {
 
     /// Read or search a process's whole output, a page at a time. Go on from next_offset.
     Reads fn log() with(log: Log) -> LogPage { blocking(move || page::log(&it.context, &it.id, log)) }
+
+    /// Get a copy of what its screen shows, in colour and with secrets hidden.
+    ///
+    /// It has no history, title or links. After the end, it has the last lines as plain text.
+    Reads fn screen() -> New<Mutex<Screen>> { screen::picture(&it.context, &it.id).map(new_screen) }
+
+    /// Get an image of its screen, with secrets hidden.
+    Reads fn screenshot() with(screenshot: Screenshot) -> Bytes {
+        screenshot.of(screen::picture(&it.context, &it.id))
+    }
 
     /// Follow its output, whole and with no cap on text, until it ends.
     Reads fn follow(

@@ -17,9 +17,12 @@ use crate::Result;
 use crate::model::ProcessId;
 use crate::pending::{Pending, blocking};
 use crate::remote::message::{Blob, Item, not_understood};
+use crate::transcript::Picture;
 use crate::workspace::context::Context;
 use crate::workspace::doctor::{self, finding::Finding};
 use crate::workspace::follow::{self, Followed, Position};
+use crate::workspace::screen;
+use crate::workspace::terminal::read;
 use crate::workspace::terminal::reference::TerminalRef;
 use crate::workspace::usage::{self, Usage};
 
@@ -36,6 +39,9 @@ operations! {
     /// Get what it uses now.
     Reads fn usage() -> Option<Usage> { usage::usage(&it.context, &it.id) }
 
+    /// Get its redacted screen.
+    Reads fn picture() -> Picture { screen::picture(&it.context, &it.id) }
+
     /// Get the position from which to follow its last lines.
     Reads fn follow_from(lines: u64) -> Position {
         follow::follow(&it.context, &it.id, lines).map(|reader| reader.position)
@@ -45,6 +51,13 @@ operations! {
     Reads fn follow_on() with(position: Position) -> (Position, Option<Followed>) {
         Pending::begin(|| Ok(follow::resume(&it.context, &it.id, position)?.advance())).map(|(reader, item)| Ok((reader.position, item)))
     }
+}
+
+operations! {
+    TERMINAL on terminal: TerminalRef;
+
+    /// Get its redacted screen.
+    Reads fn picture() -> Picture { read::picture(&terminal) }
 }
 
 operations! {
@@ -71,7 +84,7 @@ pub(crate) fn toolbox(context: Arc<Context>, tools: ToolSet) -> Handle {
 }
 
 pub(crate) fn find(on: &Handle, name: &str) -> Result<&'static Operation> {
-    let mut own = [WORKSPACE, PROCESS, TOOLBOX].into_iter().flatten();
+    let mut own = [WORKSPACE, PROCESS, TERMINAL, TOOLBOX].into_iter().flatten();
     own.find(|one| one.name == name && one.on == on.kind())
         .map_or_else(|| catalog::find(on, name), Ok)
 }

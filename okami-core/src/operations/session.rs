@@ -17,6 +17,7 @@ use crate::job::DEFAULT_SIZE;
 use crate::pending::blocking;
 use crate::session::{Attach, Input};
 use crate::workspace::process::GRACE;
+use crate::workspace::terminal::read::Position;
 use crate::{Error, Modes, Result, Screen, State};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -30,6 +31,14 @@ pub(super) struct Typing {
     submit: Option<bool>,
     /// Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
     keys: Vec<String>,
+    /// First click this cell, by its row and col from 0.
+    click: Option<Position>,
+    /// First turn the wheel so many steps down, or up if negative.
+    scroll: Option<i64>,
+    /// Before all else, give the terminal this width. It needs rows too.
+    cols: Option<u16>,
+    /// And this height.
+    rows: Option<u16>,
     /// Send end of file last.
     eof: bool,
     /// From a Rust host of a remote workspace, in place of the others.
@@ -39,18 +48,31 @@ pub(super) struct Typing {
 
 impl Typing {
     pub(super) fn input(self) -> Result<Input> {
-        let input = match self.data {
-            _ if let Some(input) = self.input => input,
-            Some(data) if self.submit.unwrap_or(self.keys.is_empty()) => {
-                Input::line(data).then_keys(self.keys)
-            }
-            Some(data) => Input::text(data).then_keys(self.keys),
-            None if self.keys.is_empty() && !self.eof => {
-                return Err(Error::invalid("there is nothing to write; give data or keys"));
-            }
-            None => Input::keys(self.keys),
+        if let Some(input) = self.input {
+            return Ok(input);
+        }
+        let mut input = match (self.cols, self.rows) {
+            (Some(cols), Some(rows)) => Input::resize(cols, rows),
+            (None, None) => Input::default(),
+            _ => return Err(Error::invalid("a size needs both cols and rows")),
         };
-        Ok(if self.eof { input.then_eof() } else { input })
+        if let Some(Position { row, col }) = self.click {
+            input = input.then_click(row, col);
+        }
+        let steps = self.scroll.unwrap_or(0).clamp(i32::MIN.into(), i32::MAX.into());
+        input = input.then_scroll(steps as i32);
+        if let Some(data) = self.data {
+            let submits = self.submit.unwrap_or(self.keys.is_empty());
+            input = input.then_text(data).then_keys(submits.then_some("Enter"));
+        }
+        input = input.then_keys(self.keys);
+        match self.eof {
+            true => Ok(input.then_eof()),
+            false if input != Input::default() => Ok(input),
+            false => Err(Error::invalid(
+                "there is nothing to write; give data or keys, click, scroll, or cols and rows",
+            )),
+        }
     }
 }
 
@@ -181,6 +203,9 @@ operations! {
     Reads fn screen() -> Optional<New<Mutex<Screen>>> {
         Ok(Optional(session.screen().map(|copy| New(Mutex::new(copy)))))
     }
+
+    /// Take the rows of its screen that look different than at the last call; all of them at first.
+    Changes fn take_changed_rows() -> Vec<u16> { Ok(session.take_changed_rows()) }
 
     /// Type at it: data, Enter, keys and end of file, in that order.
     Runs fn write() with(typing: Typing) -> () { session.begin_write(typing.input()?) }

@@ -1,8 +1,13 @@
 //! The operations of a terminal.
 
-use super::handle::{Either, New, Object};
+use parking_lot::Mutex;
+
+use super::handle::{Bytes, Either, New, Object};
+use super::image::Screenshot;
 use super::operation::operations;
+use super::screen::new_screen;
 use super::session::{Attached, Attaching, Typing};
+use crate::Screen;
 use crate::model::CommandId;
 use crate::pending::{Pending, blocking};
 use crate::workspace::terminal::command::{self, CommandInfo, CommandWaited, Run};
@@ -28,6 +33,16 @@ operations! {
     /// Read a terminal. Use screen for what the person sees now, tail for recent output, and buffer
     /// to page through all of it.
     Reads fn read() with(view: View) -> TerminalText { read::read(&terminal, view) }
+
+    /// Get a copy of what its screen shows, in colour and with secrets hidden.
+    ///
+    /// It has no history, title or links. After the end, it has the last lines as plain text.
+    Reads fn screen() -> New<Mutex<Screen>> { read::picture(&terminal).map(new_screen) }
+
+    /// Get an image of its screen, with secrets hidden.
+    Reads fn screenshot() with(screenshot: Screenshot) -> Bytes {
+        screenshot.of(read::picture(&terminal))
+    }
 
     /// Run a command in a terminal and get its output and exit_code. The person comes first: on
     /// human_typing or busy nothing ran, so retry with wait_for_prompt or open another terminal.

@@ -70,6 +70,16 @@ impl ToolFormat {
                 json!({"type": "array", "items": string})
             }
             Type::Map => json!({"type": "object", "additionalProperties": string}),
+            Type::Position => {
+                let integer = json!({"type": "integer"});
+                let mut cell =
+                    json!({"type": "object", "properties": {"row": integer, "col": integer}});
+                if self == ToolFormat::OpenAiStrict {
+                    (cell["required"], cell["additionalProperties"]) =
+                        (json!(["row", "col"]), false.into());
+                }
+                cell
+            }
             Type::Any => json!({"type": "object"}),
         };
         if self == ToolFormat::OpenAiStrict && !parameter.required {

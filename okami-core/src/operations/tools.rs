@@ -20,28 +20,28 @@ use crate::{Error, ErrorCode, Result};
 /// Each tool's name, its operation, what a model is told, and the parameters that it lacks.
 #[rustfmt::skip]
 const TABLE: &[(&str, &str, &str, &[&str])] = &[
-    ("process_start", "workspace.start", "Start a server, long build or REPL in the background.", &[]),
-    ("process_write", "process.write", "Type data, Enter and keys at an interactive process.", &[]),
-    ("process_poll", "process.poll", "Get a process's state and latest output now.", &[]),
-    ("process_wait", "process.wait", "Wait for a process to exit, print pattern or ask for input.", &["ends_on_input"]),
+    ("process_start", "workspace.start", "Start a server, long build or REPL.", &[]),
+    ("process_write", "process.write", "Type, click or resize in a PTY process.", &[]),
+    ("process_poll", "process.poll", "Get state and last output now.", &[]),
+    ("process_wait", "process.wait", "Wait for a process to exit, match or prompt.", &["ends_on_input"]),
     ("process_log", "process.log", "Page or search a process's whole output.", &[]),
     ("process_list", "workspace.list", "List processes, running ones first.", &[]),
-    ("process_signal", "process.signal", "Send a signal to your process.", &[]),
-    ("process_kill", "process.kill", "End your process and all its descendants.", &[]),
-    ("run_shell", "workspace.run", "Run a bash command. Past timeout it goes on: use process_wait or process_kill.", &[
+    ("process_signal", "process.signal", "Signal a process of yours.", &[]),
+    ("process_kill", "process.kill", "End your process and descendants.", &[]),
+    ("run_shell", "workspace.run", "Run a bash command. Past timeout it goes on: use process_wait.", &[
         "notify", "watch", "interactive", "name", "ephemeral", "max_runtime", "cols", "rows",
         "pattern", "quiet", "until", "ends_on_input",
     ]),
     ("events_wait", "workspace.wait_events", "Wait for an exit, watch, approval or schedule.", &[]),
     ("terminal_open", "workspace.open_terminal", "Open a lasting shell that the person shares.", &["env", "unisolated"]),
-    ("terminal_list", "workspace.terminals", "List the terminals that you reach.", &[]),
-    ("terminal_read", "terminal.read", "Read a terminal's screen or tail, or page and grep its buffer.", &[]),
+    ("terminal_list", "workspace.terminals", "List the terminals you reach.", &[]),
+    ("terminal_read", "terminal.read", "Read a terminal's screen, or page and grep its buffer.", &[]),
     ("terminal_run", "terminal.run", "Run a command in a terminal. Past timeout it goes on.", &["pattern", "ends_on_input"]),
-    ("terminal_wait", "terminal.wait", "Wait for a command to end, print pattern or ask for input.", &["ends_on_input"]),
+    ("terminal_wait", "terminal.wait", "Wait for a command to end, match or prompt.", &["ends_on_input"]),
     ("terminal_cancel", "terminal.cancel", "Interrupt your command. The shell lives on.", &[]),
-    ("terminal_write", "terminal.write", "Type data, Enter and keys at your running command.", &[]),
-    ("terminal_close", "terminal.close", "Close a terminal that you opened.", &[]),
-    ("graph_read", "workspace.read_graph", "See the terminals, files and schedules connected to you.", &[]),
+    ("terminal_write", "terminal.write", "Type, click or resize in your running command.", &[]),
+    ("terminal_close", "terminal.close", "Close a terminal of yours.", &[]),
+    ("graph_read", "workspace.read_graph", "See your terminals, files and schedules.", &[]),
     ("history", "workspace.history", "See what has run or was refused.", &[]),
 ];
 
@@ -233,6 +233,9 @@ impl Tool {
         };
         let own = operation.parameters().iter().filter(|one| !lacks.contains(&&*one.name));
         let mut parameters = Vec::from_iter(reference.into_iter().chain(own.cloned()));
+        if name == "process_poll" {
+            parameters.push(Parameter::of::<Option<String>>("view", "", None));
+        }
         for one in &mut parameters {
             let text = wording::argument(name, &one.name).or(one.description.lines().next());
             one.description = text.unwrap_or_default().to_owned();
@@ -257,6 +260,17 @@ impl Tool {
         context: Arc<Context>,
         mut arguments: Checked,
     ) -> Result<Pending<Reply>> {
+        match arguments.get::<String>("view").map(|view| view.trim().to_lowercase()).as_deref() {
+            Some("image") => {
+                return Err(Error::invalid(
+                    "only the MCP server gives an image; leave out view, or run `okami screenshot`",
+                ));
+            }
+            Some(view) if self.name == "process_poll" && view != "screen" => {
+                return Err(Error::invalid("the only view of a process is image, over MCP"));
+            }
+            _ => {}
+        }
         let on = match self.operation.on {
             "process" => {
                 let id = lookup::process(&context, &arguments.one::<String>("id", None)?)?;

@@ -22,6 +22,9 @@ use super::{native, poll};
 /// The longest line that the kernel keeps whole in canonical mode, less its newline.
 pub(crate) const CANONICAL_LINE: usize = native::CANONICAL_LINE;
 
+/// The width and the height that a program is told a cell has. A screenshot has the same.
+pub(crate) const CELL_PIXELS: (u16, u16) = (10, 20);
+
 /// Both ends of a pseudo-terminal.
 #[derive(Debug)]
 pub(crate) struct Pty {
@@ -68,11 +71,16 @@ pub(crate) struct Program {
     pub reads: bool,
 }
 
+fn pixels(cols: u16, rows: u16) -> (u16, u16) {
+    (cols.saturating_mul(CELL_PIXELS.0), rows.saturating_mul(CELL_PIXELS.1))
+}
+
 impl Pty {
     pub(crate) fn open(cols: u16, rows: u16) -> io::Result<Pty> {
         // portable-pty only opens the pair. Its writer types into the child when it is dropped,
         // and its spawn allocates after `fork`.
-        let size = portable_pty::PtySize { rows, cols, ..Default::default() };
+        let (pixel_width, pixel_height) = pixels(cols, rows);
+        let size = portable_pty::PtySize { rows, cols, pixel_width, pixel_height };
         let pair = portable_pty::native_pty_system().openpty(size).map_err(io::Error::other)?;
         let (Some(fd), Some(path)) = (pair.master.as_raw_fd(), pair.master.tty_name()) else {
             return Err(io::Error::other("the terminal has no device"));
@@ -94,7 +102,8 @@ impl Pty {
     }
 
     pub(crate) fn resize(&self, cols: u16, rows: u16) -> io::Result<()> {
-        let size = libc::winsize { ws_row: rows, ws_col: cols, ws_xpixel: 0, ws_ypixel: 0 };
+        let (ws_xpixel, ws_ypixel) = pixels(cols, rows);
+        let size = libc::winsize { ws_row: rows, ws_col: cols, ws_xpixel, ws_ypixel };
         // SAFETY: this request reads one `winsize`.
         Errno::result(unsafe { libc::ioctl(self.master.as_raw_fd(), libc::TIOCSWINSZ, &size) })?;
         Ok(())

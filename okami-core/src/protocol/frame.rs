@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
-/// Keepers outlive an upgrade, so the number changes whenever a message does.
+/// Keepers outlive an upgrade, so the number changes whenever one would misread a message.
 pub(crate) const GREETING: &[u8] = b"okami protocol 3\n";
 /// More than the largest command, write or screen comes to.
 const LONGEST: usize = 64 << 20;

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 
 /// A part of a text, and what shows in its place.
-pub(super) type Edit = (Range<usize>, &'static str);
+pub(crate) type Edit = (Range<usize>, &'static str);
 
 /// In order, with those that touch made one.
 pub(super) fn merged(mut edits: Vec<Edit>) -> Vec<Edit> {

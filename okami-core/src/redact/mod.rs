@@ -36,7 +36,7 @@ mod values;
 mod variables;
 mod window;
 
-pub(crate) use edits::count;
+pub(crate) use edits::{Edit, MASK, count};
 pub(crate) use exact::{ExactStream, redact_bytes};
 pub(crate) use files::{SearchScope, SecretFiles};
 pub(crate) use listing::listed_in;

@@ -16,6 +16,13 @@ pub(crate) struct Row {
     pub full: bool,
 }
 
+impl Row {
+    /// Its text with `edits` made, and no blanks at its end.
+    pub(crate) fn edited(&self, edits: &[Edit]) -> String {
+        apply(&self.text, edits.to_vec()).trim_end_matches(' ').to_owned()
+    }
+}
+
 /// Takes text that will not change again, and hands it on redacted.
 #[derive(Debug)]
 pub(crate) struct Stream {
@@ -70,9 +77,14 @@ impl Stream {
         apply(text, self.window.last(&self.redactor, text.as_bytes(), cut_short))
     }
 
-    /// The rows as lines. The `cursor` is a row and a byte in it. If the screen `follows` the text
-    /// that has been pushed, a secret can have begun above it.
-    pub(crate) fn rows(&self, rows: &[Row], cursor: (usize, usize), follows: bool) -> Vec<String> {
+    /// The edits for each row, in order. The `cursor` is a row and a byte in it. If the screen
+    /// `follows` the text that has been pushed, a secret can have begun above it.
+    pub(crate) fn rows(
+        &self,
+        rows: &[Row],
+        cursor: (usize, usize),
+        follows: bool,
+    ) -> Vec<Vec<Edit>> {
         let (above, carried) = if follows {
             (self.begun(), self.window.carried.clone())
         } else {
@@ -114,10 +126,6 @@ impl Stream {
                 }
             }
         }
-        let lines = rows
-            .iter()
-            .zip(edits)
-            .map(|(row, edits)| apply(&row.text, edits).trim_end_matches(' ').to_owned());
-        lines.collect()
+        edits.into_iter().map(merged).collect()
     }
 }

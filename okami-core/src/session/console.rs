@@ -12,6 +12,9 @@ use crate::model::{State, Status};
 use crate::transcript::{Decoder, Entry, EscapeFilter};
 use crate::{Error, ErrorCode, Modes, Result};
 
+/// How long a frame of synchronised output is held back for its end.
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// The output side.
 pub(super) struct Display {
     pub filter: EscapeFilter,
@@ -24,6 +27,8 @@ pub(super) struct Display {
     pub read_buffer: Vec<u8>,
     /// The output has ended, or is no longer read.
     pub closed: bool,
+    /// The number of the frame that was open after the last read, and when it began.
+    pub frame: Option<(u64, Instant)>,
 }
 
 /// The input side.
@@ -90,6 +95,31 @@ impl Display {
         self.version += 1;
     }
 
+    /// Call it after output, to start the clock of a frame that has opened.
+    pub(super) fn time_frame(&mut self, now: Instant) {
+        let open = self.decoder.frame();
+        if open != self.frame.map(|(number, _)| number) {
+            self.frame = open.map(|number| (number, now));
+        }
+    }
+
+    /// When the open frame is to be shown as it is.
+    pub(super) fn frame_due(&self) -> Option<Instant> {
+        self.frame.map(|(_, began)| began + FRAME_TIMEOUT)
+    }
+
+    /// Shows what is held back of an open frame. Returns whether there was one.
+    pub(super) fn end_frame(&mut self) -> bool {
+        let was_open = self.decoder.frame().is_some();
+        if was_open {
+            self.viewers.send(b"\x1b[?2026l", self.size());
+            self.decoder.end_frame();
+            self.version += 1;
+        }
+        self.frame = None;
+        was_open
+    }
+
     /// Adds an effect, after the text that has become final before it.
     pub(super) fn emit(&mut self, effect: Effect) {
         self.flush_text();
@@ -121,6 +151,7 @@ impl Display {
     /// the primary screen has. So a command's output is whole lines, which no prompt will share or
     /// draw over. The modes of input go back to `before`.
     pub(super) fn fresh_line(&mut self, before: Option<Modes>) {
+        self.end_frame();
         if self.decoder.is_full_screen() {
             self.decoder.abandon_alternate();
             self.viewers.repaint_all();

@@ -72,6 +72,7 @@ pub(crate) enum Task {
 pub(crate) struct Answer {
     pub command: Option<CommandId>,
     pub probe: bool,
+    pub picture: bool,
     pub terminal: Option<TerminalStatus>,
 }
 
@@ -91,7 +92,7 @@ impl Report {
         self.snapshot.running = transcript.running().or(self.snapshot.running.take());
         let redact = |text: &str| transcript.redact(text).into_owned();
         for (caller, answer) in self.answers.drain(..) {
-            let snapshot = answer.map(|Answer { command, mut terminal, .. }| {
+            let snapshot = answer.map(|Answer { command, mut terminal, picture, .. }| {
                 let mut command = command.and_then(|id| transcript.command(id)).cloned();
                 let mut snapshot = self.snapshot.clone();
                 if let Some(command) = &mut command {
@@ -100,11 +101,12 @@ impl Report {
                     snapshot.tail.redraws.drop_before(command.first_line);
                 }
                 if let Some(terminal) = &mut terminal {
-                    terminal.screen = transcript.screen_text(&self.live);
+                    (terminal.screen, terminal.highlights) = transcript.screen(&self.live);
                     terminal.cwd = terminal.cwd.as_deref().map(redact);
                     terminal.trouble = terminal.trouble.as_deref().map(redact);
                 }
-                Snapshot { command, terminal, ..snapshot }
+                let picture = picture.then(|| transcript.picture(&self.live)).flatten();
+                Snapshot { command, terminal, picture, ..snapshot }
             });
             caller.reply(snapshot.map_err(|error| error.with_text(redact)));
         }

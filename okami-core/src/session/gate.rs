@@ -115,7 +115,9 @@ fn judge(shell: &mut Shell, console: &mut Console) -> Verdict {
     // What the shell printed before it blocked may say that this is no primary prompt.
     drain(Some(shell), console);
     let (keyboard, decoder) = (&console.keyboard, &console.display.decoder);
-    if shell.turn.is_some() {
+    // What is held back of the prompt may be the person's typing.
+    let is_drawing = decoder.frame().is_some() && keyboard.arbiter.phase() == ShellPhase::Prompt;
+    if shell.turn.is_some() || is_drawing {
         return Verdict::Unsettled;
     }
     if keyboard.password.is_some() && keyboard.arbiter.phase() == ShellPhase::Prompt {

@@ -2,14 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::mouse::Mouse;
+use super::viewers::check_size;
 use crate::{Error, Modes, Result, limits};
 
 const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
 /// Among keys, what begins an entry that is text.
 const TEXT: &str = "text:";
+/// Of the wheel, in one write.
+const MOST_STEPS: usize = 1000;
 
-/// Something to type: text and keys in any order, then end of file.
+/// Something to type: text, keys and the mouse in any order, then end of file.
 ///
 /// Text of several lines is pasted if the program has asked for bracketed paste, as editors and most
 /// REPLs do. To type it all the same, give each line apart.
@@ -21,6 +25,7 @@ const TEXT: &str = "text:";
 /// let interrupt = Input::keys(["C-c"]);
 /// let leave_vim = Input::text("ihello").then_keys(["Escape"]).then_text(":wq").then_keys(["Enter"]);
 /// let last_line = Input::line("bye").then_eof();
+/// let choose = Input::click(4, 10).then_keys(["Enter"]);
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -33,6 +38,16 @@ pub struct Input {
 enum Part {
     Text(String),
     Key(String),
+    Click {
+        row: u16,
+        col: u16,
+    },
+    Scroll(i32),
+    /// Only ever the first.
+    Resize {
+        cols: u16,
+        rows: u16,
+    },
 }
 
 impl Input {
@@ -51,6 +66,26 @@ impl Input {
     /// after any of `C-` (Ctrl), `M-` (Alt) and `S-` (Shift). An entry such as `text:hello` is text.
     pub fn keys(keys: impl IntoIterator<Item: Into<String>>) -> Input {
         Input::default().then_keys(keys)
+    }
+
+    /// A click of the left button on a cell, counted from 0 at the top left.
+    ///
+    /// The write is `invalid_argument` if the program has not asked for the mouse.
+    pub fn click(row: u16, col: u16) -> Input {
+        Input::default().then_click(row, col)
+    }
+
+    /// Up to 1,000 steps of the wheel: down, or up if negative.
+    ///
+    /// It turns where this input has clicked, or else at the cursor. A full-screen program that has
+    /// not asked for the mouse gets an arrow key for each step.
+    pub fn scroll(steps: i32) -> Input {
+        Input::default().then_scroll(steps)
+    }
+
+    /// A new size for the terminal. The write is `busy` while a person is attached.
+    pub fn resize(cols: u16, rows: u16) -> Input {
+        Input { parts: vec![Part::Resize { cols, rows }], eof: false }
     }
 
     /// End of file alone.
@@ -75,12 +110,23 @@ impl Input {
         self
     }
 
+    /// Adds a click, as for [`Input::click`].
+    pub fn then_click(mut self, row: u16, col: u16) -> Input {
+        self.parts.push(Part::Click { row, col });
+        self
+    }
+
+    /// Adds steps of the wheel, as for [`Input::scroll`].
+    pub fn then_scroll(mut self, steps: i32) -> Input {
+        self.parts.extend((steps != 0).then_some(Part::Scroll(steps)));
+        self
+    }
+
     /// Ends with end of file.
     pub fn then_eof(self) -> Input {
         Input { eof: true, ..self }
     }
 
-    /// Refuses an unknown key, or too much.
     /// Its text, without the keys.
     pub(crate) fn text_alone(&self) -> String {
         let text =
@@ -88,36 +134,59 @@ impl Input {
         self.parts.iter().map(text).collect()
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        self.encode(Modes::default()).map(drop)
+    /// The columns and rows that it gives the terminal.
+    pub(super) fn size(&self) -> Option<(u16, u16)> {
+        let Part::Resize { cols, rows } = *self.parts.first()? else { return None };
+        Some((cols, rows))
     }
 
-    /// The text and the keys, for a program that has asked for these `modes`.
-    pub(crate) fn encode(&self, modes: Modes) -> Result<Vec<u8>> {
-        let (mut text_bytes, mut key_bytes) = (0, 0);
+    pub(super) fn only_resizes(&self) -> bool {
+        self.size().is_some() && self.parts.len() == 1 && !self.eof
+    }
+
+    pub(super) fn uses_mouse(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Click { .. } | Part::Scroll(_)))
+    }
+
+    /// Refuses an unknown key, a size that no screen can have, or too much.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.encode(Modes::default(), None).map(drop)
+    }
+
+    /// Its bytes, for a program that has asked for these `modes`. With no `mouse`, they are those of
+    /// the text and the keys alone.
+    pub(super) fn encode(&self, modes: Modes, mut mouse: Option<Mouse>) -> Result<Vec<u8>> {
+        let (mut text_bytes, mut key_bytes, mut steps) = (0, 0, 0);
         for part in &self.parts {
             match part {
                 Part::Text(text) => text_bytes += text.len(),
                 Part::Key(name) => key_bytes += name.len(),
+                Part::Click { .. } => key_bytes += 1,
+                Part::Scroll(some) => steps += some.unsigned_abs() as usize,
+                Part::Resize { cols, rows } => check_size((*cols, *rows))?,
             }
         }
         limits::check("the text to write", text_bytes, limits::INPUT_BYTES, "bytes")?;
         limits::check("the list of keys", key_bytes, limits::INPUT_BYTES, "bytes")?;
-        let mut bytes = String::new();
+        limits::check("the scroll", steps, MOST_STEPS, "steps")?;
+        let mut bytes = Vec::new();
         for (count, part) in (1..).zip(&self.parts) {
-            match part {
-                Part::Text(text) if modes.bracketed_paste && has_several_lines(text) => {
-                    bytes += &paste(text, count == self.parts.len())?;
+            bytes.extend(match (part, &mut mouse) {
+                (Part::Text(text), _) if modes.bracketed_paste && has_several_lines(text) => {
+                    paste(text, count == self.parts.len())?.into()
                 }
-                Part::Text(text) => bytes += text,
-                Part::Key(name) => bytes += &key(name, modes.application_cursor).ok_or_else(|| {
+                (Part::Text(text), _) => text.clone().into(),
+                (Part::Click { row, col }, Some(mouse)) => mouse.click(*row, *col)?,
+                (Part::Scroll(steps), Some(mouse)) => mouse.scroll(*steps)?,
+                (Part::Click { .. } | Part::Scroll(_) | Part::Resize { .. }, _) => Vec::new(),
+                (Part::Key(name), _) => key(name, modes.application_cursor).ok_or_else(|| {
                     Error::invalid(format!(
                         "there is no key {name:?}; use a character, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Up, Down, Left, Right, Home, End, PageUp, PageDown or F1 to F12, after any of C-, M- and S-, or put {TEXT:?} before text"
                     ))
-                })?,
-            }
+                })?.into(),
+            });
         }
-        Ok(bytes.into_bytes())
+        Ok(bytes)
     }
 }
 
@@ -214,7 +283,7 @@ mod tests {
         let mut modes = Modes::default();
         modes.bracketed_paste = true;
         let sent = |input: Input| {
-            let bytes = String::from_utf8(input.encode(modes).ok()?).unwrap();
+            let bytes = String::from_utf8(input.encode(modes, None).ok()?).unwrap();
             Some(bytes.replace(PASTE_START, "<").replace(PASTE_END, ">"))
         };
         let cases = [
@@ -231,7 +300,7 @@ mod tests {
         for (input, expected) in cases {
             assert_eq!(sent(input.clone()).as_deref(), expected, "{input:?}");
         }
-        assert_eq!(Input::line("a\nb").encode(Modes::default()).unwrap(), b"a\nb\r");
+        assert_eq!(Input::line("a\nb").encode(Modes::default(), None).unwrap(), b"a\nb\r");
     }
 
     #[test]

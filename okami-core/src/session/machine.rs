@@ -90,6 +90,7 @@ impl Machine {
             last_output: now,
             read_buffer: vec![0; read_bytes],
             closed: false,
+            frame: None,
         };
         let keyboard = Keyboard {
             arbiter: Arbiter::new(Method::Typed),
@@ -139,6 +140,10 @@ impl Machine {
 
     pub(crate) fn decoder(&self) -> &Decoder {
         &self.display.decoder
+    }
+
+    pub(crate) fn take_changed_rows(&mut self) -> Vec<u16> {
+        self.display.decoder.take_changed_rows()
     }
 
     /// Grows with every change.
@@ -270,9 +275,14 @@ impl Machine {
             self.attention.call(&mut self.display.viewers, cause, now);
         }
         let (shell, mut console) = self.open(kernel, now);
-        let look = |probe, command, secrets| Box::new(op::Look { probe, command, secrets });
+        let look = |probe, command, secrets| {
+            Box::new(op::Look { probe, command, picture: false, secrets })
+        };
         Ok(match request {
             Request::Look { probe, command } => look(probe, command, Vec::new()),
+            Request::Picture => {
+                Box::new(op::Look { picture: true, ..*look(false, None, Vec::new()) })
+            }
             Request::Register(secrets) => look(false, None, secrets),
             Request::GraphChanged | Request::Ring(_) => look(false, None, Vec::new()),
             Request::Resize { cols, rows } => {
@@ -352,7 +362,8 @@ impl Machine {
         exit: &Exit,
     ) -> Option<Option<PathBuf>> {
         self.drain(kernel, now);
-        let (shell, mut console) = self.open(kernel, now);
+        let (mut shell, mut console) = self.open(kernel, now);
+        output::end_frame(shell.as_deref_mut(), &mut console);
         shell?.exited(&mut console, exit)
     }
 
@@ -362,7 +373,10 @@ impl Machine {
         if !matches!(change, ChildChange::Replaced(..)) {
             self.drain(kernel, now);
         }
-        let (shell, mut console) = self.open(kernel, now);
+        let (mut shell, mut console) = self.open(kernel, now);
+        if matches!(change, ChildChange::Ended { .. }) {
+            output::end_frame(shell.as_deref_mut(), &mut console);
+        }
         let status = &mut *console.status;
         match change {
             ChildChange::Stopped => status.state = State::Stopped,
@@ -404,7 +418,10 @@ impl Machine {
         }
         let has_ended = self.status.state.has_ended();
         let has_chores = |shell: &Shell| !has_ended && (has_room || shell.turn.is_some());
-        let (shell, mut console) = self.open(kernel, now);
+        let (mut shell, mut console) = self.open(kernel, now);
+        if has_room && console.display.frame_due().is_some_and(|at| at <= now) {
+            output::end_late_frame(shell.as_deref_mut(), &mut console);
+        }
         console.send_input(&[]);
         console.keyboard.agents.needs_room = false;
         if let Some(shell) = shell.filter(|shell| has_chores(shell)) {
@@ -425,7 +442,8 @@ impl Machine {
         wake.extend((version != self.display.version).then_some(now));
         let chore =
             self.shell.as_deref().filter(|shell| has_chores(shell)).and_then(chores::next_due);
-        wake.into_iter().chain(chore).chain(self.next_probe().filter(|_| has_room)).min()
+        let later = [self.next_probe(), self.display.frame_due()].into_iter().flatten();
+        wake.into_iter().chain(chore).chain(later.filter(|_| has_room)).min()
     }
 
     /// Returns when they want to be stepped again, and the lanes of those that are left.
@@ -491,6 +509,8 @@ impl Machine {
         let (inputs, waiting) = (self.keyboard.inputs, kernel.activity().is_waiting());
         // Drained after the look, so that a prompt is never missing from the output of its wait.
         self.drain(kernel, now);
+        // Nor may it be held back in a frame.
+        let waiting = waiting.filter(|&waits| !waits || self.display.decoder.frame().is_none());
         if inputs == self.keyboard.inputs { waiting } else { Some(false) }
     }
 
@@ -513,7 +533,8 @@ impl Machine {
             None if is_probed => self.probe(kernel, now),
             None => (!self.may_wait_for_input()).then_some(false),
         };
-        let live = self.display.decoder.live_text(wanted().any(|answer| answer.terminal.is_some()));
+        let with_rows = wanted().any(|answer| answer.terminal.is_some() || answer.picture);
+        let live = self.display.decoder.live_text(with_rows);
         for terminal in
             answers.iter_mut().filter_map(|(_, one)| one.as_mut().ok()?.terminal.as_mut())
         {
@@ -536,7 +557,10 @@ impl Machine {
         let snapshot = Snapshot {
             status,
             tail: Default::default(),
-            quiet_for: now.saturating_duration_since(self.display.last_output),
+            quiet_for: match self.display.decoder.frame() {
+                Some(_) => Duration::ZERO,
+                None => now.saturating_duration_since(self.display.last_output),
+            },
             waiting_for_input,
             size: self.display.size(),
             attached: self.display.viewers.0.len(),
@@ -546,6 +570,7 @@ impl Machine {
             running,
             needs_person,
             terminal: None,
+            picture: None,
             is_from_disk: false,
         };
         let running = self.shell.as_ref().and_then(|shell| shell.commands.running.as_ref());

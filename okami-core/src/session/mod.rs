@@ -13,6 +13,7 @@ mod gate;
 mod input;
 mod kernel;
 mod machine;
+mod mouse;
 mod notice;
 mod operations;
 mod output;

@@ -27,6 +27,10 @@ pub(super) fn read(shell: Option<&mut Shell>, console: &mut Console) -> usize {
         }
     }
     console.display.read_buffer = buffer;
+    if console.display.closed {
+        console.display.end_frame();
+    }
+    console.display.time_frame(console.now);
     count.unwrap_or(0)
 }
 
@@ -41,13 +45,32 @@ pub(super) fn drain(mut shell: Option<&mut Shell>, console: &mut Console) -> boo
     taken > 0
 }
 
+/// Shows what is held back of an open frame, and answers the queries in it.
+pub(super) fn end_frame(shell: Option<&mut Shell>, console: &mut Console) {
+    if console.display.end_frame() {
+        console.display.last_output = console.now;
+        absorb(shell, console, &[]);
+    }
+}
+
+/// The same for a frame whose time is up, unless its end has only been waiting to be read.
+pub(super) fn end_late_frame(mut shell: Option<&mut Shell>, console: &mut Console) {
+    drain(shell.as_deref_mut(), console);
+    if console.display.frame_due().is_some_and(|at| at <= console.now) {
+        end_frame(shell, console);
+    }
+}
+
 fn absorb(mut shell: Option<&mut Shell>, console: &mut Console, bytes: &[u8]) {
     let mut filter = std::mem::take(&mut console.display.filter);
     filter.sift(bytes, |piece| match (piece, &mut shell) {
         (Piece::Shown(bytes), Some(shell)) => marks::show(shell, console, bytes),
         (Piece::Shown(bytes), None) => console.display.show(bytes),
         (Piece::Query(bytes), _) => console.display.decoder.feed(bytes),
-        (Piece::Mark(payload), Some(shell)) => marks::hear(shell, console, payload),
+        (Piece::Mark(payload), Some(shell)) => {
+            console.display.end_frame();
+            marks::hear(shell, console, payload)
+        }
         (Piece::Mark(_), None) => {}
     });
     console.display.filter = filter;

@@ -2,7 +2,7 @@
 
 use super::caller::Caller;
 use super::console::Console;
-use super::output::drain;
+use super::output::{drain, end_frame};
 use super::password;
 use super::shell::Shell;
 use super::viewers::{Attach, Attached, check_size};
@@ -77,12 +77,14 @@ fn fit_to(shell: Option<&mut Shell>, console: &mut Console, caller: &Caller) {
 }
 
 pub(super) fn resize(
-    shell: Option<&mut Shell>,
+    mut shell: Option<&mut Shell>,
     console: &mut Console,
     (cols, rows): (u16, u16),
 ) -> Result<()> {
     console.check_interactive()?;
-    drain(shell, console);
+    check_size((cols, rows))?;
+    drain(shell.as_deref_mut(), console);
+    end_frame(shell, console);
     console.display.decoder.resize(cols, rows)?;
     console.display.viewers.repaint_all();
     console.display.version += 1;

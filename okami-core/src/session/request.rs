@@ -21,6 +21,8 @@ pub(crate) enum Request {
         probe: bool,
         command: Option<CommandId>,
     },
+    /// The snapshot has a picture of the screen.
+    Picture,
     /// Snapshots are pushed until it is cancelled, or no more can happen.
     Watch(Watch),
     /// Runs a command in a terminal, and then goes on as that watch does. Its end gives an event,

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Actor, Command, CommandId, InputState, RunningCommand, Status};
-use crate::transcript::{QUIET, Tail};
+use crate::model::{Actor, Command, CommandId, Highlight, InputState, RunningCommand, Status};
+use crate::transcript::{Picture, QUIET, Tail};
 
 /// A session at one moment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub(crate) struct Snapshot {
     pub needs_person: bool,
     /// Only in answer to a request to inspect a terminal.
     pub terminal: Option<TerminalStatus>,
+    /// Only in answer to a request for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
     /// No keeper gave it.
     #[serde(skip)]
     pub is_from_disk: bool,
@@ -51,6 +54,8 @@ pub(crate) struct TerminalStatus {
     pub cwd: Option<String>,
     pub foreground: Option<String>,
     pub screen: String,
+    #[serde(default)]
+    pub highlights: Vec<Highlight>,
     /// Row and column.
     pub cursor: (u16, u16),
     /// Why its input is unknown.

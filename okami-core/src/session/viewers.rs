@@ -104,7 +104,9 @@ pub(super) fn fit(repaint: Vec<u8>, from: (u16, u16), to: (u16, u16)) -> Vec<u8>
         return repaint;
     }
     let fitted = Screen::with_history(from.0, from.1, 0).and_then(|mut screen| {
-        screen.feed(&repaint);
+        // A frame that is still open shows in the repaint after its end.
+        let held = memchr::memmem::find(&repaint, b"\x1b[?2026h").unwrap_or(repaint.len());
+        screen.feed(&repaint[..held]);
         screen.resize(to.0, to.1).map(|()| screen.dump())
     });
     fitted.unwrap_or(repaint)

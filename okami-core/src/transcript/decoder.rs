@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use okami_screen::Shown;
 
 use super::filter::Filter;
+use super::grid::Grid;
 use super::live::Live;
 use crate::redact::{Redactor, Stream};
 use crate::{Result, Screen, limits};
@@ -39,14 +40,16 @@ pub(crate) struct LiveText {
     /// The cursor's byte offset in it.
     pub(super) cursor: usize,
     /// The screen's rows, if a full-screen program has it or they were asked for.
-    pub(super) rows: Option<Shown>,
+    pub(super) rows: Option<(Shown, Grid)>,
     pub(super) is_full_screen: bool,
 }
 
 impl LiveText {
     pub(crate) fn bytes(&self) -> usize {
-        self.text.len()
-            + self.rows.iter().flat_map(|it| &it.rows).map(|(row, ..)| row.len()).sum::<usize>()
+        let rows = self.rows.iter().map(|(shown, grid)| {
+            grid.bytes() + shown.rows.iter().map(|(row, ..)| row.len()).sum::<usize>()
+        });
+        self.text.len() + rows.sum::<usize>()
     }
 }
 
@@ -86,6 +89,20 @@ impl Decoder {
     /// Makes final what a full-screen program that died has left, and returns to the primary screen.
     pub(crate) fn abandon_alternate(&mut self) {
         self.change_screen(Screen::abandon_alternate);
+    }
+
+    /// The number of the frame that the program has begun and not ended, whose output is held back.
+    pub(crate) fn frame(&self) -> Option<u64> {
+        self.screen()?.frame()
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        self.change_screen(Screen::end_frame);
+    }
+
+    pub(crate) fn take_changed_rows(&mut self) -> Vec<u16> {
+        let Source::Terminal(screen) = &mut self.source else { return Vec::new() };
+        screen.take_changed_rows()
     }
 
     pub(crate) fn resize(&mut self, cols: u16, rows: u16) -> Result<()> {
@@ -141,14 +158,15 @@ impl Decoder {
         let (text, cursor) = self.live().clone();
         let is_full_screen = self.is_full_screen();
         let rows = self.screen().filter(|_| with_rows || is_full_screen);
-        LiveText { text, cursor, rows: rows.map(|it| it.shown(CELLS_ABOVE)), is_full_screen }
+        let rows = rows.map(|screen| (screen.shown(CELLS_ABOVE), Grid::of(screen)));
+        LiveText { text, cursor, rows, is_full_screen }
     }
 
     /// The live lines, to tell what is on them and not to show it. Their numbers are not the log's.
     pub(crate) fn as_drawn(&self) -> Live {
-        let LiveText { text, cursor, .. } = self.live_text(false);
+        let (text, cursor) = self.live();
         let start = if self.is_midline { "…" } else { "" };
-        let text = [start, &text].concat();
+        let text = [start, text].concat();
         Live::new(self.final_lines, &text, start.len() + cursor, limits::LINE_BYTES)
     }
 

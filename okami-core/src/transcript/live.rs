@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::redraws::Redraws;
 use super::split::pieces;
+use crate::model::Highlight;
 
 /// How many lines a bookmark remembers. It is stored with the status, which has little room.
 const REMEMBERED: usize = 64;
@@ -199,10 +200,14 @@ pub(crate) struct Tail {
     pub live: Live,
     /// What a full-screen program shows.
     pub screen: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub highlights: Vec<Highlight>,
     /// Where the output had got to at the last write.
     pub last_write: Option<Bookmark>,
     /// What a full-screen program showed then.
     pub screen_at_write: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub highlights_at_write: Vec<Highlight>,
     #[serde(default)]
     pub redraws: Redraws,
 }

@@ -6,10 +6,13 @@ use std::collections::VecDeque;
 use jiff::Timestamp;
 
 use super::decoder::LiveText;
+use super::grid::Grid;
+use super::highlights;
 use super::live::{Bookmark, Live, Tail};
+use super::picture::Picture;
 use super::redraws::RedrawTracker;
 use super::split::{Emit, Splitter};
-use crate::model::{Actor, Command, CommandId, CommandState, RunningCommand, abridge};
+use crate::model::{Actor, Command, CommandId, CommandState, Highlight, RunningCommand, abridge};
 use crate::redact::{Redactor, Row, Stream};
 
 /// This many commands are remembered here. The store has the older ones.
@@ -42,6 +45,7 @@ pub(crate) struct Transcript {
     splitter: Splitter,
     last_write: Option<Bookmark>,
     screen_at_write: Option<String>,
+    highlights_at_write: Vec<Highlight>,
     tracker: RedrawTracker,
     /// Oldest first.
     commands: VecDeque<Command>,
@@ -57,6 +61,7 @@ impl Transcript {
             splitter: Splitter::new(first, line_bytes),
             last_write: None,
             screen_at_write: None,
+            highlights_at_write: Vec::new(),
             tracker: RedrawTracker::default(),
             commands: VecDeque::new(),
             entered: None,
@@ -74,10 +79,10 @@ impl Transcript {
             (Entry::Register(values), Some(stream)) => stream.redactor.register(values),
             (Entry::Learn(_) | Entry::Register(_), None) => {}
             (Entry::Write(live), _) => {
-                let Tail { live, screen, .. } = self.observe(&live, true);
+                let Tail { live, screen, highlights, .. } = self.observe(&live, true);
                 self.tracker.redraws.clock += 1;
                 self.last_write = Some(live.bookmark().at(self.tracker.redraws.clock));
-                self.screen_at_write = screen;
+                (self.screen_at_write, self.highlights_at_write) = (screen, highlights);
             }
             (Entry::Command(command, live), _) => return self.add_command(command, &live),
             (Entry::Last { text, cut_short }, redaction) => {
@@ -166,10 +171,16 @@ impl Transcript {
 
     /// `live`, which follows all the entries so far, as a reader may see it.
     pub(crate) fn tail(&self, live: &LiveText) -> Tail {
-        let screen = live.is_full_screen.then(|| self.screen_text(live).trim_end().to_owned());
-        let (last_write, screen_at_write) = (self.last_write.clone(), self.screen_at_write.clone());
-        let redraws = self.tracker.redraws.clone();
-        Tail { live: self.live(live), screen, last_write, screen_at_write, redraws }
+        let (screen, highlights) = live.is_full_screen.then(|| self.screen(live)).unzip();
+        Tail {
+            live: self.live(live),
+            screen: screen.map(|text| text.trim_end().to_owned()),
+            highlights: highlights.unwrap_or_default(),
+            last_write: self.last_write.clone(),
+            screen_at_write: self.screen_at_write.clone(),
+            highlights_at_write: self.highlights_at_write.clone(),
+            redraws: self.tracker.redraws.clone(),
+        }
     }
 
     /// The same, after noting what has been drawn over since the last time.
@@ -183,13 +194,31 @@ impl Transcript {
 
     /// What the screen shows, one line a row, if `live` has its rows.
     pub(crate) fn screen_text(&self, live: &LiveText) -> String {
-        let Some(shown) = &live.rows else { return String::new() };
+        self.redact_screen(live).map(|(text, _)| text).unwrap_or_default()
+    }
+
+    /// The same, with its highlights.
+    pub(crate) fn screen(&self, live: &LiveText) -> (String, Vec<Highlight>) {
+        let screen = self.redact_screen(live);
+        screen.map(|(text, grid)| (text, highlights::find(&grid))).unwrap_or_default()
+    }
+
+    /// The same in colour.
+    pub(crate) fn picture(&self, live: &LiveText) -> Option<Picture> {
+        self.redact_screen(live).map(|(_, grid)| Picture::of(&grid))
+    }
+
+    /// The text and the cells get the same edits, so neither has what the other hides.
+    fn redact_screen(&self, live: &LiveText) -> Option<(String, Grid)> {
+        let (shown, grid) = live.rows.as_ref()?;
         let row = |(text, wrapped, full): (String, bool, bool)| Row { text, wrapped, full };
         let rows = Vec::from_iter(shown.rows.iter().cloned().map(row));
-        let lines = match &self.redaction {
+        let edits = match &self.redaction {
             Some(stream) => stream.rows(&rows, shown.cursor, shown.follows_spool),
-            None => rows.into_iter().map(|row| row.text.trim_end().to_owned()).collect(),
+            None => vec![Vec::new(); rows.len()],
         };
-        lines[shown.above..].join("\n")
+        let (rows, edits) = (&rows[shown.above..], &edits[shown.above..]);
+        let lines = Vec::from_iter(rows.iter().zip(edits).map(|(row, edits)| row.edited(edits)));
+        Some((lines.join("\n"), grid.redacted(edits)))
     }
 }

@@ -91,8 +91,7 @@ impl Search {
             return Some(Found::line(tail, number, text));
         }
         let is_new = |index, row| {
-            self.since.is_some()
-                || self.seen.iter().all(|it| it.lacks_row(index, row, &tail.redraws))
+            self.since.is_some() || self.seen.iter().all(|it| it.lacks_row(index, row, tail))
         };
         let mut rows = tail.screen.as_ref().filter(|_| quiet)?.lines().enumerate();
         let (index, row) =

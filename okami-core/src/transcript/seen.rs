@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::live::{Bookmark, Tail, fingerprint};
 use super::redraws::Redraws;
+use crate::model::Highlight;
 
 /// The lines up to some place, and what a full-screen program showed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,10 +13,22 @@ pub(crate) struct Seen {
     /// A fingerprint of each row, from the top.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rows: Vec<u32>,
+    /// And of each highlight on them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    highlights: Vec<u32>,
 }
 
 fn rows(screen: &Option<String>, count: usize) -> Vec<u32> {
     screen.iter().flat_map(|screen| screen.lines()).take(count).map(fingerprint).collect()
+}
+
+/// The index of each highlight's row, and a fingerprint that stays the same if that row scrolls.
+fn highlights(screen: &Option<String>, all: &[Highlight]) -> impl Iterator<Item = (usize, u32)> {
+    let rows = Vec::from_iter(screen.iter().flat_map(|screen| screen.lines()));
+    all.iter().map(move |Highlight { row, col, text }| {
+        let line = rows.get(usize::from(*row)).copied().unwrap_or_default();
+        (usize::from(*row), fingerprint(&format!("{col} {text}\n{line}")))
+    })
 }
 
 impl Seen {
@@ -26,17 +39,27 @@ impl Seen {
 
     /// What there was at the last write.
     pub(crate) fn at_write(tail: &Tail) -> Option<Seen> {
-        Some(Seen { at: tail.last_write.clone()?, rows: rows(&tail.screen_at_write, usize::MAX) })
+        let highlights = highlights(&tail.screen_at_write, &tail.highlights_at_write);
+        Some(Seen {
+            at: tail.last_write.clone()?,
+            rows: rows(&tail.screen_at_write, usize::MAX),
+            highlights: highlights.map(|(_, hash)| hash).collect(),
+        })
     }
 
     /// The lines up to and with this one.
     pub(super) fn through_line(tail: &Tail, number: u64) -> Seen {
-        Seen { at: tail.live.bookmark_after(number).at(tail.clock()), rows: Vec::new() }
+        Seen { at: tail.live.bookmark_after(number).at(tail.clock()), ..Seen::default() }
     }
 
     /// All the lines, and the first `count` rows.
     pub(super) fn through_rows(tail: &Tail, count: usize) -> Seen {
-        Seen { at: tail.live.bookmark().at(tail.clock()), rows: rows(&tail.screen, count) }
+        let highlights = highlights(&tail.screen, &tail.highlights).filter(|&(row, _)| row < count);
+        Seen {
+            at: tail.live.bookmark().at(tail.clock()),
+            rows: rows(&tail.screen, count),
+            highlights: highlights.map(|(_, hash)| hash).collect(),
+        }
     }
 
     /// Whether it was taken after this write.
@@ -59,11 +82,15 @@ impl Seen {
         self.at.after(number, text, redraws.line_since(number, self.at.clock))
     }
 
-    /// Whether `row`, at this index of a full screen, is new. One that has only moved is not.
-    pub(super) fn lacks_row(&self, index: usize, row: &str, redraws: &Redraws) -> bool {
-        let hash = fingerprint(row);
+    /// Whether `row`, at this index of the full screen, is new. One that has only moved is not, and
+    /// one that has gained a highlight is.
+    pub(super) fn lacks_row(&self, index: usize, row: &str, tail: &Tail) -> bool {
+        let (hash, redraws) = (fingerprint(row), &tail.redraws);
         let has_returned =
             self.rows.get(index) == Some(&hash) && redraws.row_since(index as u64, self.at.clock);
-        has_returned || !self.rows.contains(&hash)
+        let is_gained = |(on, hash)| on == index && !self.highlights.contains(&hash);
+        has_returned
+            || !self.rows.contains(&hash)
+            || highlights(&tail.screen, &tail.highlights).any(is_gained)
     }
 }

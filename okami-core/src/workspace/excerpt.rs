@@ -15,8 +15,8 @@ use super::info::ProcessInfo;
 use super::lines::OutputLines;
 use super::reading::Reading;
 use super::since::Since;
-use super::text::{MAX_CHARS, clip};
-use crate::model::{Actor, ProcessId};
+use super::text::{MAX_CHARS, clip, clip_highlights};
+use crate::model::{Actor, Highlight, ProcessId};
 use crate::pending::Pending;
 use crate::session::Snapshot;
 use crate::store::Stored;
@@ -74,6 +74,9 @@ pub struct Output {
     /// What a full-screen program shows, while one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
+    /// With a `screen`, the text on it that is inverse or on another background, such as a selection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highlights: Option<Vec<Highlight>>,
     /// Set if it has failed and confinement may be why, with the ways out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
@@ -126,6 +129,9 @@ impl Output {
             omitted_from: (omitted_lines > 0).then_some(asked + in_a_row as u64),
             omitted_chars,
             next_offset: lines.finished,
+            highlights: screen
+                .is_some()
+                .then(|| clip_highlights(&snapshot.tail.highlights, poll.max_chars)),
             screen,
         })
     }

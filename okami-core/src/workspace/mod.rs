@@ -26,6 +26,7 @@ pub(crate) mod process;
 mod reading;
 mod refusals;
 pub(crate) mod sandbox;
+pub(crate) mod screen;
 pub(crate) mod secrets;
 pub(crate) mod since;
 pub(crate) mod start;

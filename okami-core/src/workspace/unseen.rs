@@ -11,9 +11,9 @@ use super::excerpt::{LAST_LINES, excerpt, shorten};
 use super::gate::{Intent, admit};
 use super::lines::OutputLines;
 use super::terminal::{command, find};
-use super::text::clip;
+use super::text::{clip, clip_highlights};
 use crate::Result;
-use crate::model::{CommandId, CommandState, ProcessId};
+use crate::model::{CommandId, CommandState, Highlight, ProcessId};
 use crate::pending::Pending;
 
 /// More than a terminal has rows, so every line that can still change is remembered.
@@ -86,6 +86,7 @@ pub(crate) struct Seen {
     /// The last lines that it was shown, by number.
     lines: BTreeMap<u64, Fingerprint>,
     screen: Option<String>,
+    highlights: Vec<Highlight>,
 }
 
 /// What a reader is to be shown now.
@@ -102,6 +103,10 @@ pub(crate) struct Unseen {
     /// The characters cut from long lines and from the screen.
     pub cut_chars: u64,
     pub screen: Option<ScreenChange>,
+    /// Those of a whole screen, or else the ones that are new or have other text.
+    pub highlights: Vec<Highlight>,
+    /// Those that it was shown, in whose place there is none now.
+    pub unhighlighted: Vec<Highlight>,
 }
 
 /// How a full screen differs from the last that a reader was shown.
@@ -153,10 +158,16 @@ impl Seen {
         self.keep_last(REMEMBERED);
     }
 
-    /// Notes that it was shown this text of the terminal's screen, when that had `total` lines.
-    pub(crate) fn add_screen(&mut self, look: &Look, text: &str, total: u64) {
+    /// Notes that it was shown this of the terminal's screen, when that had `total` lines.
+    pub(crate) fn add_screen(
+        &mut self,
+        look: &Look,
+        text: &str,
+        highlights: Vec<Highlight>,
+        total: u64,
+    ) {
         if look.lines.tail.screen.is_some() {
-            self.screen = Some(text.to_owned());
+            (self.screen, self.highlights) = (Some(text.to_owned()), highlights);
             return;
         }
         let is_shown = |line: &str| text.lines().any(|row| row.trim_end() == line.trim_end());
@@ -200,6 +211,15 @@ impl Seen {
             (Some(_), None) if !look.has_ended => Some(ScreenChange::Closed),
             _ => None,
         };
+        unseen.highlights = clip_highlights(&lines.tail.highlights, max_chars);
+        let mut old = std::mem::replace(&mut self.highlights, unseen.highlights.clone());
+        if matches!(unseen.screen, Some(ScreenChange::Rows(_) | ScreenChange::Same)) {
+            unseen.highlights.retain(|new| !old.contains(new));
+            old.retain(|it| {
+                !self.highlights.iter().any(|now| (now.row, now.col) == (it.row, it.col))
+            });
+            unseen.unhighlighted = old;
+        }
         Ok(unseen)
     }
 

@@ -95,7 +95,7 @@ func (m method) typeOf(p parameter, t *types) string {
 	}
 	return map[string]string{
 		"text": "string", "boolean": "bool", "integer": "int", "seconds": "time.Duration",
-		"list": "[]string", "map": "map[string]string", "any": "any",
+		"list": "[]string", "map": "map[string]string", "position": "*Position", "any": "any",
 	}[p.Type]
 }
 

@@ -478,6 +478,20 @@ export class Process {
     return await call(this, OPERATIONS.process.log, {}, options);
   }
 
+  /**
+   * Get a copy of what its screen shows, in colour and with secrets hidden.
+   *
+   * It has no history, title or links. After the end, it has the last lines as plain text.
+   */
+  async screen(options?: CallOptions): Promise<Screen> {
+    return wrap(Screen, await call(this, OPERATIONS.process.screen, {}, options));
+  }
+
+  /** Get an image of its screen, with secrets hidden. */
+  async screenshot(options?: options.ProcessScreenshotOptions): Promise<Buffer> {
+    return await call(this, OPERATIONS.process.screenshot, {}, options);
+  }
+
   /** Follow its output, whole and with no cap on text, until it ends. */
   async follow(options?: options.ProcessFollowOptions): Promise<Stream<types.Followed>> {
     return new Stream(
@@ -588,6 +602,20 @@ export class Terminal {
    */
   async read(options?: options.TerminalReadOptions): Promise<types.TerminalText> {
     return await call(this, OPERATIONS.terminal.read, {}, options);
+  }
+
+  /**
+   * Get a copy of what its screen shows, in colour and with secrets hidden.
+   *
+   * It has no history, title or links. After the end, it has the last lines as plain text.
+   */
+  async screen(options?: CallOptions): Promise<Screen> {
+    return wrap(Screen, await call(this, OPERATIONS.terminal.screen, {}, options));
+  }
+
+  /** Get an image of its screen, with secrets hidden. */
+  async screenshot(options?: options.TerminalScreenshotOptions): Promise<Buffer> {
+    return await call(this, OPERATIONS.terminal.screenshot, {}, options);
   }
 
   /**
@@ -838,6 +866,14 @@ export class Session {
   }
 
   /**
+   * Take the rows of its screen that look different than at the last call; all of them at
+   * first.
+   */
+  async takeChangedRows(options?: CallOptions): Promise<number[]> {
+    return await call(this, OPERATIONS.session.takeChangedRows, {}, options);
+  }
+
+  /**
    * Type at it: data, Enter, keys and end of file, in that order.
    *
    * @param data The text to type. Several lines are pasted, if the program has asked for
@@ -883,6 +919,21 @@ export class Screen {
   /** Take a program's output. It may end anywhere, even within a character. */
   feed(data: string | Uint8Array): void {
     compute(this, OPERATIONS.screen.feed, { data });
+  }
+
+  /**
+   * Get the number of the frame that the program has begun with mode 2026 and not ended, if
+   * any.
+   *
+   * Its output is held back. End it if it stays open for a second, or the output ends.
+   */
+  frame(): number | null {
+    return compute(this, OPERATIONS.screen.frame);
+  }
+
+  /** Show what is held back of an open frame. */
+  endFrame(): void {
+    compute(this, OPERATIONS.screen.endFrame);
   }
 
   /** Change the size. Lines wrap again at the new width. */
@@ -935,9 +986,29 @@ export class Screen {
     return compute(this, OPERATIONS.screen.rowCells, { row });
   }
 
+  /** Take the rows that look different than at the last call; all of them at first. */
+  takeChangedRows(): number[] {
+    return compute(this, OPERATIONS.screen.takeChangedRows);
+  }
+
+  /** Get an image of what shows now. */
+  async screenshot(options?: options.ScreenScreenshotOptions): Promise<Buffer> {
+    return await call(this, OPERATIONS.screen.screenshot, {}, options);
+  }
+
   /** Get the cells of a line as the buffer numbers it, if there is such a line. */
   lineCells(line: number): Cell[] | null {
     return compute(this, OPERATIONS.screen.lineCells, { line });
+  }
+
+  /** Get the hyperlinks among the cells of a row, if there is such a row. */
+  rowLinks(row: number): types.Link[] | null {
+    return compute(this, OPERATIONS.screen.rowLinks, { row });
+  }
+
+  /** Get the hyperlinks among the cells of a line, if there is such a line. */
+  lineLinks(line: number): types.Link[] | null {
+    return compute(this, OPERATIONS.screen.lineLinks, { line });
   }
 
   /** Take the answers to the program's queries, for the host to write to its input. */

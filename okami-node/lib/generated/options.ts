@@ -28,6 +28,11 @@ export interface TerminalReadOptions extends CallOptions {
   maxChars?: number;
 }
 
+export interface TerminalScreenshotOptions extends CallOptions {
+  /** The kind of image; png by default. */
+  format?: "png" | "svg";
+}
+
 export interface TerminalRunOptions extends CallOptions {
   /**
    * A folder for this command alone.
@@ -122,6 +127,14 @@ export interface TerminalWriteOptions extends CallOptions {
   submit?: boolean | null;
   /** Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc. */
   keys?: string | readonly string[];
+  /** First click this cell, by its row and col from 0. */
+  click?: { readonly row: number; readonly col: number } | null;
+  /** First turn the wheel so many steps down, or up if negative. */
+  scroll?: number | null;
+  /** Before all else, give the terminal this width. It needs rows too. */
+  cols?: number | null;
+  /** And this height. */
+  rows?: number | null;
   /**
    * Then wait up to this many milliseconds, and return the new output.
    *
@@ -209,6 +222,11 @@ export interface ProcessLogOptions extends CallOptions {
   maxChars?: number;
 }
 
+export interface ProcessScreenshotOptions extends CallOptions {
+  /** The kind of image; png by default. */
+  format?: "png" | "svg";
+}
+
 export interface ProcessFollowOptions extends CallOptions {
   /** How many of its last lines to start with. */
   lines?: number;
@@ -221,6 +239,14 @@ export interface ProcessWriteOptions extends CallOptions {
   submit?: boolean | null;
   /** Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc. */
   keys?: string | readonly string[];
+  /** First click this cell, by its row and col from 0. */
+  click?: { readonly row: number; readonly col: number } | null;
+  /** First turn the wheel so many steps down, or up if negative. */
+  scroll?: number | null;
+  /** Before all else, give the terminal this width. It needs rows too. */
+  cols?: number | null;
+  /** And this height. */
+  rows?: number | null;
   /** Send end of file last. */
   eof?: boolean;
   /**
@@ -260,6 +286,11 @@ export interface ScreenBufferOptions {
   limit?: number | null;
 }
 
+export interface ScreenScreenshotOptions extends CallOptions {
+  /** The kind of image; png by default. */
+  format?: "png" | "svg";
+}
+
 export interface SessionWaitOptions extends CallOptions {
   timeoutMs?: number;
 }
@@ -277,6 +308,14 @@ export interface SessionWriteOptions extends CallOptions {
   submit?: boolean | null;
   /** Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc. */
   keys?: string | readonly string[];
+  /** First click this cell, by its row and col from 0. */
+  click?: { readonly row: number; readonly col: number } | null;
+  /** First turn the wheel so many steps down, or up if negative. */
+  scroll?: number | null;
+  /** Before all else, give the terminal this width. It needs rows too. */
+  cols?: number | null;
+  /** And this height. */
+  rows?: number | null;
   /** Send end of file last. */
   eof?: boolean;
 }

@@ -206,6 +206,8 @@ export interface TerminalText {
   omittedLines: number;
   /** For the screen of an open terminal, where the cursor is. */
   cursor?: Position | null;
+  /** And the text on it that is inverse or on another background, such as a selection. */
+  highlights?: Highlight[] | null;
 }
 
 /** A cell of the screen, counted from 0 at the top left. */
@@ -214,6 +216,19 @@ export interface Position {
   row: number;
   /** Its column. */
   col: number;
+}
+
+/**
+ * A run of a row that is inverse, or on another background than the screen's, as a selection
+ * is.
+ */
+export interface Highlight {
+  /** Its row, from 0 at the top. */
+  row: number;
+  /** The column at which its text starts, from 0. */
+  col: number;
+  /** Its text, with no blanks around it. */
+  text: string;
 }
 
 /** The result of `Terminal.run` and `Terminal.wait`. */
@@ -272,6 +287,11 @@ export type CommandWaited = {
   remote: boolean;
   /** What it shows, while it runs as a full-screen program. */
   screen?: string | null;
+  /**
+   * With a `screen`, the text on it that is inverse or on another background, such as a
+   * selection.
+   */
+  highlights?: Highlight[] | null;
   /** What to do, if it needs the person, or has failed and confinement may be why. */
   hint?: string | null;
 } & (
@@ -353,6 +373,11 @@ export interface CommandInfo {
   remote: boolean;
   /** What it shows, while it runs as a full-screen program. */
   screen?: string | null;
+  /**
+   * With a `screen`, the text on it that is inverse or on another background, such as a
+   * selection.
+   */
+  highlights?: Highlight[] | null;
   /** What to do, if it needs the person, or has failed and confinement may be why. */
   hint?: string | null;
 }
@@ -468,6 +493,11 @@ export interface Output {
   nextOffset: number;
   /** What a full-screen program shows, while one does. */
   screen?: string | null;
+  /**
+   * With a `screen`, the text on it that is inverse or on another background, such as a
+   * selection.
+   */
+  highlights?: Highlight[] | null;
   /** Set if it has failed and confinement may be why, with the ways out. */
   hint?: string | null;
 }
@@ -539,6 +569,11 @@ export type Waited = {
   nextOffset: number;
   /** What a full-screen program shows, while one does. */
   screen?: string | null;
+  /**
+   * With a `screen`, the text on it that is inverse or on another background, such as a
+   * selection.
+   */
+  highlights?: Highlight[] | null;
   /** Set if it has failed and confinement may be why, with the ways out. */
   hint?: string | null;
 } & (
@@ -715,6 +750,19 @@ export interface BufferPage {
   totalLines: number;
   /** The number of lines at the start that are no longer kept. */
   droppedLines: number;
+}
+
+/** Cells that a program has linked to an address. */
+export interface Link {
+  /** The index of the first cell, among those of its row or line. */
+  start: number;
+  /** The index after the last cell. */
+  end: number;
+  /**
+   * The address, with no control characters. It can be anything, so check it before you open
+   * it.
+   */
+  url: string;
 }
 
 /** Where a process is in its life. */

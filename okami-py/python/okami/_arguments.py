@@ -1,15 +1,33 @@
 """The arguments that Python takes in more forms than the library does."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from signal import Signals
-from typing import Literal
+from typing import Literal, Protocol
 
 StrPath = str | os.PathLike[str]
 Command = str | Sequence[StrPath]
 """A shell line, or a list of arguments that are kept word for word."""
 ToolFormat = Literal["mcp", "openai", "openai-strict", "openai-responses", "anthropic", "gemini"]
 Stdin = bytes | bytearray | memoryview | str
+
+
+class HasPosition(Protocol):
+    """Such as a `Highlight` or a `Position`."""
+
+    @property
+    def row(self) -> int: ...
+    @property
+    def col(self) -> int: ...
+
+
+Place = tuple[int, int] | Mapping[str, int] | HasPosition
+"""A cell's row and column, from 0."""
+
+
+def row_and_col(place: object) -> object:
+    """The library takes a pair or a mapping."""
+    return (place.row, place.col) if hasattr(place, "row") and hasattr(place, "col") else place
 
 
 def as_bytes(data: object, what: str) -> bytes:

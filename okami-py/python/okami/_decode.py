@@ -24,6 +24,11 @@ def decode(kind: type[T], value: Any) -> T:
     return result
 
 
+def decode_optional(kind: type[T], value: Any) -> T | None:
+    """The same, unless there is none."""
+    return None if value is None else decode(kind, value)
+
+
 def decode_either(written: type[T], waited: type[U], value: Any) -> T | U:
     """Builds the result of a write, which has a `reason` if it has waited."""
     return decode(waited, value) if "reason" in value else decode(written, value)

@@ -13,18 +13,20 @@ from typing import Any, Literal, overload
 
 from ._arguments import (
     Command,
+    Place,
     Stdin,
     StrPath,
     ToolFormat,
     as_bytes,
     command_id,
     fields_of,
+    row_and_col,
     signal_name,
     stdin_bytes,
 )
 from ._bridge import LIBRARY, Stream, Wrapper, call, wrap, wrap_optional
 from ._cell import Cell
-from ._decode import decode, decode_cells, decode_either
+from ._decode import decode, decode_cells, decode_either, decode_optional
 from ._keeper import choose_keeper
 from ._results import (
     Approval,
@@ -41,6 +43,7 @@ from ._results import (
     Followed,
     Graph,
     HistoryPage,
+    Link,
     Listing,
     LogPage,
     Modes,
@@ -73,6 +76,19 @@ class Screen(Wrapper):
     def feed(self, data: bytes | bytearray | memoryview) -> None:
         """Take a program's output. It may end anywhere, even within a character."""
         call(self._handle, "feed", {}, as_bytes(data, "feed"))
+
+    @property
+    def frame(self) -> int | None:
+        """Get the number of the frame that the program has begun with mode 2026 and not ended,
+        if any.
+
+        Its output is held back. End it if it stays open for a second, or the output ends.
+        """
+        return call(self._handle, "frame", {})
+
+    def end_frame(self) -> None:
+        """Show what is held back of an open frame."""
+        call(self._handle, "end_frame", {})
 
     def resize(self, cols: int, rows: int) -> None:
         """Change the size. Lines wrap again at the new width."""
@@ -121,9 +137,28 @@ class Screen(Wrapper):
         """
         return decode_cells(Cell, call(self._handle, "row_cells", {"row": row}))
 
+    def take_changed_rows(self) -> list[int]:
+        """Take the rows that look different than at the last call; all of them at first."""
+        return call(self._handle, "take_changed_rows", {})
+
+    def screenshot(self, format: Literal["png", "svg"] = "png") -> bytes:
+        """Get an image of what shows now.
+
+        `format`: The kind of image; png by default.
+        """
+        return call(self._handle, "screenshot", {"format": format})
+
     def line_cells(self, line: int) -> list[Cell] | None:
         """Get the cells of a line as the buffer numbers it, if there is such a line."""
         return decode_cells(Cell, call(self._handle, "line_cells", {"line": line}))
+
+    def row_links(self, row: int) -> builtins.list[Link] | None:
+        """Get the hyperlinks among the cells of a row, if there is such a row."""
+        return decode_optional(list[Link], call(self._handle, "row_links", {"row": row}))
+
+    def line_links(self, line: int) -> builtins.list[Link] | None:
+        """Get the hyperlinks among the cells of a line, if there is such a line."""
+        return decode_optional(list[Link], call(self._handle, "line_links", {"line": line}))
 
     def take_replies(self) -> bytes:
         """Take the answers to the program's queries, for the host to write to its input."""
@@ -232,9 +267,16 @@ class Session(Wrapper):
         """Get a copy of its screen, less the history. On pipes there is none."""
         return wrap_optional(Screen, call(self._handle, "screen", {}))
 
+    def take_changed_rows(self) -> list[int]:
+        """Take the rows of its screen that look different than at the last call; all of them at
+        first.
+        """
+        return call(self._handle, "take_changed_rows", {})
+
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False,
     ) -> None:
         """Type at it: data, Enter, keys and end of file, in that order.
 
@@ -245,9 +287,20 @@ class Session(Wrapper):
 
         `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
 
+        `click`: First click this cell, by its row and col from 0.
+
+        `scroll`: First turn the wheel so many steps down, or up if negative.
+
+        `cols`: Before all else, give the terminal this width. It needs rows too.
+
+        `rows`: And this height.
+
         `eof`: Send end of file last.
         """
-        call(self._handle, "write", {"data": data, "submit": submit, "keys": keys, "eof": eof})
+        call(self._handle, "write", {
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "eof": eof,
+        })
 
     def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
         """Attach a viewer, the person's side of its terminal.
@@ -366,6 +419,20 @@ class Process(Wrapper):
             "max_chars": max_chars,
         }))
 
+    def screen(self) -> Screen:
+        """Get a copy of what its screen shows, in colour and with secrets hidden.
+
+        It has no history, title or links. After the end, it has the last lines as plain text.
+        """
+        return wrap(Screen, call(self._handle, "screen", {}))
+
+    def screenshot(self, format: Literal["png", "svg"] = "png") -> bytes:
+        """Get an image of its screen, with secrets hidden.
+
+        `format`: The kind of image; png by default.
+        """
+        return call(self._handle, "screenshot", {"format": format})
+
     def follow(self, lines: int = 20, *, so_far: bool = False) -> Stream[Followed]:
         """Follow its output, whole and with no cap on text, until it ends.
 
@@ -378,18 +445,21 @@ class Process(Wrapper):
     @overload
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, max_chars: int | None = None,
     ) -> Written: ...
     @overload
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, wait: float | None = None, pattern: str | None = None,
-        quiet: float | None = None, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, wait: float | None = None,
+        pattern: str | None = None, quiet: float | None = None, max_chars: int | None = None,
     ) -> Waited: ...
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, wait: float | None = None, pattern: str | None = None,
-        quiet: float | None = None, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, wait: float | None = None,
+        pattern: str | None = None, quiet: float | None = None, max_chars: int | None = None,
     ) -> Written | Waited:
         """Type at an interactive process that you started: data, Enter, keys and end of file, in
         that order.
@@ -400,6 +470,14 @@ class Process(Wrapper):
         `submit`: Press Enter after data; by default only if there are no keys.
 
         `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
+
+        `click`: First click this cell, by its row and col from 0.
+
+        `scroll`: First turn the wheel so many steps down, or up if negative.
+
+        `cols`: Before all else, give the terminal this width. It needs rows too.
+
+        `rows`: And this height.
 
         `eof`: Send end of file last.
 
@@ -413,7 +491,8 @@ class Process(Wrapper):
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode_either(Written, Waited, call(self._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "eof": eof, "wait": wait,
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "eof": eof, "wait": wait,
             "pattern": pattern, "quiet": quiet, "max_chars": max_chars,
         }))
 
@@ -502,6 +581,20 @@ class Terminal(Wrapper):
             "view": view, "lines": lines, "offset": offset, "limit": limit, "grep": grep,
             "context": context, "column": column, "max_chars": max_chars,
         }))
+
+    def screen(self) -> Screen:
+        """Get a copy of what its screen shows, in colour and with secrets hidden.
+
+        It has no history, title or links. After the end, it has the last lines as plain text.
+        """
+        return wrap(Screen, call(self._handle, "screen", {}))
+
+    def screenshot(self, format: Literal["png", "svg"] = "png") -> bytes:
+        """Get an image of its screen, with secrets hidden.
+
+        `format`: The kind of image; png by default.
+        """
+        return call(self._handle, "screenshot", {"format": format})
 
     def run(
         self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
@@ -597,18 +690,21 @@ class Terminal(Wrapper):
     @overload
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, max_chars: int | None = None,
     ) -> TerminalInfo: ...
     @overload
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
     ) -> CommandWaited: ...
     def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
     ) -> TerminalInfo | CommandWaited:
         """Type at your own running command: data, Enter and keys, in that order.
 
@@ -618,6 +714,14 @@ class Terminal(Wrapper):
         `submit`: Press Enter after data; by default only if there are no keys.
 
         `keys`: Keys to press, such as "C-c", "Up" or "Enter"; "text:abc" types abc.
+
+        `click`: First click this cell, by its row and col from 0.
+
+        `scroll`: First turn the wheel so many steps down, or up if negative.
+
+        `cols`: Before all else, give the terminal this width. It needs rows too.
+
+        `rows`: And this height.
 
         `wait`: Then wait up to this many seconds, and return the new output. The result is
         that of a wait. With only `pattern` or `quiet`, it is 30.
@@ -629,7 +733,8 @@ class Terminal(Wrapper):
         `max_chars`: The most text to return; 16000 by default.
         """
         return decode_either(TerminalInfo, CommandWaited, call(self._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "wait": wait, "pattern": pattern,
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "wait": wait, "pattern": pattern,
             "quiet": quiet, "max_chars": max_chars,
         }))
 

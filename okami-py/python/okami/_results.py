@@ -98,6 +98,30 @@ class EventPage:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Highlight(Position):
+    """A run of a row that is inverse, or on another background than the screen's, as a selection
+    is.
+    """
+
+    text: str
+    """Its text, with no blanks around it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """Cells that a program has linked to an address."""
+
+    start: int
+    """The index of the first cell, among those of its row or line."""
+    end: int
+    """The index after the last cell."""
+    url: str
+    """The address, with no control characters. It can be anything, so check it before you open
+    it.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
 class Listing:
     """The result of `Workspace.list`."""
 
@@ -634,6 +658,10 @@ class CommandInfo:
     """It ran in a shell that the person had shared."""
     screen: str | None = None
     """What it shows, while it runs as a full-screen program."""
+    highlights: list[Highlight] | None = None
+    """With a `screen`, the text on it that is inverse or on another background, such as a
+    selection.
+    """
     hint: str | None = None
     """What to do, if it needs the person, or has failed and confinement may be why."""
 
@@ -695,6 +723,10 @@ class Output(ProcessInfo):
     """The `since` that gets what comes next. It never passes an unfinished line."""
     screen: str | None = None
     """What a full-screen program shows, while one does."""
+    highlights: list[Highlight] | None = None
+    """With a `screen`, the text on it that is inverse or on another background, such as a
+    selection.
+    """
     hint: str | None = None
     """Set if it has failed and confinement may be why, with the ways out."""
 
@@ -742,3 +774,5 @@ class TerminalText(TerminalInfo, LogPage):
     """The lines that the cap cut from the screen's end or the tail's middle."""
     cursor: Position | None = None
     """For the screen of an open terminal, where the cursor is."""
+    highlights: list[Highlight] | None = None
+    """And the text on it that is inverse or on another background, such as a selection."""

@@ -19,11 +19,13 @@ from uuid import uuid4
 from . import _bridge, _handles
 from ._arguments import (
     Command,
+    Place,
     Stdin,
     StrPath,
     ToolFormat,
     as_bytes,
     command_id,
+    row_and_col,
     signal_name,
     stdin_bytes,
 )
@@ -136,13 +138,19 @@ class Session(Face[_handles.Session]):
         """As `okami.Session.screen`."""
         return wrap_optional(Screen, await call(self.sync._handle, "screen", {}))
 
+    async def take_changed_rows(self) -> list[int]:
+        """As `okami.Session.take_changed_rows`."""
+        return await call(self.sync._handle, "take_changed_rows", {})
+
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False,
     ) -> None:
         """As `okami.Session.write`."""
         await call(self.sync._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "eof": eof,
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "eof": eof,
         })
 
     async def attach(self, cols: int = 120, rows: int = 40, *, read_only: bool = False) -> Viewer:
@@ -210,6 +218,14 @@ class Process(Face[_handles.Process]):
             "max_chars": max_chars,
         }))
 
+    async def screen(self) -> Screen:
+        """As `okami.Process.screen`."""
+        return wrap(_handles.Screen, await call(self.sync._handle, "screen", {}))
+
+    async def screenshot(self, format: Literal["png", "svg"] = "png") -> bytes:
+        """As `okami.Process.screenshot`."""
+        return await call(self.sync._handle, "screenshot", {"format": format})
+
     def follow(self, lines: int = 20, *, so_far: bool = False) -> Stream[Followed]:
         """As `okami.Process.follow`."""
         return Stream(self.sync.follow(lines, so_far=so_far))
@@ -217,22 +233,26 @@ class Process(Face[_handles.Process]):
     @overload
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, max_chars: int | None = None,
     ) -> Written: ...
     @overload
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, wait: float | None = None, pattern: str | None = None,
-        quiet: float | None = None, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, wait: float | None = None,
+        pattern: str | None = None, quiet: float | None = None, max_chars: int | None = None,
     ) -> Waited: ...
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        eof: bool = False, wait: float | None = None, pattern: str | None = None,
-        quiet: float | None = None, max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, eof: bool = False, wait: float | None = None,
+        pattern: str | None = None, quiet: float | None = None, max_chars: int | None = None,
     ) -> Written | Waited:
         """As `okami.Process.write`."""
         return decode_either(Written, Waited, await call(self.sync._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "eof": eof, "wait": wait,
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "eof": eof, "wait": wait,
             "pattern": pattern, "quiet": quiet, "max_chars": max_chars,
         }))
 
@@ -282,6 +302,14 @@ class Terminal(Face[_handles.Terminal]):
             "context": context, "column": column, "max_chars": max_chars,
         }))
 
+    async def screen(self) -> Screen:
+        """As `okami.Terminal.screen`."""
+        return wrap(_handles.Screen, await call(self.sync._handle, "screen", {}))
+
+    async def screenshot(self, format: Literal["png", "svg"] = "png") -> bytes:
+        """As `okami.Terminal.screenshot`."""
+        return await call(self.sync._handle, "screenshot", {"format": format})
+
     async def run(
         self, cmd: Command, timeout: float | None = 30, *, cwd: StrPath | None = None,
         wait_for_prompt: float = 0, escalate: bool = False, reason: str | None = None,
@@ -317,22 +345,26 @@ class Terminal(Face[_handles.Terminal]):
     @overload
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, max_chars: int | None = None,
     ) -> TerminalInfo: ...
     @overload
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
     ) -> CommandWaited: ...
     async def write(
         self, data: str | None = None, *, submit: bool | None = None, keys: Sequence[str] = (),
-        wait: float | None = None, pattern: str | None = None, quiet: float | None = None,
-        max_chars: int | None = None,
+        click: Place | None = None, scroll: int | None = None, cols: int | None = None,
+        rows: int | None = None, wait: float | None = None, pattern: str | None = None,
+        quiet: float | None = None, max_chars: int | None = None,
     ) -> TerminalInfo | CommandWaited:
         """As `okami.Terminal.write`."""
         return decode_either(TerminalInfo, CommandWaited, await call(self.sync._handle, "write", {
-            "data": data, "submit": submit, "keys": keys, "wait": wait, "pattern": pattern,
+            "data": data, "submit": submit, "keys": keys, "click": row_and_col(click),
+            "scroll": scroll, "cols": cols, "rows": rows, "wait": wait, "pattern": pattern,
             "quiet": quiet, "max_chars": max_chars,
         }))
 

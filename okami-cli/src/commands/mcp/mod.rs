@@ -1,6 +1,7 @@
 //! `okami mcp`: the tools, over standard input and output.
 
 mod elicit;
+mod image;
 mod input;
 mod push;
 mod transport;
@@ -24,6 +25,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use self::elicit::{Person, Question};
+use self::image::Subject;
 use self::push::Push;
 use self::transport::Stdio;
 use crate::args::Mcp;
@@ -183,7 +185,7 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Response<CallToolResponse> {
         // A model can act on a refusal, and so must see it. An unknown tool is the client's mistake.
@@ -193,7 +195,21 @@ impl ServerHandler for Server {
                 None,
             ));
         }
-        let started = Instant::now();
+        let (started, subject) = (Instant::now(), Subject::take(&mut request));
+        // First, so that no output is taken for shown by a call that then fails.
+        let image = match &subject {
+            Some(subject) => match subject.draw(&self.agent).await {
+                Ok(image) => Some(image),
+                // The tool itself refuses these, in its own words and with a note in the history.
+                Err(error)
+                    if matches!(error.code(), ErrorCode::NotFound | ErrorCode::Unreachable) =>
+                {
+                    None
+                }
+                Err(error) => return Ok(refusal(error).into()),
+            },
+            None => None,
+        };
         // The person is asked once, however they have answered.
         let person = self.person.as_ref().filter(|person| !person.hear(&request));
         let mut result = self.call(&request, started, &context).await;
@@ -211,13 +227,16 @@ impl ServerHandler for Server {
             }
             None => {}
         }
-        Ok(match result {
+        let mut answer = match result {
             Ok(Value::String(text)) => {
-                CallToolResult::success(vec![ContentBlock::text(text)]).into()
+                let caption = subject.filter(|_| image.is_some()).map(|it| it.caption(&text));
+                CallToolResult::success(vec![ContentBlock::text(caption.unwrap_or(text))])
             }
-            Ok(object) => CallToolResult::structured(object).into(),
-            Err(error) => CallToolResult::structured_error(json!({"error": error})).into(),
-        })
+            Ok(object) => CallToolResult::structured(object),
+            Err(error) => return Ok(refusal(error).into()),
+        };
+        answer.content.extend(image);
+        Ok(answer.into())
     }
 
     /// A client ignores an answer that has crossed its cancellation.
@@ -286,6 +305,10 @@ impl ServerHandler for Server {
         self.push.listen(subscription).await;
         Ok(())
     }
+}
+
+fn refusal(error: Error) -> CallToolResult {
+    CallToolResult::structured_error(json!({"error": error}))
 }
 
 fn internal(error: impl std::fmt::Display) -> ErrorData {

@@ -1,12 +1,13 @@
 //! Turning a tool's whole result into the text for a model, by what that model has been told.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::memory::{Cursors, Fact, Memory, Receipt};
 use super::news::{Item, News, Room};
 use super::status::{self, count};
 use crate::Result;
-use crate::model::ProcessId;
+use crate::model::{Highlight, ProcessId};
 use crate::operations::arguments::Checked;
 use crate::operations::tools::ToolSet;
 use crate::workspace::context::Context;
@@ -15,6 +16,8 @@ use crate::workspace::unseen::{Look, Origin, ScreenChange, Seen, Unseen};
 
 /// What may be added to a result that is about something else.
 const MEANWHILE: Room = Room { items: 10, chars: 4000 };
+
+const HIGHLIGHTED: &str = "highlighted at row,col";
 
 /// A tool's call that has succeeded.
 pub(super) struct Outcome {
@@ -146,8 +149,16 @@ impl<'a> Answer<'a> {
             let Value::Object(cursor) = &result["cursor"] else { return };
             let cursor = format!("cursor at row {} col {}", cursor["row"], cursor["col"]);
             self.set(([cursor].into_iter().chain(status::cuts(result)).collect(), text.to_owned()));
+            let highlights: Vec<Highlight> =
+                Vec::deserialize(&result["highlights"]).unwrap_or_default();
+            self.notes.extend(status::highlights(HIGHLIGHTED, &highlights));
             if let (Some(seen), Looked::At(look, _)) = (&mut seen, looked) {
-                seen.add_screen(look, text, result["total_lines"].as_u64().unwrap_or(0));
+                seen.add_screen(
+                    look,
+                    text,
+                    highlights,
+                    result["total_lines"].as_u64().unwrap_or(0),
+                );
             }
         } else {
             self.set(status::page(result));
@@ -239,7 +250,16 @@ impl<'a> Answer<'a> {
     }
 
     fn output(&mut self, unseen: Unseen, origin: &Origin) {
-        let Unseen { mut lines, redrawn, erased, cut, cut_chars, screen } = unseen;
+        let Unseen {
+            mut lines,
+            redrawn,
+            erased,
+            cut,
+            cut_chars,
+            screen,
+            highlights,
+            unhighlighted,
+        } = unseen;
         for (number, change) in [(redrawn, "redrawn"), (erased, "erased")] {
             self.status
                 .extend((number > 0).then(|| format!("{} {change}", count(number as u64, "line"))));
@@ -254,9 +274,16 @@ impl<'a> Answer<'a> {
             };
             self.notes.push(format!("cut {}: see {reader}", cuts.join(" and ")));
         }
+        let is_whole = matches!(screen, Some(ScreenChange::Whole(_)));
+        let label = if is_whole { HIGHLIGHTED } else { "newly highlighted" };
+        self.notes.extend(status::highlights(label, &highlights));
+        self.notes.extend(status::highlights("no longer highlighted", &unhighlighted));
         let (words, rows) = match screen {
             Some(ScreenChange::Whole(rows)) => (Some("full screen"), Some(rows)),
             Some(ScreenChange::Rows(rows)) => (Some("full screen, changed rows"), Some(rows)),
+            Some(ScreenChange::Same) if !highlights.is_empty() || !unhighlighted.is_empty() => {
+                (Some("full screen, changed highlights"), None)
+            }
             Some(ScreenChange::Same) => (Some("full screen unchanged"), None),
             Some(ScreenChange::Closed) => (Some("full screen closed"), None),
             None => (None, None),

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::model::Highlight;
 use crate::workspace::text::clip;
 
 fn text(value: &Value) -> &str {
@@ -21,6 +22,15 @@ pub(super) fn count(number: u64, noun: &str) -> String {
 pub(super) fn brief(cmd: &str, most: usize) -> String {
     let (start, cut) = clip(cmd, most);
     format!("{:?}", if cut > 0 { format!("{start}…") } else { start.to_owned() })
+}
+
+/// A line that gives the place and the start of each, if there are any.
+pub(super) fn highlights(label: &str, all: &[Highlight]) -> Option<String> {
+    let each = all.iter().map(|Highlight { row, col, text }| {
+        let words = Vec::from_iter(text.split_whitespace()).join(" ");
+        format!("{row},{col} {}", brief(&words, 40))
+    });
+    (!all.is_empty()).then(|| format!("{label}: {}", Vec::from_iter(each).join(" ")))
 }
 
 /// Whether a process or a command has ended.

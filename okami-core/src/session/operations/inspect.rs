@@ -37,12 +37,13 @@ impl Operation for Inspect {
             shared: shell.is_shared(),
             cwd: folder.map(|path| path.to_string_lossy().into_owned()),
             foreground: console.foreground_program().filter(|_| !console.contained),
-            // These two are filled in when the answer is made.
+            // These three are filled in when the answer is made.
             screen: String::new(),
+            highlights: Vec::new(),
             cursor: (0, 0),
             trouble: is_stuck.then(|| trouble(shell, console)),
         };
-        Ok(Progress::Done(Answer { command: None, probe: true, terminal: Some(terminal) }))
+        Ok(Progress::Done(Answer { probe: true, terminal: Some(terminal), ..Answer::default() }))
     }
 
     fn outlives_caller(&self) -> bool {

@@ -128,7 +128,7 @@ impl PtyWriter {
     }
 
     /// Notes that what comes from here on answers this write.
-    fn mark(&mut self, context: &mut Context) {
+    pub(super) fn mark(&mut self, context: &mut Context) {
         if !std::mem::replace(&mut self.is_marked, true) {
             context.drain();
             let live = context.console.display.decoder.live_text(false);

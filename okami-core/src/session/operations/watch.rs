@@ -15,6 +15,7 @@ const GATHER: Duration = Duration::from_millis(2);
 pub(in crate::session) struct Look {
     pub probe: bool,
     pub command: Option<CommandId>,
+    pub picture: bool,
     /// Secret values to redact first.
     pub secrets: Vec<String>,
 }
@@ -22,7 +23,8 @@ pub(in crate::session) struct Look {
 impl Operation for Look {
     fn step(&mut self, context: &mut Context) -> Step<Progress> {
         context.register(std::mem::take(&mut self.secrets));
-        Ok(Progress::Done(Answer { command: self.command, probe: self.probe, terminal: None }))
+        let Look { command, probe, picture, .. } = *self;
+        Ok(Progress::Done(Answer { command, probe, picture, terminal: None }))
     }
 }
 
@@ -64,7 +66,7 @@ impl Operation for Watch {
             return Err(Halt::Wait(self.due.or((output && !was_quiet).then_some(quiet_at))));
         }
         (self.due, self.pushed, context.mailbox.is_behind) = (None, Some(state), true);
-        Ok(Progress::Push(Answer { command, probe, terminal: None }))
+        Ok(Progress::Push(Answer { command, probe, ..Answer::default() }))
     }
 
     fn outlives_caller(&self) -> bool {

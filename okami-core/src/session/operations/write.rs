@@ -16,7 +16,9 @@ use crate::session::console::Console;
 use crate::session::effect::Task;
 use crate::session::gate::Gate;
 use crate::session::input::Input;
+use crate::session::mouse::Mouse;
 use crate::session::password::person_is_at_password;
+use crate::session::person;
 use crate::session::shell::Shell;
 use crate::session::shell::refusal::refusal;
 use crate::session::step::{Halt, Step, wait_until};
@@ -40,6 +42,8 @@ pub(in crate::session) struct Write {
     /// While the policy judges them: the line as the keys will leave it, and their secrets.
     judged: Option<(TypedLine, Vec<String>)>,
     writer: Option<PtyWriter>,
+    /// The size that the terminal is still to get.
+    size: Option<(u16, u16)>,
     /// It has Ctrl-C, and it has more than keys for signals.
     interrupts: bool,
     has_text: bool,
@@ -61,8 +65,10 @@ impl Write {
         actor: Option<Actor>,
         now: Instant,
     ) -> Write {
-        let asker = actor.map(|actor| (actor, Gate::new(now, Duration::ZERO)));
+        let timeout = if input.only_resizes() { RECOVERY } else { Duration::ZERO };
+        let asker = actor.map(|actor| (actor, Gate::new(now, timeout)));
         Write {
+            size: input.size(),
             input,
             policy,
             began: now,
@@ -114,7 +120,11 @@ impl Operation for Write {
         if let Some((actor, gate)) = &mut self.asker {
             let (shell, console) = context.terminal()?;
             let verdict = gate.verdict(shell, console)?;
-            (self.reader, self.asker) = (find_reader(shell, console, actor, verdict)?, None);
+            // A size is no input, so it needs no command to read it.
+            if !(self.input.only_resizes() && verdict == Verdict::Free) {
+                self.reader = find_reader(shell, console, actor, verdict)?;
+            }
+            self.asker = None;
         }
         let (now, reader) = (context.console.now, self.reader);
         if context.ahead.contains(&Lane::Writes) {
@@ -129,7 +139,14 @@ impl Operation for Write {
             context.console.check_interactive()?;
             // While this waited for an earlier write, the program may have changed its modes.
             context.drain();
-            let bytes = self.input.encode(context.console.display.modes())?;
+            let (display, size) = (&context.console.display, self.size);
+            let mouse = display.decoder.screen().map(|screen| Mouse::new(screen, size));
+            let keys = self.input.encode(display.modes(), None)?;
+            let bytes = self.input.encode(display.modes(), mouse)?;
+            check_may_resize(context.console, size)?;
+            if self.input.uses_mouse() {
+                check_no_prompt(context)?;
+            }
             self.interrupts = bytes.contains(&0x03);
             self.has_text =
                 self.input.eof || bytes.iter().any(|key| !b"\x03\x1a\x1c".contains(key));
@@ -137,8 +154,9 @@ impl Operation for Write {
                 return wait_until(now + RECOVERY / 200);
             }
             permit(context, reader, self.has_text)?;
-            self.writer = Some(PtyWriter::new(bytes.clone(), self.input.eof, now));
-            self.judge(context, &bytes)?;
+            self.writer = Some(PtyWriter::new(bytes, self.input.eof, now));
+            // A program such as tmux takes the mouse for itself, and its shell gets only the keys.
+            self.judge(context, &keys)?;
         }
         if let Some(Err(refused)) = context.mailbox.task_result.take() {
             let way_out = "nothing of this write was typed, and C-c clears what was before it";
@@ -150,6 +168,12 @@ impl Operation for Write {
             context.learn(secrets);
         }
         let Some(writer) = &mut self.writer else { return done() };
+        if let Some(size) = self.size.take() {
+            check_may_resize(context.console, Some(size))?;
+            writer.mark(context);
+            person::resize(context.shell.as_deref_mut(), context.console, size)?;
+            context.console.note_input();
+        }
         let typed = writer.advance(context, &|context| permit(context, reader, self.has_text));
         context.console.keyboard.is_interrupted |= self.interrupts && typed.is_ok();
         match typed {
@@ -245,6 +269,51 @@ fn permit(context: &mut Context, reader: Reader, has_text: bool) -> Result<()> {
         console.keyboard.arbiter.unknown_input();
     }
     Ok(())
+}
+
+/// Refuses to change the size under a person who is attached, even one who only watches.
+fn check_may_resize(console: &Console, size: Option<(u16, u16)>) -> Result<()> {
+    if console.display.viewers.has_person() && size.is_some() && size != console.display.size() {
+        let message = "a person is attached, so the size is theirs; write without cols and rows";
+        return Err(Error::new(ErrorCode::Busy, message));
+    }
+    Ok(())
+}
+
+/// Refuses the mouse where a shell's prompt would get it, as when a program has died with it on.
+fn check_no_prompt(context: &Context) -> Result<()> {
+    let kernel = context.console.kernel;
+    // A terminal's own shell, or a fork of it, reads only for the command.
+    let own = context.shell.as_ref().and_then(|shell| kernel.identity(shell.pid()));
+    let own = own.map(|shell| kernel.image(&shell));
+    let has_prompt = |one: &Program| {
+        one.names.iter().any(|name| Dialect::of(name.as_ref()).is_some())
+            && kernel.identity(one.pid).is_some_and(|shell| {
+                is_interactive(&kernel.arguments(&shell)) && Some(kernel.image(&shell)) != own
+            })
+    };
+    let (shells, others): (Vec<_>, Vec<_>) = kernel.programs().into_iter().partition(has_prompt);
+    let is_left_unread = kernel.discipline().canonical && !others.iter().any(|one| one.reads);
+    if shells.iter().any(|shell| shell.reads || is_left_unread) {
+        return Err(Error::invalid(
+            "a shell's prompt would get this as text, since the program that took the mouse or the screen has gone; use keys",
+        ));
+    }
+    Ok(())
+}
+
+/// Whether a shell with these arguments has neither a script nor a command to run.
+fn is_interactive(arguments: &[String]) -> bool {
+    // The first may be the `sh` of `busybox sh`.
+    let mut words = arguments.iter().skip_while(|word| matches!(word.as_str(), "sh" | "ash"));
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--rcfile" | "--init-file" | "--init-command" | "-C" | "-o" | "-O" => _ = words.next(),
+            option if option.starts_with('-') => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// The shell that would get `lines` as commands, now or once its present command has ended.

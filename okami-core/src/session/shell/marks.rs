@@ -21,6 +21,7 @@ pub(in crate::session) fn show(shell: &mut Shell, console: &mut Console, mut byt
         && let Some(newline) = memchr::memchr(b'\n', bytes)
     {
         display.show(&bytes[..=newline]);
+        display.end_frame();
         bytes = &bytes[newline + 1..];
         if let Some(replacement) = display.decoder.screen().and_then(|it| echo.replacement(it)) {
             display.show(replacement.as_bytes());

@@ -13,7 +13,7 @@ use super::clearance::clear;
 use super::reference::TerminalRef;
 use crate::client::{Link, Watcher};
 use crate::job::check_command;
-use crate::model::{Actor, Command, CommandId, CommandState, EntryKind};
+use crate::model::{Actor, Command, CommandId, CommandState, EntryKind, Highlight};
 use crate::pending::Pending;
 use crate::protocol::Message;
 use crate::session::Request;
@@ -123,6 +123,9 @@ pub struct CommandInfo {
     /// What it shows, while it runs as a full-screen program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
+    /// With a `screen`, the text on it that is inverse or on another background, such as a selection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highlights: Option<Vec<Highlight>>,
     /// What to do, if it needs the person, or has failed and confinement may be why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
@@ -319,6 +322,7 @@ fn conclude(ended: Pending<Ended>, max_chars: usize) -> Pending<CommandWaited> {
             subshell: command.subshell,
             remote: command.remote,
             screen: output.screen,
+            highlights: output.highlights,
         };
         if command.state != CommandState::Running {
             watcher.confirm();
@@ -371,7 +375,7 @@ fn complete(link: &Link, snapshot: &mut Snapshot) -> Result<Command> {
     if command.state != CommandState::Running {
         // Whatever the terminal does now is someone else's doing.
         (snapshot.waiting_for_input, snapshot.tail.screen) = (Some(false), None);
-        snapshot.needs_person = false;
+        (snapshot.needs_person, snapshot.tail.highlights) = (false, Vec::new());
     }
     Ok(snapshot.command.insert(command).clone())
 }

@@ -9,14 +9,16 @@ use smart_default::SmartDefault;
 use super::info::TerminalInfo;
 use super::reference::{PROMPT_TIMEOUT, TerminalRef};
 use crate::client::Link;
-use crate::model::from_name;
+use crate::model::{Highlight, from_name};
 use crate::pending::Pending;
 use crate::session::Snapshot;
+use crate::transcript::Picture;
 use crate::workspace::excerpt::{Output, Poll};
 use crate::workspace::gate::Intent;
 use crate::workspace::lines::OutputLines;
 use crate::workspace::page::{Log, LogPage, page};
-use crate::workspace::text::clip;
+use crate::workspace::screen::picture_of;
+use crate::workspace::text::{clip, clip_highlights};
 use crate::{Error, Result, redact};
 
 /// What [`Terminal::read`](crate::Terminal::read) returns.
@@ -105,6 +107,9 @@ pub struct TerminalText {
     /// For the screen of an open terminal, where the cursor is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<Position>,
+    /// And the text on it that is inverse or on another background, such as a selection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highlights: Option<Vec<Highlight>>,
 }
 
 pub(crate) fn read(terminal: &TerminalRef, view: View) -> Pending<TerminalText> {
@@ -113,6 +118,10 @@ pub(crate) fn read(terminal: &TerminalRef, view: View) -> Pending<TerminalText> 
         Ok(terminal.link(Intent::Read)?.inspect(&terminal.context.actor, PROMPT_TIMEOUT))
     });
     inspected.map(move |(link, snapshot)| text(&terminal, view, link, snapshot))
+}
+
+pub(crate) fn picture(terminal: &TerminalRef) -> Pending<Picture> {
+    Pending::begin(|| Ok(picture_of(terminal.link(Intent::Read)?)))
 }
 
 fn text(
@@ -140,6 +149,7 @@ fn text(
                 page: page(&lines, &view.page)?,
                 omitted_lines: 0,
                 cursor: None,
+                highlights: None,
             });
         }
         (ViewKind::Screen, Some(status)) => {
@@ -160,6 +170,7 @@ fn text(
                 page,
                 omitted_lines,
                 cursor: Some(Position { row, col }),
+                highlights: Some(clip_highlights(&status.highlights, view.page.max_chars)),
             });
         }
         (ViewKind::Screen, None) => terminal.rows.into(),
@@ -179,5 +190,11 @@ fn text(
         omitted_chars: tail.omitted_chars,
         ..blank
     };
-    Ok(TerminalText { terminal, page, omitted_lines: tail.omitted_lines, cursor: None })
+    Ok(TerminalText {
+        terminal,
+        page,
+        omitted_lines: tail.omitted_lines,
+        cursor: None,
+        highlights: None,
+    })
 }
