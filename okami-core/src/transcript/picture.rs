@@ -40,30 +40,34 @@ fn draw(grid: &Grid, out: &mut String) -> fmt::Result {
     *out += "\x1b[?2027l";
     let mut pen = Style::default();
     for (row, cells) in (1..).zip(&grid.rows) {
-        let mut is_placed = false;
-        for Cell { text, col, width, style } in cells.cells() {
-            if !is_placed {
+        // Clusters go first and from the right, so that none can join the cell before it.
+        let (clusters, others): (Vec<_>, Vec<_>) = cells.cells().partition(is_cluster);
+        let mut next = None;
+        for cell @ Cell { text, col, width, style } in clusters.into_iter().rev().chain(others) {
+            if next != Some(col) {
                 write!(out, "\x1b[{row};{}H", col + 1)?;
             }
             if std::mem::replace(&mut pen, style) != style {
                 set_style(style, out)?;
             }
+            next = Some(col + width).filter(|_| text.chars().count() == 1);
             let width = usize::from(width);
             match text {
                 MASK if width < MASK.len() => *out += &"*".repeat(width),
                 MASK | "" | " " => write!(out, "{text:width$}")?,
-                // Such as an emoji of several characters, which only this mode keeps in one cell.
-                _ if width == 2 && text.chars().count() > 1 => {
-                    write!(out, "\x1b[?2027h{text}\x1b[?2027l")?
-                }
+                _ if is_cluster(&cell) => write!(out, "\x1b[?2027h{text}\x1b[?2027l")?,
                 _ => *out += text,
             }
-            is_placed = text.chars().count() == 1;
         }
     }
     let Cursor { row, col, visible, style, .. } = grid.cursor;
     let visible = if visible { 'h' } else { 'l' };
     write!(out, "\x1b[m\x1b[{};{}H\x1b[{} q\x1b[?25{visible}", row + 1, col + 1, style as u8)
+}
+
+/// Such as an emoji of several characters, which only mode 2027 keeps in one cell.
+fn is_cluster(cell: &Cell) -> bool {
+    cell.width == 2 && cell.text.chars().count() > 1
 }
 
 fn set_modes(modes: Modes, out: &mut String) -> fmt::Result {
@@ -125,33 +129,12 @@ mod tests {
         (decoder, picture.unwrap().into_screen().unwrap())
     }
 
+    #[rustfmt::skip]
     const PIECES: &[&str] = &[
-        "a",
-        " ",
-        "日",
-        "e\u{301}",
-        "─",
-        "😀",
-        "❤\u{fe0f}",
-        "\t",
-        "\r\n",
-        "<H",
-        "<2;7H",
-        "<K",
-        "<P",
-        "<m",
-        "<1;3;7m",
-        "<2;5;9;53m",
-        "<4:3m",
-        "<31;104m",
-        "<38;2;1;2;3;48;5;200m",
-        "<?5h",
-        "<?25l",
-        "<5 q",
-        "<?1049h",
-        "<?1002;1006h",
-        "<?1;2004h",
-        "<?2027h",
+        "a", " ", "日", "e\u{301}", "─", "😀", "❤\u{fe0f}", "👨\u{200d}👩\u{200d}👧", "👍🏽", "🇯🇵",
+        "\t", "\r\n", "<H", "<2;7H", "<K", "<P",
+        "<m", "<1;3;7m", "<2;5;9;53m", "<4:3m", "<31;104m", "<38;2;1;2;3;48;5;200m",
+        "<?5h", "<?25l", "<5 q", "<?1049h", "<?1002;1006h", "<?1;2004h", "<?2027h", "<?2027l",
     ];
 
     proptest! {
