@@ -9,7 +9,7 @@ use super::emulator::{Charsets, Emulator, Page, SavedCursor};
 use super::link::{LinkedCell, Url};
 use super::modes::{Modes, MouseEncoding, MouseTracking};
 use super::storage::{Grid, Position};
-use super::style::{Attribute, Color, Style};
+use super::style::{Attribute, Style};
 
 pub(crate) fn dump(emulator: &Emulator) -> String {
     let mut painter = Painter::new(emulator);
@@ -212,25 +212,7 @@ impl Painter<'_> {
         if pen.has(Attribute::Protected) != old.has(Attribute::Protected) {
             write!(self.out, "\x1b[{}\"q", u8::from(pen.has(Attribute::Protected)))?;
         }
-        self.out += "\x1b[0";
-        for (_, code) in Attribute::CODES.into_iter().filter(|&(attribute, _)| pen.has(attribute)) {
-            write!(self.out, ";{code}")?;
-        }
-        match pen.underline().map(|shape| shape as u8) {
-            None => {}
-            Some(1) => self.out += ";4",
-            Some(shape) => write!(self.out, ";4:{shape}")?,
-        }
-        for (color, base) in [(pen.foreground(), 30), (pen.background(), 40)] {
-            match color {
-                Color::Default => {}
-                Color::Indexed(index @ 0..8) => write!(self.out, ";{}", base + index)?,
-                Color::Indexed(index @ 8..16) => write!(self.out, ";{}", base + 60 + index - 8)?,
-                Color::Indexed(index) => write!(self.out, ";{};5;{index}", base + 8)?,
-                Color::Rgb(r, g, b) => write!(self.out, ";{};2;{r};{g};{b}", base + 8)?,
-            }
-        }
-        self.out.write_char('m')
+        pen.write_sgr(&mut self.out)
     }
 
     fn modes(&mut self, modes: Modes) -> fmt::Result {

@@ -1,6 +1,6 @@
 //! The colours and attributes of a cell.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -160,6 +160,31 @@ impl Style {
     /// Whether the text has a line above it.
     pub fn overline(self) -> bool {
         self.has(Attribute::Overline)
+    }
+
+    /// Adds the sequence that gives any pen this style. It is no part of the stable API.
+    #[doc(hidden)]
+    pub fn write_sgr(self, out: &mut String) -> fmt::Result {
+        *out += "\x1b[0";
+        for (_, code) in Attribute::CODES.into_iter().filter(|&(attribute, _)| self.has(attribute))
+        {
+            write!(out, ";{code}")?;
+        }
+        match self.underline().map(|shape| shape as u8) {
+            None => {}
+            Some(1) => *out += ";4",
+            Some(shape) => write!(out, ";4:{shape}")?,
+        }
+        for (color, base) in [(self.foreground(), 30), (self.background(), 40)] {
+            match color {
+                Color::Default => {}
+                Color::Indexed(index @ 0..8) => write!(out, ";{}", base + index)?,
+                Color::Indexed(index @ 8..16) => write!(out, ";{}", base + 60 + index - 8)?,
+                Color::Indexed(index) => write!(out, ";{};5;{index}", base + 8)?,
+                Color::Rgb(r, g, b) => write!(out, ";{};2;{r};{g};{b}", base + 8)?,
+            }
+        }
+        out.write_char('m')
     }
 
     pub(crate) fn has(self, attribute: Attribute) -> bool {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::{Cell, Grid};
 use crate::redact::MASK;
-use crate::{Color, Cursor, Modes, MouseEncoding, Result, Screen, Style};
+use crate::{Cursor, Modes, MouseEncoding, Result, Screen, Style};
 
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Picture {
@@ -48,7 +48,7 @@ fn draw(grid: &Grid, out: &mut String) -> fmt::Result {
                 write!(out, "\x1b[{row};{}H", col + 1)?;
             }
             if std::mem::replace(&mut pen, style) != style {
-                set_style(style, out)?;
+                style.write_sgr(out)?;
             }
             next = Some(col + width).filter(|_| text.chars().count() == 1);
             let width = usize::from(width);
@@ -85,32 +85,6 @@ fn set_modes(modes: Modes, out: &mut String) -> fmt::Result {
         write!(out, "\x1b[?{number}h")?;
     }
     write!(out, "\x1b[>4;{}m", modes.modify_other_keys)
-}
-
-fn set_style(style: Style, out: &mut String) -> fmt::Result {
-    let attributes = [
-        (style.bold(), ";1"),
-        (style.dim(), ";2"),
-        (style.italic(), ";3"),
-        (style.blink(), ";5"),
-        (style.inverse(), ";7"),
-        (style.hidden(), ";8"),
-        (style.strikethrough(), ";9"),
-        (style.overline(), ";53"),
-    ];
-    *out += "\x1b[0";
-    out.extend(attributes.into_iter().filter_map(|(is_set, code)| is_set.then_some(code)));
-    if let Some(shape) = style.underline() {
-        write!(out, ";4:{}", shape as u8)?;
-    }
-    for (code, color) in [(38, style.foreground()), (48, style.background())] {
-        match color {
-            Color::Indexed(index) => write!(out, ";{code};5;{index}")?,
-            Color::Rgb(red, green, blue) => write!(out, ";{code};2;{red};{green};{blue}")?,
-            _ => {}
-        }
-    }
-    out.write_char('m')
 }
 
 #[cfg(test)]
