@@ -454,3 +454,70 @@ fn a_session_tells_which_rows_have_changed() {
     session.wait_for("banana", DEADLINE).unwrap().unwrap();
     assert_eq!([(); 2].map(|()| session.take_changed_rows()), [vec![0, 1], vec![]]);
 }
+
+/// Writes `notes` with a value that `.env` makes known, and a token that only its shape gives away.
+fn write_secret_notes(s: &Scratch) -> [String; 2] {
+    let random = |len| String::from_iter(std::iter::repeat_with(fastrand::alphanumeric).take(len));
+    let (value, token) = (format!("z8Q{}", random(45)), random(36));
+    s.write(".env", &format!("API_TOKEN={value}\n"));
+    s.write(
+        "notes",
+        &format!("the step uses {value} today\nand then with ghp_{token} too\nlast\n"),
+    );
+    [value, token]
+}
+
+#[track_caller]
+fn assert_no_piece(secrets: &[String], shown: &Value) {
+    let shown = shown.to_string();
+    for secret in secrets {
+        let piece =
+            (8..=secret.len()).map(|end| &secret[end - 8..end]).find(|it| shown.contains(it));
+        assert!(piece.is_none() && shown.contains("[redacted]"), "{piece:?} in {shown}");
+    }
+}
+
+#[test]
+fn a_secret_that_an_editor_breaks_in_a_pane_or_after_line_numbers_is_hidden() {
+    for layout in
+        ["set number | vsplit", "vsplit | set nowrap", "set number showbreak=>", "vsplit | vsplit"]
+    {
+        let s = Scratch::new();
+        let secrets = write_secret_notes(&s);
+        let cmd = format!("vim --clean -n -c '{layout}' notes");
+        s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 57, "rows": 20}));
+        write(&s, json!({"data": ":echo 6 * 7000\r"}));
+        await_text(&s, "42000");
+        assert_no_piece(&secrets, &s.poll("app"));
+        // Its last screen then goes to the log.
+        s.agent.process("app").unwrap().signal(okami_core::Signal::Kill).unwrap();
+        s.wait("app", "exited", json!({"until": "exit"}));
+        assert_no_piece(&secrets, &s.call("process_log", json!({"id": "app"})));
+    }
+}
+
+#[test]
+fn a_secret_stays_hidden_when_its_full_screen_changes_size() {
+    let s = Scratch::new();
+    let secrets = write_secret_notes(&s);
+    let cmd = r"printf '\e[?1049h'; cat notes; exec cat";
+    s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 36, "rows": 12}));
+    await_text(&s, "last");
+    for cols in [50, 28, 60] {
+        write(&s, json!({"cols": cols, "rows": 12}));
+        assert_no_piece(&secrets, &s.poll("app"));
+    }
+    s.call("process_kill", json!({"id": "app"}));
+    assert_no_piece(&secrets, &s.call("process_log", json!({"id": "app"})));
+}
+
+#[test]
+fn a_click_does_not_run_into_the_escape_key_before_it() {
+    let s = Scratch::new();
+    start(&s, &listener("1000;1006"), "ready");
+    let started = std::time::Instant::now();
+    write(&s, json!({"keys": ["Escape"]}));
+    write(&s, json!({"click": {"row": 0, "col": 0}}));
+    assert!(started.elapsed().as_millis() >= 150);
+    await_text(&s, "^[^[[<0;1;1M");
+}

@@ -3,25 +3,9 @@
 use std::borrow::Cow;
 
 use super::edits::{Edit, MASK, apply, merged};
+use super::panes::{self, Piece, Row};
 use super::redactor::{OpenState, Redactor};
 use super::window::Window;
-
-/// One row of a screen.
-#[derive(Debug)]
-pub(crate) struct Row {
-    pub text: String,
-    /// The terminal went on in the next row.
-    pub wrapped: bool,
-    /// Its text reaches the edge. An editor or a pager breaks or cuts a line there by itself.
-    pub full: bool,
-}
-
-impl Row {
-    /// Its text with `edits` made, and no blanks at its end.
-    pub(crate) fn edited(&self, edits: &[Edit]) -> String {
-        apply(&self.text, edits.to_vec()).trim_end_matches(' ').to_owned()
-    }
-}
 
 /// Takes text that will not change again, and hands it on redacted.
 #[derive(Debug)]
@@ -92,9 +76,9 @@ impl Stream {
         };
         let mut edits: Vec<Vec<Edit>> = vec![Vec::new(); rows.len()];
         for joins_full in [false, true] {
-            let (mut text, mut starts, mut stops) = (above.to_owned(), Vec::new(), Vec::new());
+            let (mut text, mut pieces, mut stops) = (above.to_owned(), Vec::new(), Vec::new());
             for (index, row) in rows.iter().enumerate() {
-                starts.push(text.len());
+                pieces.push((text.len(), (index, 0..row.text.len())));
                 if index == cursor.0 {
                     stops.push((text.len() + row.text.floor_char_boundary(cursor.1), false));
                 }
@@ -116,16 +100,48 @@ impl Stream {
                     .filter(|_| !follows)
                     .map(|end| (0..end, MASK)),
             );
-            for (range, shown) in merged(found) {
-                let first = starts.partition_point(|&start| start <= range.start).saturating_sub(1);
-                for index in (first..rows.len()).take_while(|&index| starts[index] < range.end) {
-                    let within =
-                        |at: usize| at.saturating_sub(starts[index]).min(rows[index].text.len());
-                    let shown = if index == first { shown } else { "" };
-                    edits[index].push((within(range.start)..within(range.end), shown));
-                }
+            share_out(found, &pieces, &mut edits);
+        }
+        self.add_broken(rows, &mut edits);
+        edits.into_iter().map(merged).collect()
+    }
+
+    /// Adds the secrets that a program has cut or broken within a pane, or around a margin.
+    fn add_broken(&self, rows: &[Row], edits: &mut [Vec<Edit>]) {
+        let mut add = |line: &[Piece], is_cut: bool| {
+            let (mut text, mut pieces) = (String::new(), Vec::new());
+            for (index, range) in line {
+                pieces.push((text.len(), (*index, range.clone())));
+                text += &rows[*index].text[range.clone()];
+            }
+            let stops = &[(text.len(), true)][..usize::from(is_cut)];
+            let found = self.redactor.open_edits(text.as_bytes(), OpenState::default(), stops);
+            share_out(found, &pieces, edits);
+        };
+        for (line, is_cut) in panes::broken_lines(rows) {
+            line[..line.len() - usize::from(!is_cut)].chunks(1).for_each(|piece| add(piece, true));
+            if let [first, later @ ..] = &*line
+                && !later.is_empty()
+            {
+                add(&line, is_cut);
+                let later = later.iter().map(|piece| panes::after_margin(rows, piece));
+                add(&Vec::from_iter([first.clone()].into_iter().chain(later)), is_cut);
             }
         }
-        edits.into_iter().map(merged).collect()
+    }
+}
+
+/// Gives each row its part of what was `found` in a text. Each of `pieces` has its start in that.
+fn share_out(found: Vec<Edit>, pieces: &[(usize, Piece)], edits: &mut [Vec<Edit>]) {
+    for (range, shown) in merged(found) {
+        let first = pieces.partition_point(|(start, _)| *start <= range.start).saturating_sub(1);
+        let touched = pieces[first..].iter().take_while(|(start, _)| *start < range.end);
+        for (count, (start, (index, bytes))) in touched.enumerate() {
+            let within = |at: usize| bytes.start + at.saturating_sub(*start).min(bytes.len());
+            edits[*index].push((
+                within(range.start)..within(range.end),
+                if count == 0 { shown } else { "" },
+            ));
+        }
     }
 }

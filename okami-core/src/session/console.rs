@@ -70,6 +70,8 @@ pub(super) struct AgentInput {
     pub unfinished: usize,
     /// It holds at least one, as far as we can tell.
     pub holds_some: bool,
+    /// The last write ended in the Escape key.
+    pub ends_in_escape: bool,
     /// A write waits for the terminal to take more.
     pub needs_room: bool,
 }
@@ -120,6 +122,14 @@ impl Display {
         was_open
     }
 
+    /// Ends any frame, and keeps the secrets on a full screen hidden once that is cropped or logged.
+    pub(super) fn remember_secrets(&mut self) {
+        self.end_frame();
+        if self.decoder.is_full_screen() {
+            self.emit(Effect::Transcribe(Entry::Screen(self.decoder.live_text(true))));
+        }
+    }
+
     /// Adds an effect, after the text that has become final before it.
     pub(super) fn emit(&mut self, effect: Effect) {
         self.flush_text();
@@ -151,7 +161,7 @@ impl Display {
     /// the primary screen has. So a command's output is whole lines, which no prompt will share or
     /// draw over. The modes of input go back to `before`.
     pub(super) fn fresh_line(&mut self, before: Option<Modes>) {
-        self.end_frame();
+        self.remember_secrets();
         if self.decoder.is_full_screen() {
             self.decoder.abandon_alternate();
             self.viewers.repaint_all();

@@ -40,7 +40,9 @@ impl Effect {
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Effect::Transcribe(Entry::Text(text)) => text.len(),
-            Effect::Transcribe(Entry::Write(live) | Entry::Command(_, live))
+            Effect::Transcribe(
+                Entry::Write(live) | Entry::Screen(live) | Entry::Command(_, live),
+            )
             | Effect::Status(_, live) => live.bytes(),
             Effect::Report(report) => report.live.bytes(),
             Effect::Repaint(repaint) => repaint.live.bytes(),

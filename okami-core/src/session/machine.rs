@@ -396,6 +396,7 @@ impl Machine {
         if console.status.is_over() {
             let cut_short = console.status.state.own_exit_code().is_none()
                 || console.status.killed_by.is_some();
+            console.display.remember_secrets();
             let text = console.display.decoder.finish();
             console.display.emit(Effect::Transcribe(Entry::Last { text, cut_short }));
             console.display.closed = true;

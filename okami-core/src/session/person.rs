@@ -85,6 +85,7 @@ pub(super) fn resize(
     check_size((cols, rows))?;
     drain(shell.as_deref_mut(), console);
     end_frame(shell, console);
+    console.display.remember_secrets();
     console.display.decoder.resize(cols, rows)?;
     console.display.viewers.repaint_all();
     console.display.version += 1;

@@ -1,6 +1,8 @@
 //! A copy of a screen's cells, in which secrets can be hidden with every column left in its place.
 
-use crate::redact::Edit;
+use std::ops::Range;
+
+use crate::redact::{Edit, is_bar};
 use crate::{Cursor, Modes, Screen, Style};
 
 /// What a screen showed at one moment. It has no links, since a URL may hold a secret.
@@ -63,6 +65,16 @@ impl Row {
             (*rest, *next) = (&rest[text.len()..], col + width);
             Some(Cell { text, col, width, style })
         })
+    }
+
+    /// The column and the bytes of each cell that may be part of a pane's border.
+    pub(super) fn bars(&self) -> Vec<(u16, Range<usize>)> {
+        let mut end = 0;
+        let bars = self.cells().filter_map(|Cell { text, col, .. }| {
+            end += text.len();
+            is_bar(text).then_some((col, end - text.len()..end))
+        });
+        bars.collect()
     }
 
     /// A secret gets the style of its first cell, or a search's colours would tell of the rest.

@@ -32,6 +32,9 @@ pub(crate) enum Entry {
     Register(Vec<String>),
     /// What comes after this answers a write.
     Write(LiveText),
+    /// A full screen is about to be cropped or logged, after which the pieces of a secret on it could
+    /// no longer be told for one.
+    Screen(LiveText),
     /// A command has started or ended, with the cursor at the start of a line.
     Command(Command, LiveText),
     /// The last text of all. A program that was `cut_short` may have been halfway through a secret.
@@ -77,7 +80,15 @@ impl Transcript {
             (Entry::Text(text), None) => self.splitter.push(&text, emit),
             (Entry::Learn(values), Some(stream)) => stream.redactor.learn(values),
             (Entry::Register(values), Some(stream)) => stream.redactor.register(values),
-            (Entry::Learn(_) | Entry::Register(_), None) => {}
+            (Entry::Screen(live), Some(stream)) => {
+                let (rows, mut pieces) = (rows_of(&live), Vec::new());
+                for (row, edits) in rows.iter().zip(stream.rows(&rows, (usize::MAX, 0), false)) {
+                    pieces
+                        .extend(edits.iter().filter_map(|(range, _)| row.text.get(range.clone())));
+                }
+                stream.redactor.register(pieces.into_iter().map(str::to_owned));
+            }
+            (Entry::Learn(_) | Entry::Register(_) | Entry::Screen(_), None) => {}
             (Entry::Write(live), _) => {
                 let Tail { live, screen, highlights, .. } = self.observe(&live, true);
                 self.tracker.redraws.clock += 1;
@@ -211,8 +222,7 @@ impl Transcript {
     /// The text and the cells get the same edits, so neither has what the other hides.
     fn redact_screen(&self, live: &LiveText) -> Option<(String, Grid)> {
         let (shown, grid) = live.rows.as_ref()?;
-        let row = |(text, wrapped, full): (String, bool, bool)| Row { text, wrapped, full };
-        let rows = Vec::from_iter(shown.rows.iter().cloned().map(row));
+        let rows = rows_of(live);
         let edits = match &self.redaction {
             Some(stream) => stream.rows(&rows, shown.cursor, shown.follows_spool),
             None => vec![Vec::new(); rows.len()],
@@ -221,4 +231,13 @@ impl Transcript {
         let lines = Vec::from_iter(rows.iter().zip(edits).map(|(row, edits)| row.edited(edits)));
         Some((lines.join("\n"), grid.redacted(edits)))
     }
+}
+
+/// The rows that show, after those that have scrolled off a full screen.
+fn rows_of(live: &LiveText) -> Vec<Row> {
+    let Some((shown, grid)) = &live.rows else { return Vec::new() };
+    let bars =
+        std::iter::repeat_n(Vec::new(), shown.above).chain(grid.rows.iter().map(|row| row.bars()));
+    let rows = shown.rows.iter().cloned().zip(bars);
+    rows.map(|((text, wrapped, full), bars)| Row { text, wrapped, full, bars }).collect()
 }

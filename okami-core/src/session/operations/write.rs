@@ -12,7 +12,7 @@ use crate::model::{Actor, CommandId};
 use crate::os::pty::Program;
 use crate::policy::PolicyContext;
 use crate::redact::assigned_in;
-use crate::session::console::Console;
+use crate::session::console::{Console, Keyboard};
 use crate::session::effect::Task;
 use crate::session::gate::Gate;
 use crate::session::input::Input;
@@ -31,6 +31,10 @@ const MORE_SHELLS: [&str; 7] = ["ksh", "mksh", "csh", "tcsh", "script", "tmux", 
 
 /// How long a command that was interrupted gets to end, or to read again.
 const RECOVERY: Duration = Duration::from_secs(2);
+
+const ESCAPE: u8 = 0x1b;
+/// A click or an arrow key that comes sooner after Escape is taken for one with Alt.
+const ALT_KEY: Duration = Duration::from_millis(150);
 
 pub(in crate::session) struct Write {
     input: Input,
@@ -153,7 +157,15 @@ impl Operation for Write {
             if self.has_text && now < self.began + RECOVERY && may_be_dying(context, reader) {
                 return wait_until(now + RECOVERY / 200);
             }
+            let Keyboard { agents, last_input, .. } = &context.console.keyboard;
+            if agents.ends_in_escape
+                && bytes.first() == Some(&ESCAPE)
+                && now < *last_input + ALT_KEY
+            {
+                return wait_until(*last_input + ALT_KEY);
+            }
             permit(context, reader, self.has_text)?;
+            context.console.keyboard.agents.ends_in_escape = bytes.last() == Some(&ESCAPE);
             self.writer = Some(PtyWriter::new(bytes, self.input.eof, now));
             // A program such as tmux takes the mouse for itself, and its shell gets only the keys.
             self.judge(context, &keys)?;
