@@ -59,11 +59,11 @@ pub(super) fn broken_lines(rows: &[Row]) -> Vec<(Vec<Piece>, bool)> {
 fn panes(rows: &[Row], index: usize) -> impl Iterator<Item = (u16, Range<usize>, bool)> {
     let row = &rows[index];
     let beside = [index.wrapping_sub(1), index + 1].map(|index| rows.get(index));
-    let borders = row.bars.iter().cloned().filter(move |(col, _)| {
+    let borders = row.bars.iter().filter(move |(col, _)| {
         beside.iter().flatten().any(|row| row.bars.binary_search_by_key(col, |bar| bar.0).is_ok())
     });
     let (mut next, end) = (0, row.text.len());
-    borders.chain([(u16::MAX, end..end)]).map(move |(edge, bar)| {
+    borders.cloned().chain([(u16::MAX, end..end)]).map(move |(edge, bar)| {
         let text = &row.text[std::mem::replace(&mut next, bar.end)..bar.start];
         let end = bar.start - (text.len() - text.trim_end().len());
         let range = end - text.trim().len()..end;
