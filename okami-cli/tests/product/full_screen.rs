@@ -459,11 +459,8 @@ fn a_session_tells_which_rows_have_changed() {
 fn write_secret_notes(s: &Scratch) -> [String; 2] {
     let random = |len| String::from_iter(std::iter::repeat_with(fastrand::alphanumeric).take(len));
     let (value, token) = (format!("z8Q{}", random(45)), random(36));
-    s.write(".env", &format!("API_TOKEN={value}\n"));
-    s.write(
-        "notes",
-        &format!("the step uses {value} today\nand then with ghp_{token} too\nlast\n"),
-    );
+    s.write(".env", format!("API_TOKEN={value}\n"));
+    s.write("notes", format!("the step uses {value} today\nand then with ghp_{token} too\nlast\n"));
     [value, token]
 }
 
