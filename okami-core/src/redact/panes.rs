@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::edits::{Edit, apply};
 
 /// One row of a screen.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Row {
     pub text: String,
     /// The terminal went on in the next row.

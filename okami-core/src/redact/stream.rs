@@ -125,7 +125,10 @@ impl Stream {
             {
                 add(&line, is_cut);
                 let later = later.iter().map(|piece| panes::after_margin(rows, piece));
-                add(&Vec::from_iter([first.clone()].into_iter().chain(later)), is_cut);
+                let bare = Vec::from_iter([first.clone()].into_iter().chain(later));
+                if bare != line {
+                    add(&bare, is_cut);
+                }
             }
         }
     }
