@@ -117,6 +117,8 @@ fn a_notice_comes_and_goes_with_no_repaint_and_covers_no_text() {
             holds(&screen.text())
         })
     };
+    // A run returns before the next prompt is drawn, and the kernel would echo the keys ahead of it.
+    shows("the prompt", &|it| it.trim_end().ends_with("\nP>"));
     watching.send_keys(b"half").unwrap();
     shows("the echo", &|it| it.contains("half"));
     let before = d.screen();
