@@ -1,5 +1,6 @@
 """Failures that no call returns."""
 
+import fcntl
 import logging
 import os
 import subprocess
@@ -11,13 +12,24 @@ from okami._keeper import choose_keeper
 from support import eventually, python
 
 
+def is_free(lock):
+    """A keeper outlives its job by a moment, and has its lock until then."""
+    try:
+        fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 @pytest.fixture
 def damaged(agent):
-    """A process whose status cannot be read."""
+    """A process whose status cannot be read, and whose keeper has gone."""
     done = agent.start("true").wait(60)
     job = agent.process(done.id)
-    eventually(lambda: agent.clean(ttl=0, dry_run=True).removed)
-    Path(f".okami/processes/{done.id}/status.json").write_text("{")
+    folder = Path(".okami/processes", done.id)
+    with (folder / "lock").open() as lock:
+        eventually(lambda: is_free(lock))
+    (folder / "status.json").write_text("{")
     return job
 
 
