@@ -421,3 +421,22 @@ fn a_command_makes_and_erases_no_global_of_fish() {
     d.until_file("done", "done\n");
     assert_eq!(d.result(list)[1], d.read("before").trim_end());
 }
+
+#[test]
+fn each_refusal_gives_a_way_out_that_its_own_call_has() {
+    let d = Desk::open("bash");
+    let person = d.person();
+    person.types("echo half");
+    d.until_input("human_typing");
+    let advice = |tool, arguments| {
+        let refusal = d.attempt(tool, arguments).unwrap_err();
+        refusal.message().rsplit("; ").next().unwrap().to_owned()
+    };
+    assert!(advice("run", json!({"cmd": "true"})).starts_with("retry with wait_for_prompt"));
+    assert!(advice("write", json!({"data": "y"})).ends_with("run one first"));
+
+    person.types("; read -s\r");
+    d.until_input("secret");
+    let shared = d.s.okami(&["terminal", "share", "t"]);
+    assert!(shared.err.trim_end().ends_with("answer it, then share"), "{}", shared.err);
+}

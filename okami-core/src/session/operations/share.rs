@@ -86,7 +86,9 @@ fn group_to_share(shell: &Shell, console: &Console, verdict: Verdict) -> Result<
         _ if at_marked_prompt => Err(Error::invalid(
             "the terminal is at its own prompt, which agents can use already; open ssh or another shell in it first",
         )),
-        _ if verdict == Verdict::Secret => Err(refusal(shell, console, &Actor::Human, verdict)),
+        _ if verdict == Verdict::Secret => {
+            Err(refusal(shell, console, &Actor::Human, verdict, "answer it, then share"))
+        }
         _ if arbiter.is_answering() => Err(Error::new(
             ErrorCode::HumanTyping,
             "the terminal has an unfinished line; clear it with Ctrl-C, then share",

@@ -167,7 +167,8 @@ impl Submit {
         verdict: Verdict,
     ) -> Step<T> {
         if console.now >= self.until {
-            return Err(refusal(shell, console, &self.submission.owner, verdict).into());
+            let way_out = "retry with wait_for_prompt, or open another terminal";
+            return Err(refusal(shell, console, &self.submission.owner, verdict, way_out).into());
         }
         // Meanwhile the policy or the files may change.
         self.allowed_in = None;

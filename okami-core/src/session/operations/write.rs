@@ -218,7 +218,10 @@ fn find_reader(
             ErrorCode::NotRunning,
             "no command of yours is running in the terminal; run one first",
         )),
-        (None, verdict) => Err(refusal(shell, console, actor, verdict)),
+        (None, verdict) => {
+            let way_out = "a write goes only to a command of yours, so run one first";
+            Err(refusal(shell, console, actor, verdict, way_out))
+        }
     }
 }
 

@@ -7,7 +7,6 @@ use crate::model::{Actor, State};
 use crate::session::console::Console;
 use crate::{Error, ErrorCode};
 
-const WAIT: &str = "retry with wait_for_prompt, or open another terminal";
 const WITHOUT_RC: &str = "close it and open it with rc: false (--no-rc)";
 
 /// The start of `text`, quoted.
@@ -83,16 +82,17 @@ pub(in crate::session) fn trouble(shell: &Shell, console: &Console) -> String {
     }
 }
 
-/// The error for `actor`, who cannot have the prompt.
+/// The error for `actor`, who cannot have the prompt. `way_out` is for when someone else has it.
 pub(in crate::session) fn refusal(
     shell: &Shell,
     console: &Console,
     actor: &Actor,
     verdict: Verdict,
+    way_out: &str,
 ) -> Error {
     let (code, doing) = match verdict {
         Verdict::HumanTyping | Verdict::Ask => {
-            let message = format!("the person has unfinished input in the terminal; {WAIT}");
+            let message = format!("the person has unfinished input in the terminal; {way_out}");
             return Error::new(ErrorCode::HumanTyping, message);
         }
         Verdict::Secret => (ErrorCode::SecretInput, "is asking for a password"),
@@ -107,17 +107,17 @@ pub(in crate::session) fn refusal(
         Some(command) if is_own => format!(
             "{command} {doing}; wait for it with terminal_wait, answer it with terminal_write, or end it with terminal_cancel"
         ),
-        Some(command) => format!("{command} {doing}; {WAIT}"),
+        Some(command) => format!("{command} {doing}; {way_out}"),
         None if is_lost => trouble(shell, console),
         None if console.keyboard.arbiter.phase() == ShellPhase::Prompt
             && verdict == Verdict::Free =>
         {
-            format!("other commands are waiting their turn; {WAIT}")
+            format!("other commands are waiting their turn; {way_out}")
         }
         None => {
             let program = console.foreground_program().filter(|_| shell.grant.is_none());
             let program = program.map(|name| format!(" ({name})")).unwrap_or_default();
-            format!("a command of the person's{program} {doing}; {WAIT}")
+            format!("a command of the person's{program} {doing}; {way_out}")
         }
     };
     Error::new(code, message)
