@@ -149,8 +149,8 @@ type CommandInfo struct {
 	Remote bool `json:"remote"`
 	// Screen: what it shows, while it runs as a full-screen program.
 	Screen string `json:"screen"`
-	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
-	// selection.
+	// Highlights: the text that is inverse or on another background, such as a selection: with a
+	// screen, or while a menu among the lines takes the mouse.
 	Highlights []Highlight `json:"highlights"`
 	// Hint: what to do, if it needs the person, or has failed and confinement may be why.
 	Hint string `json:"hint"`
@@ -224,8 +224,8 @@ type Output struct {
 	NextOffset int `json:"next_offset"`
 	// Screen: what a full-screen program shows, while one does.
 	Screen string `json:"screen"`
-	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
-	// selection.
+	// Highlights: the text that is inverse or on another background, such as a selection: with a
+	// screen, or while a menu among the lines takes the mouse.
 	Highlights []Highlight `json:"highlights"`
 	// Hint: set if it has failed and confinement may be why, with the ways out.
 	Hint string `json:"hint"`
@@ -253,8 +253,8 @@ type Waited struct {
 	NextOffset int `json:"next_offset"`
 	// Screen: what a full-screen program shows, while one does.
 	Screen string `json:"screen"`
-	// Highlights: with a screen, the text on it that is inverse or on another background, such as a
-	// selection.
+	// Highlights: the text that is inverse or on another background, such as a selection: with a
+	// screen, or while a menu among the lines takes the mouse.
 	Highlights []Highlight `json:"highlights"`
 	// Hint: set if it has failed and confinement may be why, with the ways out.
 	Hint   string `json:"hint"`

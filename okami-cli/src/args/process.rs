@@ -111,6 +111,12 @@ pub(crate) struct Start {
     /// Run it on a terminal, so that it can be written to
     #[arg(short, long)]
     pub interactive: bool,
+    /// The width of that terminal; 120 by default
+    #[arg(long, requires_all = ["interactive", "rows"])]
+    pub cols: Option<u16>,
+    /// And its height; 40 by default
+    #[arg(long, requires_all = ["interactive", "cols"])]
+    pub rows: Option<u16>,
     /// Give it this file as its input, or with - all of standard input
     #[arg(long, value_name = "FILE", conflicts_with = "interactive")]
     pub stdin: Option<PathBuf>,

@@ -51,6 +51,8 @@ fn start(workspace: &Workspace, given: args::Start, json: bool) -> Result<()> {
     let mut start = Start::new(cmd).cwd(cwd).interactive(given.interactive).notify(given.notify);
     start =
         given.stdin.as_deref().map(input::read).transpose()?.into_iter().fold(start, Start::stdin);
+    start =
+        given.cols.zip(given.rows).into_iter().fold(start, |it, (cols, rows)| it.size(cols, rows));
     start = given.watch.into_iter().fold(start, Start::watch);
     start = given.name.into_iter().fold(start, Start::name);
     start = given.max_runtime.into_iter().fold(start, Start::max_runtime);

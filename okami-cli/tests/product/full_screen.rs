@@ -193,6 +193,54 @@ fn a_selection_that_moves_by_colour_alone_is_news_to_a_wait_and_to_a_model() {
 }
 
 #[test]
+fn a_menu_among_the_lines_shows_its_selection_and_a_wait_sees_it_move() {
+    let s = Scratch::new();
+    // With no pointer, only colour tells what is selected.
+    let fzf = "printf '%s\\n' apple banana cherry | fzf --height 6 --reverse --pointer ' '";
+    start(&s, &format!("echo above; {fzf}; sleep 300"), "3/3");
+    let apple = seen(&s, "the first", |it| highlight(it, "apple"));
+    assert_eq!(apple, json!({"row": 3, "col": 2, "text": "apple"}));
+    let toolbox = s.agent.toolbox(ToolSet::All);
+    let told = toolbox.call("process_poll", json!({"id": "app"})).unwrap();
+    assert!(told.contains("\nhighlighted at row,col: 3,2 \"apple\"\n\nabove\n"), "{told}");
+
+    let down = json!({"id": "app", "keys": ["Down"], "pattern": "apple|banana", "wait": 60});
+    assert_eq!(
+        toolbox.call("process_write", down).unwrap(),
+        "running, matched \"banana\"\nnewly highlighted: 4,2 \"banana\"\nno longer highlighted: 3,2 \"apple\""
+    );
+    let again = s.call("process_wait", json!({"id": "app", "pattern": "banana", "quiet": 0.3}));
+    assert_eq!((&again["reason"], again.get("screen")), (&json!("quiet"), None));
+    let clicked = write(&s, json!({"click": [5, 2], "pattern": "cherry", "wait": 60}));
+    assert_eq!(fields(&clicked, "reason line"), json!(["matched", "cherry"]));
+
+    write(&s, json!({"keys": ["Enter"]}));
+    let chosen = seen(&s, "the choice", |it| (it["output"] == "above\ncherry").then(|| it.clone()));
+    assert_eq!(chosen.get("highlights"), None);
+}
+
+#[test]
+fn old_output_is_no_selection_and_a_menu_that_has_died_has_none() {
+    let s = Scratch::new();
+    let cmd = r"printf '\e[7mFAIL\e[m\n'; read; printf '\e[?1000hmenu\n'; read";
+    start(&s, cmd, "FAIL");
+    let opened = write(&s, json!({"data": "", "pattern": "FAIL", "wait": 60}));
+    assert_eq!(opened["reason"], "input");
+    assert!(highlight(&opened, "FAIL").is_some(), "{opened}");
+    write(&s, json!({"data": ""}));
+    assert_eq!(s.wait("app", "exited", json!({"until": "exit"})).get("highlights"), None);
+}
+
+#[test]
+fn the_command_line_starts_a_program_at_a_size() {
+    let s = Scratch::new();
+    let start = |flags: &str| s.bash(&format!("$OKAMI process start {flags} -- stty size"));
+    assert_eq!(s.exited(start("-i --cols 91 --rows 17 --as agent").out.trim())["output"], "17 91");
+    let on_pipes = start("--cols 91 --rows 17");
+    assert!(on_pipes.code != 0 && on_pipes.err.contains("--interactive"), "{}", on_pipes.err);
+}
+
+#[test]
 fn the_screen_of_a_terminal_has_highlights_with_no_full_screen() {
     let s = Scratch::new();
     open_terminal(&s);

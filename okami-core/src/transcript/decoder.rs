@@ -39,9 +39,11 @@ pub(crate) struct LiveText {
     pub(super) text: String,
     /// The cursor's byte offset in it.
     pub(super) cursor: usize,
-    /// The screen's rows, if a full-screen program has it or they were asked for.
+    /// The screen's rows, if they were asked for or one of the next two holds.
     pub(super) rows: Option<(Shown, Grid)>,
     pub(super) is_full_screen: bool,
+    /// The program has asked for the mouse, as a menu among the lines does.
+    pub(super) takes_mouse: bool,
 }
 
 impl LiveText {
@@ -157,9 +159,11 @@ impl Decoder {
     pub(crate) fn live_text(&self, with_rows: bool) -> LiveText {
         let (text, cursor) = self.live().clone();
         let is_full_screen = self.is_full_screen();
-        let rows = self.screen().filter(|_| with_rows || is_full_screen);
+        let mouse = self.screen().and_then(|screen| screen.modes().mouse_tracking);
+        let takes_mouse = mouse.is_some() && !self.finished;
+        let rows = self.screen().filter(|_| with_rows || is_full_screen || takes_mouse);
         let rows = rows.map(|screen| (screen.shown(CELLS_ABOVE), Grid::of(screen)));
-        LiveText { text, cursor, rows, is_full_screen }
+        LiveText { text, cursor, rows, is_full_screen, takes_mouse }
     }
 
     /// The live lines, to tell what is on them and not to show it. Their numbers are not the log's.

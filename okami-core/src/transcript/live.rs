@@ -200,6 +200,7 @@ pub(crate) struct Tail {
     pub live: Live,
     /// What a full-screen program shows.
     pub screen: Option<String>,
+    /// Those of that screen or, with none, of a program that takes the mouse.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub highlights: Vec<Highlight>,
     /// Where the output had got to at the last write.

@@ -182,10 +182,11 @@ impl Transcript {
 
     /// `live`, which follows all the entries so far, as a reader may see it.
     pub(crate) fn tail(&self, live: &LiveText) -> Tail {
-        let (screen, highlights) = live.is_full_screen.then(|| self.screen(live)).unzip();
+        let (screen, highlights) =
+            (live.is_full_screen || live.takes_mouse).then(|| self.screen(live)).unzip();
         Tail {
             live: self.live(live),
-            screen: screen.map(|text| text.trim_end().to_owned()),
+            screen: screen.filter(|_| live.is_full_screen).map(|text| text.trim_end().to_owned()),
             highlights: highlights.unwrap_or_default(),
             last_write: self.last_write.clone(),
             screen_at_write: self.screen_at_write.clone(),

@@ -41,7 +41,7 @@ pub(crate) struct Search {
 #[derive(Debug)]
 pub(crate) struct Found {
     pub text: String,
-    /// `None` for a row of a full screen.
+    /// `None` for a row of a full screen, or a menu's selection.
     pub line: Option<u64>,
     /// The output up to and with it.
     pub seen: Seen,
@@ -82,7 +82,8 @@ impl Search {
         number >= self.first && new.is_some_and(|new| self.regex.is_match(new))
     }
 
-    /// The first match among the live lines and, once `quiet`, the new rows of a full screen.
+    /// The first match among the live lines and, once `quiet`, the new rows of a full screen or the
+    /// new selection of a menu.
     pub(crate) fn find_in(&self, tail: &Tail, quiet: bool) -> Option<Found> {
         let mut lines = tail.live.matchable(quiet);
         if let Some((number, text)) =
@@ -90,12 +91,28 @@ impl Search {
         {
             return Some(Found::line(tail, number, text));
         }
+        match &tail.screen {
+            _ if !quiet => None,
+            Some(screen) => self.find_row(screen, tail),
+            None => self.find_selection(tail),
+        }
+    }
+
+    fn find_row(&self, screen: &str, tail: &Tail) -> Option<Found> {
         let is_new = |index, row| {
             self.since.is_some() || self.seen.iter().all(|it| it.lacks_row(index, row, tail))
         };
-        let mut rows = tail.screen.as_ref().filter(|_| quiet)?.lines().enumerate();
+        let mut rows = screen.lines().enumerate();
         let (index, row) =
             rows.find(|&(index, row)| self.regex.is_match(row) && is_new(index, row))?;
         Some(Found { text: row.to_owned(), line: None, seen: Seen::through_rows(tail, index + 1) })
+    }
+
+    fn find_selection(&self, tail: &Tail) -> Option<Found> {
+        let is_new =
+            |one| !self.seen.is_empty() && self.seen.iter().all(|it| it.lacks_highlight(one));
+        let one =
+            tail.highlights.iter().find(|one| self.regex.is_match(&one.text) && is_new(one))?;
+        Some(Found { text: one.text.clone(), line: None, seen: Seen::all(tail) })
     }
 }

@@ -49,7 +49,12 @@ impl Seen {
 
     /// The lines up to and with this one.
     pub(super) fn through_line(tail: &Tail, number: u64) -> Seen {
-        Seen { at: tail.live.bookmark_after(number).at(tail.clock()), ..Seen::default() }
+        let among_lines = highlights(&None, &tail.highlights).filter(|_| tail.screen.is_none());
+        Seen {
+            at: tail.live.bookmark_after(number).at(tail.clock()),
+            rows: Vec::new(),
+            highlights: among_lines.map(|(_, hash)| hash).collect(),
+        }
     }
 
     /// All the lines, and the first `count` rows.
@@ -80,6 +85,13 @@ impl Seen {
         redraws: &Redraws,
     ) -> Option<&'a str> {
         self.at.after(number, text, redraws.line_since(number, self.at.clock))
+    }
+
+    /// Whether a menu among the lines has moved its selection to `highlight`. If no menu showed
+    /// then, that may be old output, and only the lines can tell.
+    pub(super) fn lacks_highlight(&self, highlight: &Highlight) -> bool {
+        let mut hashes = highlights(&None, std::slice::from_ref(highlight));
+        !self.highlights.is_empty() && hashes.all(|(_, hash)| !self.highlights.contains(&hash))
     }
 
     /// Whether `row`, at this index of the full screen, is new. One that has only moved is not, and

@@ -74,7 +74,8 @@ pub struct Output {
     /// What a full-screen program shows, while one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
-    /// With a `screen`, the text on it that is inverse or on another background, such as a selection.
+    /// The text that is inverse or on another background, such as a selection: with a `screen`, or
+    /// while a menu among the lines takes the mouse.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub highlights: Option<Vec<Highlight>>,
     /// Set if it has failed and confinement may be why, with the ways out.
@@ -129,8 +130,7 @@ impl Output {
             omitted_from: (omitted_lines > 0).then_some(asked + in_a_row as u64),
             omitted_chars,
             next_offset: lines.finished,
-            highlights: screen
-                .is_some()
+            highlights: (screen.is_some() || !snapshot.tail.highlights.is_empty())
                 .then(|| clip_highlights(&snapshot.tail.highlights, poll.max_chars)),
             screen,
         })

@@ -103,8 +103,9 @@ pub(crate) struct Unseen {
     /// The characters cut from long lines and from the screen.
     pub cut_chars: u64,
     pub screen: Option<ScreenChange>,
-    /// Those of a whole screen, or else the ones that are new or have other text.
     pub highlights: Vec<Highlight>,
+    /// Those that it was shown, and that are still the same, are left out.
+    pub only_new_highlights: bool,
     /// Those that it was shown, in whose place there is none now.
     pub unhighlighted: Vec<Highlight>,
 }
@@ -213,7 +214,12 @@ impl Seen {
         };
         unseen.highlights = clip_highlights(&lines.tail.highlights, max_chars);
         let mut old = std::mem::replace(&mut self.highlights, unseen.highlights.clone());
-        if matches!(unseen.screen, Some(ScreenChange::Rows(_) | ScreenChange::Same)) {
+        unseen.only_new_highlights = match unseen.screen {
+            Some(ScreenChange::Rows(_) | ScreenChange::Same) => true,
+            Some(ScreenChange::Whole(_) | ScreenChange::Closed) => false,
+            None => !old.is_empty() && !self.highlights.is_empty(),
+        };
+        if unseen.only_new_highlights {
             unseen.highlights.retain(|new| !old.contains(new));
             old.retain(|it| {
                 !self.highlights.iter().any(|now| (now.row, now.col) == (it.row, it.col))

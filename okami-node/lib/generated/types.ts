@@ -288,8 +288,8 @@ export type CommandWaited = {
   /** What it shows, while it runs as a full-screen program. */
   screen?: string | null;
   /**
-   * With a `screen`, the text on it that is inverse or on another background, such as a
-   * selection.
+   * The text that is inverse or on another background, such as a selection: with a `screen`,
+   * or while a menu among the lines takes the mouse.
    */
   highlights?: Highlight[] | null;
   /** What to do, if it needs the person, or has failed and confinement may be why. */
@@ -374,8 +374,8 @@ export interface CommandInfo {
   /** What it shows, while it runs as a full-screen program. */
   screen?: string | null;
   /**
-   * With a `screen`, the text on it that is inverse or on another background, such as a
-   * selection.
+   * The text that is inverse or on another background, such as a selection: with a `screen`,
+   * or while a menu among the lines takes the mouse.
    */
   highlights?: Highlight[] | null;
   /** What to do, if it needs the person, or has failed and confinement may be why. */
@@ -494,8 +494,8 @@ export interface Output {
   /** What a full-screen program shows, while one does. */
   screen?: string | null;
   /**
-   * With a `screen`, the text on it that is inverse or on another background, such as a
-   * selection.
+   * The text that is inverse or on another background, such as a selection: with a `screen`,
+   * or while a menu among the lines takes the mouse.
    */
   highlights?: Highlight[] | null;
   /** Set if it has failed and confinement may be why, with the ways out. */
@@ -570,8 +570,8 @@ export type Waited = {
   /** What a full-screen program shows, while one does. */
   screen?: string | null;
   /**
-   * With a `screen`, the text on it that is inverse or on another background, such as a
-   * selection.
+   * The text that is inverse or on another background, such as a selection: with a `screen`,
+   * or while a menu among the lines takes the mouse.
    */
   highlights?: Highlight[] | null;
   /** Set if it has failed and confinement may be why, with the ways out. */

@@ -659,8 +659,8 @@ class CommandInfo:
     screen: str | None = None
     """What it shows, while it runs as a full-screen program."""
     highlights: list[Highlight] | None = None
-    """With a `screen`, the text on it that is inverse or on another background, such as a
-    selection.
+    """The text that is inverse or on another background, such as a selection: with a `screen`,
+    or while a menu among the lines takes the mouse.
     """
     hint: str | None = None
     """What to do, if it needs the person, or has failed and confinement may be why."""
@@ -724,8 +724,8 @@ class Output(ProcessInfo):
     screen: str | None = None
     """What a full-screen program shows, while one does."""
     highlights: list[Highlight] | None = None
-    """With a `screen`, the text on it that is inverse or on another background, such as a
-    selection.
+    """The text that is inverse or on another background, such as a selection: with a `screen`,
+    or while a menu among the lines takes the mouse.
     """
     hint: str | None = None
     """Set if it has failed and confinement may be why, with the ways out."""

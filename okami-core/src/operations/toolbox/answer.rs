@@ -258,6 +258,7 @@ impl<'a> Answer<'a> {
             cut_chars,
             screen,
             highlights,
+            only_new_highlights,
             unhighlighted,
         } = unseen;
         for (number, change) in [(redrawn, "redrawn"), (erased, "erased")] {
@@ -274,8 +275,7 @@ impl<'a> Answer<'a> {
             };
             self.notes.push(format!("cut {}: see {reader}", cuts.join(" and ")));
         }
-        let is_whole = matches!(screen, Some(ScreenChange::Whole(_)));
-        let label = if is_whole { HIGHLIGHTED } else { "newly highlighted" };
+        let label = if only_new_highlights { "newly highlighted" } else { HIGHLIGHTED };
         self.notes.extend(status::highlights(label, &highlights));
         self.notes.extend(status::highlights("no longer highlighted", &unhighlighted));
         let (words, rows) = match screen {

@@ -123,7 +123,8 @@ pub struct CommandInfo {
     /// What it shows, while it runs as a full-screen program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
-    /// With a `screen`, the text on it that is inverse or on another background, such as a selection.
+    /// The text that is inverse or on another background, such as a selection: with a `screen`, or
+    /// while a menu among the lines takes the mouse.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub highlights: Option<Vec<Highlight>>,
     /// What to do, if it needs the person, or has failed and confinement may be why.
