@@ -251,7 +251,10 @@ fn what_the_person_runs_is_beyond_any_agent(shell: &'static str) {
         person.types(leave);
         person.sees_last("P>");
         if shell == "dash" {
+            // It drops a line that comes with the interrupt.
+            let prompts = person.screen().matches("P>").count();
             person.types("\x03");
+            person.until("another prompt", |screen| screen.matches("P>").count() > prompts);
         }
         d.until_input("free");
     }

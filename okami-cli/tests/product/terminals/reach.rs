@@ -123,6 +123,8 @@ fn reach_goes_through_another_agent_and_its_loss_ends_what_is_under_way() {
     ];
     // A workspace that is new has no connection yet.
     let reviewer = okami_core::Workspace::open(d.s.root()).unwrap().agent("reviewer").unwrap();
+    // Asking makes a connection too.
+    assert_eq!(queued(&d.s), 0);
     let before = clients_of(keeper);
     std::thread::scope(|scope| {
         let waits = calls.map(|(tool, arguments)| {
