@@ -33,19 +33,26 @@ pub struct Cancel {
     fired: Arc<AtomicBool>,
     /// `None` if there was no file descriptor to spare. Waits then look every 20 ms.
     waker: Option<Arc<Waker>>,
+    /// The process that made it. A fork has its own `fired`, but would share the waker.
+    host: u32,
 }
 
 impl Default for Cancel {
     fn default() -> Cancel {
-        Cancel { fired: Arc::default(), waker: Waker::new().ok().map(Arc::new) }
+        let waker = Waker::new().ok().map(Arc::new);
+        Cancel { fired: Arc::default(), waker, host: std::process::id() }
     }
 }
 
 impl Cancel {
+    fn waker(&self) -> Option<&Arc<Waker>> {
+        self.waker.as_ref().filter(|_| self.host == std::process::id())
+    }
+
     /// Ends each wait under it, now and later. It is safe in a signal handler.
     pub fn fire(&self) {
         if !self.fired.swap(true, Ordering::SeqCst) {
-            self.waker.iter().for_each(|waker| waker.wake());
+            self.waker().iter().for_each(|waker| waker.wake());
         }
     }
 
@@ -59,7 +66,7 @@ impl Cancel {
         if fired.load(Ordering::SeqCst) {
             return Err(Error::interrupted());
         }
-        let woken_by = self.waker.clone().map_or(WokenBy::Timer, WokenBy::Cancel);
+        let woken_by = self.waker().cloned().map_or(WokenBy::Timer, WokenBy::Cancel);
         scoped(woken_by, move || fired.load(Ordering::SeqCst), work)
     }
 }
@@ -201,5 +208,23 @@ pub(crate) fn readable(
             Ok(None) if until.is_none_or(|until| Instant::now() < until) => {}
             ready => return Ok(ready),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_that_a_fork_fires_ends_only_the_waits_of_that_fork() {
+        let hosts = Cancel::default();
+        let forks = Cancel { fired: Arc::default(), host: hosts.host + 1, ..hosts.clone() };
+        let wait = |timeout| readable(&[], Some(poll::deadline(timeout))).map(drop);
+        let ended = forks.run(|| {
+            forks.fire();
+            wait(Duration::from_secs(60))
+        });
+        assert_eq!(ended.unwrap_err().code(), crate::ErrorCode::Interrupted);
+        hosts.run(|| wait(Duration::ZERO)).unwrap();
     }
 }

@@ -8,15 +8,18 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::handle::Remote;
-use super::link::Ticket;
+use super::link::{Host, Ticket};
 use super::message::{Item, Request, Target, in_doubt, not_understood};
 use crate::pending::{Pending, Sender, oneshot};
 use crate::{Error, ErrorCode, Result};
 
-pub(crate) struct Items(Arc<Shared>);
+pub(crate) struct Items {
+    shared: Arc<Shared>,
+    host: Host,
+}
 
 struct Shared {
     state: Mutex<State>,
@@ -41,8 +44,13 @@ impl State {
 
 impl Items {
     pub(crate) fn new(source: Remote) -> Items {
+        let host = source.link.host;
         let state = Mutex::new(State { source: Some(source), ..State::default() });
-        Items(Arc::new(Shared { state, arrived: Condvar::new() }))
+        Items { shared: Arc::new(Shared { state, arrived: Condvar::new() }), host }
+    }
+
+    fn lock(&self) -> Result<MutexGuard<'_, State>> {
+        self.host.check().map(|()| self.shared.state.lock())
     }
 
     fn ask_for_more(&self, state: &mut State) -> Result<()> {
@@ -50,7 +58,7 @@ impl Items {
             return Ok(());
         };
         let Target::Object(object) = source.on else { return Err(not_understood()) };
-        let (ticket, shared) = (source.link.ticket()?, Arc::downgrade(&self.0));
+        let (ticket, shared) = (source.link.ticket()?, Arc::downgrade(&self.shared));
         let done = Box::new(move |answer: Result<Vec<Item>>| {
             let Some(shared) = shared.upgrade() else { return };
             let mut state = shared.state.lock();
@@ -77,7 +85,7 @@ impl Items {
     /// Finishes once there is something to take, or at `until`.
     pub(crate) fn arrival(&self, until: Instant) -> Pending<()> {
         Pending::begin(|| {
-            let mut state = self.0.state.lock();
+            let mut state = self.lock()?;
             if state.is_ready() {
                 return Ok(Pending::ready(Ok(())));
             }
@@ -91,10 +99,10 @@ impl Items {
 
     /// Blocks for the same, and cannot be interrupted.
     pub(super) fn block(&self, until: Instant) -> Result<()> {
-        let mut state = self.0.state.lock();
+        let mut state = self.lock()?;
         while !state.is_ready() {
             self.ask_for_more(&mut state)?;
-            if self.0.arrived.wait_until(&mut state, until).timed_out() {
+            if self.shared.arrived.wait_until(&mut state, until).timed_out() {
                 break;
             }
         }
@@ -103,7 +111,7 @@ impl Items {
 
     /// The next item that has come, which is [`Item::End`] once there are no more.
     pub(crate) fn take(&self) -> Result<Option<Item>> {
-        let mut state = self.0.state.lock();
+        let mut state = self.lock()?;
         match state.items.pop_front() {
             Some(item) => Ok(Some(item)),
             None if let Some(error) = state.failure.take() => Err(error),
@@ -113,18 +121,50 @@ impl Items {
 
     /// The far side's object, until it has ended.
     pub(super) fn source(&self) -> Option<Remote> {
-        self.0.state.lock().source.clone()
+        self.lock().ok()?.source.clone()
     }
 
     /// Ends it here and there.
     pub(crate) fn close(&self) {
-        *self.0.state.lock() = State::default();
-        self.0.arrived.notify_all();
+        if self.lock().map(|mut state| *state = State::default()).is_ok() {
+            self.shared.arrived.notify_all();
+        }
+    }
+}
+
+impl Drop for Items {
+    fn drop(&mut self) {
+        // Its waits have locks too.
+        if self.host.check().is_err() {
+            std::mem::forget(Arc::clone(&self.shared));
+        }
     }
 }
 
 impl fmt::Debug for Items {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} items", self.0.state.lock().items.len())
+        out.debug_struct("Items").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fork_never_waits_for_a_lock_that_was_held_when_it_was_made() {
+        let shared = Arc::new(Shared { state: Mutex::default(), arrived: Condvar::new() });
+        let items = Items { shared: Arc::clone(&shared), host: Host(std::process::id() + 1) };
+        let (_held, (done, is_done)) = (shared.state.lock(), crossbeam_channel::bounded(1));
+        std::thread::spawn(move || {
+            let now = Instant::now();
+            let failures = [items.take().map(drop), items.block(now), items.arrival(now).wait()];
+            assert!(items.source().is_none());
+            items.close();
+            drop(items);
+            done.send(failures.map(|it| it.unwrap_err().code())).unwrap();
+        });
+        let codes = is_done.recv_timeout(std::time::Duration::from_secs(60));
+        assert_eq!(codes, Ok([ErrorCode::Disconnected; 3]));
     }
 }

@@ -19,7 +19,7 @@ use super::transport::{Failure, Transport, cannot_reach};
 use crate::os::poll::{self, Waker};
 use crate::os::signal::spawn_without_signals;
 use crate::pending::{Pending, oneshot};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// The seconds for which a connection that has dropped is tried again.
 const VARIABLE: &str = "OKAMI_RECONNECT";
@@ -32,8 +32,23 @@ type Done = Box<dyn FnOnce(Result<Vec<Item>>) + Send>;
 /// Dropping it ends the far side's session, as the end of a host does.
 pub(super) struct Link {
     shared: Arc<Shared>,
-    /// A fork of the host has no thread, and must leave the connection be.
-    host: u32,
+    pub host: Host,
+}
+
+/// The process that has connected. A fork of it must leave the connection be, and take no lock: it
+/// lacks the link's thread, which may have held one.
+#[derive(Clone, Copy)]
+pub(super) struct Host(pub u32);
+
+impl Host {
+    /// Fails in a fork.
+    pub(super) fn check(self) -> Result<()> {
+        let cause = "this process is a fork of the one that connected; open the workspace anew";
+        match self.0 == std::process::id() {
+            true => Ok(()),
+            false => Err(Error::new(ErrorCode::Disconnected, cause)),
+        }
+    }
 }
 
 struct Shared {
@@ -82,7 +97,7 @@ impl Link {
         let (failed, timeout) = (|error| Error::io("connect", error), timeout()?);
         let waker = Waker::new().map_err(failed)?;
         let shared = Arc::new(Shared { address, timeout, waker, state: Mutex::default() });
-        let link = Arc::new(Link { shared: Arc::clone(&shared), host: std::process::id() });
+        let link = Arc::new(Link { shared: Arc::clone(&shared), host: Host(std::process::id()) });
         let (opened, welcome) = oneshot(poll::deadline(Duration::MAX))?;
         let run = move || match shared.connect() {
             Ok((transport, welcome)) => {
@@ -102,10 +117,7 @@ impl Link {
 
     /// A number that no request has had.
     pub(super) fn ticket(self: &Arc<Self>) -> Result<Ticket> {
-        if self.host != std::process::id() {
-            let cause = "this process is a fork of the one that connected; open the workspace anew";
-            return Err(cannot_reach(&self.shared.address, cause));
-        }
+        self.host.check()?;
         let mut state = self.shared.state.lock();
         state.last_number += 1;
         Ok(Ticket { link: Arc::clone(self), number: state.last_number, is_spent: false })
@@ -132,7 +144,7 @@ impl Link {
 
     /// Sends a request that has no answer.
     pub(super) fn tell(&self, request: &Request, bytes: &[u8]) -> Result<()> {
-        if self.host == std::process::id() {
+        if self.host.check().is_ok() {
             self.shared.send(&mut self.shared.state.lock(), None, encode(request)?, bytes);
         }
         Ok(())
@@ -140,6 +152,7 @@ impl Link {
 
     /// Has any later session get this request before all others.
     pub(super) fn tell_new_sessions(&self, request: &Request) -> Result<()> {
+        self.host.check()?;
         self.shared.state.lock().preamble.insert(encode(request)?);
         Ok(())
     }
@@ -147,7 +160,7 @@ impl Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        if self.host == std::process::id() {
+        if self.host.check().is_ok() {
             self.shared.state.lock().is_closed = true;
             self.shared.waker.wake();
         }
@@ -162,7 +175,7 @@ impl fmt::Debug for Link {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        if self.is_spent || self.link.host != std::process::id() {
+        if self.is_spent || self.link.host.check().is_err() {
             return;
         }
         let mut state = self.link.shared.state.lock();
