@@ -80,7 +80,13 @@ def test_a_cancelled_task_withdraws_a_command_that_waits_for_its_prompt(agent):
     async def main():
         terminal = await aio.Workspace(agent).terminal("main")
         first = await terminal.run("until [ -e go ]; do sleep 0.01; done", 0)
-        await cancel(terminal.run("touch ran", wait_for_prompt=PATIENCE))
+        task = asyncio.ensure_future(terminal.run("touch ran", wait_for_prompt=PATIENCE))
+        while not (await terminal.info()).queued:
+            await asyncio.sleep(0.01)
+        task.cancel()
+        # The keeper hears of that a moment later.
+        while (await terminal.info()).queued:
+            await asyncio.sleep(0.01)
         Path("go").touch()
         await terminal.wait(first)
         assert (await terminal.run("test -e ran", wait_for_prompt=PATIENCE)).exit_code == 1

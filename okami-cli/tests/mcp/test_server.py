@@ -182,6 +182,9 @@ async def test_a_long_wait_reports_progress(connect, folder):
 async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_the_job(
     connect, folder
 ):
+    def queued():
+        return json.loads(okami(folder, "terminal", "read", "t", "--json")).get("queued")
+
     async with connect() as client:
         await call(client, "terminal_open", name="t", shell="sh")
         first = await call(client, "terminal_run", terminal="t", cmd=GATE, timeout=0)
@@ -201,9 +204,9 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
             await anyio.wait_all_tasks_blocked()
             # Once a later call has its answer, the server has read what came before.
             await call(client, "run_shell", cmd="true")
+            await until(queued)
             tasks.cancel_scope.cancel()
-        await call(client, "run_shell", cmd="true")
-        await until(lambda: "queued" not in okami(folder, "terminal", "read", "t"))
+        await until(lambda: not queued())
 
         (folder / "go").touch()
         ended = await call(
