@@ -118,7 +118,7 @@ pub(crate) struct Start {
     #[arg(long, requires_all = ["interactive", "cols"])]
     pub rows: Option<u16>,
     /// Give it this file as its input, or with - all of standard input
-    #[arg(long, value_name = "FILE", conflicts_with = "interactive")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["interactive", "cols", "rows"])]
     pub stdin: Option<PathBuf>,
     /// Store an event when it ends
     #[arg(long)]

@@ -221,14 +221,37 @@ fn a_menu_among_the_lines_shows_its_selection_and_a_wait_sees_it_move() {
 
 #[test]
 fn old_output_is_no_selection_and_a_menu_that_has_died_has_none() {
+    let (enter, resize) = (json!({"data": ""}), json!({"cols": 60, "rows": 24}));
+    for (before, after, mut action) in [
+        ("", r"\e[?1000h", enter.clone()),
+        (r"\e[?1049h\e[7mfull\e[m", r"\e[?1049l\e[?1000h", enter),
+        (r"\e[?1000h", "", resize),
+    ] {
+        let s = Scratch::new();
+        let cmd =
+            format!(r"printf '\e[7m%070d FAIL\e[m\n{before}up' 0; read; printf '{after}'; read");
+        start(&s, &cmd, "up");
+        s.wait("app", "input", json!({}));
+        (action["pattern"], action["wait"]) = ("FAIL".into(), 60.into());
+        let opened = write(&s, action);
+        assert_eq!(opened["reason"], "input", "{cmd}");
+        assert!(opened["highlights"].to_string().contains("FAIL"), "{opened}");
+        write(&s, json!({"data": "\n"}));
+        assert_eq!(s.wait("app", "exited", json!({"until": "exit"})).get("highlights"), None);
+    }
+}
+
+#[test]
+fn the_menu_of_a_command_has_its_own_highlights_and_a_wait_takes_the_new_one() {
     let s = Scratch::new();
-    let cmd = r"printf '\e[7mFAIL\e[m\n'; read; printf '\e[?1000hmenu\n'; read";
-    start(&s, cmd, "FAIL");
-    let opened = write(&s, json!({"data": "", "pattern": "FAIL", "wait": 60}));
-    assert_eq!(opened["reason"], "input");
-    assert!(highlight(&opened, "FAIL").is_some(), "{opened}");
-    write(&s, json!({"data": ""}));
-    assert_eq!(s.wait("app", "exited", json!({"until": "exit"})).get("highlights"), None);
+    open_terminal(&s);
+    in_terminal(&s, "terminal_run", json!({"cmd": r"printf '\e[41mFAIL\e[m\n'"}));
+    let cmd = "seq -f item%g 9 | fzf --height 8 --reverse";
+    in_terminal(&s, "terminal_run", json!({"cmd": cmd, "timeout": 0, "wait_for_prompt": 60}));
+    let look = || in_terminal(&s, "terminal_wait", json!({"timeout": 0}));
+    until("it shows", || look()["highlights"][0]["text"] == "> item1");
+    let down = json!({"keys": ["Down"], "pattern": r"item\d", "wait": 60});
+    assert_eq!(in_terminal(&s, "terminal_write", down)["line"], "> item2");
 }
 
 #[test]
@@ -236,8 +259,10 @@ fn the_command_line_starts_a_program_at_a_size() {
     let s = Scratch::new();
     let start = |flags: &str| s.bash(&format!("$OKAMI process start {flags} -- stty size"));
     assert_eq!(s.exited(start("-i --cols 91 --rows 17 --as agent").out.trim())["output"], "17 91");
-    let on_pipes = start("--cols 91 --rows 17");
-    assert!(on_pipes.code != 0 && on_pipes.err.contains("--interactive"), "{}", on_pipes.err);
+    for (flags, named) in [("", "--interactive"), ("--stdin /dev/null", "--stdin")] {
+        let on_pipes = start(&format!("--cols 91 --rows 17 {flags}"));
+        assert!(on_pipes.code != 0 && on_pipes.err.contains(named), "{}", on_pipes.err);
+    }
 }
 
 #[test]
@@ -539,6 +564,16 @@ fn a_secret_that_an_editor_breaks_in_a_pane_or_after_line_numbers_is_hidden() {
         s.wait("app", "exited", json!({"until": "exit"}));
         assert_no_piece(&secrets, &s.call("process_log", json!({"id": "app"})));
     }
+}
+
+#[test]
+fn a_secret_that_is_broken_before_a_column_for_a_scroll_bar_is_hidden() {
+    let s = Scratch::new();
+    let secrets = write_secret_notes(&s);
+    let cmd = r"printf '\e[?1049h'; sed -E 's/^.{39}/&\n↳ /' notes; exec cat";
+    s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 40, "rows": 12}));
+    await_text(&s, "last");
+    assert_no_piece(&secrets, &s.poll("app"));
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub(crate) struct Row {
     pub wrapped: bool,
     /// Its text reaches the edge. An editor or a pager breaks or cuts a line there by itself.
     pub full: bool,
+    /// That, or it leaves only the column that a program may keep for a scroll bar.
+    pub is_near_edge: bool,
     /// The column and the bytes of each of its [upright lines](is_bar), in order.
     pub bars: Vec<(u16, Range<usize>)>,
 }
@@ -55,7 +57,7 @@ pub(super) fn broken_lines(rows: &[Row]) -> Vec<(Vec<Piece>, bool)> {
 }
 
 /// The panes of a row: the column of each one's right edge, its text less the blanks around that,
-/// and whether the text reaches the edge or a blank before a border.
+/// and whether the text ends at most one blank before that.
 fn panes(rows: &[Row], index: usize) -> impl Iterator<Item = (u16, Range<usize>, bool)> {
     let row = &rows[index];
     let beside = [index.wrapping_sub(1), index + 1].map(|index| rows.get(index));
@@ -67,7 +69,7 @@ fn panes(rows: &[Row], index: usize) -> impl Iterator<Item = (u16, Range<usize>,
         let text = &row.text[std::mem::replace(&mut next, bar.end)..bar.start];
         let end = bar.start - (text.len() - text.trim_end().len());
         let range = end - text.trim().len()..end;
-        let is_near = if edge == u16::MAX { row.full } else { bar.start - end <= 1 };
+        let is_near = if edge == u16::MAX { row.is_near_edge } else { bar.start - end <= 1 };
         (edge, range.clone(), is_near && !range.is_empty())
     })
 }

@@ -99,8 +99,7 @@ impl Report {
                 let mut snapshot = self.snapshot.clone();
                 if let Some(command) = &mut command {
                     command.human_input |= self.typed_at == Some(command.id);
-                    snapshot.tail.live.drop_before(command.first_line);
-                    snapshot.tail.redraws.drop_before(command.first_line);
+                    snapshot.tail.drop_before(command.first_line);
                 }
                 if let Some(terminal) = &mut terminal {
                     (terminal.screen, terminal.highlights) = transcript.screen(&self.live);

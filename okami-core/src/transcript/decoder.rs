@@ -42,8 +42,8 @@ pub(crate) struct LiveText {
     /// The screen's rows, if they were asked for or one of the next two holds.
     pub(super) rows: Option<(Shown, Grid)>,
     pub(super) is_full_screen: bool,
-    /// The program has asked for the mouse, as a menu among the lines does.
-    pub(super) takes_mouse: bool,
+    /// The screen's size, while a program takes the mouse with no full screen, as a menu does.
+    pub(super) menu: Option<(u16, u16)>,
 }
 
 impl LiveText {
@@ -159,11 +159,12 @@ impl Decoder {
     pub(crate) fn live_text(&self, with_rows: bool) -> LiveText {
         let (text, cursor) = self.live().clone();
         let is_full_screen = self.is_full_screen();
-        let mouse = self.screen().and_then(|screen| screen.modes().mouse_tracking);
-        let takes_mouse = mouse.is_some() && !self.finished;
-        let rows = self.screen().filter(|_| with_rows || is_full_screen || takes_mouse);
+        let menu = self.screen().filter(|it| it.modes().mouse_tracking.is_some());
+        let menu =
+            menu.filter(|_| !is_full_screen && !self.finished).map(|it| (it.cols(), it.rows()));
+        let rows = self.screen().filter(|_| with_rows || is_full_screen || menu.is_some());
         let rows = rows.map(|screen| (screen.shown(CELLS_ABOVE), Grid::of(screen)));
-        LiveText { text, cursor, rows, is_full_screen, takes_mouse }
+        LiveText { text, cursor, rows, is_full_screen, menu }
     }
 
     /// The live lines, to tell what is on them and not to show it. Their numbers are not the log's.

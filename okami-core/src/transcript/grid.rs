@@ -67,6 +67,11 @@ impl Row {
         })
     }
 
+    /// The column after its text.
+    pub(super) fn end(&self) -> u16 {
+        self.cells().filter(|cell| !cell.is_blank()).last().map_or(0, |cell| cell.col + cell.width)
+    }
+
     /// The column and the bytes of each cell that may be part of a pane's border.
     pub(super) fn bars(&self) -> Vec<(u16, Range<usize>)> {
         let mut end = 0;

@@ -200,20 +200,35 @@ pub(crate) struct Tail {
     pub live: Live,
     /// What a full-screen program shows.
     pub screen: Option<String>,
-    /// Those of that screen or, with none, of a program that takes the mouse.
+    /// Those of that screen, or of the one that has a `menu`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub highlights: Vec<Highlight>,
+    /// The screen's size, while a program takes the mouse with no full screen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub menu: Option<(u16, u16)>,
     /// Where the output had got to at the last write.
     pub last_write: Option<Bookmark>,
     /// What a full-screen program showed then.
     pub screen_at_write: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub highlights_at_write: Vec<Highlight>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub menu_at_write: Option<(u16, u16)>,
     #[serde(default)]
     pub redraws: Redraws,
 }
 
 impl Tail {
+    /// Leaves out the lines before number `first`, and what is highlighted on them.
+    pub(crate) fn drop_before(&mut self, first: u64) {
+        self.live.drop_before(first);
+        self.redraws.drop_before(first);
+        if self.menu.is_some() {
+            let lines = &self.live.lines;
+            self.highlights.retain(|one| lines.iter().any(|line| line.contains(&one.text)));
+        }
+    }
+
     /// That of its redraws. The disk keeps only the last write's, once a job has ended.
     pub(super) fn clock(&self) -> u64 {
         self.redraws.clock.max(self.last_write.as_ref().map_or(0, |write| write.clock))

@@ -49,6 +49,7 @@ pub(crate) struct Transcript {
     last_write: Option<Bookmark>,
     screen_at_write: Option<String>,
     highlights_at_write: Vec<Highlight>,
+    menu_at_write: Option<(u16, u16)>,
     tracker: RedrawTracker,
     /// Oldest first.
     commands: VecDeque<Command>,
@@ -65,6 +66,7 @@ impl Transcript {
             last_write: None,
             screen_at_write: None,
             highlights_at_write: Vec::new(),
+            menu_at_write: None,
             tracker: RedrawTracker::default(),
             commands: VecDeque::new(),
             entered: None,
@@ -90,10 +92,11 @@ impl Transcript {
             }
             (Entry::Learn(_) | Entry::Register(_) | Entry::Screen(_), None) => {}
             (Entry::Write(live), _) => {
-                let Tail { live, screen, highlights, .. } = self.observe(&live, true);
+                let Tail { live, screen, highlights, menu, .. } = self.observe(&live, true);
                 self.tracker.redraws.clock += 1;
                 self.last_write = Some(live.bookmark().at(self.tracker.redraws.clock));
                 (self.screen_at_write, self.highlights_at_write) = (screen, highlights);
+                self.menu_at_write = menu;
             }
             (Entry::Command(command, live), _) => return self.add_command(command, &live),
             (Entry::Last { text, cut_short }, redaction) => {
@@ -183,14 +186,16 @@ impl Transcript {
     /// `live`, which follows all the entries so far, as a reader may see it.
     pub(crate) fn tail(&self, live: &LiveText) -> Tail {
         let (screen, highlights) =
-            (live.is_full_screen || live.takes_mouse).then(|| self.screen(live)).unzip();
+            (live.is_full_screen || live.menu.is_some()).then(|| self.screen(live)).unzip();
         Tail {
             live: self.live(live),
             screen: screen.filter(|_| live.is_full_screen).map(|text| text.trim_end().to_owned()),
             highlights: highlights.unwrap_or_default(),
+            menu: live.menu,
             last_write: self.last_write.clone(),
             screen_at_write: self.screen_at_write.clone(),
             highlights_at_write: self.highlights_at_write.clone(),
+            menu_at_write: self.menu_at_write,
             redraws: self.tracker.redraws.clone(),
         }
     }
@@ -237,8 +242,16 @@ impl Transcript {
 /// The rows that show, after those that have scrolled off a full screen.
 fn rows_of(live: &LiveText) -> Vec<Row> {
     let Some((shown, grid)) = &live.rows else { return Vec::new() };
-    let bars =
-        std::iter::repeat_n(Vec::new(), shown.above).chain(grid.rows.iter().map(|row| row.bars()));
-    let rows = shown.rows.iter().cloned().zip(bars);
-    rows.map(|((text, wrapped, full), bars)| Row { text, wrapped, full, bars }).collect()
+    let cells = std::iter::repeat_n(None, shown.above).chain(grid.rows.iter().map(Some));
+    let rows = shown.rows.iter().cloned().zip(cells).map(|((text, wrapped, full), cells)| {
+        let is_near_edge = full || cells.is_some_and(|row| row.end() + 1 >= grid.cols);
+        Row {
+            text,
+            wrapped,
+            full,
+            is_near_edge,
+            bars: cells.map(|row| row.bars()).unwrap_or_default(),
+        }
+    });
+    rows.collect()
 }

@@ -82,20 +82,16 @@ impl Search {
         number >= self.first && new.is_some_and(|new| self.regex.is_match(new))
     }
 
-    /// The first match among the live lines and, once `quiet`, the new rows of a full screen or the
-    /// new selection of a menu.
+    /// The first match among the live lines and, once `quiet`, the new rows of a full screen. A
+    /// menu's new selection goes first, since the line that it has left may be redrawn too.
     pub(crate) fn find_in(&self, tail: &Tail, quiet: bool) -> Option<Found> {
         let mut lines = tail.live.matchable(quiet);
-        if let Some((number, text)) =
-            lines.find(|&(number, line)| self.matches(number, line, &tail.redraws))
-        {
-            return Some(Found::line(tail, number, text));
+        let line = lines.find(|&(number, line)| self.matches(number, line, &tail.redraws));
+        let line = line.map(|(number, text)| Found::line(tail, number, text));
+        if tail.menu.is_some() && (quiet || line.is_some()) {
+            return self.find_selection(tail).or(line);
         }
-        match &tail.screen {
-            _ if !quiet => None,
-            Some(screen) => self.find_row(screen, tail),
-            None => self.find_selection(tail),
-        }
+        line.or_else(|| self.find_row(tail.screen.as_ref().filter(|_| quiet)?, tail))
     }
 
     fn find_row(&self, screen: &str, tail: &Tail) -> Option<Found> {
@@ -110,7 +106,7 @@ impl Search {
 
     fn find_selection(&self, tail: &Tail) -> Option<Found> {
         let is_new =
-            |one| !self.seen.is_empty() && self.seen.iter().all(|it| it.lacks_highlight(one));
+            |one| !self.seen.is_empty() && self.seen.iter().all(|it| it.lacks_highlight(one, tail));
         let one =
             tail.highlights.iter().find(|one| self.regex.is_match(&one.text) && is_new(one))?;
         Some(Found { text: one.text.clone(), line: None, seen: Seen::all(tail) })

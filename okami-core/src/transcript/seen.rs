@@ -16,6 +16,9 @@ pub(crate) struct Seen {
     /// And of each highlight on them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     highlights: Vec<u32>,
+    /// If those were a menu's, the screen's size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    menu: Option<(u16, u16)>,
 }
 
 fn rows(screen: &Option<String>, count: usize) -> Vec<u32> {
@@ -44,16 +47,18 @@ impl Seen {
             at: tail.last_write.clone()?,
             rows: rows(&tail.screen_at_write, usize::MAX),
             highlights: highlights.map(|(_, hash)| hash).collect(),
+            menu: tail.menu_at_write,
         })
     }
 
     /// The lines up to and with this one.
     pub(super) fn through_line(tail: &Tail, number: u64) -> Seen {
-        let among_lines = highlights(&None, &tail.highlights).filter(|_| tail.screen.is_none());
+        let among_lines = highlights(&None, &tail.highlights).filter(|_| tail.menu.is_some());
         Seen {
             at: tail.live.bookmark_after(number).at(tail.clock()),
             rows: Vec::new(),
             highlights: among_lines.map(|(_, hash)| hash).collect(),
+            menu: tail.menu,
         }
     }
 
@@ -64,6 +69,7 @@ impl Seen {
             at: tail.live.bookmark().at(tail.clock()),
             rows: rows(&tail.screen, count),
             highlights: highlights.map(|(_, hash)| hash).collect(),
+            menu: tail.menu,
         }
     }
 
@@ -87,11 +93,11 @@ impl Seen {
         self.at.after(number, text, redraws.line_since(number, self.at.clock))
     }
 
-    /// Whether a menu among the lines has moved its selection to `highlight`. If no menu showed
-    /// then, that may be old output, and only the lines can tell.
-    pub(super) fn lacks_highlight(&self, highlight: &Highlight) -> bool {
+    /// Whether a menu among the lines has moved its selection to `highlight`. Unless a menu showed
+    /// then at the same size, that may be old output, and only the lines can tell.
+    pub(super) fn lacks_highlight(&self, highlight: &Highlight, tail: &Tail) -> bool {
         let mut hashes = highlights(&None, std::slice::from_ref(highlight));
-        !self.highlights.is_empty() && hashes.all(|(_, hash)| !self.highlights.contains(&hash))
+        self.menu == tail.menu && hashes.all(|(_, hash)| !self.highlights.contains(&hash))
     }
 
     /// Whether `row`, at this index of the full screen, is new. One that has only moved is not, and

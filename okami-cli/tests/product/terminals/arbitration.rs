@@ -436,7 +436,7 @@ fn each_refusal_gives_a_way_out_that_its_own_call_has() {
         refusal.message().rsplit("; ").next().unwrap().to_owned()
     };
     assert!(advice("run", json!({"cmd": "true"})).starts_with("retry with wait_for_prompt"));
-    assert!(advice("write", json!({"data": "y"})).ends_with("run one first"));
+    assert!(advice("write", json!({"data": "y"})).contains("first run one"));
 
     person.types("; read -s\r");
     d.until_input("secret");

@@ -284,7 +284,7 @@ proptest! {
         let live = stream.live(&text, &mut at);
         prop_assert!(live.is_char_boundary(at));
         prop_assert_eq!(live.matches('\n').count(), text.matches('\n').count());
-        let rows = pieces(&text, 9).into_iter().map(|row| Row { text: row.replace('\n', ""), wrapped: row.len() == 9, full: true, bars: Vec::from_iter((0..).zip(row.replace('\n', "").match_indices('é').map(|(at, bar)| at..at + bar.len()))) });
+        let rows = pieces(&text, 9).into_iter().map(|row| Row { text: row.replace('\n', ""), wrapped: row.len() == 9, full: true, is_near_edge: true, bars: Vec::from_iter((0..).zip(row.replace('\n', "").match_indices('é').map(|(at, bar)| at..at + bar.len()))) });
         stream.rows(&rows.collect::<Vec<_>>(), (1, cursor), true);
         listed_in(&text);
         assigned_in(&text);

@@ -219,7 +219,8 @@ fn find_reader(
             "no command of yours is running in the terminal; run one first",
         )),
         (None, verdict) => {
-            let way_out = "a write goes only to a command of yours, so run one first";
+            let way_out =
+                "a write goes only to a command of yours, so first run one, with wait_for_prompt";
             Err(refusal(shell, console, actor, verdict, way_out))
         }
     }
