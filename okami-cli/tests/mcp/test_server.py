@@ -183,7 +183,8 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
     connect, folder
 ):
     def queued():
-        return json.loads(okami(folder, "terminal", "read", "t", "--json")).get("queued")
+        read = okami(folder, "terminal", "read", "t", "--json")
+        return json.loads(read).get("queued")
 
     async with connect() as client:
         await call(client, "terminal_open", name="t", shell="sh")

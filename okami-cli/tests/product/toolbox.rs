@@ -40,7 +40,11 @@ impl Model {
     /// Lets the job pass `at gate`, and waits until it has printed `text`, unseen by the model.
     fn pass(&self, gate: &str, text: &str) {
         self.s.write(gate, "");
-        until("the job has printed", || self.s.poll("job").to_string().contains(text));
+        until("the job has printed", || {
+            // The result's `cmd` may have that text too.
+            let polled = self.s.poll("job");
+            json!([polled["output"], polled["screen"]]).to_string().contains(text)
+        });
     }
 
     fn poll(&self) -> String {
