@@ -183,8 +183,7 @@ async def test_cancelling_ends_the_wait_withdraws_a_queued_command_and_leaves_th
     connect, folder
 ):
     def queued():
-        read = okami(folder, "terminal", "read", "t", "--json")
-        return json.loads(read).get("queued")
+        return "queued" in okami(folder, "terminal", "read", "t")
 
     async with connect() as client:
         await call(client, "terminal_open", name="t", shell="sh")
