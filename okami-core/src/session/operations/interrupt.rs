@@ -94,12 +94,15 @@ fn interrupt(shell: &mut Shell, console: &mut Console, attempt: usize) {
     let group = kernel.foreground_group().unwrap_or(process.pid);
     let mut members = kernel.recent_in_group(group, shell.sent_at);
     members.retain(|member| *member != process);
+    // A program that is killed cannot put the terminal back. This must come while the shell still
+    // waits for it, or it would undo the settings of the editor at the next prompt.
+    if attempt > 0 && !members.is_empty() {
+        shell.repair_terminal(console);
+    }
     // A signal and not Ctrl-C, which would erase what the person has typed ahead. The shell
     // gets one too, or it would go on with the rest of the line.
     kernel.signal(&process, OsSignal::SIGINT);
     if attempt > 0 {
-        // A program that is killed cannot put the terminal back.
-        shell.repair_terminal(console);
         return members.iter().for_each(|member| kernel.signal(member, OsSignal::SIGKILL));
     }
     // A subshell has a trap for this, which ends its line.
