@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::os::Host;
 use crate::os::poll::{self, Waker};
 use crate::{Error, Result};
 
@@ -34,19 +35,19 @@ pub struct Cancel {
     /// `None` if there was no file descriptor to spare. Waits then look every 20 ms.
     waker: Option<Arc<Waker>>,
     /// The process that made it. A fork has its own `fired`, but would share the waker.
-    host: u32,
+    host: Host,
 }
 
 impl Default for Cancel {
     fn default() -> Cancel {
         let waker = Waker::new().ok().map(Arc::new);
-        Cancel { fired: Arc::default(), waker, host: std::process::id() }
+        Cancel { fired: Arc::default(), waker, host: Host::current() }
     }
 }
 
 impl Cancel {
     fn waker(&self) -> Option<&Arc<Waker>> {
-        self.waker.as_ref().filter(|_| self.host == std::process::id())
+        self.waker.as_ref().filter(|_| self.host.is_current())
     }
 
     /// Ends each wait under it, now and later. It is safe in a signal handler.
@@ -218,7 +219,7 @@ mod tests {
     #[test]
     fn a_token_that_a_fork_fires_ends_only_the_waits_of_that_fork() {
         let hosts = Cancel::default();
-        let forks = Cancel { fired: Arc::default(), host: hosts.host + 1, ..hosts.clone() };
+        let forks = Cancel { fired: Arc::default(), host: Host::inherited(), ..hosts.clone() };
         let wait = |timeout| readable(&[], Some(poll::deadline(timeout))).map(drop);
         let ended = forks.run(|| {
             forks.fire();

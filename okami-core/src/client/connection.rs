@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::pool::{Idle, Pool};
-use crate::os::{self, Identity, log_failure, poll};
+use crate::os::{self, Host, Identity, log_failure, poll};
 use crate::pending::{self, Pending, Source};
 use crate::protocol::{self, Frame, FrameReader, GREETING, Message};
 use crate::session::Snapshot;
@@ -29,7 +29,7 @@ pub(super) type Answer = io::Result<Result<Snapshot>>;
 pub(super) struct Connection {
     socket: Arc<UnixStream>,
     /// The process that made it. A fork that drops its copy must cancel nothing.
-    host: u32,
+    host: Host,
     /// Keeps two threads' frames apart, and has what is to go before the next.
     sending: Mutex<&'static [u8]>,
     incoming: Mutex<Incoming>,
@@ -53,7 +53,7 @@ impl Connection {
     /// One for a single user.
     pub(super) fn over(socket: UnixStream) -> io::Result<Connection> {
         socket.set_nonblocking(true)?;
-        let (socket, host, sending) = (Arc::new(socket), std::process::id(), Mutex::new(GREETING));
+        let (socket, host, sending) = (Arc::new(socket), Host::current(), Mutex::new(GREETING));
         Ok(Connection { socket, host, sending, incoming: Mutex::default(), pool: None })
     }
 
@@ -67,7 +67,7 @@ impl Connection {
                         Mutex::new(Incoming { frames, last_request, ..Incoming::default() });
                     Connection {
                         socket,
-                        host: std::process::id(),
+                        host: Host::current(),
                         sending: Mutex::default(),
                         incoming,
                         pool: None,
@@ -120,7 +120,7 @@ impl Connection {
 
     /// Ends it for both sides, unless this is a fork. What has come already can still be read.
     pub(super) fn close(&self) {
-        if self.host == std::process::id() {
+        if self.host.is_current() {
             self.incoming.lock().is_spent = true;
             // macOS refuses if the other side was first.
             let _ = self.socket.shutdown(Shutdown::Both);
@@ -238,7 +238,7 @@ impl Call {
 
 impl Drop for Call {
     fn drop(&mut self) {
-        if self.connection.host != std::process::id() {
+        if !self.connection.host.is_current() {
             return;
         }
         self.connection.incoming.lock().inboxes.remove(&self.request);

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::model::OutputStream;
+use crate::os::Host;
 use crate::os::poll::deadline;
 use crate::pending::{Pending, Source};
 use crate::protocol::streams::{CANCEL, HEADER_BYTES, Header};
@@ -20,7 +21,7 @@ const TURN_BYTES: u64 = 1 << 20;
 pub(crate) struct StreamReader {
     socket: Arc<Socket>,
     /// A fork of the host that drops its copy must not end the job.
-    host: u32,
+    host: Host,
     header: Vec<u8>,
     /// The part that is being read, and how much of it is to come.
     part: Option<(OutputStream, u64)>,
@@ -56,7 +57,7 @@ impl Source for Socket {
 impl StreamReader {
     pub(crate) fn new(stream: UnixStream) -> io::Result<StreamReader> {
         let socket = Arc::new(Socket { stream, is_readable: false.into() });
-        let (host, header) = (std::process::id(), Vec::new());
+        let (host, header) = (Host::current(), Vec::new());
         let reader = StreamReader { socket, host, header, part: None, end: None };
         reader.socket.stream.set_nonblocking(true).map(|()| reader)
     }
@@ -110,7 +111,7 @@ impl StreamReader {
 
     /// Kills the job, unless its streams have ended.
     pub(crate) fn cancel(&mut self) {
-        if self.end.is_none() && self.host == std::process::id() {
+        if self.end.is_none() && self.host.is_current() {
             // This fails only if the keeper has gone.
             _ = (&self.socket.stream).write(CANCEL);
             _ = self.socket.stream.shutdown(std::net::Shutdown::Both);

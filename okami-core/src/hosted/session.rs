@@ -12,7 +12,7 @@ use super::shared::{Inner, Shared, wait_in};
 use crate::client::{KeeperAttachment, Viewer};
 use crate::job::{DEFAULT_SIZE, Job, Program};
 use crate::model::{Actor, KilledBy, Signal, State};
-use crate::os::{self, log_failure, poll};
+use crate::os::{self, Host, log_failure, poll};
 use crate::pending::Pending;
 use crate::session::{Attach, Input, Request, check_running};
 use crate::supervisor::{Child, Mailbox, Supervisor};
@@ -46,7 +46,7 @@ const HISTORY: usize = 10_000;
 pub struct Session {
     shared: Arc<Shared>,
     /// A fork of the host that drops its copy must not end the child.
-    host: u32,
+    host: Host,
 }
 
 /// How to start a [`Session`].
@@ -104,7 +104,7 @@ impl SessionBuilder {
         let own = Arc::clone(&shared);
         let started = os::signal::spawn_without_signals("okami-session", move || own.run());
         started.map_err(|error| shared.inner.lock().supervisor.abandon(error))?;
-        Ok(Session { shared, host: std::process::id() })
+        Ok(Session { shared, host: Host::current() })
     }
 }
 
@@ -314,7 +314,7 @@ impl Drop for Searching {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if self.host == std::process::id() {
+        if self.host.is_current() {
             let request = kill(Duration::ZERO, KilledBy::HostGone);
             log_failure("end a session", self.shared.request(request));
         }

@@ -15,7 +15,7 @@ use nix::errno::Errno;
 
 use crate::client::ask_own_keeper;
 use crate::model::{Actor, ProcessId};
-use crate::os::{self, poll};
+use crate::os::{self, Host, poll};
 use crate::policy::SandboxPolicy;
 use crate::protocol::{Message, SpawnRequest, spawn_request};
 use crate::store::Folder;
@@ -32,12 +32,12 @@ const TIMEOUT: Duration = Duration::from_secs(100);
 
 /// The host's end of the connection that started a keeper. An ephemeral job ends when it closes.
 #[derive(Debug)]
-pub(crate) struct HostLease(UnixStream, u32);
+pub(crate) struct HostLease(UnixStream, Host);
 
 /// Closing is not enough while a fork of the host has a copy. Nor may that fork end the host's jobs.
 impl Drop for HostLease {
     fn drop(&mut self) {
-        if self.1 == std::process::id() {
+        if self.1.is_current() {
             let _ = self.0.shutdown(Shutdown::Both);
         }
     }
@@ -45,7 +45,7 @@ impl Drop for HostLease {
 
 impl HostLease {
     pub(crate) fn new(socket: UnixStream) -> HostLease {
-        HostLease(socket, std::process::id())
+        HostLease(socket, Host::current())
     }
 
     pub(crate) fn keeper_has_gone(&self) -> bool {

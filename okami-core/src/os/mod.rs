@@ -11,6 +11,7 @@ pub(crate) mod child;
 pub(crate) mod container;
 mod entry;
 pub(crate) mod file;
+mod host;
 #[cfg(target_os = "linux")]
 mod linux;
 pub(crate) mod lock;
@@ -34,6 +35,7 @@ mod termios;
 pub(crate) mod tree;
 pub(crate) mod usage;
 
+pub(crate) use host::Host;
 #[cfg(target_os = "linux")]
 use linux as native;
 #[cfg(target_os = "macos")]

@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::poller::{Parked, Poller};
 use super::steps::{Pending, Step};
+use crate::os::Host;
 use crate::os::signal::spawn_without_signals;
 use crate::panic::catching;
 use crate::{Error, Result, interrupt};
@@ -39,7 +40,7 @@ pub struct CallId(pub u64);
 pub struct Calls<T: Send + 'static> {
     shared: Arc<Shared<T>>,
     /// A fork of the host has none of the threads, and must leave their calls be.
-    host: u32,
+    host: Host,
 }
 
 struct Shared<T> {
@@ -76,7 +77,7 @@ impl<T: Send + 'static> Calls<T> {
             has_work: Condvar::new(),
             on_finish: Box::new(on_finish),
         });
-        let calls = Calls { shared, host: std::process::id() };
+        let calls = Calls { shared, host: Host::current() };
         spawn_without_signals("okami-poll", move || poller.run()).map_err(failed)?;
         calls.shared.spawn_worker().map_err(failed)?;
         Ok(calls)
@@ -105,7 +106,7 @@ impl<T: Send + 'static> Calls<T> {
 
 impl<T: Send + 'static> Drop for Calls<T> {
     fn drop(&mut self) {
-        if self.host == std::process::id() {
+        if self.host.is_current() {
             let mut queue = self.shared.queue.lock();
             queue.closed = true;
             queue.calls.drain().for_each(|(_, cancelled)| cancelled.store(true, Ordering::SeqCst));

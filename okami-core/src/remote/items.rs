@@ -11,8 +11,9 @@ use std::time::Instant;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::handle::Remote;
-use super::link::{Host, Ticket};
+use super::link::{Ticket, refuse_fork};
 use super::message::{Item, Request, Target, in_doubt, not_understood};
+use crate::os::Host;
 use crate::pending::{Pending, Sender, oneshot};
 use crate::{Error, ErrorCode, Result};
 
@@ -50,7 +51,7 @@ impl Items {
     }
 
     fn lock(&self) -> Result<MutexGuard<'_, State>> {
-        self.host.check().map(|()| self.shared.state.lock())
+        refuse_fork(self.host).map(|()| self.shared.state.lock())
     }
 
     fn ask_for_more(&self, state: &mut State) -> Result<()> {
@@ -135,7 +136,7 @@ impl Items {
 impl Drop for Items {
     fn drop(&mut self) {
         // Its waits have locks too.
-        if self.host.check().is_err() {
+        if !self.host.is_current() {
             std::mem::forget(Arc::clone(&self.shared));
         }
     }
@@ -154,7 +155,7 @@ mod tests {
     #[test]
     fn a_fork_never_waits_for_a_lock_that_was_held_when_it_was_made() {
         let shared = Arc::new(Shared { state: Mutex::default(), arrived: Condvar::new() });
-        let items = Items { shared: Arc::clone(&shared), host: Host(std::process::id() + 1) };
+        let items = Items { shared: Arc::clone(&shared), host: Host::inherited() };
         let (_held, (done, is_done)) = (shared.state.lock(), crossbeam_channel::bounded(1));
         std::thread::spawn(move || {
             let now = Instant::now();

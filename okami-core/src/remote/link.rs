@@ -16,6 +16,7 @@ use super::message::{
     Hello, Item, Progress, Request, Response, VERSION, Welcome, in_doubt, session_ended,
 };
 use super::transport::{Failure, Transport, cannot_reach};
+use crate::os::Host;
 use crate::os::poll::{self, Waker};
 use crate::os::signal::spawn_without_signals;
 use crate::pending::{Pending, oneshot};
@@ -35,20 +36,11 @@ pub(super) struct Link {
     pub host: Host,
 }
 
-/// The process that has connected. A fork of it must leave the connection be, and take no lock: it
-/// lacks the link's thread, which may have held one.
-#[derive(Clone, Copy)]
-pub(super) struct Host(pub u32);
-
-impl Host {
-    /// Fails in a fork.
-    pub(super) fn check(self) -> Result<()> {
-        let cause = "this process is a fork of the one that connected; open the workspace anew";
-        match self.0 == std::process::id() {
-            true => Ok(()),
-            false => Err(Error::new(ErrorCode::Disconnected, cause)),
-        }
-    }
+/// A fork of the host must leave the connection be, and take no lock: it lacks the link's thread,
+/// which may have held one.
+pub(super) fn refuse_fork(host: Host) -> Result<()> {
+    let cause = "this process is a fork of the one that connected; open the workspace anew";
+    if host.is_current() { Ok(()) } else { Err(Error::new(ErrorCode::Disconnected, cause)) }
 }
 
 struct Shared {
@@ -97,7 +89,7 @@ impl Link {
         let (failed, timeout) = (|error| Error::io("connect", error), timeout()?);
         let waker = Waker::new().map_err(failed)?;
         let shared = Arc::new(Shared { address, timeout, waker, state: Mutex::default() });
-        let link = Arc::new(Link { shared: Arc::clone(&shared), host: Host(std::process::id()) });
+        let link = Arc::new(Link { shared: Arc::clone(&shared), host: Host::current() });
         let (opened, welcome) = oneshot(poll::deadline(Duration::MAX))?;
         let run = move || match shared.connect() {
             Ok((transport, welcome)) => {
@@ -117,7 +109,7 @@ impl Link {
 
     /// A number that no request has had.
     pub(super) fn ticket(self: &Arc<Self>) -> Result<Ticket> {
-        self.host.check()?;
+        refuse_fork(self.host)?;
         let mut state = self.shared.state.lock();
         state.last_number += 1;
         Ok(Ticket { link: Arc::clone(self), number: state.last_number, is_spent: false })
@@ -144,7 +136,7 @@ impl Link {
 
     /// Sends a request that has no answer.
     pub(super) fn tell(&self, request: &Request, bytes: &[u8]) -> Result<()> {
-        if self.host.check().is_ok() {
+        if self.host.is_current() {
             self.shared.send(&mut self.shared.state.lock(), None, encode(request)?, bytes);
         }
         Ok(())
@@ -152,7 +144,7 @@ impl Link {
 
     /// Has any later session get this request before all others.
     pub(super) fn tell_new_sessions(&self, request: &Request) -> Result<()> {
-        self.host.check()?;
+        refuse_fork(self.host)?;
         self.shared.state.lock().preamble.insert(encode(request)?);
         Ok(())
     }
@@ -160,7 +152,7 @@ impl Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        if self.host.check().is_ok() {
+        if self.host.is_current() {
             self.shared.state.lock().is_closed = true;
             self.shared.waker.wake();
         }
@@ -175,7 +167,7 @@ impl fmt::Debug for Link {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        if self.is_spent || self.link.host.check().is_err() {
+        if self.is_spent || !self.link.host.is_current() {
             return;
         }
         let mut state = self.link.shared.state.lock();
