@@ -31,10 +31,10 @@ async def begun():
     await aio.Workspace(".").run("true")
 
 
-async def cancel(awaitable):
+async def cancel(awaitable, waits=begun):
     """Starts it, and cancels it once it waits."""
     task = asyncio.ensure_future(awaitable)
-    await begun()
+    await waits()
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
@@ -80,13 +80,13 @@ def test_a_cancelled_task_withdraws_a_command_that_waits_for_its_prompt(agent):
     async def main():
         terminal = await aio.Workspace(agent).terminal("main")
         first = await terminal.run("until [ -e go ]; do sleep 0.01; done", 0)
-        task = asyncio.ensure_future(terminal.run("touch ran", wait_for_prompt=PATIENCE))
-        while not (await terminal.info()).queued:
-            await asyncio.sleep(0.01)
-        task.cancel()
+        info = agent.terminal("main").info
+        await cancel(
+            terminal.run("touch ran", wait_for_prompt=PATIENCE),
+            lambda: asyncio.to_thread(eventually, lambda: info().queued),
+        )
         # The keeper hears of that a moment later.
-        while (await terminal.info()).queued:
-            await asyncio.sleep(0.01)
+        eventually(lambda: not info().queued)
         Path("go").touch()
         await terminal.wait(first)
         assert (await terminal.run("test -e ran", wait_for_prompt=PATIENCE)).exit_code == 1
