@@ -20,13 +20,19 @@ fn listener(modes: &str) -> String {
     format!(r"stty raw -echo; printf '\e[?{modes}hready\r\n'; exec cat -v")
 }
 
-/// Starts `cmd` under the name `app` on a terminal of 80 by 24, and waits until it shows `pattern`.
+/// Starts `cmd` under the name `app`, on a terminal of this size.
 #[track_caller]
-fn start(s: &Scratch, cmd: &str, pattern: &str) -> Value {
+fn start_at(s: &Scratch, cmd: &str, cols: u16, rows: u16) {
     let env = json!({"HOME": s.root(), "XDG_CONFIG_HOME": s.root()});
     s.start(
-        json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 80, "rows": 24, "env": env}),
+        json!({"cmd": cmd, "name": "app", "interactive": true, "cols": cols, "rows": rows, "env": env}),
     );
+}
+
+/// Starts it at 80 by 24, and waits until it shows `pattern`.
+#[track_caller]
+fn start(s: &Scratch, cmd: &str, pattern: &str) -> Value {
+    start_at(s, cmd, 80, 24);
     s.wait("app", "matched", json!({"pattern": pattern, "until": "exit"}))
 }
 
@@ -555,7 +561,7 @@ fn a_secret_that_an_editor_breaks_in_a_pane_or_after_line_numbers_is_hidden() {
         let s = Scratch::new();
         let secrets = write_secret_notes(&s);
         let cmd = format!("vim --clean -n -c '{layout}' notes");
-        s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 57, "rows": 20}));
+        start_at(&s, &cmd, 57, 20);
         write(&s, json!({"data": ":echo 6 * 7000\r"}));
         await_text(&s, "42000");
         assert_no_piece(&secrets, &s.poll("app"));
@@ -571,7 +577,7 @@ fn a_secret_that_is_broken_before_a_column_for_a_scroll_bar_is_hidden() {
     let s = Scratch::new();
     let secrets = write_secret_notes(&s);
     let cmd = r"printf '\e[?1049h'; sed -E 's/^.{39}/&\n↳ /' notes; exec cat";
-    s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 40, "rows": 12}));
+    start_at(&s, cmd, 40, 12);
     await_text(&s, "last");
     assert_no_piece(&secrets, &s.poll("app"));
 }
@@ -581,7 +587,7 @@ fn a_secret_stays_hidden_when_its_full_screen_changes_size() {
     let s = Scratch::new();
     let secrets = write_secret_notes(&s);
     let cmd = r"printf '\e[?1049h'; cat notes; exec cat";
-    s.start(json!({"cmd": cmd, "name": "app", "interactive": true, "cols": 36, "rows": 12}));
+    start_at(&s, cmd, 36, 12);
     await_text(&s, "last");
     for cols in [50, 28, 60] {
         write(&s, json!({"cols": cols, "rows": 12}));
